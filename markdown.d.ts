@@ -1,0 +1,5 @@
+/** Prompts and guides are Markdown files, imported `with { type: "text" }`. */
+declare module "*.md" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,55 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative } from "node:path";
+
+export const repoRoot = join(import.meta.dir, "../..");
+
+/** A new folder holding `files` ({relative path: text or bytes}). It is removed when the test run ends. */
+export function scratch(files = {}) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "lt-")));
+  scratchFolders.push(folder);
+  writeFiles(folder, files);
+  return folder;
+}
+
+const scratchFolders = [];
+
+export function removeScratchFolders() {
+  for (const folder of scratchFolders.splice(0)) rmSync(folder, { recursive: true, force: true });
+}
+
+export function writeFiles(folder, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+}
+
+/** Every file outside hidden folders, as {"/path": its bytes, one character each}. */
+export function snapshot(folder) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => `/${relative(folder, join(entry.parentPath, entry.name))}`)
+    .filter((path) => !path.includes("/."));
+  return Object.fromEntries(files.sort().map((path) => [path, readFileSync(join(folder, path), "latin1")]));
+}
+
+/** The whole environment of a process under test: a scratch HOME, a short PATH, and nothing of the developer's. */
+export function minimalEnv(extra = {}) {
+  return {
+    HOME: extra.HOME ?? scratch(),
+    PATH: [dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
+    LANG: "C.UTF-8",
+    GIT_CONFIG_NOSYSTEM: "1",
+    ...extra,
+  };
+}
+
+/** Waits until `probe` returns something truthy, and returns that. The test's own timeout bounds the wait. */
+export async function eventually(probe) {
+  for (;;) {
+    const value = await probe();
+    if (value) return value;
+    await Bun.sleep(20);
+  }
+}
