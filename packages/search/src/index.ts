@@ -1,0 +1,6 @@
+export { type Meaning, meaningNote } from "./meaning.ts";
+export { toPassages } from "./passages.ts";
+export { INDEX_VERSION, SearchIndex } from "./search-index.ts";
+export { snippet } from "./snippet.ts";
+export type { Filter, Hit, Passage, Query, Results, SearchDocument } from "./types.ts";
+export { words } from "./words.ts";

@@ -1,0 +1,18 @@
+import type { Results } from "./types.ts";
+
+/** Search by meaning. One serves every index of a process: pass it to each `SearchIndex`. */
+export interface Meaning {
+  close(): void;
+}
+
+const NOTES: Record<Results["meaning"], string> = {
+  used: "",
+  partial: "Matched partly by words alone: some passages are not embedded yet.",
+  off: "Matched by words, not meaning.",
+  unavailable: "Matched by words, not meaning: the embedding model is not ready.",
+};
+
+/** The line with which a result says that meaning was not used, or "" when it was. */
+export function meaningNote(meaning: Results["meaning"]): string {
+  return NOTES[meaning];
+}

@@ -1,0 +1,107 @@
+import { Database } from "bun:sqlite";
+import { describe, expect, test } from "bun:test";
+import { SearchIndex, toPassages } from "./index.ts";
+
+const note = (id, text, more = {}) => ({
+  id,
+  title: "",
+  passages: toPassages([{ heading: "", text, offset: 0 }]),
+  ...more,
+});
+
+function indexOf(documents) {
+  const index = new SearchIndex(new Database(":memory:"));
+  for (const document of documents) index.put(document);
+  return index;
+}
+
+const ids = async (index, text, more = {}) =>
+  (await index.search({ text, limit: 10, ...more })).hits.map((hit) => hit.id);
+
+describe("what is found", () => {
+  test.each([
+    ["Quarterly revenue grew", "revenue?"],
+    ["We don’t deploy on Fridays", "don't"],
+    ["Written in C++", "C++"],
+    ["The ratio a:b", "a:b"],
+    ["Never use find on the root", "DO NOT USE FIND /"],
+    ["An unclosed quote", '"unclosed quote'],
+    ["A star is near", "NEAR(star* ^title:"],
+    ["暗号の鍵長を推定する", "鍵長"],
+    ["暗号の鍵長を推定する", "鍵"],
+    ["서울에서 만나요", "서울"],
+    ["ฉันชอบกินข้าว", "ข้าว"],
+    ["Call getUserById first", "user id"],
+    ["Call getUserById first", "getuserbyid"],
+    ["Call get_user_by_id first", "getUserById"],
+    ["The HTTPServer class", "http server"],
+    ["Meet at the café", "cafe"],
+    ["Meet at the cafe\u0301", "CAFÉ"],
+    ["Die Straße in Łódź", "strasse lodz"],
+    ["Резервная КОПИЯ", "копия"],
+    ["A ﬁle in ＡＳＣＩＩ", "file"],
+    ["It was deployed twice", "deploying"],
+    ["To be or not to be", "to be"],
+  ])("%p by %p", async (text, query) => {
+    expect(await ids(indexOf([note("other", "Plain C, nothing else"), note("it", text)]), query)).toEqual(["it"]);
+  });
+
+  test.each(["", " ", "?!", '"', "*", "\0", "\ud800"])("nothing by %p", async (query) => {
+    expect(await ids(indexOf([note("a", "text")]), query)).toEqual([]);
+  });
+
+  test("a document with no text, by its title, description or tags", async () => {
+    const index = indexOf([{ id: "a", title: "Otter", description: "River", tags: ["mammal"], passages: [] }]);
+    for (const query of ["otter", "river", "mammal"]) expect(await ids(index, query)).toEqual(["a"]);
+  });
+
+  test("only the latest text of a document, and nothing of a removed one", async () => {
+    const index = indexOf([note("a", "otter"), note("b", "otter"), note("a", "heron")]);
+    index.remove("b");
+    index.remove("never there");
+    expect(await ids(index, "otter")).toEqual([]);
+    expect(await ids(index, "heron")).toEqual(["a"]);
+  });
+});
+
+describe("filters", () => {
+  test("apply before ranking", async () => {
+    const strong = Array.from({ length: 500 }, (_, n) => note(`s${n}`, "cache cache cache", { labels: ["in:a"] }));
+    const index = indexOf([...strong, note("weak", `cache ${"filler ".repeat(90)}`, { labels: ["in:b"] })]);
+    expect(await ids(index, "cache", { filter: { all: ["in:b"] } })).toEqual(["weak"]);
+  });
+
+  test.each([
+    [{ all: ["x", "y"] }, ["xy"]],
+    [{ any: ["x", "y"] }, ["x", "xy", "y"]],
+    [{ none: ["x"] }, ["bare", "y"]],
+    [{ all: ["x"], exclude: ["xy"] }, ["x"]],
+    [{ all: ["unknown"] }, []],
+    [{ all: [], any: [], none: [], exclude: [] }, ["bare", "x", "xy", "y"]],
+  ])("%j", async (filter, expected) => {
+    const labelled = ["y", "xy", "x"].map((id) => note(id, "otter", { labels: [...id] }));
+    expect(await ids(indexOf([...labelled, note("bare", "otter")]), "otter", { filter })).toEqual(expected);
+  });
+});
+
+describe("ranking", () => {
+  test("weights and boosts multiply the score", async () => {
+    const index = indexOf([
+      note("a", "otter", { weight: 0.5 }),
+      note("b", "otter"),
+      note("c", "otter", { labels: ["p"] }),
+    ]);
+    expect(await ids(index, "otter")).toEqual(["b", "c", "a"]);
+    expect(await ids(index, "otter", { boost: [{ label: "p", factor: 1.2 }] })).toEqual(["c", "b", "a"]);
+  });
+
+  test("a document gives as many passages as asked, each under its own heading", async () => {
+    const passages = ["One", "One", "Two", "Three"].map((heading, offset) => ({ heading, text: "otter", offset }));
+    const index = indexOf([{ id: "a", title: "", passages }]);
+    const headings = async (perDocument) =>
+      (await index.search({ text: "otter", limit: 10, perDocument })).hits.map((hit) => hit.heading);
+    expect(await headings(undefined)).toEqual(["One"]);
+    expect(await headings(2)).toEqual(["One", "Two"]);
+    expect(await headings(Infinity)).toEqual(["One", "Two", "Three"]);
+  });
+});

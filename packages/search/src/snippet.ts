@@ -1,0 +1,40 @@
+import { clip, oneLine } from "@librarian/okf/page";
+import { queryWords, words } from "./words.ts";
+
+/** The part of a passage that best shows why it matched: one line of at most `size` characters. */
+export function snippet(text: string, query: string, size: number): string {
+  const line = oneLine(text);
+  if (line.length <= size) return line;
+  const found = matches(line, new Set(queryWords(query).map(root)));
+  const lead = Math.floor(size / 5);
+  let best = { at: 0, count: 0 };
+  for (const [index, { at }] of found.entries()) {
+    const shown = found.slice(index, index + size).filter((match) => match.end <= at + size - lead - 2);
+    const count = new Set(shown.map((match) => match.word)).size;
+    if (count > best.count) best = { at, count };
+  }
+  if (best.at <= lead) return clip(line, size);
+  return clip(`…${line.slice(openingBefore(line, best.at, Math.min(best.at - lead, line.length - size + 1)))}`, size);
+}
+
+function matches(line: string, wanted: Set<string>): { word: string; at: number; end: number }[] {
+  // Other scripts are taken a few characters at a time, because they may have no spaces.
+  return [...line.matchAll(/[\p{sc=Latin}\p{M}\d+#'’]+|[^\s\p{sc=Latin}\p{P}]{1,16}/gu)].flatMap((piece) =>
+    words(piece[0])
+      .map(root)
+      .filter((word) => wanted.has(word))
+      .map((word) => ({ word, at: piece.index, end: piece.index + piece[0].length })),
+  );
+}
+
+/** The first start of a sentence, or else of a word, between `earliest` and `match`. */
+function openingBefore(line: string, match: number, earliest: number): number {
+  const before = line.slice(earliest, match);
+  const gap = /[.!?] |。/.exec(before) ?? / /.exec(before);
+  return gap ? earliest + gap.index + gap[0].length : match;
+}
+
+/** Near enough to the index's stemmer to find "deployed" for "deploying". */
+function root(word: string): string {
+  return word.replace(/(?<=.{3})(?:ing|ed|es|e|s)$/, "").slice(0, 6);
+}

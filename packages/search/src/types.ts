@@ -1,0 +1,60 @@
+/** A stretch of a document that is ranked on its own. */
+export interface Passage {
+  /** The nearest heading above it, or "". */
+  heading: string;
+  text: string;
+  /** Where `text` starts in the source text. */
+  offset: number;
+}
+
+export interface SearchDocument {
+  id: string;
+  title: string;
+  description?: string;
+  tags?: string[];
+  /** Exact-match keys for filters and boosts, such as `type:runbook`. They are not searched. */
+  labels?: string[];
+  /** Multiplies the score. The default is 1. */
+  weight?: number;
+  /** May be empty: the document is then found by its title, description and tags. */
+  passages: Passage[];
+}
+
+/** Which documents take part, decided before ranking. An empty list sets no condition. */
+export interface Filter {
+  /** Every one of these labels. */
+  all?: string[];
+  /** At least one of these labels. */
+  any?: string[];
+  /** None of these labels. */
+  none?: string[];
+  /** None of these ids. */
+  exclude?: string[];
+}
+
+export interface Query {
+  /** Plain text. Nothing in it is query syntax. */
+  text: string;
+  filter?: Filter;
+  /** The most hits to return. */
+  limit: number;
+  /** The most hits from one document, each under a distinct heading. The default is 1; `Infinity` is allowed. */
+  perDocument?: number;
+  /** Multiplies the score of documents that carry a label. */
+  boost?: { label: string; factor: number }[];
+}
+
+export interface Hit extends Passage {
+  id: string;
+  /** Above zero, higher is better. Comparable within one result only. */
+  score: number;
+}
+
+export interface Results {
+  hits: Hit[];
+  /**
+   * `partial`: some passages are not embedded yet. `off`: no model is installed.
+   * `unavailable`: one is installed, but it is still loading or it failed.
+   */
+  meaning: "used" | "partial" | "off" | "unavailable";
+}
