@@ -1,0 +1,68 @@
+import { eolOf, withEol } from "./encoding.ts";
+import { findBlock } from "./frontmatter.ts";
+import { findHeading, outline } from "./outline.ts";
+import { clip } from "./page.ts";
+import { UserError } from "./problem.ts";
+
+/** Replaces what stands under one heading, subsections included. The heading and the spacing around stay. */
+export function replaceSection(text: string, name: string, content: string): string {
+  const heading = findHeading(outline(text, findBlock(text)?.bodyStart).headings, name);
+  const [repeated] = outline(content).headings;
+  const repeatsHeading = repeated?.text === heading.text && !content.slice(0, repeated.start).trim();
+  return replaceBetween(
+    text,
+    heading.contentStart,
+    heading.end,
+    repeatsHeading ? content.slice(repeated.contentStart) : content,
+  );
+}
+
+/** Replaces everything after the frontmatter. */
+export function replaceBody(text: string, body: string): string {
+  return replaceBetween(text, findBlock(text)?.bodyStart ?? 0, text.length, body);
+}
+
+/** Adds a paragraph or a section at the end. */
+export function appendText(text: string, addition: string): string {
+  const eol = eolOf(text);
+  const breaks = withEol(text.slice(text.trimEnd().length)).split("\n").length - 1;
+  const gap = text ? eol.repeat(Math.max(0, 2 - breaks)) : "";
+  return text + gap + withEol(trimLines(addition), eol) + (breaks > 0 || !text ? eol : "");
+}
+
+/** Replaces text that occurs exactly once. Line ends match whichever kind the file has. */
+export function replaceText(text: string, old: string, replacement: string): string {
+  if (old === "") throw new UserError("The text to replace is empty. Give the exact text as it stands in the file.");
+  const pattern = (form: string): string =>
+    withEol(form)
+      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+      .replaceAll("\n", "(?:\\r\\n|\\r|(?<!\\r)\\n)");
+  const forms = new Set([old, old.normalize("NFC"), old.normalize("NFD")]);
+  const matches = [...text.matchAll(new RegExp(`(?=(${[...forms].map(pattern).join("|")}))`, "g"))];
+  const [match] = matches;
+  const quoted = JSON.stringify(clip(old, 200));
+  if (!match) throw new UserError(`${quoted} is not in the file. Read it and copy the text exactly.`, "not-found");
+  if (matches.length > 1) {
+    throw new UserError(`${quoted} occurs ${matches.length} times. Include more of the text around the one you mean.`);
+  }
+  return (
+    text.slice(0, match.index) + withEol(replacement, eolOf(text)) + text.slice(match.index + (match[1]?.length ?? 0))
+  );
+}
+
+function replaceBetween(text: string, start: number, end: number, content: string): string {
+  const eol = eolOf(text);
+  const old = text.slice(start, end);
+  const fresh = withEol(trimLines(content), eol);
+  if (!old.trim()) {
+    const lead = start === 0 ? "" : /[\r\n]/.test(text.charAt(start - 1)) ? eol : eol + eol;
+    return text.slice(0, start) + lead + fresh + (end < text.length ? eol + eol : eol) + text.slice(end);
+  }
+  const lead = /^\s*[\r\n]/.exec(old)?.[0] ?? "";
+  return text.slice(0, start) + lead + fresh + old.slice(old.trimEnd().length) + text.slice(end);
+}
+
+/** Without blank lines at either end. The first line keeps its indentation. */
+function trimLines(text: string): string {
+  return text.replace(/^\s*[\r\n]/, "").trimEnd();
+}

@@ -1,0 +1,96 @@
+import { type Document, isAlias, isMap, isScalar, isSeq, parseDocument } from "yaml";
+import { MAX_FRONTMATTER_CHARS, MAX_YAML_DEPTH, MAX_YAML_VALUES } from "./limits.ts";
+import { readPlainYaml } from "./plain-yaml.ts";
+import { messageOf } from "./problem.ts";
+
+/** Frontmatter as data. A number that would not print as it was typed (`01234`, `1.10`) stays text. */
+export type Fields = Record<string, unknown>;
+
+/** Where the YAML of a frontmatter block lies in a file's text, and where the body starts. */
+export interface Block {
+  start: number;
+  end: number;
+  bodyStart: number;
+}
+
+export interface Frontmatter {
+  block?: Block;
+  fields: Fields;
+  /** Why the YAML could not be read. `fields` then holds what its plain `key: value` lines say. */
+  error?: { line: number; message: string };
+}
+
+/** Finds the frontmatter block. Prose between two rules is body text, and so is `---js`, which is never run. */
+export function findBlock(text: string): Block | undefined {
+  const start = /^\s{0,64}---[ \t]*(?:\r\n|\r|\n)/.exec(text)?.[0].length;
+  if (start === undefined) return undefined;
+  const closing = /(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|$)/g;
+  closing.lastIndex = start;
+  const close = closing.exec(text);
+  if (!close) return undefined;
+  const firstLine = /^[ \t]*[^#\s].*/m.exec(text.slice(start, close.index))?.[0];
+  if (firstLine !== undefined && !/^\s*\{|:(?:\s|$)|^[\w-]+:/.test(firstLine)) return undefined;
+  return { start, end: close.index, bodyStart: closing.lastIndex };
+}
+
+/** Reads a file's frontmatter. It never throws: broken YAML comes back as `error`. */
+export function readFrontmatter(text: string): Frontmatter {
+  const block = findBlock(text);
+  if (!block) return { fields: {} };
+  const source = text.slice(block.start, block.end);
+  const broken = (offset: number, message: string): Frontmatter => ({
+    block,
+    fields: salvage(source.slice(0, MAX_FRONTMATTER_CHARS)),
+    error: { line: text.slice(0, block.start + offset).split(/\r\n|\r|\n/).length, message },
+  });
+  if (source.length > MAX_FRONTMATTER_CHARS) return broken(0, `it is over ${MAX_FRONTMATTER_CHARS / 1024} KiB`);
+  const plain = readPlainYaml(source);
+  if (plain) return { block, fields: plain };
+  try {
+    const document = parseYaml(source);
+    const [error] = document.errors;
+    if (error) return broken(error.pos[0], error.message);
+    if (document.contents && !isMap(document.contents)) return broken(0, "it is not a list of `key: value` lines");
+    return { block, fields: (toData(document.contents, document) ?? {}) as Fields };
+  } catch (error) {
+    return broken(0, messageOf(error));
+  }
+}
+
+/** Parses YAML. Offsets in the result are offsets in `source`. */
+export function parseYaml(source: string): Document.Parsed {
+  if (new RegExp(`(?:[[{]\\s*|[-?] +){${MAX_YAML_DEPTH * 4}}`).test(source)) throw tooDeep();
+  return parseDocument(source.replace(/\r(?!\n)/g, "\n"), { prettyErrors: false });
+}
+
+/** A YAML node as data, within the limits on depth and size. */
+export function toData(root: unknown, document: Document): unknown {
+  let values = 0;
+  let aliases = 0;
+  const convert = (node: unknown, depth: number): unknown => {
+    if (depth > MAX_YAML_DEPTH) throw tooDeep();
+    if (isAlias(node) ? ++aliases > 1000 : ++values > MAX_YAML_VALUES) throw new Error("its aliases expand too far");
+    if (isAlias(node)) return convert(node.resolve(document), depth + 1);
+    if (isSeq(node)) return node.items.map((item) => convert(item, depth + 1));
+    if (isMap(node)) {
+      const pairs = node.items.map(({ key, value }) => [String(convert(key, depth + 1)), convert(value, depth + 1)]);
+      return Object.fromEntries(pairs);
+    }
+    if (!isScalar(node)) return null;
+    const respelled = typeof node.value === "number" && String(node.value) !== node.source;
+    return respelled ? node.source : node.value;
+  };
+  return convert(root, 0);
+}
+
+function tooDeep(): Error {
+  return new Error(`it nests deeper than ${MAX_YAML_DEPTH} levels`);
+}
+
+function salvage(source: string): Fields {
+  const pairs = [...source.matchAll(/^([A-Za-z][\w-]*):[ \t]*(\S.*)$/gm)].map(([, key, rest = ""]) => {
+    const value = rest.trim();
+    return [key, readPlainYaml(`value: ${value}`)?.value ?? value];
+  });
+  return Object.fromEntries(pairs);
+}

@@ -1,0 +1,31 @@
+import { expect, test } from "bun:test";
+import { emptyIndex, removeIndexEntries, setIndexEntries } from "./index-file.ts";
+
+const HAND =
+  '---\nokf_version: "0.2"\n---\n# Ours\n\nRead [Z](z.md) first.\n\n- [Zed](./z.md) - my words\n- [[a]]\n\nThe end.\n';
+const entry = (name, more = {}) => ({ path: `/${name}.md`, title: name, description: "d", group: "Ours", ...more });
+
+test("a hand-written index changes only in the touched entry", () => {
+  expect(setIndexEntries(HAND, "/index.md", [entry("z"), entry("a")])).toBe(HAND);
+  expect(setIndexEntries(HAND, "/index.md", [entry("z", { rewrite: true })])).toBe(
+    HAND.replace("[Zed](./z.md) - my words", "[z](z.md) - d"),
+  );
+  expect(setIndexEntries(HAND, "/index.md", [entry("n")])).toBe(HAND.replace("[[a]]\n", "[[a]]\n- [n](n.md) - d\n"));
+});
+
+test.each([HAND, HAND.replaceAll("\n", "\r\n"), emptyIndex("/index.md"), ""])(
+  "adding and removing restores %j",
+  (text) => {
+    const entries = [entry("é (1) #%"), entry("b", { group: "Fact" }), entry("sub/index", { group: "Folders" })];
+    const added = setIndexEntries(text, "/index.md", entries);
+    expect(added).toContain("(é%20%281%29%20%23%25.md)");
+    expect(setIndexEntries(added, "/index.md", entries)).toBe(added);
+    expect(
+      removeIndexEntries(
+        added,
+        "/index.md",
+        entries.map(({ path }) => path),
+      ),
+    ).toBe(text);
+  },
+);

@@ -1,0 +1,118 @@
+import { appendText } from "./edit.ts";
+import { eolOf } from "./encoding.ts";
+import { findLinks, linkedPath, markdownLink } from "./links.ts";
+import { clip } from "./page.ts";
+
+/** One line of a folder's `index.md`. */
+export interface IndexEntry {
+  /** The bundle path of a concept, or of a subfolder's own `index.md`. */
+  path: string;
+  title: string;
+  description: string;
+  /** The heading under which a new entry goes. */
+  group: string;
+}
+
+const BULLET = /^[ \t]*(?:[*+-]|\d+[.)])[ \t]+/;
+const HEADING = /^#{1,6}[ \t]+(.*?)\s*$/;
+const ROOT_FRONTMATTER = '---\nokf_version: "0.2"\n---\n';
+
+/** The text of an `index.md` that lists nothing yet. */
+export function emptyIndex(indexPath: string): string {
+  return indexPath === "/index.md" ? ROOT_FRONTMATTER : "";
+}
+
+/**
+ * Lists concepts in an index, touching no other line. An entry that is there already may be a person's own
+ * wording, so it is rewritten only where `rewrite` says so.
+ */
+export function setIndexEntries(
+  text: string,
+  indexPath: string,
+  entries: (IndexEntry & { rewrite?: boolean })[],
+): string {
+  const lines = linesOf(text);
+  const listed = listedPaths(lines, indexPath, entries);
+  const marker = lines.map((line) => /^[*+-] /.exec(line)?.[0]).find(Boolean) ?? "* ";
+  const additions = new Map<string, string[]>();
+  for (const entry of entries) {
+    const at = listed.get(keyOf(entry.path));
+    if (at === undefined) {
+      const group = additions.get(entry.group) ?? [];
+      group.push(marker + printEntry(entry, indexPath));
+      additions.set(entry.group, group);
+    } else if (entry.rewrite) {
+      const line = lines[at] ?? "";
+      lines[at] = BULLET.exec(line)?.[0] + printEntry(entry, indexPath) + line.slice(line.trimEnd().length);
+    }
+  }
+  return [...additions].reduce((result, [group, bullets]) => addToGroup(result, group, bullets), lines.join(""));
+}
+
+/** Takes entries out of an index, and with the last entry of a group its bare heading. */
+export function removeIndexEntries(text: string, indexPath: string, paths: string[]): string {
+  const lines = linesOf(text);
+  const listed = listedPaths(
+    lines,
+    indexPath,
+    paths.map((path) => ({ path })),
+  );
+  const doomed = paths.flatMap((path) => listed.get(keyOf(path)) ?? []).sort((a, b) => b - a);
+  for (const at of doomed) {
+    lines.splice(at, 1);
+    const above = lines.findLastIndex((line, i) => i < at && line.trim() !== "");
+    const below = lines.findIndex((line, i) => i >= at && line.trim() !== "");
+    const level = (line = ""): number => /^#+(?= )/.exec(line)?.[0].length ?? 0;
+    const next = below < 0 ? 1 : level(lines[below]);
+    if (next === 0 || level(lines[above]) < next) continue;
+    const from = below < 0 && lines[above - 1]?.trim() === "" ? above - 1 : above;
+    lines.splice(from, (below < 0 ? lines.length : below) - from);
+  }
+  return lines.join("");
+}
+
+/** The line of each of the `wanted` entries, by key. Only lines that could name one are parsed. */
+function listedPaths(lines: string[], indexPath: string, wanted: { path: string }[]): Map<string, number> {
+  const stems = wanted.map(({ path }) => /[a-z0-9_-]*(?=(?:\/index)?\.md$)/.exec(keyOf(path, false))?.[0] ?? "");
+  const listed = new Map<string, number>();
+  let fenced = false;
+  lines.forEach((line, at) => {
+    if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced;
+    if (fenced || !BULLET.test(line)) return;
+    if (stems.length <= 8 && !stems.some((stem) => line.toLowerCase().includes(stem))) return;
+    const content = line.replace(BULLET, "");
+    const [link] = /^[*_]*\[/.test(content) ? findLinks(content, [[0, content.length]]) : [];
+    const key = link && keyOf(linkedPath(link.target, indexPath));
+    if (key && !listed.has(key)) listed.set(key, at);
+  });
+  return listed;
+}
+
+/** One key for the spellings of an entry: `a.md` and `[[a]]`; `folder/` and `folder/index.md`. */
+function keyOf(path: string, bare = true): string {
+  const key = path.normalize("NFC").replace(/\.md$/i, ".md");
+  return bare ? key.replace(/(?:\/index)?\.md$/, "") : key.toLowerCase();
+}
+
+function addToGroup(text: string, group: string, bullets: string[]): string {
+  const lines = linesOf(text);
+  const heading = lines.findIndex((line) => HEADING.exec(line)?.[1]?.toLowerCase() === group.toLowerCase());
+  if (heading < 0) return appendText(text, `# ${group}\n\n${bullets.join("\n")}`);
+  const next = lines.findIndex((line, i) => i > heading && HEADING.test(line));
+  const within = (i: number): boolean => i >= heading && (next < 0 || i < next);
+  const lastItem = lines.findLastIndex((line, i) => within(i) && (BULLET.test(line) || /^[ \t]+\S/.test(line)));
+  const last = lastItem < 0 ? lines.findLastIndex((line, i) => within(i) && line.trim() !== "") : lastItem;
+  const eol = eolOf(text);
+  const block = (lastItem < 0 ? eol : "") + bullets.join(eol);
+  lines[last] += /[\r\n]$/.test(lines[last] ?? "") ? block + eol : eol + block;
+  return lines.join("");
+}
+
+function printEntry({ path, title, description }: IndexEntry, indexPath: string): string {
+  const link = markdownLink(clip(title, 300), path.slice(indexPath.length - "index.md".length));
+  return description ? `${link} - ${clip(description, 500)}` : link;
+}
+
+function linesOf(text: string): string[] {
+  return text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
+}

@@ -1,0 +1,8 @@
+/** The largest concept file. A 5,000-page book is about half of it. */
+export const MAX_CONCEPT_BYTES = 32 * 1024 * 1024;
+/** The largest frontmatter block, in characters. */
+export const MAX_FRONTMATTER_CHARS = 256 * 1024;
+/** How deep frontmatter may nest. */
+export const MAX_YAML_DEPTH = 32;
+/** How many values frontmatter may hold once its aliases are expanded. */
+export const MAX_YAML_VALUES = 100_000;

@@ -1,0 +1,73 @@
+import { posix } from "node:path";
+import { outline } from "./outline.ts";
+
+/** A link to a local file, as it is written. */
+export interface Link {
+  kind: "markdown" | "wiki";
+  /** The path or note name, unescaped, without its `#anchor`. */
+  target: string;
+  /** Where the target stands in the text, for rewriting it. */
+  start: number;
+  end: number;
+}
+
+const DESTINATION = String.raw`<([^<>\r\n]{1,2000})>|((?:[^\s()\\<]|\\\S|\([^\s()]{0,200}\)){1,2000})`;
+const TITLE = String.raw`(?:\s+(?:"[^"]{0,2000}"|'[^']{0,2000}'|\([^()]{0,2000}\)))?`;
+const INLINE = new RegExp(String.raw`(?<!\\)\]\(\s*(?:${DESTINATION})${TITLE}\s*\)`, "dg");
+const DEFINITION = new RegExp(String.raw`^[ >]*\[(?!\^)[^\]\r\n]{1,999}\]:\s*(?:${DESTINATION})${TITLE}[ \t]*$`, "dgm");
+const WIKI = /(?<!\\)\[\[([^[\]|#\r\n]{1,500}?)(?:#[^[\]|\r\n]{0,500})?(?:\\?\|[^[\]\r\n]{0,500})?\]\](?!\()/dg;
+const NOT_PROSE = /(?<![`\\])(`+)(?!`)[\s\S]*?(?<!`)\1(?!`)|<!--[\s\S]*?(?:-->|$)/g;
+
+/** Every local link in the `prose` spans of a text, in order. A link inside code is not a link. */
+export function findLinks(text: string, prose = outline(text).prose): Link[] {
+  const links: Link[] = [];
+  for (const [from, to] of prose) {
+    const span = text.slice(from, to);
+    if (!span.includes("]")) continue;
+    const visible = span.replace(NOT_PROSE, (code) => " ".repeat(code.length));
+    for (const match of [...visible.matchAll(INLINE), ...visible.matchAll(DEFINITION)]) {
+      const group = match[1] === undefined ? 2 : 1;
+      const written = match[group]?.replace(/#.*/s, "") ?? "";
+      const start = from + (match.indices?.[group]?.[0] ?? 0);
+      if (!written || /^(?:[a-z][a-z0-9+.-]*:|\/\/)/i.test(written)) continue;
+      links.push({ kind: "markdown", target: unescapeHref(written), start, end: start + written.length });
+    }
+    for (const match of visible.matchAll(WIKI)) {
+      const [start = 0, end = 0] = match.indices?.[1] ?? [];
+      links.push({ kind: "wiki", target: (match[1] ?? "").trim(), start: from + start, end: from + end });
+    }
+  }
+  return links.sort((a, b) => a.start - b.start);
+}
+
+/** The text with new targets for the links for which `retarget` gives one. Labels, anchors and titles stay. */
+export function rewriteLinks(text: string, links: Link[], retarget: (link: Link) => string | undefined): string {
+  return links.reduceRight((result, link) => {
+    const target = retarget(link);
+    if (target === undefined) return result;
+    return result.slice(0, link.start) + (link.kind === "wiki" ? target : toHref(target)) + result.slice(link.end);
+  }, text);
+}
+
+/** The bundle path that a Markdown link in the file `from` points at. */
+export function linkedPath(target: string, from: string): string {
+  return posix.resolve(posix.dirname(from), target);
+}
+
+/** A Markdown link whose label and path are safe whatever they hold. */
+export function markdownLink(label: string, path: string): string {
+  return `[${label.replace(/[[\]\\`<]/g, "\\$&")}](${toHref(path)})`;
+}
+
+/** A path as a link destination. Letters of any script stay readable. */
+export function toHref(path: string): string {
+  return path.replace(/[\s%#?()<>[\]\\"`:|]/g, (mark) =>
+    [...Buffer.from(mark)].map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`).join(""),
+  );
+}
+
+function unescapeHref(href: string): string {
+  return href
+    .replace(/\\([!-/:-@[-`{-~])/g, "$1")
+    .replace(/(?:%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+}

@@ -1,0 +1,49 @@
+import { appendText } from "./edit.ts";
+import { eolOf } from "./encoding.ts";
+import { oneLine } from "./page.ts";
+
+/** One bullet of `log.md`. */
+export interface LogEntry {
+  /** YYYY-MM-DD, from the heading above it. */
+  date: string;
+  /** Markdown, on one line. */
+  text: string;
+}
+
+const DAY = /^##[ \t]+(\d{4}-\d\d-\d\d).*(?:\r\n|\r|\n|$)/gm;
+const ENTRY = /^[*+-][ \t]+(.*(?:(?:\r\n|\r|\n)[ \t]+\S.*)*)(?:\r\n|\r|\n|$)/gm;
+
+/** The entries of a log in the file's order, which is newest first. Only as much is read as is taken. */
+export function* logEntries(text: string): Generator<LogEntry & { start: number; end: number }> {
+  let date: string | undefined;
+  for (const match of text.matchAll(new RegExp(`${DAY.source}|${ENTRY.source}`, "gm"))) {
+    if (match[1]) date = match[1];
+    else if (date)
+      yield { date, text: oneLine(match[2] ?? ""), start: match.index, end: match.index + match[0].length };
+  }
+}
+
+/** Adds an entry at the top of its day, in the file's own style. No other byte changes. */
+export function addLogEntry(text: string, entry: LogEntry): string {
+  const eol = eolOf(text);
+  const [first] = logEntries(text);
+  const bullet = `${first ? text.charAt(first.start) : "*"} ${oneLine(entry.text)}`;
+  const insert = (at: number, lines: string): string => text.slice(0, at) + lines + text.slice(at);
+  for (const day of text.matchAll(DAY)) {
+    if ((day[1] ?? "") > entry.date) continue;
+    if (day[1] !== entry.date) return insert(day.index, [`## ${entry.date}`, "", bullet, "", ""].join(eol));
+    const end = day.index + day[0].length;
+    const blank = /^\s*[\r\n]/.exec(text.slice(end, end + 100))?.[0].length ?? 0;
+    return insert(end + blank, (/[\r\n]$/.test(day[0]) ? "" : eol) + bullet + eol);
+  }
+  return appendText(text || "# Log\n", `## ${entry.date}\n\n${bullet}`);
+}
+
+/** Takes out the entries that `doomed` picks, and the heading of a day that this leaves empty. */
+export function removeLogEntries(text: string, doomed: (entry: LogEntry) => boolean): string {
+  const entries = [...logEntries(text)].filter(doomed);
+  const days = new Set(entries.map((entry) => entry.date));
+  return entries
+    .reduceRight((result, { start, end }) => result.slice(0, start) + result.slice(end), text)
+    .replace(/^## (\d{4}-\d\d-\d\d)\s*(?=^## |(?![\s\S]))/gm, (heading, day: string) => (days.has(day) ? "" : heading));
+}

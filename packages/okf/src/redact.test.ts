@@ -1,0 +1,33 @@
+import { expect, test } from "bun:test";
+import { redact } from "./redact.ts";
+
+const MADE_UP = "q7Zx".repeat(9);
+const KEY_LINE = ["-----BEGIN", "RSA PRIVATE KEY-----"].join(" ");
+
+test.each([
+  [`export API_KEY=${MADE_UP} then run`, "export API_KEY=[REDACTED] then run"],
+  ['DB_PASSWORD="correct horse"', 'DB_PASSWORD="[REDACTED]"'],
+  [`{"clientSecret": "${MADE_UP}"}`, '{"clientSecret": "[REDACTED]"}'],
+  ["postgres://app:p@ss@db.example/x", "postgres://app:[REDACTED]@db.example/x"],
+  [`https://a.example/?token=${MADE_UP}&b=1`, "https://a.example/?token=[REDACTED]&b=1"],
+  [`use ghp_${MADE_UP}.`, "use [REDACTED]."],
+  [`Authorization: Bearer ${MADE_UP}`, "Authorization: Bearer [REDACTED]"],
+  [`cli --api-key ${MADE_UP}`, "cli --api-key [REDACTED]"],
+  ["The password is hunter22.", "The password is [REDACTED]."],
+  [`a\n${KEY_LINE}\n${MADE_UP}\n-----END RSA PRIVATE KEY-----\nb`, "a\n[REDACTED]\nb"],
+  [`${KEY_LINE}\n${MADE_UP}\nIt was cut.`, "[REDACTED]\nIt was cut."],
+])("%j is redacted", (text, expected) => {
+  expect(redact(text)).toEqual({ text: expected, found: [expect.any(String)] });
+  expect(redact(expected).found).toEqual([]);
+});
+
+test.each([
+  "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b, request 123e4567-e89b-12d3-a456-426614174000",
+  "export API_KEY=$VAULT_KEY",
+  "API_KEY=<your key>",
+  "MAX_TOKENS=4096 TOKEN_TTL=3600",
+  "The token: refreshed hourly. The password is rotated monthly.",
+  "const token = getToken2()",
+  "https://example.com:8080/a@b and git@example.com:a/b.git",
+  "task-management-and-planning-2026-notes",
+])("%j is kept", (text) => expect(redact(text)).toEqual({ text, found: [] }));

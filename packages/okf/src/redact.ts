@@ -1,0 +1,86 @@
+/** What stands in for a secret. */
+export const REDACTED = "[REDACTED]";
+
+export interface Redaction {
+  text: string;
+  /** What was taken out, one word or phrase for each kind. */
+  found: string[];
+}
+
+interface Rule {
+  kind: string;
+  /** The group `secret` is what goes; the rest of the match stays. */
+  pattern: RegExp;
+  /** Whether a candidate really is a secret. */
+  accept?: (value: string) => boolean;
+}
+
+const SECRET_WORD =
+  "(?:(?:api|access|secret|private|signing|encryption|license|master)[_-]?key|secret|token|passw(?:or)?d|passphrase)";
+const ENV_NAME = `(?:[A-Z0-9_]{0,60}(?:${SECRET_WORD.toUpperCase()}|_PASS|_PWD|_AUTH))`;
+const VENDOR_TOKENS = [
+  "(?:sk|rk)[-_](?=[\\w-]{0,200}\\d)[\\w-]{20,}",
+  "gh[pousr]_[A-Za-z0-9]{20,}",
+  "github_pat_\\w{20,}",
+  "glpat-[\\w-]{20,}",
+  "xox[abeprs]-[\\w-]{10,}",
+  "(?:AKIA|ASIA)[A-Z0-9]{16}\\b",
+  "AIza[\\w-]{35}",
+  "(?:npm|hf|whsec|gsk)_[A-Za-z0-9]{30,}",
+  "pypi-[\\w-]{50,}",
+  "eyJ[\\w-]{8,}\\.eyJ[\\w-]{8,}\\.[\\w-]{8,}",
+];
+
+/** A reference to a secret, or an example of one, is worth keeping. */
+const isValue = (value: string): boolean =>
+  !/^(?:[$<{[(%~*]|\.{1,3}\/|\.\.\.|…|\/\w+\/|x{3,}|your[-_]|env:|op:\/\/|process\.env|os\.environ|(?:true|false|null|none|unset)$)/i.test(
+    value,
+  );
+/** After a word that prose and code use too, only what looks made by a machine or for one counts. */
+const looksRandom = (value: string): boolean =>
+  isValue(value) && value.length >= 7 && /\d/.test(value) && /[a-z]/i.test(value) && !/\(|^https?:/.test(value);
+
+const RULES: Rule[] = [
+  {
+    kind: "private key",
+    pattern:
+      /(?<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){0,20000}-----END [A-Z ]{0,50}-----|(?:\s+[A-Za-z0-9+/=]{16,})+))/dg,
+  },
+  { kind: "password in a URL", pattern: /:\/\/[^\s/:@]{0,200}:(?<secret>[^\s/]{1,300})@(?=[\w[])/dg, accept: isValue },
+  { kind: "token", pattern: new RegExp(`(?<![\\w-])(?<secret>${VENDOR_TOKENS.join("|")})`, "dg") },
+  { kind: "token", pattern: /hooks\.slack\.com\/services\/(?<secret>[\w/]{20,})/dg },
+  { kind: "token", pattern: /\bBearer[ \t]+(?<secret>[\w.~+/=-]{12,})/dgi, accept: looksRandom },
+  { kind: "token", pattern: /\bAuthorization["']?:[ \t]*["']?(?:Basic|Token)[ \t]+(?<secret>[\w+/=-]{8,})/dgi },
+  {
+    kind: "key or password",
+    pattern: new RegExp(`\\b${ENV_NAME}=(?:(["'])(?<secret>[^\\r\\n]{4,}?)\\1|(?<bare>[^\\s"'\`]{4,}))`, "dg"),
+    accept: isValue,
+  },
+  {
+    kind: "key or password",
+    pattern: new RegExp(
+      `(?:${SECRET_WORD}["']?[ \\t]*[:=][ \\t]*|--[\\w-]{0,30}${SECRET_WORD}[ \\t]+|(?:password|passphrase|api key) is[ \\t]+)["'\`]?(?<secret>[^\\s"'\`,;&]*[^\\s"'\`,;&.])`,
+      "dgi",
+    ),
+    accept: looksRandom,
+  },
+];
+
+/** Replaces keys, tokens and passwords. Commit hashes, UUIDs and references such as `$API_KEY` stay. */
+export function redact(input: string): Redaction {
+  const found = new Set<string>();
+  let text = input;
+  for (const { kind, pattern, accept } of RULES) {
+    let result = "";
+    let copied = 0;
+    for (const match of text.matchAll(pattern)) {
+      const [start, end] = match.indices?.groups?.secret ?? match.indices?.groups?.bare ?? [0, 0];
+      if (accept && !accept(text.slice(start, end))) continue;
+      found.add(kind);
+      result += text.slice(copied, start) + REDACTED;
+      copied = end;
+    }
+    text = result + text.slice(copied);
+  }
+  return { text, found: [...found] };
+}
