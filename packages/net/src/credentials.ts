@@ -44,6 +44,9 @@ function withParts([name, value]: Named): Named[] {
   for (const [, key = "", inner = ""] of value.matchAll(/([\w.-]{1,64})["']?\s?[=:]\s*["']?(?!\/\/)([^\s"'&;,]+)/g)) {
     parts.push([key, inner], [key, decoded(inner)]);
   }
+  for (const [, key = "", inner = ""] of value.matchAll(/[?&]([^=&]+)=([^&#\s]+)/g)) {
+    parts.push([key, inner], [key, decoded(inner)]);
+  }
   for (const [, key = "", inner = ""] of value.matchAll(/\s(--[\w-]+)\s+["']?([^\s"']+)/g)) parts.push([key, inner]);
   for (const [, scheme = "", token = ""] of value.matchAll(/\b(bearer|basic|token)\s+([^\s"']+)/gi)) {
     parts.push(["token", token]);

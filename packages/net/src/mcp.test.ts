@@ -7,7 +7,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { eventually, minimalEnv, scratch } from "../../../test/support/scratch.ts";
-import { callTool, listTools } from "./mcp.ts";
+import { listTools, RemoteServer } from "./mcp.ts";
 
 const options = { timeoutMs: 60_000, environment: minimalEnv({ AUTH_TOKEN: "ours-alone" }) };
 const tool = (name) => ({ name, inputSchema: { type: "object" } });
@@ -31,9 +31,17 @@ describe.concurrent("a stdio server", () => {
     expect(listing).toMatchObject({ server: { name: "fixture" }, instructions: "Hi" });
   });
 
-  test("answers a call", async () => {
-    const result = await callTool(fixture({}), { name: "add", arguments: { a: 1 } }, options);
-    expect(result.content).toEqual([{ type: "text", text: '["add",{"a":1}]' }]);
+  test("stays connected across calls, and past one that times out, until it exits", async () => {
+    const pidFile = join(scratch(), "pids");
+    const server = new RemoteServer(fixture({ pidFile }), options.environment);
+    const add = async () => (await server.callTool({ name: "add", arguments: { a: 1 } }, options)).content[0].text;
+    expect(await add()).toBe('["add",{"a":1}]');
+    expect((await failureOf(server.callTool({ name: "stall" }, { timeoutMs: 20 }))).failure).toBe("timeout");
+    expect(await add()).toBe('["add",{"a":1}]');
+    expect(pidsIn(pidFile)).toHaveLength(1);
+    expect((await failureOf(server.callTool({ name: "exit" }, options))).failure).toBe("exited");
+    expect(server.usable).toBe(false);
+    await server.close();
   });
 
   test("may have no tools", async () => {
@@ -149,8 +157,10 @@ describe("a remote server", () => {
     ["http", "/sse"],
   ])("configured as %s at %s is listed and called", async (transport, path) => {
     using server = await serve();
-    expect(names(await listTools(server.at(transport, path), options))).toEqual(["ping"]);
-    expect((await callTool(server.at(transport, path), { name: "ping" }, options)).content[0].text).toBe("pong");
+    const remote = new RemoteServer(server.at(transport, path), {});
+    expect(names(await remote.listTools(options))).toEqual(["ping"]);
+    expect((await remote.callTool({ name: "ping" }, options)).content[0].text).toBe("pong");
+    await remote.close();
   });
 
   test("fails with a reason and without credentials", async () => {

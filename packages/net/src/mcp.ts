@@ -1,11 +1,12 @@
-import type { CallToolResult, Client } from "@modelcontextprotocol/client";
+import { type CallToolResult, type Client, ProtocolError } from "@modelcontextprotocol/client";
 import { z } from "zod";
-import { type Connection, ServerError } from "./connection.ts";
+import { type Connection, type Environment, ServerError } from "./connection.ts";
 import { credentialFilter } from "./credentials.ts";
-import { type SessionOptions, withSession } from "./session.ts";
+import { type Limits, type RequestLimits, Session } from "./session.ts";
 
 export { type Connection, type Environment, type Failure, ServerError } from "./connection.ts";
-export type { SessionOptions } from "./session.ts";
+
+export type SessionOptions = Limits & { environment: Environment };
 
 /** A tool as its server lists it. Fields that are not named here are kept. */
 export interface RemoteTool {
@@ -32,31 +33,66 @@ const listedTool = z.looseObject({
   inputSchema: z.record(z.string(), z.unknown()).catch({ type: "object", properties: {} }),
 });
 
-/** Every tool of a server, across pages, with the connection's credentials hidden. Throws `ServerError`. */
-export function listTools(connection: Connection, options: SessionOptions): Promise<ToolListing> {
-  return withSession(connection, options, async (client, request) => {
-    const { name = "", version = "" } = client.getServerVersion() ?? {};
-    const tools = await allPages(client, request).catch((error: unknown) => {
-      const hasOnlyPromptsOrResources = !(error instanceof ServerError) && !client.getServerCapabilities()?.tools;
-      if (hasOnlyPromptsOrResources) return [];
-      throw error;
+export interface ToolCall {
+  name: string;
+  arguments?: Record<string, unknown>;
+}
+
+/**
+ * Another MCP server. It is reached on first use and stays connected until `close`. Its methods throw only
+ * `ServerError`, and what they return has the connection's credentials hidden.
+ */
+export class RemoteServer {
+  readonly #session: Session;
+
+  /** A child gets HOME, PATH, locale, proxy and certificate settings from `environment`, and then its own `env`. */
+  constructor(
+    private readonly connection: Connection,
+    environment: Environment,
+  ) {
+    this.#session = new Session(connection, environment);
+  }
+
+  /** False once it is closed, or the server has exited, flooded or failed to open. Make a new one then. */
+  get usable(): boolean {
+    return this.#session.usable;
+  }
+
+  /** Every tool, across pages. */
+  listTools(limits: Limits): Promise<ToolListing> {
+    return this.#session.exchange(limits, async (client, request) => {
+      const { name = "", version = "" } = client.getServerVersion() ?? {};
+      const tools = await allPages(client, request).catch((error: unknown) => {
+        const hasOnlyPromptsOrResources = error instanceof ProtocolError && !client.getServerCapabilities()?.tools;
+        if (hasOnlyPromptsOrResources) return [];
+        throw error;
+      });
+      const listing = { server: { name, version }, instructions: client.getInstructions(), tools };
+      return withoutCredentials(listing, this.connection);
     });
-    return withoutCredentials({ server: { name, version }, instructions: client.getInstructions(), tools }, connection);
-  });
+  }
+
+  /** One call. If it times out or is cancelled the server is told so, and the connection stays. */
+  callTool(call: ToolCall, limits: Limits): Promise<CallToolResult> {
+    return this.#session.exchange(limits, async (client, request) => {
+      const result = await client.request({ method: "tools/call", params: { ...call } }, request);
+      return withoutCredentials(result, this.connection);
+    });
+  }
+
+  /** Disconnects, and ends the server's process with all that it started. */
+  close(): Promise<void> {
+    return this.#session.close();
+  }
 }
 
-/** Calls one tool, in a session of its own. The result has the connection's credentials hidden. Throws `ServerError`. */
-export function callTool(
-  connection: Connection,
-  call: { name: string; arguments?: Record<string, unknown> },
-  options: SessionOptions,
-): Promise<CallToolResult> {
-  return withSession(connection, options, async (client, request) =>
-    withoutCredentials(await client.request({ method: "tools/call", params: call }, request), connection),
-  );
+/** Connects, lists every tool and disconnects. */
+export function listTools(connection: Connection, options: SessionOptions): Promise<ToolListing> {
+  const server = new RemoteServer(connection, options.environment);
+  return server.listTools(options).finally(() => server.close());
 }
 
-async function allPages(client: Client, request: { timeout: number }): Promise<RemoteTool[]> {
+async function allPages(client: Client, request: RequestLimits): Promise<RemoteTool[]> {
   const tools = new Map<string, RemoteTool>();
   const cursors = new Set<string>();
   for (let params = {}; ; ) {

@@ -47,7 +47,8 @@ const answers = {
 for await (const line of console) {
   if (!line || fault === "hang") continue;
   const { id, method, params } = JSON.parse(line);
-  if (id === undefined) continue;
+  if (id === undefined || params?.name === "stall") continue;
+  if (params?.name === "exit") process.exit(1);
   const result = answers[method]?.(params);
   const reply = result ? { result } : { error: { code: -32601, message: "Method not found" } };
   console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));

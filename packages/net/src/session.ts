@@ -1,76 +1,80 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { clip, oneLine } from "@librarian/okf/page";
-import { codeOf, messageOf } from "@librarian/okf/problem";
-import {
-  Client,
-  ProtocolError,
-  SdkHttpError,
-  SseError,
-  StreamableHTTPClientTransport,
-  type Transport,
-  UnauthorizedError,
-} from "@modelcontextprotocol/client";
+import { Client, ProtocolError, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { type Connection, type Environment, ServerError } from "./connection.ts";
-import { errorFilter } from "./credentials.ts";
+import { explain, statusOf } from "./failure.ts";
 import { remoteTransport } from "./remote.ts";
 import { ChildTransport } from "./stdio.ts";
 
-export interface SessionOptions {
+export interface Limits {
   /** For the whole exchange, from launch to the last answer. */
   timeoutMs: number;
-  /** Ours. A child gets HOME, PATH, locale, proxy and certificate settings from it, and then its own `env`. */
-  environment: Environment;
   signal?: AbortSignal;
 }
 
-type Work<T> = (client: Client, request: { timeout: number }) => Promise<T>;
+export interface RequestLimits {
+  timeout: number;
+  signal: AbortSignal;
+}
+
 type Era = "legacy" | "auto";
 
 const MAX_RECEIVED_MIB = 32;
 
-/** Connects, does `work` and disconnects. It throws only `ServerError`, and no process outlives it. */
-export async function withSession<T>(connection: Connection, options: SessionOptions, work: Work<T>): Promise<T> {
-  const session = new Session(options);
-  try {
-    return await session.run(connection, work);
-  } catch (error) {
-    throw explain(error, connection, session.stderr);
-  } finally {
-    await session.close();
-  }
-}
-
-class Session {
-  readonly #failure = Promise.withResolvers<never>();
+/** One connection to a server, opened by its first exchange. */
+export class Session {
+  readonly #broken = new AbortController();
+  #client?: Promise<Client>;
   #transport?: Transport;
   #received = 0;
-  #over = false;
 
-  constructor(private readonly options: SessionOptions) {}
+  constructor(
+    private readonly connection: Connection,
+    private readonly environment: Environment,
+  ) {}
 
-  get stderr(): string {
-    return this.#transport instanceof ChildTransport ? this.#transport.stderr : "";
+  /** False once it is closed, or the server has exited, flooded or failed to open. */
+  get usable(): boolean {
+    return !this.#broken.signal.aborted;
   }
 
-  async run<T>(connection: Connection, work: Work<T>): Promise<T> {
-    const { timeoutMs, signal } = this.options;
-    const cancelled = new ServerError("the call was cancelled", "cancelled");
-    if (signal?.aborted) throw cancelled;
-    const cancel = () => this.#failure.reject(cancelled);
-    const late = () => this.#failure.reject(new ServerError(`no answer within ${timeoutMs / 1000} s`, "timeout"));
-    const timer = setTimeout(late, timeoutMs);
-    signal?.addEventListener("abort", cancel);
+  /** Does `work` within the limits. Throws only `ServerError`. */
+  async exchange<T>(limits: Limits, work: (client: Client, request: RequestLimits) => Promise<T>): Promise<T> {
+    const stop = new AbortController();
+    const stopped = new Promise<never>((_, reject) =>
+      stop.signal.addEventListener("abort", () => reject(stop.signal.reason)),
+    );
+    const outside = AbortSignal.any([this.#broken.signal, ...(limits.signal ? [limits.signal] : [])]);
+    const interrupt = () => stop.abort(this.#broken.signal.reason ?? new ServerError("it was cancelled", "cancelled"));
+    const late = () => stop.abort(new ServerError(`no answer within ${limits.timeoutMs / 1000} s`, "timeout"));
+    const timer = setTimeout(late, limits.timeoutMs);
+    outside.addEventListener("abort", interrupt);
+    if (outside.aborted) interrupt();
+    // The SDK's own timer must not fire before ours, which covers every step.
+    const request = { timeout: limits.timeoutMs + 1_000, signal: stop.signal };
+    this.#received = 0;
     try {
-      const done = this.#connect(connection).then((client) => work(client, this.#request));
-      return await Promise.race([done, this.#failure.promise]);
+      return await Promise.race([stopped, this.#opened(request).then((client) => work(client, request))]);
+    } catch (error) {
+      const stderr = this.#transport instanceof ChildTransport ? this.#transport.stderr : "";
+      throw explain(error, this.connection, stderr);
     } finally {
-      this.#over = true;
       clearTimeout(timer);
-      signal?.removeEventListener("abort", cancel);
+      outside.removeEventListener("abort", interrupt);
     }
   }
 
+  /** Disconnects. No process outlives this. */
   async close(): Promise<void> {
+    this.#broken.abort(new ServerError("the connection was closed", "cancelled"));
+    await this.#disconnect();
+  }
+
+  #fail(error: unknown): void {
+    this.#broken.abort(error);
+    void this.#disconnect();
+  }
+
+  async #disconnect(): Promise<void> {
     const transport = this.#transport;
     if (transport instanceof StreamableHTTPClientTransport) {
       await Promise.race([transport.terminateSession().catch(() => {}), sleep(500, undefined, { ref: false })]);
@@ -78,15 +82,19 @@ class Session {
     await transport?.close().catch(() => {});
   }
 
-  /** Our own timer fires first and covers every step. */
-  get #request(): { timeout: number } {
-    return { timeout: this.options.timeoutMs + 1_000 };
+  async #opened(request: RequestLimits): Promise<Client> {
+    request.signal.throwIfAborted();
+    this.#client ??= this.#connect(this.connection, request).catch((error: unknown) => {
+      this.#fail(error);
+      throw error;
+    });
+    return this.#client;
   }
 
   /** `initialize` goes first, because some servers exit on any other opening. */
-  async #connect(connection: Connection): Promise<Client> {
+  async #connect(connection: Connection, request: RequestLimits): Promise<Client> {
     try {
-      return await this.#open(connection, "legacy");
+      return await this.#open(connection, "legacy", request);
     } catch (refusal) {
       const status = statusOf(refusal);
       const others: [Connection, Era][] = [];
@@ -96,16 +104,17 @@ class Session {
         others.push([{ ...connection, transport: connection.transport === "http" ? "sse" : "http" }, "legacy"]);
       }
       for (const [other, era] of others) {
-        await this.close();
-        const client = this.#over ? undefined : await this.#open(other, era).catch(() => undefined);
+        await this.#disconnect();
+        request.signal.throwIfAborted();
+        const client = await this.#open(other, era, request).catch(() => undefined);
         if (client) return client;
       }
       throw refusal;
     }
   }
 
-  async #open(connection: Connection, era: Era): Promise<Client> {
-    const failed = this.#failure.reject;
+  async #open(connection: Connection, era: Era, request: RequestLimits): Promise<Client> {
+    const failed = (error: ServerError) => this.#fail(error);
     const received = (size: number) => {
       this.#received += size;
       if (this.#received <= MAX_RECEIVED_MIB * 2 ** 20) return;
@@ -113,45 +122,10 @@ class Session {
     };
     this.#transport =
       connection.transport === "stdio"
-        ? new ChildTransport(connection, this.options.environment, { received, failed })
+        ? new ChildTransport(connection, this.environment, { received, failed })
         : remoteTransport(connection, received);
     const client = new Client({ name: "librarian", version: "1" }, { versionNegotiation: { mode: era } });
-    await client.connect(this.#transport, this.#request);
+    await client.connect(this.#transport, request);
     return client;
   }
-}
-
-function statusOf(error: unknown): number | undefined {
-  if (error instanceof UnauthorizedError) return 401;
-  if (error instanceof SdkHttpError) return error.status;
-  return error instanceof SseError ? error.code : undefined;
-}
-
-function explain(error: unknown, connection: Connection, stderr: string): ServerError {
-  const filter = errorFilter(connection);
-  if (error instanceof ServerError) {
-    const said = error.failure === "exited" || error.failure === "timeout" ? lastWords(filter(stderr)) : "";
-    return new ServerError(said ? `${error.message}; it said: ${said}` : error.message, error.failure);
-  }
-  const status = statusOf(error);
-  if (status === 401 || status === 403) {
-    return new ServerError(`it wants a sign-in or other credentials (HTTP ${status})`, "unauthorized");
-  }
-  if (status !== undefined && status >= 300) return new ServerError(`it answered HTTP ${status}`, "unreachable");
-  const message = clip(oneLine(filter(messageOf(error))), 400);
-  const unreachable = connection.transport !== "stdio" && (error instanceof SseError || isNetworkError(error));
-  return new ServerError(message, unreachable ? "unreachable" : "protocol");
-}
-
-function isNetworkError(error: unknown): boolean {
-  return /^(E[A-Z_]+|Connection\w+|FailedToOpenSocket|\w*CERT\w*)$/.test(codeOf(error) ?? "");
-}
-
-/** The line that names the error, since a stack trace usually follows it; failing that, the last lines. */
-function lastWords(stderr: string): string {
-  const lines = Bun.stripANSI(stderr)
-    .split("\n")
-    .filter((line) => line.trim() && !/^\s+at /.test(line));
-  const named = lines.findLast((line) => /^\s*\w*(error|exception)( \[\w+\])?:/i.test(line));
-  return clip(oneLine(named ?? lines.slice(-3).join(" ")), 300);
 }
