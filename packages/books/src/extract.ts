@@ -1,0 +1,80 @@
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import { clip, oneLine } from "@librarian/okf/page";
+import { UserError } from "@librarian/okf/problem";
+import type { PdfText, Progress } from "./pdf/types.ts";
+
+/** How long one page may take before the file is given up. A page takes a few milliseconds. */
+const STALL_MS = 120_000;
+
+/** One line of the extracting process's output. */
+export type Report = { done: number; total: number } | { text: PdfText } | { refused: string } | { crashed: string };
+
+export interface ExtractOptions {
+  /** The command line that runs `extract-main.ts`. The PDF's path is added to it. */
+  command: string[];
+  progress?: Progress;
+  signal?: AbortSignal;
+  stallMs?: number;
+}
+
+/** Reads a PDF in a process of its own, so that a long book delays nothing and a broken one cannot crash the caller. */
+export async function extract(path: string, options: ExtractOptions): Promise<PdfText> {
+  const { progress, signal, stallMs = STALL_MS } = options;
+  const [program = "", ...args] = options.command;
+  signal?.throwIfAborted();
+  const child = spawn(program, [...args, path], { cwd: "/", env: {}, stdio: ["ignore", "pipe", "pipe"] });
+  const stop = (): void => void child.kill("SIGKILL");
+  let complaint = "";
+  child.stderr.on("data", (chunk) => {
+    complaint = (complaint + chunk).slice(-2000);
+  });
+  const ended = new Promise<string>((resolve) => {
+    child.once("error", (error) => resolve(error.message));
+    child.once("close", (code, killedBy) => resolve(complaint || `it ended with ${killedBy ?? `code ${code}`}`));
+  });
+  let pagesRead = 0;
+  let stalled = false;
+  const watchdog = setTimeout(() => {
+    stalled = true;
+    stop();
+  }, stallMs);
+  const unreadable = (why: string): UserError =>
+    new UserError(
+      `${path} is damaged: reading stopped at page ${pagesRead + 1} (${why}). Repair it with \`qpdf in.pdf out.pdf\`, or print it to a new PDF.`,
+    );
+  signal?.addEventListener("abort", stop);
+  try {
+    for await (const line of createInterface({ input: child.stdout })) {
+      const report = parseReport(line);
+      if (!report) continue;
+      if ("text" in report) return report.text;
+      if ("refused" in report) throw new UserError(`${path} ${report.refused}`);
+      if ("crashed" in report) throw unreadable(report.crashed);
+      pagesRead = report.done;
+      watchdog.refresh();
+      progress?.(report.done, report.total);
+    }
+    const why = await ended;
+    signal?.throwIfAborted();
+    if (stalled) throw unreadable(`no progress for ${stallMs / 1000} s`);
+    throw pagesRead > 0 ? unreadable(clip(oneLine(why), 200)) : notStarted(why);
+  } finally {
+    clearTimeout(watchdog);
+    signal?.removeEventListener("abort", stop);
+    stop();
+  }
+}
+
+/** Undefined for what PDFium prints itself, and for the half line of a process that was killed. */
+function parseReport(line: string): Report | undefined {
+  try {
+    return line.startsWith("{") ? JSON.parse(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function notStarted(why: string): Error {
+  return new Error(`The PDF reader did not start: ${clip(oneLine(why), 300)}. Run \`librarian doctor\`.`);
+}
