@@ -1,0 +1,2 @@
+export { clientTitle, discoverServers, skillFolders } from "./discovery.ts";
+export type * from "./types.ts";

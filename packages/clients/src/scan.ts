@@ -1,0 +1,121 @@
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import { messageOf } from "@librarian/okf/problem";
+import { formatOf, isTable, parseConfig, readText, type Table, valueAt } from "./document.ts";
+import { type Dialect, readEntry } from "./entry.ts";
+import type { ClientId, FileProblem, Machine, Origin, Scope, ServerEntry, Variables } from "./types.ts";
+
+/** What Librarian knows about one client. */
+export interface Client {
+  id: ClientId;
+  title: string;
+  /** Its entries, the highest precedence first. */
+  servers(scan: Scan): ServerEntry[];
+  skills?(scan: Scan): SkillPlace[];
+}
+
+export interface SkillPlace {
+  path: string;
+  scope: Scope;
+  owner?: string;
+}
+
+/** One pass over one client's files. A file that cannot be read counts as empty, and is noted in `problems`. */
+export class Scan {
+  readonly problems: FileProblem[] = [];
+  /** The working folder, then the root of its Git repository where that differs. The home folder is no project. */
+  readonly projects: string[];
+  readonly #tables = new Map<string, Table>();
+
+  constructor(
+    readonly client: ClientId,
+    readonly machine: Machine,
+  ) {
+    const folders = machine.project ? [resolve(machine.project), gitRoot(resolve(machine.project))] : [];
+    this.projects = [...new Set(folders)].filter(
+      (folder): folder is string => folder !== undefined && realPath(folder) !== realPath(machine.home),
+    );
+  }
+
+  read(file: string): Table {
+    const table = this.#tables.get(file) ?? this.#attempt(file, (text) => parseConfig(text, formatOf(file)));
+    this.#tables.set(file, table);
+    return table;
+  }
+
+  /** The variables of a `.env` file. */
+  variables(file: string): Variables {
+    return this.#attempt(file, (text) => parseEnv(text) as Variables);
+  }
+
+  /** The servers in the table at `path` of a file. */
+  entries(origin: Omit<Origin, "client">, path: string[], dialect: Dialect): ServerEntry[] {
+    const table = valueAt(this.read(origin.file), ...path) ?? {};
+    if (isTable(table)) return this.entriesOf(origin, table, dialect);
+    this.report(origin.file, `${path.join(".")} is not an object of named servers`);
+    return [];
+  }
+
+  entriesOf(origin: Omit<Origin, "client">, table: Table, dialect: Dialect): ServerEntry[] {
+    // A user's own server starts in the home folder, so that it loads no code from a project that nobody approved.
+    const inProject = origin.scope === "project" || origin.scope === "local";
+    const folder = dialect.folder ?? (inProject ? this.projects[0] : undefined) ?? this.machine.home;
+    return Object.entries(table).map(([name, raw]) =>
+      readEntry({ client: this.client, ...origin, name }, raw, { ...dialect, folder }, this.machine.home),
+    );
+  }
+
+  /** Skill folders under the home folder and under the project. */
+  skillPlaces(user: string[], project: string[]): SkillPlace[] {
+    return [
+      ...this.projects.flatMap((root) =>
+        project.map((path) => ({ path: join(root, path), scope: "project" as const })),
+      ),
+      ...user.map((path) => ({ path: resolve(this.machine.home, path), scope: "user" as const })),
+    ];
+  }
+
+  report(file: string, message: string): void {
+    this.problems.push({ client: this.client, file, message });
+  }
+
+  #attempt<Value>(file: string, parse: (text: string) => Record<string, Value>): Record<string, Value> {
+    try {
+      return parse(readText(file) ?? "");
+    } catch (error) {
+      this.report(file, messageOf(error));
+      return {};
+    }
+  }
+}
+
+/** A path with symbolic links resolved, or the path itself where it does not exist. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+/** The names in a folder that are not hidden, in order. None where it cannot be listed. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder)
+      .filter((name) => !name.startsWith("."))
+      .sort();
+  } catch {
+    return [];
+  }
+}
+
+/** What a table keyed by folder holds for this folder, under any spelling of its path. */
+export function forFolder(table: Table, folder: string): unknown {
+  return valueAt(table, folder) ?? valueAt(table, realPath(folder)) ?? valueAt(table, `${folder}/`);
+}
+
+function gitRoot(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
+}
