@@ -1,0 +1,133 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { WorkerProfile } from "../adapter.ts";
+import { profileFolders, SERVER_NAME } from "../locate.ts";
+import { inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
+import { planEnvFile } from "../profile/env-file.ts";
+import { checkWorkerFolder, profileFile, readProfileFile } from "../profile/files.ts";
+import { inherit, mapping, textOf, type Values } from "../profile/inherit.ts";
+import { receiptLine, splitReceipts } from "../profile/receipts.ts";
+import type { HarnessOptions, Identity, ProfileFile } from "../types.ts";
+
+/** The settings that say which model to call, and how. */
+const MODEL_SETTINGS = [
+  "modelRoles",
+  "modelProviderOrder",
+  "enabledModels",
+  "defaultThinkingLevel",
+  "thinkingBudgets",
+  "providers",
+  "tier",
+  "auth",
+];
+
+/** Other tools' settings, from which OMP would take servers, rules and `AGENTS.md`. */
+const FOREIGN_SOURCES = [
+  "agent-plugins",
+  "agents-md",
+  "agents",
+  "claude-md",
+  "claude-plugins",
+  "claude",
+  "cline",
+  "codex",
+  "cursor",
+  "gemini",
+  "github",
+  "mcp-json",
+  "omp-plugins",
+  "opencode",
+  "ssh-json",
+  "vscode",
+  "windsurf",
+];
+
+const ISOLATION: Values = {
+  enabledProviders: undefined,
+  "startup.checkUpdate": false,
+  "marketplace.autoUpdate": "off",
+  "dev.autoqa": false,
+  "mcp.enableProjectConfig": false,
+  // One attempt is already a dozen requests over half a minute. With retries, a dead provider takes six minutes.
+  "retry.enabled": false,
+  "tools.xdev": false,
+  "tools.intentTracing": false,
+  // In KB. A longer result would be moved to a file that the worker has no tool to read.
+  "tools.artifactSpillThreshold": 1000,
+  // A word such as "orchestrate" in a caller's text would change how the turn runs.
+  "magicKeywords.enabled": false,
+  "advisor.enabled": false,
+  "memory.backend": "off",
+};
+
+/** The worker's `mcp.json`, `config.yml`, `models.yml` and `.env`. `agent.db`, with its logins, is never copied. */
+export function ompProfile(options: HarnessOptions): WorkerProfile {
+  const folders = profileFolders("omp", options);
+  const serversPath = join(folders.worker, "mcp.json");
+  // JSON is YAML, and that parser names the line of a mistake.
+  const servers = readConfig(serversPath, "1.2");
+  checkWorkerFolder(folders, "OMP_PROFILE_AGENT_DIR", Object.keys(mapping(servers.values.mcpServers)));
+
+  const worker = readConfig(yamlFile(folders.worker, "config"), "1.2");
+  const user = readConfig(yamlFile(folders.active, "config"), "1.2").values;
+  const inherited = inheritConfig(worker, user, MODEL_SETTINGS);
+  const own = roleIdentity(inherited);
+  const values = setAll(inherited, { ...ISOLATION, disabledProviders: disabledProviders(user, own) });
+  const models = planModels(yamlFile(folders.worker, "models"), yamlFile(folders.active, "models"));
+  const userRoot = folders.active === folders.ordinary ? folders.root : dirname(folders.active);
+  const envFiles = [join(userRoot, ".env"), join(folders.active, ".env")];
+
+  // OMP caches a server's tools under a hash of its entry, so nothing in it may vary between runs.
+  const wanted = { mcpServers: { [SERVER_NAME]: { ...options.relay, timeout: 120_000 } } };
+  const unchanged = Bun.deepEquals(servers.values, wanted);
+  return {
+    files: [
+      // First, because it is what marks the folder as a worker's.
+      profileFile(serversPath, unchanged ? servers.text : `${JSON.stringify(wanted, null, 2)}\n`),
+      planConfig(worker, values),
+      models,
+      planEnvFile(join(folders.worker, ".env"), envFiles, models.content),
+    ],
+    identity: chosenIdentity(options, own),
+  };
+}
+
+function yamlFile(folder: string, name: string): string {
+  const [yml, yaml] = [join(folder, `${name}.yml`), join(folder, `${name}.yaml`)];
+  return existsSync(yaml) && !existsSync(yml) ? yaml : yml;
+}
+
+/** The user's custom providers, byte for byte, unless the worker has a list of its own. */
+function planModels(path: string, userPath: string): ProfileFile {
+  const none = "providers: {}\n";
+  const current = readProfileFile(path) ?? "";
+  const { receipts: last, rest } = splitReceipts(current);
+  const { follow, receipts } = inherit({ models: readProfileFile(userPath) || none }, { models: rest }, last);
+  return profileFile(path, follow.models ? `${receiptLine(receipts)}${follow.models}` : current);
+}
+
+function roleIdentity(config: Values): Identity {
+  const role = mapping(config.modelRoles).default;
+  return splitSelector(textOf(Array.isArray(role) ? role.join(",") : role));
+}
+
+/** `provider/model`. A list of selectors or an alias stays whole. */
+function splitSelector(selector: string): Identity {
+  const [, provider = "", model = selector] = /^([\w.-]+)\/([^,]+)$/.exec(selector) ?? [];
+  return { model, provider };
+}
+
+function chosenIdentity(options: HarnessOptions, own: Identity): Identity {
+  const model = textOf(options.model) || textOf(options.OMP_MODEL);
+  const provider = textOf(options.provider) || textOf(options.OMP_PROVIDER);
+  if (!provider) return model ? splitSelector(model) : own;
+  return { model: model || own.model, provider };
+}
+
+/** One list holds both sources of settings and providers of models, and `cursor` names one of each. */
+function disabledProviders(user: Values, { provider }: Identity): unknown[] {
+  const users = Array.isArray(user.disabledProviders) ? user.disabledProviders : [];
+  // `native` is the source that our own server comes from.
+  const needed = ["native", provider];
+  return [...new Set([...FOREIGN_SOURCES, ...users])].filter((id) => !needed.includes(id));
+}

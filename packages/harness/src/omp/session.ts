@@ -1,0 +1,159 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Session, STEP_LIMIT, type Terms } from "../adapter.ts";
+import type { Child } from "../child.ts";
+import { lacksModel, modelFailure, noAnswer, outOfSteps } from "../failure.ts";
+import { compareTools, lostTools, ownName, wrongTools } from "../toolset.ts";
+import { HarnessError, type Usage, type WorkerEvent } from "../types.ts";
+import { decline, type Frame, joinChunks, type Message, textOf } from "./protocol.ts";
+
+const POLL_MS = 50;
+
+/** Waits for OMP to be ready, and then for up to `toolsWaitMs` until its tools are exactly ours. */
+export async function openSession(
+  child: Child,
+  terms: Terms,
+  toolsWaitMs: number,
+  signal: AbortSignal,
+): Promise<Session> {
+  const replies = new Map<string | undefined, Frame>();
+  let lastId = 0;
+  let ready: Frame | undefined;
+  let onEvent: (frame: Frame) => void = () => {};
+
+  child.listen(
+    joinChunks((frame) => {
+      const refusal = decline(frame);
+      if (refusal) child.send(refusal);
+      else if (frame.type === "ready") ready = frame;
+      else if (frame.type === "response") replies.set(frame.id, frame);
+      else onEvent(frame);
+    }),
+  );
+
+  function send(command: object): string {
+    const id = `r${++lastId}`;
+    child.send({ id, ...command });
+    return id;
+  }
+
+  async function call(command: object, signal: AbortSignal): Promise<Frame["data"]> {
+    const id = send(command);
+    const { success, data, error } = await child.until(() => replies.get(id), signal);
+    replies.delete(id);
+    if (!success) throw modelFailure(terms, error ?? "");
+    return data;
+  }
+
+  /** `ready` does not wait for servers, and OMP lists an earlier run's tools from its cache until ours has answered. */
+  async function awaitOurTools(waitMs: number, signal: AbortSignal): Promise<string | undefined> {
+    for (const deadline = performance.now() + waitMs; ; await sleep(POLL_MS)) {
+      const state = await call({ type: "get_state" }, signal);
+      const difference = compareTools(state?.dumpTools?.map((tool) => tool.name) ?? [], terms.tools);
+      if (difference.exact) return state?.sessionId;
+      if (difference.foreign || performance.now() >= deadline) throw wrongTools(terms.name, terms.profile, difference);
+    }
+  }
+
+  const { supportedProtocolVersions } = await child.until(() => ready, signal).catch(explainExit(terms));
+  // Version 1 cuts the middle out of a frame that is over 1 MiB.
+  if (supportedProtocolVersions?.includes(2)) await call({ type: "negotiate_protocol", protocolVersion: 2 }, signal);
+  await awaitOurTools(toolsWaitMs, signal);
+
+  let running = false;
+  return {
+    child,
+    leave() {
+      if (running) send({ type: "abort" });
+    },
+    async turn(text, emit, signal) {
+      const sessionId = await awaitOurTools(0, signal);
+      const seen: Seen = { replies: [], toolCalls: 0 };
+      onEvent = (frame) => observe(seen, frame, emit);
+      running = true;
+      const id = send({ type: "prompt", message: escapeModelMentions(text) });
+      // A prompt is accepted at once, and may be refused later under the same id.
+      const over = () => seen.over ?? refusalOf(replies.get(id), terms);
+      const outcome = await child.until(over, signal);
+      if (outcome instanceof HarnessError) throw outcome;
+      if (outcome === "out of steps") throw outOfSteps(terms);
+      running = false;
+      const answer = answerOf(seen.replies.at(-1), terms);
+      if (seen.unreached) throw lostTools(terms.name, seen.unreached);
+      return { text: answer, toolCalls: seen.toolCalls, usage: usageOf(seen.replies), sessionId };
+    },
+  };
+}
+
+/** What a turn has shown so far. */
+interface Seen {
+  /** The model's messages. */
+  replies: Message[];
+  toolCalls: number;
+  /** Why the latest tool call did not reach our server, if it did not. */
+  unreached?: string;
+  over?: "ended" | "out of steps";
+}
+
+function observe(seen: Seen, frame: Frame, emit: (event: WorkerEvent) => void): void {
+  const call = { id: frame.toolCallId ?? "", name: ownName(frame.toolName ?? "") };
+  const { type, message, result, assistantMessageEvent: update } = frame;
+  if (type === "message_update" && update?.type === "text_delta" && update.delta) {
+    emit({ type: "text", delta: update.delta });
+  } else if (type === "tool_execution_start") {
+    seen.toolCalls++;
+    emit({ type: "tool-start", ...call });
+  } else if (type === "tool_execution_end") {
+    // Tools that came from OMP's cache are listed even when their server never started.
+    const unreached = frame.isError && result?.details?.serverName && !result.details.rawContent;
+    seen.unreached = unreached ? textOf(result.content) : undefined;
+    emit({ type: "tool-end", ...call });
+  } else if (type === "message_end" && message?.role === "assistant") {
+    seen.replies.push(message);
+    if (seen.replies.length >= STEP_LIMIT) seen.over ??= "out of steps";
+  } else if (
+    (type === "agent_end" && frame.isTerminal !== false) ||
+    (type === "prompt_result" && frame.status !== "completed")
+  ) {
+    seen.over ??= "ended";
+  }
+}
+
+/** OMP replaces `^provider/model` with a tag of its own. */
+function escapeModelMentions(text: string): string {
+  return text.replace(/(?<=\s)\^(?=[^\s^]+\/)/g, "\\u005e");
+}
+
+/** With no model to call, OMP says so on stderr and exits before it is ready. */
+function explainExit(terms: Terms): (error: unknown) => never {
+  return (error) => {
+    const said = error instanceof HarnessError ? error.message.split("It said: ")[1] : undefined;
+    throw said && lacksModel(said) ? modelFailure(terms, said) : error;
+  };
+}
+
+function refusalOf(reply: Frame | undefined, terms: Terms): HarnessError | undefined {
+  if (reply?.success === false) return modelFailure(terms, reply.error ?? "");
+  if (reply?.data?.agentInvoked === false) return noAnswer(terms, "OMP took the prompt for a command");
+  return undefined;
+}
+
+function answerOf(last: Message | undefined, terms: Terms): string {
+  if (last?.stopReason === "error") throw modelFailure(terms, last.errorMessage ?? "", last.errorStatus);
+  if (last?.stopReason === "length") throw noAnswer(terms, "the reply ran past the model's output limit");
+  if (last?.stopReason !== "stop") throw noAnswer(terms, "its turn was cut short");
+  const text = textOf(last.content).trim();
+  if (text === "") throw noAnswer(terms, "the model's reply was empty");
+  return text;
+}
+
+function usageOf(replies: Message[]): Usage {
+  const sum = (count: (usage: Message["usage"]) => number | undefined) =>
+    replies.reduce((total, reply) => total + (count(reply.usage) ?? 0), 0);
+  return {
+    inputTokens: sum((usage) => usage?.input),
+    outputTokens: sum((usage) => usage?.output),
+    totalTokens: sum((usage) => usage?.totalTokens),
+    requests: replies.length,
+    cost: sum((usage) => usage?.cost?.total) || undefined,
+  };
+}

@@ -1,0 +1,56 @@
+import { withEol } from "@librarian/okf/encoding";
+import type { ProfileFile } from "../types.ts";
+import { profileFile, readProfileFile } from "./files.ts";
+import { inherit } from "./inherit.ts";
+import { receiptLine, splitReceipts } from "./receipts.ts";
+
+/** One assignment. Its value stays as written, quotes and all, because each harness has its own grammar for values. */
+const ENTRY = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*((?:"(?:\\[\s\S]|[^"\\])*"|'[^']*')?.*)\n?/gm;
+
+/** What it takes to reach a model. Chat bots' tokens, a sudo password and OAuth tokens are left behind. */
+const MODEL_VARIABLE = new RegExp(
+  [
+    "_API_KEY$|_BASE_URL$",
+    "^(AWS|AZURE|VERTEX|GOOGLE_CLOUD|OLLAMA|OMP_AUTH_BROKER)_",
+    "^(HF_TOKEN|COPILOT_GITHUB_TOKEN|GOOGLE_APPLICATION_CREDENTIALS|HERMES_INFERENCE_PROVIDER)$",
+    "^(HTTPS?|ALL|NO)_PROXY$|_CA_BUNDLE$|^SSL_CERT_(FILE|DIR)$|^NODE_EXTRA_CA_CERTS$",
+  ].join("|"),
+  "i",
+);
+
+/** Hermes lets this file beat the environment, so these would leak a token or undo the launch's isolation. */
+const FORBIDDEN = /^(AUTH_TOKEN|MCP_TOKEN|LIBRARIAN_\w+|HERMES_(HOME|SAFE_MODE|IGNORE_RULES|TUI_\w+))$/;
+
+/**
+ * The worker's `.env`: its own lines as they are, and the model variables of the user's files, of which the later wins.
+ * `settings` is the text of the worker's model settings: a variable that they name is a model variable too.
+ */
+export function planEnvFile(path: string, userPaths: string[], settings: string): ProfileFile {
+  const all = userPaths.flatMap((userPath) => entriesOf(readLines(userPath)));
+  const named = new Set(settings.match(/\w+/g));
+  const wanted = ([name]: Entry) => (MODEL_VARIABLE.test(name) || named.has(name)) && !FORBIDDEN.test(name);
+  // A value can refer only to an earlier variable.
+  for (const entry of all.toReversed()) {
+    if (wanted(entry)) for (const [, name = ""] of entry[1].matchAll(/\$\{?(\w+)/g)) named.add(name);
+  }
+
+  const { receipts: last, rest } = splitReceipts(readLines(path));
+  const { follow, receipts } = inherit(
+    Object.fromEntries(all.filter(wanted)),
+    Object.fromEntries(entriesOf(rest)),
+    last,
+  );
+  const own = rest.replace(ENTRY, (entry, name) => (Object.hasOwn(follow, name) || FORBIDDEN.test(name) ? "" : entry));
+  const copied = Object.keys(receipts).map((name) => `${name}=${follow[name]}\n`);
+  return profileFile(path, `${receiptLine(receipts)}${copied.join("")}${own}`);
+}
+
+type Entry = [name: string, value: string];
+
+function entriesOf(text: string): Entry[] {
+  return Array.from(text.matchAll(ENTRY), ([, name = "", value = ""]) => [name, value.trimEnd()]);
+}
+
+function readLines(path: string): string {
+  return withEol(readProfileFile(path) ?? "");
+}

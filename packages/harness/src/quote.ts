@@ -1,0 +1,19 @@
+/** A value as JSON that no harness expands: `@`, which would attach a file, is written as its JSON escape. */
+export function quote(value: unknown): string {
+  return escapeMentions(JSON.stringify(value) ?? "null");
+}
+
+/** A whole prompt that can neither attach a file nor be taken for a command such as `/model`. */
+export function inertPrompt(text: string): string {
+  const inert = escapeMentions(text.toWellFormed());
+  return /^(?:[\p{L}\p{N}]|#+ )/u.test(inert) ? inert : `Your task:\n${inert}`;
+}
+
+function escapeMentions(text: string): string {
+  return text.replaceAll("@", "\\u0040");
+}
+
+/** A path as one word of a command that the user is told to run. */
+export function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,51 @@
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { scratch } from "../../../test/support/scratch.ts";
+import { readLines } from "./lines.ts";
+
+export const TOOLS = ["search_knowledge", "read_concept", "write_concept"];
+export const relay = { command: process.execPath, args: [join(import.meta.dir, "relay.fixture.ts")] };
+
+/** The parent's side of a run: a small MCP server on a Unix socket. `answer` gives each call's text or whole result. */
+export function serveRun({ tools = TOOLS, answer = ({ name }) => `Result of ${name}`, files = {} } = {}) {
+  const folder = scratch(files);
+  const connections = new Set();
+  const methods = {
+    initialize: ({ protocolVersion }) => ({
+      protocolVersion,
+      capabilities: { tools: {} },
+      serverInfo: { name: "librarian-okf", version: "1" },
+    }),
+    "tools/list": () => ({
+      tools: tools.map((name) => ({
+        name,
+        description: `The tool ${name}.`,
+        inputSchema: { type: "object", properties: { path: { type: "string" } } },
+      })),
+    }),
+    async "tools/call"(call) {
+      run.calls.push(call);
+      const result = await answer(call);
+      return typeof result === "string" ? { content: [{ type: "text", text: result }] } : result;
+    },
+  };
+  const server = createServer((connection) => {
+    connections.add(connection);
+    const onLine = async (line) => {
+      const { hello, id, method, params } = JSON.parse(line);
+      if (hello) run.relays.push(hello);
+      if (id === undefined) return;
+      const result = (await methods[method]?.(params)) ?? {};
+      connection.write(`${JSON.stringify({ jsonrpc: "2.0", id, result })}\n`);
+    };
+    connection.setEncoding("utf8").on("data", readLines(onLine));
+    connection.on("error", () => {});
+  }).listen(join(folder, "run.sock"));
+
+  function stop() {
+    server.close();
+    for (const connection of connections) connection.destroy();
+  }
+  const run = { socket: join(folder, "run.sock"), tools, calls: [], relays: [], stop, [Symbol.dispose]: stop };
+  return run;
+}
