@@ -1,7 +1,7 @@
 import { messageOf } from "@librarian/okf/problem";
 import { isTable, stringsAt, type Table } from "./document.ts";
 import { absolute } from "./folders.ts";
-import { launchesLibrarian, OWN_NAMES } from "./own.ts";
+import { launchesLibrarian, PRIVATE_NAME, SERVER_NAME } from "./own.ts";
 import type { Connection, Origin, ServerEntry, ToolFilter, Withheld } from "./types.ts";
 
 /** Thrown while an entry is read, to say why its server is not to be started. */
@@ -43,7 +43,8 @@ const NO_RECORD =
 export function readEntry(found: Origin & { name: string }, raw: unknown, dialect: Dialect, home: string): ServerEntry {
   try {
     if (!isTable(raw)) throw new Withhold("invalid", "The entry is not an object.");
-    if (OWN_NAMES.includes(found.name) || launchesLibrarian(raw)) throw new Withhold("self", "This is Librarian.");
+    const isOwn = [SERVER_NAME, PRIVATE_NAME].includes(found.name) || launchesLibrarian(raw);
+    if (isOwn) throw new Withhold("self", "This is Librarian.");
     const disabled = dialect.disabled?.(raw, found.name);
     if (disabled) throw new Withhold("disabled", disabled);
     // Approval comes before expansion, which can read files.

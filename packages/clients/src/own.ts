@@ -3,8 +3,8 @@ import { isTable, stringsAt, type Table } from "./document.ts";
 /** The name under which Librarian registers itself. */
 export const SERVER_NAME = "librarian";
 
-/** The names of the public and the private server. */
-export const OWN_NAMES = [SERVER_NAME, "librarian-okf"];
+/** The name of the private server, which belongs in worker profiles alone. */
+export const PRIVATE_NAME = "librarian-okf";
 
 /** Whether an entry starts one of Librarian's servers, under whatever name and from whatever install. */
 export function launchesLibrarian(entry: Table): boolean {

@@ -1,0 +1,5 @@
+export { parseConfig, readText, valueAt } from "../document.ts";
+export { isInNamedOmpProfile, ompAgentFolder, type Profile, profilesOf } from "../profiles.ts";
+export * from "../registration.ts";
+export * from "../slots.ts";
+export * from "./file.ts";

@@ -1,0 +1,119 @@
+import { formatOf, isTable, parseConfig, stringsAt, type Table, tableAt, valueAt } from "./document.ts";
+import { existingDepth, without, withValue } from "./edit/value.ts";
+import { launchesLibrarian, PRIVATE_NAME, SERVER_NAME } from "./own.ts";
+import type { Field, Launch, Slot } from "./slots.ts";
+
+/** What a first registration had to make around its entry, so that removal can take that out too. */
+export interface Scaffold {
+  /** The keys of the outermost table that was made. None: the whole file. */
+  path: string[];
+  /** Whether the key was there already, with no value. */
+  wasNull?: boolean;
+}
+
+/** How Librarian's entry stands in a config. `foreign` is another program under its name. */
+export type Standing = { state: "missing" | "foreign" } | { state: "present"; faults: string[] };
+
+/** Compares the entry with what `register` would write. A fault names a field, never its value. */
+export function inspect(slot: Slot, text: string, launch: Launch): Standing {
+  const config = parseConfig(text, formatOf(slot.file));
+  const entry = valueAt(config, ...slot.key(config), SERVER_NAME);
+  if (entry == null) return { state: "missing" };
+  if (!isOurs(entry)) return { state: "foreign" };
+  return { state: "present", faults: corrections(slot, config, launch).map(({ fault }) => fault) };
+}
+
+/** The text with Librarian's entry in order. An entry of ours keeps what the user added; any other is replaced. */
+export function register(slot: Slot, text: string, launch: Launch): string {
+  const format = formatOf(slot.file);
+  const config = parseConfig(text, format);
+  const path = [...slot.key(config), SERVER_NAME];
+  const entered = isOurs(valueAt(config, ...path)) ? text : withValue(text, format, path, entryOf(slot, launch));
+  return corrections(slot, parseConfig(entered, format), launch).reduce(
+    (result, { path, value }) => withValue(result, format, path, value),
+    entered,
+  );
+}
+
+/** What `register` would have to make around the entry, if anything. */
+export function scaffoldFor(slot: Slot, text: string | undefined): Scaffold | undefined {
+  if (text === undefined) return { path: [] };
+  const config = parseConfig(text, formatOf(slot.file));
+  const key = slot.key(config);
+  const depth = existingDepth(config, [...key, SERVER_NAME]);
+  if (depth === key.length) return undefined;
+  const path = key.slice(0, depth + 1);
+  return valueAt(config, ...path) === null ? { path, wasNull: true } : { path };
+}
+
+/** The text without Librarian's entry, nor its scaffold where that is still empty. Undefined: no file is left. */
+export function unregister(slot: Slot, text: string, scaffold?: Scaffold): string | undefined {
+  const format = formatOf(slot.file);
+  const config = parseConfig(text, format);
+  const key = slot.key(config);
+  if (!isOurs(valueAt(config, ...key, SERVER_NAME))) return text;
+  const result = withValue(text, format, [...key, SERVER_NAME], undefined);
+  if (!scaffold) return result;
+
+  const path = scaffold.path.length > 0 ? scaffold.path : key.slice(0, 1);
+  if (valueAt(without(config, [...key, SERVER_NAME]), ...path) !== undefined) return result;
+  const bare = withValue(result, format, path, scaffold.wasNull ? null : undefined);
+  return scaffold.path.length === 0 && /^\s*(\{\s*\})?\s*$/.test(bare) ? undefined : bare;
+}
+
+/** The names of the servers in a config, by what they start. */
+export function serversIn(slot: Slot, text: string): Record<"public" | "private" | "other", string[]> {
+  const config = parseConfig(text, formatOf(slot.file));
+  const names = { public: [] as string[], private: [] as string[], other: [] as string[] };
+  for (const [name, entry] of Object.entries(tableAt(config, ...slot.key(config)))) {
+    const ours = name === SERVER_NAME ? isOurs(entry) : isTable(entry) && launchesLibrarian(entry);
+    const relay =
+      name === PRIVATE_NAME || (ours && name !== SERVER_NAME && JSON.stringify(entry).includes("okf-relay"));
+    names[relay ? "private" : ours ? "public" : "other"].push(name);
+  }
+  return names;
+}
+
+/** The text without the servers of these names. */
+export function withoutServers(slot: Slot, text: string, names: string[]): string {
+  const format = formatOf(slot.file);
+  const key = slot.key(parseConfig(text, format));
+  return names.reduce((result, name) => withValue(result, format, [...key, name], undefined), text);
+}
+
+/** An entry under our name is ours when it starts Librarian or carries one of its settings, however damaged the rest. */
+function isOurs(entry: unknown): entry is Table {
+  if (!isTable(entry)) return false;
+  const variables = Object.keys({ ...tableAt(entry, "env"), ...tableAt(entry, "environment") });
+  return launchesLibrarian(entry) || variables.some((name) => /^LIBRARIAN_(HOME|AGENT_BACKEND)$/.test(name));
+}
+
+function entryOf(slot: Slot, launch: Launch): Table {
+  const entry: Table = {};
+  for (const { path, value } of slot.fields(launch, {})) {
+    const [key, inner] = path as [string, string?];
+    entry[key] = inner === undefined ? value : { ...tableAt(entry, key), [inner]: value };
+  }
+  return entry;
+}
+
+/** The values to set, from the top of the file, for an entry of ours to be in order. */
+function corrections(slot: Slot, config: Table, launch: Launch): (Field & { fault: string })[] {
+  const at = [...slot.key(config), SERVER_NAME];
+  const entry = tableAt(config, ...at);
+  const fields = slot.fields(launch, entry).flatMap(({ path, value, accepts }) => {
+    const current = valueAt(entry, ...path);
+    if (Bun.deepEquals(current, value) || accepts?.(current)) return [];
+    return [
+      { path: [...at, ...path], value, fault: `${path.join(".")} is ${current === undefined ? "missing" : "wrong"}` },
+    ];
+  });
+  const switches = [
+    ...(/^(false|no|off|0)$/i.test(String(entry.enabled)) ? [{ path: [...at, "enabled"], value: undefined }] : []),
+    ...(entry.disabled === true ? [{ path: [...at, "disabled"], value: undefined }] : []),
+    ...(slot.blockLists ?? [])
+      .filter((path) => stringsAt(config, ...path).includes(SERVER_NAME))
+      .map((path) => ({ path, value: stringsAt(config, ...path).filter((name) => name !== SERVER_NAME) })),
+  ];
+  return [...fields, ...switches.map((field) => ({ ...field, fault: `${field.path.at(-1)} switches it off` }))];
+}

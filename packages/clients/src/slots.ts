@@ -1,0 +1,155 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { stringsAt, type Table, valueAt } from "./document.ts";
+import { claudeCodeFile, claudeFolder } from "./known/claude-code.ts";
+import { claudeDesktopFile } from "./known/claude-desktop.ts";
+import { codexFolder } from "./known/codex.ts";
+import { cursorFile, vsCodeFile } from "./known/editors.ts";
+import { geminiFolder } from "./known/gemini.ts";
+import { openCodeFiles, openCodeFolder, openCodeKey } from "./known/opencode.ts";
+import type { Profile } from "./profiles.ts";
+import type { Machine } from "./types.ts";
+
+/** The clients that `--client` names. */
+export const REGISTRABLE = [
+  "claude-code",
+  "claude-desktop",
+  "codex",
+  "cursor",
+  "vscode",
+  "gemini",
+  "opencode",
+] as const;
+export type Registrable = (typeof REGISTRABLE)[number];
+
+/** How long a client waits for one call, where its entry can say so. It outlasts a worker's ten-minute turn. */
+export const CALL_TIMEOUT_SECONDS = 900;
+
+/** How a client is to start Librarian. */
+export interface Launch {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  /** Variables that a client with a long call timeout also sets, unless the user has given them a value there. */
+  patientEnv: Record<string, string>;
+  /** Names of variables to hand on, for clients that filter their servers' environment. */
+  forward: string[];
+}
+
+/** One value that Librarian keeps in its entry. All else in the entry is the user's. */
+export interface Field {
+  path: string[];
+  value: unknown;
+  /** Whether another value will do as well. */
+  accepts?(current: unknown): boolean;
+}
+
+/** The place of Librarian's entry in one config file. */
+export interface Slot {
+  file: string;
+  /** The keys that lead to the table of servers. */
+  key(config: Table): string[];
+  /** The lists, from the top of the file, that switch a server off by name. */
+  blockLists?: string[][];
+  fields(launch: Launch, entry: Table): Field[];
+}
+
+/** Where a client keeps the servers of its user. */
+export function clientSlot(machine: Machine, client: Registrable): Slot {
+  const key = () => ["mcpServers"];
+  switch (client) {
+    case "claude-code":
+      return { file: claudeCodeFile(machine), key, fields: (launch) => [stdio, ...start(launch), ...patient(launch)] };
+    case "claude-desktop":
+      return { file: claudeDesktopFile(machine), key, fields: start };
+    case "cursor":
+      return { file: cursorFile(machine), key, fields: start };
+    case "vscode":
+      return { file: vsCodeFile(machine), key: () => ["servers"], fields: (launch) => [stdio, ...start(launch)] };
+    case "gemini":
+      return {
+        file: join(geminiFolder(machine), "settings.json"),
+        key,
+        blockLists: [["mcp", "excluded"]],
+        fields: (launch) => [...start(launch), ...patient(launch), ...references(launch), timeout("timeout", 1000)],
+      };
+    case "codex":
+      return {
+        file: join(codexFolder(machine), "config.toml"),
+        key: () => ["mcp_servers"],
+        fields: (launch, entry) => [
+          ...start(launch),
+          ...patient(launch),
+          ...codexForwarding(launch, entry),
+          timeout("tool_timeout_sec", 1),
+        ],
+      };
+    case "opencode": {
+      const files = openCodeFiles(openCodeFolder(machine));
+      return {
+        file: files.find(existsSync) ?? (files.at(-1) as string),
+        key: openCodeKey,
+        fields: (launch) => [
+          { path: ["type"], value: "local" },
+          { path: ["command"], value: [launch.command, ...launch.args] },
+          ...variables("environment", launch.env),
+        ],
+      };
+    }
+  }
+}
+
+/** Where a Hermes or OMP profile keeps its servers. */
+export function profileSlot({ harness, file, key }: Profile): Slot {
+  const common = (launch: Launch) => [...start(launch), ...patient(launch)];
+  return harness === "hermes"
+    ? { file, key: () => [key], fields: (launch) => [...common(launch), ...references(launch), timeout("timeout", 1)] }
+    : {
+        file,
+        key: () => [key],
+        blockLists: [["disabledServers"]],
+        fields: (launch) => [...common(launch), timeout("timeout", 1000)],
+      };
+}
+
+/** The clients that have left their files in this home folder. */
+export function installedClients(machine: Machine): Registrable[] {
+  return REGISTRABLE.filter((client) => {
+    const { file } = clientSlot(machine, client);
+    return existsSync(file) || existsSync(client === "claude-code" ? claudeFolder(machine) : dirname(file));
+  });
+}
+
+const stdio: Field = { path: ["type"], value: "stdio" };
+
+function start({ command, args, env }: Launch): Field[] {
+  return [{ path: ["command"], value: command }, { path: ["args"], value: args }, ...variables("env", env)];
+}
+
+function variables(key: string, env: Record<string, string>, accepts?: Field["accepts"]): Field[] {
+  return Object.entries(env).map(([name, value]) => ({ path: [key, name], value, accepts }));
+}
+
+function patient(launch: Launch): Field[] {
+  return variables("env", launch.patientEnv, isGiven);
+}
+
+/** `${NAME}`, which the client fills in from its own environment, so that no key is written down. */
+function references(launch: Launch): Field[] {
+  return variables("env", Object.fromEntries(launch.forward.map((name) => [name, `\${${name}}`])), isGiven);
+}
+
+function codexForwarding(launch: Launch, entry: Table): Field[] {
+  const missing = launch.forward.filter((name) => !stringsAt(entry, "env_vars").includes(name));
+  if (missing.length === 0) return [];
+  return [{ path: ["env_vars"], value: [...[valueAt(entry, "env_vars") ?? []].flat(), ...missing] }];
+}
+
+function timeout(key: string, perSecond: number): Field {
+  const value = CALL_TIMEOUT_SECONDS * perSecond;
+  return { path: [key], value, accepts: (current) => typeof current === "number" && current > value };
+}
+
+function isGiven(value: unknown): boolean {
+  return value !== undefined && value !== null;
+}
