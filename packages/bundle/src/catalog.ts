@@ -1,0 +1,244 @@
+import type { Database } from "bun:sqlite";
+import { posix } from "node:path";
+import { outline, type Problem } from "@librarian/okf";
+import { type Meaning, SearchIndex } from "@librarian/search";
+import { toEntry } from "./concept.ts";
+import { labelsOf, toDocument, toFilter } from "./document.ts";
+import { linksIn, nameOf, resolveLink, wantedBy } from "./links.ts";
+import { isConflictPath, isInbox, isShelfType } from "./paths.ts";
+import { type Citation, citationsOf } from "./sources.ts";
+import type { Concept, Entry, FileProblem, GraphLink, Selection, Survey } from "./types.ts";
+
+/** Changes when these tables, or what is read from a file into them, do. */
+export const CATALOG_VERSION = 1;
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature TEXT) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS concepts (
+    path TEXT PRIMARY KEY, name TEXT, folder TEXT, type TEXT, role TEXT, date TEXT, stale_after TEXT,
+    labels TEXT, entry TEXT);
+  CREATE INDEX IF NOT EXISTS concepts_by_name ON concepts (name, path);
+  CREATE INDEX IF NOT EXISTS concepts_by_role ON concepts (role, path, folder, type);
+  CREATE INDEX IF NOT EXISTS concepts_by_date ON concepts (date);
+  CREATE INDEX IF NOT EXISTS concepts_by_expiry ON concepts (stale_after) WHERE stale_after IS NOT NULL;
+  CREATE TABLE IF NOT EXISTS types (label TEXT, path TEXT, PRIMARY KEY (label, path)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS links (
+    origin TEXT, kind TEXT, target TEXT, name TEXT, resolved TEXT, PRIMARY KEY (origin, kind, target)) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS links_by_name ON links (name);
+  CREATE INDEX IF NOT EXISTS links_by_resolved ON links (resolved);
+  CREATE TABLE IF NOT EXISTS problems (path TEXT, severity TEXT, line INTEGER, message TEXT);
+  CREATE INDEX IF NOT EXISTS problems_by_path ON problems (path);
+  CREATE TABLE IF NOT EXISTS citations (path TEXT, resource TEXT, hash TEXT, PRIMARY KEY (path, resource)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS fingerprint (id INTEGER PRIMARY KEY, value TEXT)`;
+
+const LINK = `SELECT origin AS "from", resolved AS "to", target, kind FROM links`;
+
+/** What is known of the bundle without reading it: concepts, links, problems and the search index. All of it is a cache. */
+export class Catalog {
+  readonly index: SearchIndex;
+  private surveyed?: { version?: string; survey: Survey };
+
+  static create(db: Database): void {
+    db.run(SCHEMA);
+    new SearchIndex(db);
+  }
+
+  constructor(
+    private readonly db: Database,
+    meaning?: Meaning,
+  ) {
+    this.index = new SearchIndex(db, { meaning });
+  }
+
+  /** Records a file, inside the caller's transaction. One that is not a readable concept has only problems. */
+  put(path: string, signature: string, concept: Concept | null, problems: Problem[]): void {
+    const old = this.entry(path);
+    if (!concept || old?.hash !== concept.hash || old.date !== concept.date) {
+      if (old) this.dropConcept(old, concept !== null);
+      this.run("DELETE FROM problems WHERE path = ?", path);
+      for (const { severity, line, message } of problems) {
+        this.run("INSERT INTO problems VALUES (?, ?, ?, ?)", path, severity, line, message);
+      }
+      if (concept) this.addConcept(concept, old !== undefined);
+    }
+    this.run("INSERT OR REPLACE INTO files VALUES (?, ?)", path, signature);
+  }
+
+  remove(path: string): void {
+    this.put(path, "", null, []);
+    this.run("DELETE FROM files WHERE path = ?", path);
+  }
+
+  signature(path: string): string | undefined {
+    return this.column("SELECT signature FROM files WHERE path = ?", path)[0];
+  }
+
+  /** The signatures of the files under a folder. */
+  signatures(folder: string): Map<string, string> {
+    const prefix = folder.replace(/\/$/, "");
+    const query = this.db.query("SELECT path, signature FROM files WHERE path > ? AND path < ?");
+    return new Map(query.values(`${prefix}/`, `${prefix}0`) as [string, string][]);
+  }
+
+  /** Changes whenever any concept's path or bytes do, and returns when they return. */
+  fingerprint(): string {
+    return this.column("SELECT value FROM fingerprint")[0] ?? "0";
+  }
+
+  entry(path: string): Entry | undefined {
+    return this.entries("SELECT entry FROM concepts WHERE path = ?", path)[0];
+  }
+
+  /** Concepts by path, or the `newest` few. */
+  find(selection: Selection, newest?: number): Entry[] {
+    const { all, any } = toFilter(selection);
+    const conditions = all.map(() => "instr(labels, char(10) || ? || char(10))");
+    if (any.length) conditions.push(`path IN (SELECT path FROM types WHERE label IN (${any.map(() => "?").join()}))`);
+    const order = newest === undefined ? "path" : `date DESC LIMIT ${Math.trunc(newest)}`;
+    const where = conditions.join(" AND ") || "1";
+    return this.entries(`SELECT entry FROM concepts WHERE ${where} ORDER BY ${order}`, ...all, ...any);
+  }
+
+  /** The concepts that have a file name. */
+  namesakes(name: string): string[] {
+    return this.column("SELECT path FROM concepts WHERE name = ? ORDER BY path", name);
+  }
+
+  /** All links, or those out of and into one concept. */
+  links(path?: string): GraphLink[] {
+    if (path === undefined) return this.rows(`${LINK} ORDER BY origin, kind, target`);
+    return this.rows(`${LINK} WHERE origin = ?1 OR resolved = ?1 ORDER BY origin, kind, target`, path);
+  }
+
+  /** The hashed sources of all concepts, or of one. */
+  citations(path?: string): (Citation & { path: string })[] {
+    if (path === undefined) return this.rows("SELECT * FROM citations");
+    return this.rows("SELECT * FROM citations WHERE path = ?", path);
+  }
+
+  expired(now: string): string[] {
+    return this.column("SELECT path FROM concepts WHERE stale_after <= ?", now);
+  }
+
+  /** Counted again only after a write to the index, by this process or another. */
+  survey(): Survey {
+    const version = this.column("SELECT data_version || ':' || total_changes() FROM pragma_data_version")[0];
+    if (!this.surveyed || this.surveyed.version !== version) this.surveyed = { version, survey: this.count() };
+    return this.surveyed.survey;
+  }
+
+  private count(): Survey {
+    const tally = (column: string): Record<string, number> =>
+      Object.fromEntries(
+        this.db.query(`SELECT ${column}, count(*) FROM concepts GROUP BY 1 ORDER BY 2 DESC, 1`).values(),
+      );
+    const withRole = (role: string): string[] =>
+      this.column("SELECT path FROM concepts WHERE role = ? ORDER BY 1", role);
+    const count = (rows: string): number => Number(this.column(`SELECT count(*) FROM (${rows})`)[0]);
+    const folders = tally("folder");
+    const orphans = this.column(`SELECT path FROM concepts WHERE role = 'note'
+      AND NOT EXISTS (SELECT 1 FROM links WHERE resolved = path AND origin != path)
+      AND NOT EXISTS (SELECT 1 FROM links WHERE origin = path AND +resolved != path) ORDER BY 1`);
+    return {
+      concepts: Object.values(folders).reduce((sum, concepts) => sum + concepts, 0),
+      folders,
+      types: tally("type"),
+      problems: this.rows<FileProblem>("SELECT * FROM problems ORDER BY severity, path, line"),
+      links: count("SELECT DISTINCT resolved, origin FROM links WHERE resolved != origin"),
+      // A concept that is alone has nothing to link to.
+      orphans: count("SELECT 1 FROM concepts WHERE role = 'note' LIMIT 2") > 1 ? orphans : [],
+      brokenLinks: this.rows(`${LINK} WHERE resolved IS NULL ORDER BY origin, target`),
+      inbox: withRole("inbox"),
+      conflicts: withRole("conflict"),
+    };
+  }
+
+  private addConcept(concept: Concept, existed: boolean): void {
+    const { path, type, date, staleAfter = null } = concept;
+    const [role, labels, entry] = [roleOf(concept), labelsOf(concept), JSON.stringify(toEntry(concept))];
+    const row = [
+      path,
+      nameOf(path),
+      posix.dirname(path),
+      type,
+      role,
+      date,
+      staleAfter,
+      `\n${labels.join("\n")}\n`,
+      entry,
+    ];
+    this.run("INSERT INTO concepts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+    for (const label of typeLabels(concept)) this.run("INSERT INTO types VALUES (?, ?)", label, path);
+    if (!existed) this.relink(path);
+
+    const { headings, prose } = outline(concept.text, concept.bodyStart);
+    this.index.put(toDocument(concept, headings));
+    // A raw note or a book's page may hold anything that looks like a link.
+    const links = role === "inbox" || /^book text$/i.test(type) ? [] : linksIn(concept.text, concept.bodyStart, prose);
+    for (const wanted of links.flatMap((link) => wantedBy(link, path) ?? [])) {
+      const name = nameOf(wanted.target);
+      const resolved = resolveLink(wanted, path, this.namesakes(name));
+      this.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)", path, wanted.kind, wanted.target, name, resolved);
+    }
+    for (const { resource, hash } of citationsOf(concept.frontmatter)) {
+      this.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", path, resource, hash);
+    }
+    this.toggleFingerprint(concept);
+  }
+
+  private dropConcept(entry: Entry, returning: boolean): void {
+    const { path } = entry;
+    this.run("DELETE FROM concepts WHERE path = ?", path);
+    this.run("DELETE FROM links WHERE origin = ?", path);
+    this.run("DELETE FROM citations WHERE path = ?", path);
+    for (const label of typeLabels(entry)) this.run("DELETE FROM types WHERE label = ? AND path = ?", label, path);
+    this.index.remove(path);
+    if (!returning) this.relink(path);
+    this.toggleFingerprint(entry);
+  }
+
+  /** Resolves again the links that could mean a concept which has come or gone. */
+  private relink(path: string): void {
+    const links = this.rows<GraphLink>(`${LINK} WHERE name = ?`, nameOf(path));
+    const namesakes = links.length > 0 ? this.namesakes(nameOf(path)) : [];
+    for (const link of links.filter((link) => link.to === path || resolveLink(link, link.from, [path]))) {
+      const sql = "UPDATE links SET resolved = ? WHERE origin = ? AND kind = ? AND target = ?";
+      this.run(sql, resolveLink(link, link.from, namesakes), link.from, link.kind, link.target);
+    }
+  }
+
+  private toggleFingerprint({ path, hash }: Entry): void {
+    const value = BigInt(`0x${this.fingerprint()}`) ^ Bun.hash.xxHash64(path + hash);
+    this.run("INSERT OR REPLACE INTO fingerprint VALUES (1, ?)", value.toString(16));
+  }
+
+  private run(sql: string, ...values: (string | number | null)[]): void {
+    this.db.query(sql).run(...values);
+  }
+
+  private rows<Row>(sql: string, ...values: string[]): Row[] {
+    return this.db.query<Row, string[]>(sql).all(...values);
+  }
+
+  private column(sql: string, ...values: string[]): string[] {
+    return this.db
+      .query(sql)
+      .values(...values)
+      .map(([value]) => value as string);
+  }
+
+  private entries(sql: string, ...values: string[]): Entry[] {
+    return this.column(sql, ...values).map((json) => JSON.parse(json) as Entry);
+  }
+}
+
+function typeLabels(entry: Entry): string[] {
+  return labelsOf(entry).filter((label) => label.startsWith("type:"));
+}
+
+/** Only a `note` is expected to be linked. */
+export function roleOf({ path, types }: Entry): "note" | "inbox" | "shelf" | "conflict" {
+  if (isConflictPath(path)) return "conflict";
+  if (isInbox(path)) return "inbox";
+  return isShelfType(types) ? "shelf" : "note";
+}

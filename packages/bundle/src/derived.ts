@@ -1,0 +1,135 @@
+import { posix } from "node:path";
+import {
+  addLogEntry,
+  emptyIndex,
+  type IndexEntry,
+  MAX_CONCEPT_BYTES,
+  markdownLink,
+  removeIndexEntries,
+  setIndexEntries,
+} from "@librarian/okf";
+import { editBytes } from "@librarian/okf/encoding";
+import { clip, oneLine, plural } from "@librarian/okf/page";
+import { toConcept } from "./concept.ts";
+import { namesIn, readBytes, sameBytes } from "./disk.ts";
+import { foldersOf, isConceptPath, isHidden, isInbox, statOf } from "./paths.ts";
+import type { Change, Concept, Edit } from "./types.ts";
+
+/** An edit with both sides parsed. */
+interface Revision {
+  path: string;
+  summary?: string;
+  old: Concept | null;
+  now: Concept | null;
+}
+
+/** The edits that keep `index.md` files and `log.md` in step with a change. */
+export function derivedEdits(root: string, change: Change, date: string): Edit[] {
+  const revisions = change.edits
+    .filter(({ path }) => isConceptPath(path))
+    .map(({ path, summary, before, after }) => ({
+      path,
+      summary,
+      old: before && toConcept(path, before),
+      now: after && toConcept(path, after),
+    }));
+  const log = editOf(root, "/log.md", (text) =>
+    logLines(change, revisions).reduceRight((result, line) => addLogEntry(result, { date, text: line }), text ?? ""),
+  );
+  const listed = revisions.filter(({ path }) => !isInbox(path));
+  return [...indexEdits(root, listed), ...(log ? [log] : [])];
+}
+
+/** Works from the deepest folder up, since a folder is listed in its parent for as long as it has an index. */
+function indexEdits(root: string, revisions: Revision[]): Edit[] {
+  const byFolder = Map.groupBy(revisions, ({ path }) => posix.dirname(path));
+  const folders = [...new Set(revisions.flatMap(({ path }) => foldersOf(path)))].sort((a, b) => b.length - a.length);
+  const edits: Edit[] = [];
+  for (const folder of folders) {
+    const indexPath = posix.join(folder, "index.md");
+    const here = byFolder.get(folder) ?? [];
+    const below = edits.filter(({ path, before, after }) => foldersOf(path)[1] === folder && !(before && after));
+    if (here.length + below.length === 0) continue;
+    const present = [
+      ...here.flatMap(({ old, now }) => (now ? [{ ...conceptEntry(now), rewrite: isRenamed(old, now) }] : [])),
+      ...below.filter(({ after }) => after).map(({ path }) => folderEntry(path)),
+    ];
+    const gone = [...here.filter(({ now }) => !now), ...below.filter(({ after }) => !after)].map(({ path }) => path);
+    const edit = editOf(root, indexPath, (text) => {
+      if (text === null && present.length === 0) return null;
+      const skipped = new Set([...gone, ...present.map(({ path }) => path)]);
+      const entries = text === null ? [...entriesOnDisk(root, folder, skipped), ...present] : present;
+      const kept = gone.length ? removeIndexEntries(text ?? "", indexPath, gone) : text;
+      const result = setIndexEntries(text === null ? emptyIndex(indexPath) : (kept ?? ""), indexPath, entries);
+      return result.trim() ? result : null;
+    });
+    if (edit) edits.push(edit);
+  }
+  return edits;
+}
+
+function isRenamed(old: Concept | null, now: Concept): boolean {
+  return old !== null && (old.title !== now.title || old.description !== now.description);
+}
+
+function conceptEntry({ path, title, description, type }: Concept): IndexEntry {
+  return { path, title, description, group: clip(type, 80) || "Concepts" };
+}
+
+function folderEntry(indexPath: string): IndexEntry {
+  return { path: indexPath, title: posix.basename(posix.dirname(indexPath)), description: "", group: "Subdirectories" };
+}
+
+/** What a folder's first index lists besides the change itself. */
+function entriesOnDisk(root: string, folder: string, skipped: Set<string>): IndexEntry[] {
+  const paths = namesIn(root + folder).filter((name) => !isHidden(name));
+  return paths.sort().flatMap((name) => {
+    const path = posix.join(folder, name);
+    const stat = statOf(root + path);
+    const index = `${path}/index.md`;
+    if (stat?.isDirectory()) return statOf(root + index) && !skipped.has(index) ? [folderEntry(index)] : [];
+    if (!stat?.isFile() || !isConceptPath(path) || skipped.has(path) || stat.size > MAX_CONCEPT_BYTES) return [];
+    try {
+      return [conceptEntry(toConcept(path, readBytes(root + path) ?? new Uint8Array()))];
+    } catch {
+      return []; // Status names a file that cannot be read.
+    }
+  });
+}
+
+function logLines(change: Change, revisions: Revision[]): string[] {
+  const line = (about: Revision[], summary: string): string => {
+    const names = about.slice(0, 3).map(mention);
+    if (about.length > 3) names.push(`and ${plural(about.length - 3, "other")}`);
+    const words = new Set(about.map(verb));
+    const word = words.size === 1 ? [...words][0] : "Update";
+    return `**${word}** ${names.join(", ")}${names.length ? ": " : ""}${clip(oneLine(summary), 500)}`;
+  };
+  const own = revisions.flatMap((revision) => (revision.summary ? [line([revision], revision.summary)] : []));
+  return own.length > 0 ? own : [line(revisions, change.summary)];
+}
+
+function verb({ old, now }: Revision): string {
+  if (!old) return "Creation";
+  if (!now) return "Deletion";
+  return now.status === "deprecated" && old.status !== "deprecated" ? "Deprecation" : "Update";
+}
+
+/** What is gone, or soon will be, is named but not linked. */
+function mention({ path, now }: Revision): string {
+  return now && !isInbox(path) ? markdownLink(clip(now.title, 200), path) : `\`${path}\``;
+}
+
+/** An edit of a file's text. One that is not a plain file, such as a symbolic link, is left alone. */
+function editOf(root: string, path: string, edit: (text: string | null) => string | null): Edit | undefined {
+  if (statOf(root + path)?.isFile() === false) return undefined;
+  const before = readBytes(root + path);
+  let removed = false;
+  const bytes = editBytes(before ?? new Uint8Array(), (text) => {
+    const result = edit(before && text);
+    removed = result === null;
+    return result ?? "";
+  });
+  const after = removed ? null : bytes;
+  return sameBytes(before, after) ? undefined : { path, before, after };
+}

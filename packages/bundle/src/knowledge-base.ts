@@ -1,0 +1,237 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { instant, type LogEntry, logEntries } from "@librarian/okf";
+import { readText } from "@librarian/okf/encoding";
+import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
+import type { Catalog } from "./catalog.ts";
+import { writeChange } from "./commit.ts";
+import { loadConcept } from "./concept.ts";
+import { type Disk, readBytes, realDisk } from "./disk.ts";
+import { Git } from "./git.ts";
+import { type ChangeRecord, headers, pruneHistory, readRecord } from "./history.ts";
+import { Indexer } from "./indexer.ts";
+import { lock, tryLock } from "./lock.ts";
+import { writeOverview } from "./overview.ts";
+import { locate, locateConcept, STATE } from "./paths.ts";
+import { searchCatalog } from "./search.ts";
+import { citationsOf, Sources } from "./sources.ts";
+import { stateFolder } from "./state.ts";
+import { isUnsettled, settle } from "./transaction.ts";
+import type {
+  BundleOptions,
+  Change,
+  ChangeHeader,
+  Commit,
+  CommitOptions,
+  Committed,
+  Concept,
+  Entry,
+  GraphLink,
+  SearchQuery,
+  SearchResults,
+  Selection,
+  Survey,
+} from "./types.ts";
+
+/** One bundle: reads from its files, answers from its index, and the only way to write it. */
+export class KnowledgeBase {
+  readonly root: string;
+  readonly git: Git;
+  readonly sources: Sources;
+  readonly now: () => Date;
+  private readonly disk: Disk;
+  private readonly indexer: Indexer;
+  private readonly listeners = new Set<() => void>();
+  private writers: Promise<unknown> = Promise.resolve();
+  private commits = 0;
+
+  /** Touches nothing: the index is opened by the first call that needs it. */
+  constructor(private readonly options: BundleOptions) {
+    this.root = realPath(resolve(options.root));
+    this.git = new Git(this.root, options.git?.env ?? {});
+    this.sources = new Sources(this.root);
+    this.now = options.now ?? (() => new Date());
+    this.disk = options.disk ?? realDisk;
+    const onChange = (): void => {
+      for (const listener of this.listeners) listener();
+    };
+    this.indexer = new Indexer(this.root, { ...options, onChange });
+  }
+
+  /** A concept as it is on disk now, or null. The `.md` may be left out. */
+  read(path: string): Concept | null {
+    return loadConcept(this.root, locateConcept(this.root, path));
+  }
+
+  /** The bytes of any file in the bundle, or null. */
+  readFile(path: string): Uint8Array | null {
+    return readBytes(this.root + locate(this.root, path));
+  }
+
+  /** The newest entries of `log.md`. */
+  log(limit = 200): LogEntry[] {
+    const entries = logEntries(readText(this.readFile("/log.md") ?? new Uint8Array())).take(limit);
+    return [...entries].map(({ date, text }) => ({ date, text }));
+  }
+
+  /** Runs `read` on the index, once that is up to date and any interrupted commit is settled. */
+  async catalog<T>(read: (catalog: Catalog) => T | Promise<T>): Promise<T> {
+    if (isUnsettled(this.root)) await this.settleIfAbandoned();
+    return this.indexer.use(read);
+  }
+
+  /** The concepts of a selection, by path; or its `newest` few. */
+  find(selection: Selection = {}, newest?: number): Promise<Entry[]> {
+    return this.catalog((catalog) => catalog.find(selection, newest));
+  }
+
+  search(query: SearchQuery): Promise<SearchResults> {
+    return this.catalog((catalog) => searchCatalog(catalog, query, (entry) => this.doubts(entry, catalog)));
+  }
+
+  /** All links between concepts, or those out of and into one. */
+  links(path?: string): Promise<GraphLink[]> {
+    return this.catalog((catalog) => catalog.links(path));
+  }
+
+  /** Changes whenever any concept does. */
+  fingerprint(): Promise<string> {
+    return this.catalog((catalog) => catalog.fingerprint());
+  }
+
+  survey(): Promise<Survey> {
+    return this.catalog((catalog) => catalog.survey());
+  }
+
+  /** Why a concept may be out of date: it is past `stale_after`, or a source has changed. */
+  staleness(concept: Concept): string[] {
+    return this.doubts(concept, { citations: () => citationsOf(concept.frontmatter) });
+  }
+
+  /** Every concept that may be out of date, but for those already deprecated. */
+  stale(): Promise<{ path: string; reasons: string[] }[]> {
+    return this.catalog((catalog) => {
+      const doubted = catalog.citations().filter((citation) => this.sources.doubt(citation, citation.path));
+      const paths = new Set([...catalog.expired(instant(this.now())), ...doubted.map(({ path }) => path)]);
+      return [...paths]
+        .sort()
+        .flatMap((path) => catalog.entry(path) ?? [])
+        .filter((entry) => entry.status !== "deprecated")
+        .map((entry) => ({ path: entry.path, reasons: this.doubts(entry, catalog) }));
+    });
+  }
+
+  /** Committed changes, newest first: all, or those that touch one path. */
+  history({ path, limit = 50 }: { path?: string; limit?: number } = {}): ChangeHeader[] {
+    const wanted = path && locateConcept(this.root, path);
+    const touching = headers(this.root).filter(({ files }) => !wanted || files.some((file) => file.path === wanted));
+    return [...touching.take(limit)];
+  }
+
+  /** One committed change with its bytes. */
+  change(id: string): ChangeRecord {
+    return readRecord(this.root, id);
+  }
+
+  /** Writes a change whole or not at all. Throws `ConflictError` when a file is not as its `before` says. */
+  commit(change: Change, options?: CommitOptions): Promise<Committed> {
+    return this.locked((commit) => commit(change, options));
+  }
+
+  /** Runs `work` while no other writer, in any process, can run. Inside it, write through `commit` only. */
+  locked<T>(work: (commit: Commit) => T | Promise<T>): Promise<T> {
+    const turn = this.writers.then(async () => {
+      const release = await lock(`${stateFolder(this.root)}/lock`);
+      try {
+        if (isUnsettled(this.root)) await this.indexer.refresh(settle(this.root, this.disk));
+        return await work((change, options) => this.write(change, options ?? {}));
+      } finally {
+        release();
+      }
+    });
+    this.writers = turn.catch(() => {});
+    return turn.catch((error) => {
+      throw explained(error, this.root);
+    });
+  }
+
+  /** Calls `listener` after the bundle's files may have changed. Returns the way to stop. */
+  onChange(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Sweeps the bundle again at the next read, as after Git has changed it. */
+  rescan(): void {
+    this.indexer.reset();
+  }
+
+  /** Leaves an overview for the next server's `instructions`. */
+  saveOverview(): Promise<void> {
+    return this.catalog((catalog) => writeOverview(this.root, catalog.survey(), catalog.find({}, 12)));
+  }
+
+  /** Waits for writes under way, then lets go of the index and the watcher. */
+  async close(): Promise<void> {
+    await this.writers;
+    this.indexer.close();
+  }
+
+  private async write(change: Change, options: CommitOptions): Promise<Committed> {
+    const { header, paths } = writeChange(this.root, this.disk, this.now(), change, options);
+    const warnings: string[] = [];
+    const afterwards = async (failure: string, step: () => unknown): Promise<void> => {
+      try {
+        await step();
+      } catch (error) {
+        warnings.push(`The change is saved, but ${failure}: ${messageOf(error)}`);
+      }
+    };
+    await afterwards("the index was not updated", () => this.indexer.refresh(paths));
+    if (this.commits++ % 100 === 0)
+      await afterwards("history was not pruned", () => pruneHistory(this.root, this.now()));
+    if (this.options.git?.autocommit && paths.length > 0) {
+      await afterwards("not committed to Git", () => this.git.commit(`librarian: ${header.summary}`, paths));
+    }
+    return { ...header, warnings };
+  }
+
+  /** A journal whose lock is free has lost its writer. A reader that cannot settle it still reads. */
+  private async settleIfAbandoned(): Promise<void> {
+    let paths: string[] = [];
+    try {
+      const release = tryLock(`${this.root}${STATE}/lock`);
+      if (!release) return;
+      try {
+        paths = settle(this.root, this.disk);
+      } finally {
+        release();
+      }
+    } catch {}
+    await this.indexer.refresh(paths);
+  }
+
+  private doubts(
+    { path, staleAfter }: Entry,
+    from: { citations: (path: string) => ReturnType<typeof citationsOf> },
+  ): string[] {
+    const expired = staleAfter && staleAfter <= instant(this.now()) ? [`it expired on ${staleAfter.slice(0, 10)}`] : [];
+    return [...expired, ...from.citations(path).flatMap((citation) => this.sources.doubt(citation, path) ?? [])];
+  }
+}
+
+/** The real path of a folder that may not exist yet. */
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : join(realPath(dirname(path)), basename(path));
+}
+
+function explained(error: unknown, root: string): unknown {
+  const code = codeOf(error) ?? "";
+  const say = (cause: string): UserError => new UserError(`Nothing was written: ${cause} (${messageOf(error)})`);
+  if (/ENOSPC|EDQUOT|SQLITE_FULL/.test(code)) return say(`the disk that holds ${root} is full. Free some space.`);
+  if (/EROFS|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN/.test(code)) {
+    return say(`${root} may not be written. Check its permissions, or choose another bundle.`);
+  }
+  if (/ENOTDIR|EEXIST|EISDIR/.test(code)) return say("a file stands where a folder is needed. Choose another path.");
+  return error;
+}

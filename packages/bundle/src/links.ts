@@ -1,0 +1,52 @@
+import { posix } from "node:path";
+import { findLinks, type Link, linkedPath, outline } from "@librarian/okf";
+import { isConceptPath } from "./paths.ts";
+import type { GraphLink } from "./types.ts";
+
+/** What a link asks for: a bundle path, or a wiki name. */
+export type Wanted = Pick<GraphLink, "kind" | "target">;
+
+/** Wiki links that embed these are attachments, not concepts. */
+const ATTACHMENT =
+  /\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|canvas|base|mp[34]|m4a|wav|ogg|flac|webm|mov|mkv|csv|zip)$/i;
+
+/** The key under which a concept and the links that could mean it meet: its file name, folded. */
+export function nameOf(pathOrName: string): string {
+  return fold(pathOrName.slice(pathOrName.lastIndexOf("/") + 1));
+}
+
+/** The links of a concept's whole text. Obsidian also writes wiki links in frontmatter. */
+export function linksIn(text: string, bodyStart: number, prose = outline(text, bodyStart).prose): Link[] {
+  const inFrontmatter = findLinks(text, [[0, bodyStart]]).filter(
+    (link) => link.kind === "wiki" && /["']/.test(text.charAt(link.start - 3)),
+  );
+  return [...inFrontmatter, ...findLinks(text, prose)];
+}
+
+/** The concept that a link asks for, or undefined when it points at something else. */
+export function wantedBy({ kind, target }: Pick<Link, "kind" | "target">, from: string): Wanted | undefined {
+  if (kind === "wiki") {
+    if (!target || ATTACHMENT.test(target) || /^(?:index|log)$/.test(nameOf(target))) return undefined;
+    return { kind, target: /^\.\.?\//.test(target) ? linkedPath(target, from) : target };
+  }
+  const path = linkedPath(target, from);
+  return isConceptPath(path) ? { kind, target: path } : undefined;
+}
+
+/** Which of the concepts with the right name a link means. A wiki link prefers its own folder, then the shortest path. */
+export function resolveLink({ kind, target }: Wanted, from: string, namesakes: string[]): string | null {
+  if (kind === "markdown") {
+    if (namesakes.includes(target)) return target;
+    return namesakes.find((path) => path.normalize("NFC") === target.normalize("NFC")) ?? null;
+  }
+  const name = fold(target);
+  const matches = namesakes.filter((path) =>
+    name.startsWith("/") ? fold(path) === name : fold(path).endsWith(`/${name}`),
+  );
+  const near = matches.find((path) => posix.dirname(path) === posix.dirname(from));
+  return near ?? matches.sort((a, b) => a.length - b.length || (a < b ? -1 : 1))[0] ?? null;
+}
+
+function fold(text: string): string {
+  return text.normalize("NFC").toLowerCase().replace(/\.md$/, "");
+}

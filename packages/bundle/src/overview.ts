@@ -1,0 +1,59 @@
+import { opendirSync, readFileSync, writeFileSync } from "node:fs";
+import { clip, oneLine, plural } from "@librarian/okf/page";
+import type { Entry, Survey } from "./types.ts";
+
+const OVERVIEW = "/.librarian/cache/overview.txt";
+
+/**
+ * A few lines on what the bundle holds, for a server's `instructions`. They are needed before the bundle is opened,
+ * so they are those that the last process left, or at first the names at the top of the bundle.
+ */
+export function readOverview(root: string): string {
+  try {
+    return readFileSync(root + OVERVIEW, "utf8");
+  } catch {
+    const names = topNames(root);
+    return names.length > 0 ? `The memory holds: ${list(names, 700)}.` : "The memory is empty so far.";
+  }
+}
+
+/** Leaves an overview for the next process. A bundle that cannot be written does without. */
+export function writeOverview(root: string, survey: Survey, newest: Entry[]): void {
+  const counted = (tally: Record<string, number>): string[] =>
+    Object.entries(tally).flatMap(([name, count]) => (name && name !== "/" ? [`${clip(name, 40)} ${count}`] : []));
+  const parts = {
+    Folders: list(counted(survey.folders), 250),
+    Types: list(counted(survey.types), 170),
+    Newest: list(
+      newest.map(({ title }) => JSON.stringify(clip(title, 60))),
+      400,
+    ),
+  };
+  const lines = Object.entries(parts).flatMap(([name, items]) => (items ? [`${name}: ${items}.`] : []));
+  try {
+    writeFileSync(root + OVERVIEW, [`The memory holds ${plural(survey.concepts, "concept")}.`, ...lines].join("\n"));
+  } catch {}
+}
+
+function topNames(root: string): string[] {
+  const names: string[] = [];
+  try {
+    const folder = opendirSync(root);
+    for (let entry = folder.readSync(); entry && names.length < 60; entry = folder.readSync()) {
+      if (entry.name.startsWith(".") || /^(?:index|log)\.md$/.test(entry.name)) continue;
+      if (entry.isDirectory() || /\.md$/i.test(entry.name)) names.push(entry.name + (entry.isDirectory() ? "/" : ""));
+    }
+    folder.closeSync();
+  } catch {}
+  return names.sort();
+}
+
+/** As many of the items as fit in `bytes`. */
+function list(items: string[], bytes: number): string {
+  let used = 0;
+  const shown = items.map(oneLine).filter((item) => {
+    used += Buffer.byteLength(item) + 2;
+    return used <= bytes;
+  });
+  return shown.join(", ") + (shown.length < items.length ? ", …" : "");
+}

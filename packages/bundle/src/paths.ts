@@ -1,0 +1,115 @@
+import { lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+import { posix } from "node:path";
+import { clip } from "@librarian/okf/page";
+import { codeOf, UserError } from "@librarian/okf/problem";
+
+export const INBOX = "/inbox";
+/** Librarian's own state: the format version, history, proposals and caches. */
+export const STATE = "/.librarian";
+
+/** Types that belong to the playbook and book shelves. */
+export const SHELF_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
+
+export function isShelfType(types: string[]): boolean {
+  return types.some((type) => SHELF_TYPES.some((shelf) => shelf.toLowerCase() === type.toLowerCase()));
+}
+
+export function isInbox(path: string): boolean {
+  return path.startsWith(`${INBOX}/`);
+}
+
+/** Names that are never part of a bundle. */
+export function isHidden(name: string): boolean {
+  return name.startsWith(".") || name === "node_modules";
+}
+
+export function isReserved(path: string): boolean {
+  return /\/(?:index|log)\.md$/i.test(path);
+}
+
+export function isConceptPath(path: string): boolean {
+  return /\.md$/i.test(path) && !isReserved(path);
+}
+
+/** The name under which a second version of a file is kept beside it. */
+export function conflictPath(path: string, id: string): string {
+  const extension = posix.extname(path);
+  return `${path.slice(0, path.length - extension.length)}.conflict-${id}${extension}`;
+}
+
+export function isConflictPath(path: string): boolean {
+  return /\.conflict-[0-9a-z]{6,}\.md$/i.test(path);
+}
+
+/** A folder and those above it, nearest first, ending with "/". */
+export function foldersOf(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === "/" ? [folder] : [folder, ...foldersOf(folder)];
+}
+
+/** A caller's spelling of a path as `/a/b`. It may not climb or reach into a hidden folder. */
+export function normalizePath(input: string): string {
+  const names = input.split("/").filter((name) => name !== "" && name !== ".");
+  const refuse = (reason: string): never => {
+    throw new UserError(`${JSON.stringify(clip(input, 200))} ${reason}. Use a path such as /decisions/database.md.`);
+  };
+  if (names.includes("..")) refuse('holds "..", and paths stay inside the bundle');
+  if (names.some(isHidden)) refuse("is hidden, so it is not part of the bundle");
+  if (/\p{Cc}/u.test(input) || !input.isWellFormed()) refuse("holds a control character");
+  if (input.length > 900 || names.some((name) => Buffer.byteLength(name) > 255)) {
+    refuse("is too long (255 bytes a name, 900 characters in all)");
+  }
+  return `/${names.join("/")}`;
+}
+
+/**
+ * The bundle path of the file that `input` means: in the spelling that the disk has (NFC or NFD), and with
+ * symbolic links followed as long as they stay inside the bundle. The file need not exist.
+ */
+export function locate(root: string, input: string): string {
+  let path = "";
+  for (const name of normalizePath(input).split("/").filter(Boolean)) {
+    path = `${path}/${spellingOnDisk(root + path, name)}`;
+    if (statOf(root + path)?.isSymbolicLink()) path = followLink(root, path);
+  }
+  // A disk that ignores case has one true spelling.
+  if (process.platform === "darwin" && statOf(root + path)) path = followLink(root, path);
+  return path || "/";
+}
+
+/** The same for a concept, whose `.md` may be left out. */
+export function locateConcept(root: string, input: string): string {
+  const path = locate(root, /\.md$/i.test(input) ? input : `${input}.md`);
+  if (!isConceptPath(path)) {
+    throw new UserError(`${path} is not a concept: Librarian keeps index.md and log.md itself. Choose another name.`);
+  }
+  return path;
+}
+
+/** `lstat`, with undefined for a file that is not there. */
+export function statOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+function spellingOnDisk(folder: string, name: string): string {
+  if (/^[ -~]*$/.test(name) || statOf(`${folder}/${name}`) || !statOf(folder)?.isDirectory()) return name;
+  return readdirSync(folder).find((other) => other.normalize("NFC") === name.normalize("NFC")) ?? name;
+}
+
+function followLink(root: string, path: string): string {
+  let real: string;
+  try {
+    real = realpathSync.native(root + path);
+  } catch {
+    throw new UserError(`${path} is a symbolic link that leads nowhere. Remove it or mend it.`);
+  }
+  if (!`${real}/`.startsWith(`${root}/`) || real.slice(root.length).split("/").some(isHidden)) {
+    throw new UserError(`${path} is a symbolic link out of the bundle, so it is not followed. Copy its target in.`);
+  }
+  return real.slice(root.length);
+}

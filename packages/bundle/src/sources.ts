@@ -1,0 +1,104 @@
+import { readFileSync, statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { type Fields, findHeading, linkedPath, listOf, outline } from "@librarian/okf";
+import { readText, withEol } from "@librarian/okf/encoding";
+import { loadConcept } from "./concept.ts";
+import { sha256 } from "./disk.ts";
+import { locateConcept } from "./paths.ts";
+import type { Concept } from "./types.ts";
+
+/** The key of a `sources` entry that records what its source held when the entry was written. */
+export const HASH_KEY = "content_hash";
+/** A local file beyond this size is not followed. */
+const MAX_FILE_BYTES = 256 * 1024 * 1024;
+
+export interface Citation {
+  resource: string;
+  hash: string;
+}
+
+/** The `sources` entries of a concept that record a hash. */
+export function citationsOf(frontmatter: Fields): Citation[] {
+  return listOf(frontmatter.sources).flatMap((entry) => {
+    const { resource, [HASH_KEY]: hash } = (entry ?? {}) as Fields;
+    return typeof resource === "string" && typeof hash === "string" ? [{ resource, hash }] : [];
+  });
+}
+
+/**
+ * The hash of a concept's body, or of one heading's section. Frontmatter and line ends are left out, so that a new
+ * tag or a checkout on another system makes nothing stale. Undefined when the heading is gone.
+ */
+export function hashOfPart({ text, bodyStart }: Concept, heading?: string): string | undefined {
+  try {
+    const part = heading ? findHeading(outline(text, bodyStart).headings, heading) : undefined;
+    return shortHash(withEol(text.slice(part?.contentStart ?? bodyStart, part?.end)).trim());
+  } catch {
+    return undefined;
+  }
+}
+
+/** The concept paths that a resource may mean, likeliest first, and its heading. */
+export function conceptResource(resource: string, from: string): { paths: string[]; heading?: string } | undefined {
+  const [, path, heading] = /^(?![a-z][a-z0-9+.-]*:)(.+?\.md)(?:#(.+))?$/is.exec(resource) ?? [];
+  return path ? { paths: [...new Set([linkedPath(path, from), linkedPath(path, "/")])], heading } : undefined;
+}
+
+/** Hashes what `sources` entries name. A source is read again only when its file has changed. */
+export class Sources {
+  private readonly known = new Map<string, { signature: string; hash: string | undefined }>();
+
+  constructor(private readonly root: string) {}
+
+  /** The hash of a concept (`/a.md`), a heading (`/a.md#Setup`) or a local file (`file:///etc/x`), if it is there. */
+  hash(resource: string, from = "/"): string | undefined {
+    if (resource.startsWith("file:")) return this.remembered(resource, () => fileURLToPath(resource), hashOfFile);
+    const { paths = [], heading } = conceptResource(resource, from) ?? {};
+    for (const path of paths) {
+      const hash = this.remembered(
+        `${path}#${heading ?? ""}`,
+        () => this.root + locateConcept(this.root, path),
+        (file) => {
+          const concept = loadConcept(this.root, file.slice(this.root.length));
+          return concept ? hashOfPart(concept, heading) : undefined;
+        },
+      );
+      if (hash) return hash;
+    }
+    return undefined;
+  }
+
+  /** Why a citation no longer holds, or undefined when it does. */
+  doubt({ resource, hash }: Citation, from: string): string | undefined {
+    const current = this.hash(resource, from);
+    if (current === hash) return undefined;
+    return `its source ${resource} ${current ? "has changed" : "is gone"}`;
+  }
+
+  private remembered(key: string, find: () => string, hash: (file: string) => string | undefined): string | undefined {
+    try {
+      const file = find();
+      const stat = statSync(file);
+      if (!stat.isFile() || stat.size > MAX_FILE_BYTES) return undefined;
+      const signature = `${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}:${stat.ino}`;
+      // Within a tick of the clock a second edit could leave the signature as it is.
+      const settled = Date.now() - stat.ctimeMs > 50;
+      const known = this.known.get(key);
+      if (known?.signature === signature) return known.hash;
+      const fresh = hash(file);
+      if (settled) this.known.set(key, { signature, hash: fresh });
+      return fresh;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+function hashOfFile(file: string): string {
+  const bytes = readFileSync(file);
+  return shortHash(bytes.length > 4 * 1024 * 1024 || bytes.includes(0) ? bytes : withEol(readText(bytes)));
+}
+
+function shortHash(content: Uint8Array | string): string {
+  return `sha256:${sha256(content).slice(0, 16)}`;
+}

@@ -1,0 +1,28 @@
+import { existsSync } from "node:fs";
+import { UserError } from "@librarian/okf/problem";
+import { readBytes, writeAtomically } from "./disk.ts";
+import { STATE, statOf } from "./paths.ts";
+
+/** The version of everything under `.librarian/`. */
+const FORMAT = 1;
+
+/** Creates a folder of ours in the bundle that Git ignores, and returns it. */
+export function ownFolder(root: string, name: string): string {
+  const folder = root + name;
+  if (statOf(folder)?.isSymbolicLink()) {
+    throw new UserError(`${folder} is a symbolic link, and Librarian writes only inside the bundle. Remove it.`);
+  }
+  if (!existsSync(`${folder}/.gitignore`)) writeAtomically(`${folder}/.gitignore`, "*\n");
+  return folder;
+}
+
+/** Prepares `.librarian/` and returns it. State written by a later release is left alone. */
+export function stateFolder(root: string): string {
+  const folder = ownFolder(root, STATE);
+  const stored = readBytes(`${folder}/format`);
+  if (stored === null) writeAtomically(`${folder}/format`, `${FORMAT}\n`);
+  else if (Number(stored.toString()) > FORMAT) {
+    throw new UserError(`${folder} was written by a later Librarian. Update this one to change the bundle.`);
+  }
+  return folder;
+}

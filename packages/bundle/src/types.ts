@@ -1,0 +1,160 @@
+import type { Meta, ParsedConcept, Problem } from "@librarian/okf";
+import { UserError } from "@librarian/okf/problem";
+import type { Meaning, Results } from "@librarian/search";
+import type { Disk } from "./disk.ts";
+
+export interface BundleOptions {
+  /** The bundle's folder. It is created by the first write. */
+  root: string;
+  /** Follow edits made outside this process. A command that answers once need not. */
+  watch?: boolean;
+  /** `env` is the environment that Git runs in. */
+  git?: { autocommit: boolean; env: Record<string, string | undefined> };
+  meaning?: Meaning;
+  now?: () => Date;
+  /** The steps of a commit, replaced by tests that inject faults. */
+  disk?: Disk;
+}
+
+/** One file before and after, as exact bytes. `null` is absent. Paths start at the bundle root: `/a/b.md`. */
+export interface Edit {
+  path: string;
+  before: Uint8Array | null;
+  after: Uint8Array | null;
+  /** This file's own line in `log.md`. Where no edit has one, the change's summary is logged once. */
+  summary?: string;
+}
+
+/** The unit of writing: it happens whole or not at all. */
+export interface Change {
+  /** `<producer>/<version>`, `human:<id>` or `process:<id>`. */
+  actor: string;
+  summary: string;
+  edits: Edit[];
+  /** An earlier change that this one completes, as filing completes a capture. They are undone together. */
+  follows?: string;
+  /** The change that this one reverses. */
+  undoes?: string;
+  /** The proposal that this change applies or rolls back. `undo` leaves such a change to the web UI. */
+  proposal?: string;
+}
+
+export type Action = "create" | "update" | "delete";
+
+/** A committed change without its bytes. */
+export interface ChangeHeader extends Omit<Change, "edits"> {
+  id: string;
+  at: string;
+  files: { path: string; action: Action }[];
+}
+
+export interface Committed extends ChangeHeader {
+  /** What went wrong after the change was safe, such as a failed Git commit. Show these. */
+  warnings: string[];
+}
+
+export interface CommitOptions {
+  /** Files replaced in the same transaction but kept out of history, such as a proposal's own record. */
+  alongside?: Edit[];
+  /** Merge with edits made meanwhile where they do not overlap. Never for what a person has reviewed. */
+  merge?: boolean;
+}
+
+/** Commits while the bundle's lock is held. */
+export type Commit = (change: Change, options?: CommitOptions) => Promise<Committed>;
+
+/** Files are no longer as a change expected them. Nothing was written. */
+export class ConflictError extends UserError {
+  constructor(readonly paths: string[]) {
+    const names = paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "");
+    super(`${names} changed in the meantime, so nothing was written. Read it again and repeat the edit.`, "conflict");
+  }
+}
+
+/** What the index knows of a concept. */
+export interface Entry extends Meta {
+  path: string;
+  /** The first of `types`, or "". */
+  type: string;
+  /** `changedAt`, else the file's modification time. */
+  date: string;
+  /** In bytes. */
+  size: number;
+  /** SHA-256 of the bytes, in hex. */
+  hash: string;
+}
+
+/** A concept as it is on disk now. `text` is the whole file; to edit it, pass `bytes` to `editBytes`. */
+export interface Concept extends Entry, Omit<ParsedConcept, "meta"> {
+  text: string;
+  bytes: Uint8Array;
+}
+
+/** Which concepts to take. Case is ignored in types and tags. */
+export interface Selection {
+  /** One type, or any of several. */
+  type?: string | string[];
+  /** All of these. */
+  tags?: string[];
+  /** A folder with its subfolders, or one concept's path. */
+  folder?: string;
+}
+
+export interface SearchQuery extends Selection {
+  /** Plain text. When it is blank, the newest concepts of the selection are the hits. */
+  text: string;
+  limit: number;
+  /** Passages from one concept. The default is 1. */
+  perDocument?: number;
+  /** Concepts about this project rank a little higher. */
+  project?: string;
+  /** Paths to leave out. */
+  exclude?: string[];
+}
+
+export interface ConceptHit extends Entry {
+  heading: string;
+  passage: string;
+  /** Where the passage starts in the concept's `text`. */
+  offset: number;
+  score: number;
+  /** Why the concept may be out of date. Empty when nothing suggests so. */
+  stale: string[];
+}
+
+export interface SearchResults {
+  hits: ConceptHit[];
+  meaning: Results["meaning"];
+}
+
+export interface FileProblem extends Problem {
+  path: string;
+}
+
+/** A link between concepts. `to` is null when it is broken. */
+export interface GraphLink {
+  from: string;
+  to: string | null;
+  /** The path, or for a wiki link the name, that it asks for. */
+  target: string;
+  kind: "markdown" | "wiki";
+}
+
+/** The state of the whole bundle. */
+export interface Survey {
+  concepts: number;
+  /** Concepts in each folder that holds any. */
+  folders: Record<string, number>;
+  /** Concepts of each type. */
+  types: Record<string, number>;
+  problems: FileProblem[];
+  /** Distinct links from one concept to another. */
+  links: number;
+  /** Concepts with no link in or out. Inbox notes and other shelves' concepts do not count. */
+  orphans: string[];
+  brokenLinks: GraphLink[];
+  /** Notes that are captured but not filed. */
+  inbox: string[];
+  /** Second versions of files, kept when a sync or a recovery could not choose. */
+  conflicts: string[];
+}
