@@ -1,6 +1,8 @@
 export { type Meaning, meaningNote } from "./meaning.ts";
 export { toPassages } from "./passages.ts";
-export { INDEX_VERSION, SearchIndex } from "./search-index.ts";
+export { SearchIndex } from "./search-index.ts";
 export { snippet } from "./snippet.ts";
+export { INDEX_VERSION } from "./tables.ts";
+export { terms } from "./terms.ts";
 export type { Filter, Hit, Passage, Query, Results, SearchDocument } from "./types.ts";
 export { words } from "./words.ts";

@@ -1,28 +1,15 @@
-import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
-import { SearchIndex, toPassages } from "./index.ts";
-
-const note = (id, text, more = {}) => ({
-  id,
-  title: "",
-  passages: toPassages([{ heading: "", text, offset: 0 }]),
-  ...more,
-});
-
-function indexOf(documents) {
-  const index = new SearchIndex(new Database(":memory:"));
-  for (const document of documents) index.put(document);
-  return index;
-}
-
-const ids = async (index, text, more = {}) =>
-  (await index.search({ text, limit: 10, ...more })).hits.map((hit) => hit.id);
+import { ids, indexOf, note } from "./documents.fixture.ts";
 
 describe("what is found", () => {
   test.each([
     ["Quarterly revenue grew", "revenue?"],
     ["We don’t deploy on Fridays", "don't"],
     ["Written in C++", "C++"],
+    ["Written in C#", "c#"],
+    ["Then count++ runs", "count"],
+    ["Maria’s report", "maria"],
+    ["Full—width ，punctuation", "width"],
     ["The ratio a:b", "a:b"],
     ["Never use find on the root", "DO NOT USE FIND /"],
     ["An unclosed quote", '"unclosed quote'],
@@ -85,6 +72,22 @@ describe("filters", () => {
 });
 
 describe("ranking", () => {
+  test.each([
+    ["a rare word beats a common one", { a: "otter x", b: "heron x", c: "otter y" }, "otter heron", "b"],
+    ["a repeated word beats a single one", { a: "otter x y", b: "otter otter y" }, "otter", "b"],
+    ["a short passage beats a long one", { a: "otter x y z", b: "otter x" }, "otter", "b"],
+    ["a word that the query repeats counts more", { a: "otter", b: "heron" }, "otter heron heron", "b"],
+    ["function words do not decide", { a: "what is the x", b: "otter x y z" }, "what is the otter", "b"],
+  ])("%s", async (_, texts, query, first) => {
+    const index = indexOf(Object.entries(texts).map(([id, text]) => note(id, text)));
+    expect((await ids(index, query))[0]).toBe(first);
+  });
+
+  test("a title beats a mention", async () => {
+    const index = indexOf([note("a", "otter", { title: "heron" }), note("b", "heron", { title: "otter" })]);
+    expect(await ids(index, "otter")).toEqual(["b", "a"]);
+  });
+
   test("weights and boosts multiply the score", async () => {
     const index = indexOf([
       note("a", "otter", { weight: 0.5 }),

@@ -1,11 +1,11 @@
 import { clip, oneLine } from "@librarian/okf/page";
-import { queryWords, words } from "./words.ts";
+import { queryTerms, terms } from "./terms.ts";
 
 /** The part of a passage that best shows why it matched: one line of at most `size` characters. */
 export function snippet(text: string, query: string, size: number): string {
   const line = oneLine(text);
   if (line.length <= size) return line;
-  const found = matches(line, new Set(queryWords(query).map(root)));
+  const found = matches(line, new Set(queryTerms(query).keys()));
   const lead = Math.floor(size / 5);
   let best = { at: 0, count: 0 };
   for (const [index, { at }] of found.entries()) {
@@ -20,8 +20,7 @@ export function snippet(text: string, query: string, size: number): string {
 function matches(line: string, wanted: Set<string>): { word: string; at: number; end: number }[] {
   // Other scripts are taken a few characters at a time, because they may have no spaces.
   return [...line.matchAll(/[\p{sc=Latin}\p{M}\d+#'’]+|[^\s\p{sc=Latin}\p{P}]{1,16}/gu)].flatMap((piece) =>
-    words(piece[0])
-      .map(root)
+    terms(piece[0])
       .filter((word) => wanted.has(word))
       .map((word) => ({ word, at: piece.index, end: piece.index + piece[0].length })),
   );
@@ -32,9 +31,4 @@ function openingBefore(line: string, match: number, earliest: number): number {
   const before = line.slice(earliest, match);
   const gap = /[.!?] |。/.exec(before) ?? / /.exec(before);
   return gap ? earliest + gap.index + gap[0].length : match;
-}
-
-/** Near enough to the index's stemmer to find "deployed" for "deploying". */
-function root(word: string): string {
-  return word.replace(/(?<=.{3})(?:ing|ed|es|e|s)$/, "").slice(0, 6);
 }

@@ -1,0 +1,18 @@
+import { Database } from "bun:sqlite";
+import { SearchIndex, toPassages } from "./index.ts";
+
+export const note = (id, text, more = {}) => ({
+  id,
+  title: "",
+  passages: toPassages([{ heading: "", text, offset: 0 }]),
+  ...more,
+});
+
+export function indexOf(documents, options) {
+  const index = new SearchIndex(new Database(":memory:"), options);
+  for (const document of documents) index.put(document);
+  return index;
+}
+
+export const ids = async (index, text, more = {}) =>
+  (await index.search({ text, limit: 10, ...more })).hits.map((hit) => hit.id);

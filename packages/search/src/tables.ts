@@ -1,0 +1,125 @@
+import type { Database, SQLQueryBindings, Statement } from "bun:sqlite";
+import { aboutText, Tally } from "./tally.ts";
+import type { Passage, SearchDocument } from "./types.ts";
+
+/** Changes when the tables or the terms in them do. An index made under another version must be rebuilt. */
+export const INDEX_VERSION = 2;
+
+/** A reader that has missed more removals than this reads the list of documents again. */
+export const REMEMBERED_REMOVALS = 1000;
+
+// A document's passages have consecutive keys, starting at the document's own. No key is ever used twice.
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS search_documents (
+    key INTEGER PRIMARY KEY, id TEXT UNIQUE, weight REAL, lengths TEXT, labels TEXT, title TEXT, summary TEXT);
+  CREATE TABLE IF NOT EXISTS search_passages (key INTEGER PRIMARY KEY, offset INTEGER, heading TEXT, text TEXT);
+  CREATE TABLE IF NOT EXISTS search_labels (label TEXT, document INTEGER, PRIMARY KEY (label, document)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS search_removals (number INTEGER PRIMARY KEY, document INTEGER);
+  CREATE TABLE IF NOT EXISTS search_state AS SELECT hex(randomblob(8)) AS identity, 1 AS next;
+  CREATE VIRTUAL TABLE IF NOT EXISTS search_terms USING fts5 (
+    tokens, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'");
+  CREATE VIRTUAL TABLE IF NOT EXISTS search_postings USING fts5vocab (search_terms, instance)`;
+
+/** Where the tables stand: which ones they are, the next free key, and how many removals there have been. */
+export type State = { identity: string; next: number; removals: number };
+
+type DocumentRow = { key: number; lengths: string; labels: string; title: string; summary: string };
+
+/** The `search_` tables: all of the engine's SQL. */
+export class Tables {
+  private readonly statements = new Map<string, Statement>();
+  private readonly tally = new Tally();
+
+  constructor(private readonly db: Database) {
+    db.run(SCHEMA);
+  }
+
+  put(document: SearchDocument): void {
+    this.remove(document.id);
+    const { next: key } = this.sql<Pick<State, "next">>("SELECT next FROM search_state").get() ?? { next: 1 };
+    const title = document.title.toWellFormed();
+    const summary = [document.description ?? "", ...(document.tags ?? [])].join("\n").toWellFormed();
+    const about = aboutText(title, summary);
+    const passages = document.passages.length > 0 ? document.passages : [{ heading: "", text: "", offset: 0 }];
+    const lengths = passages.map((passage, at) => {
+      const [heading, text] = [passage.heading.toWellFormed(), passage.text.toWellFormed()];
+      const { tokens, length } = this.tally.tokens(about, heading, text);
+      this.sql("INSERT INTO search_passages VALUES (?, ?, ?, ?)").run(key + at, passage.offset, heading, text);
+      this.sql("INSERT INTO search_terms (rowid, tokens) VALUES (?, ?)").run(key + at, tokens);
+      return length;
+    });
+    const labels = [...new Set(document.labels)];
+    for (const label of labels) this.sql("INSERT INTO search_labels VALUES (?, ?)").run(label, key);
+    this.sql("INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?)").run(
+      ...[key, document.id, document.weight ?? 1, JSON.stringify(lengths), JSON.stringify(labels), title, summary],
+    );
+    this.sql("UPDATE search_state SET next = ? WHERE rowid = 1").run(key + passages.length);
+  }
+
+  remove(id: string): void {
+    const row = this.sql<DocumentRow>("SELECT * FROM search_documents WHERE id = ?").get(id);
+    if (!row) return;
+    const about = aboutText(row.title, row.summary);
+    const end = row.key + (JSON.parse(row.lengths) as number[]).length;
+    for (let key = row.key; key < end; key++) {
+      const { heading, text } = this.passage(key);
+      // A contentless table forgets a row only when told what the row held.
+      const { tokens } = this.tally.tokens(about, heading, text);
+      this.sql("INSERT INTO search_terms (search_terms, rowid, tokens) VALUES ('delete', ?, ?)").run(key, tokens);
+      this.sql("DELETE FROM search_passages WHERE key = ?").run(key);
+    }
+    for (const label of JSON.parse(row.labels) as string[]) {
+      this.sql("DELETE FROM search_labels WHERE label = ? AND document = ?").run(label, row.key);
+    }
+    this.sql("DELETE FROM search_documents WHERE key = ?").run(row.key);
+    const removal = Number(this.sql("INSERT INTO search_removals VALUES (NULL, ?)").run(row.key).lastInsertRowid);
+    this.sql("DELETE FROM search_removals WHERE number = ?").run(removal - REMEMBERED_REMOVALS);
+  }
+
+  state(): State {
+    return this.sql<State>(
+      "SELECT *, (SELECT coalesce(max(number), 0) FROM search_removals) AS removals FROM search_state",
+    ).get() as State;
+  }
+
+  /** The documents from a key on, in the order of their keys. `lengths` is a JSON list: the words in each passage. */
+  documentsFrom(key: number): Iterable<{ key: number; id: string; weight: number; lengths: string }> {
+    return this.sql<never>("SELECT key, id, weight, lengths FROM search_documents WHERE key >= ? ORDER BY key").iterate(
+      key,
+    );
+  }
+
+  /** The keys of the documents removed after a numbered removal. */
+  removedSince(removal: number): number[] {
+    return this.keys("SELECT group_concat(document) AS keys FROM search_removals WHERE number > ?", removal);
+  }
+
+  /** The keys of the documents that carry a label, ascending. */
+  labelled(label: string): number[] {
+    return this.keys("SELECT group_concat(document) AS keys FROM search_labels WHERE label = ?", label);
+  }
+
+  /** The keys of the passages that hold a term, ascending, grouped by how often they hold it. */
+  postings(term: string): { count: number; keys: number[] }[] {
+    return this.sql<{ term: string; keys: string }>(
+      "SELECT term, group_concat(doc) AS keys FROM search_postings WHERE term >= ? AND term <= ? GROUP BY term",
+    )
+      .all(`${term}_0`, `${term}_a`)
+      .map((row) => ({ count: Number(row.term.slice(term.length + 1)), keys: JSON.parse(`[${row.keys}]`) }));
+  }
+
+  passage(key: number): Passage {
+    return this.sql<Passage>("SELECT heading, text, offset FROM search_passages WHERE key = ?").get(key) as Passage;
+  }
+
+  // One string crosses from SQLite much faster than thousands of rows.
+  private keys(query: string, value: string | number): number[] {
+    return JSON.parse(`[${this.sql<{ keys: string | null }>(query).get(value)?.keys ?? ""}]`);
+  }
+
+  // The database's own cache of statements is small, and its owner uses it too.
+  private sql<Row>(text: string): Statement<Row, SQLQueryBindings[]> {
+    if (!this.statements.has(text)) this.statements.set(text, this.db.prepare(text));
+    return this.statements.get(text) as Statement<Row, SQLQueryBindings[]>;
+  }
+}
