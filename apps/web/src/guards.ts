@@ -1,0 +1,53 @@
+import type { Context, MiddlewareHandler } from "hono";
+import { type Access, answersTo, carries, isExposed } from "./access.ts";
+
+/** What every route can ask of its request: `c.var.signedIn`, and `c.var.canSignIn` (`AUTH_TOKEN` is set). */
+export interface WebEnv {
+  Variables: { signedIn: boolean; canSignIn: boolean };
+}
+
+/** Refuses what a page of another site makes a browser send. */
+export function sameSite(access: Access): MiddlewareHandler {
+  return async (c, next) => {
+    const url = URL.parse(c.req.url);
+    if (!url || !answersTo(access, url.hostname)) {
+      const error = "The Host header does not name this machine. Use localhost, or add it to LIBRARIAN_ALLOWED_HOSTS.";
+      return c.json({ error }, 403);
+    }
+    const origin = c.req.header("origin");
+    const from = origin === undefined ? url : URL.parse(origin);
+    // A proxy may rewrite the Host header, but not the origin of the page that it serves.
+    const proxied = access.allowedHosts?.some((name) => name.toLowerCase() === from?.hostname && from.port === "");
+    if (from?.host !== url.host && !proxied) {
+      return c.json({ error: "The Origin header names another site. Only Librarian's own pages may call it." }, 403);
+    }
+    return next();
+  };
+}
+
+/** Guards `/api`: a change always needs `AUTH_TOKEN`, and so does a read once other machines can reach us. */
+export function personGuard(access: Access): MiddlewareHandler<WebEnv> {
+  return async (c, next) => {
+    c.set("canSignIn", Boolean(access.authToken));
+    c.set("signedIn", carries(c.req.header("authorization"), access.authToken));
+    const reads = c.req.method === "GET" || c.req.method === "HEAD";
+    return reads && !isExposed(access) ? next() : needsSignIn(c, next);
+  };
+}
+
+/** Marks a `GET` route under `/api` as needing sign-in. Every other method already does. */
+export const needsSignIn: MiddlewareHandler<WebEnv> = async (c, next) => {
+  if (c.var.signedIn) return next();
+  if (c.var.canSignIn) return unauthorized(c, "Sign in: open the link that start.sh printed, or send AUTH_TOKEN");
+  return c.json({ error: "AUTH_TOKEN is not set, so nothing can be changed here. Set it and start again." }, 503);
+};
+
+/** Guards the MCP routes. */
+export function agentGuard({ mcpToken }: Access): MiddlewareHandler {
+  return async (c, next) =>
+    !mcpToken || carries(c.req.header("authorization"), mcpToken) ? next() : unauthorized(c, "Send MCP_TOKEN");
+}
+
+function unauthorized(c: Context, remedy: string): Response {
+  return c.json({ error: `${remedy} as a bearer token.` }, 401, { "WWW-Authenticate": 'Bearer realm="Librarian"' });
+}

@@ -1,0 +1,1 @@
+export { type Access, checkAccess } from "./access.ts";

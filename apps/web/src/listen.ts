@@ -1,0 +1,53 @@
+import { isIP } from "node:net";
+import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
+import type { Hono } from "hono";
+import { unbracketed } from "./access.ts";
+import type { WebEnv } from "./guards.ts";
+
+/** How long requests under way may take to finish once the service is told to stop. */
+const GRACE_MS = 1000;
+
+export interface Listener {
+  /** Where a browser on this machine finds the service, with no trailing slash. */
+  url: string;
+  /** Takes no more requests, lets those under way finish, then cuts the streams that are left. */
+  stop(): Promise<void>;
+}
+
+/** Serves an app. Port 0 takes any free one. */
+export function listen(app: Hono<WebEnv>, host: string, port: number): Listener {
+  const hostname = host === "localhost" ? "127.0.0.1" : unbracketed(host);
+  let server: Bun.Server<undefined>;
+  try {
+    server = Bun.serve({
+      hostname,
+      port,
+      fetch: (request) => app.fetch(request),
+      development: false,
+      // A dream or an event stream is silent for minutes, and the app caps bodies route by route.
+      idleTimeout: 0,
+      maxRequestBodySize: Number.MAX_SAFE_INTEGER,
+    });
+  } catch (error) {
+    throw explained(error, host, port);
+  }
+  const reachable = { "0.0.0.0": "127.0.0.1", "::": "::1" }[hostname] ?? hostname;
+  return {
+    url: `http://${isIP(reachable) === 6 ? `[${reachable}]` : reachable}:${server.port}`,
+    async stop() {
+      const cut = setTimeout(() => server.stop(true), GRACE_MS);
+      await server.stop();
+      clearTimeout(cut);
+    },
+  };
+}
+
+function explained(error: unknown, host: string, port: number): UserError {
+  if (codeOf(error) === "EADDRINUSE") {
+    return new UserError(
+      `Port ${port} on ${host} is in use, perhaps by another Librarian. Stop that program, or set PORT to a free port.`,
+      "conflict",
+    );
+  }
+  return new UserError(`Port ${port} on ${host} cannot be opened (${messageOf(error)}). Check HOST and PORT.`);
+}
