@@ -24,13 +24,17 @@ export async function extract(path: string, options: ExtractOptions): Promise<Pd
   const [program = "", ...args] = options.command;
   signal?.throwIfAborted();
   const child = spawn(program, [...args, path], { cwd: "/", env: {}, stdio: ["ignore", "pipe", "pipe"] });
+  const lines = createInterface({ input: child.stdout });
   const stop = (): void => void child.kill("SIGKILL");
   let complaint = "";
   child.stderr.on("data", (chunk) => {
     complaint = (complaint + chunk).slice(-2000);
   });
   const ended = new Promise<string>((resolve) => {
-    child.once("error", (error) => resolve(error.message));
+    child.once("error", (error) => {
+      lines.close();
+      resolve(error.message);
+    });
     child.once("close", (code, killedBy) => resolve(complaint || `it ended with ${killedBy ?? `code ${code}`}`));
   });
   let pagesRead = 0;
@@ -45,7 +49,7 @@ export async function extract(path: string, options: ExtractOptions): Promise<Pd
     );
   signal?.addEventListener("abort", stop);
   try {
-    for await (const line of createInterface({ input: child.stdout })) {
+    for await (const line of lines) {
       const report = parseReport(line);
       if (!report) continue;
       if ("text" in report) return report.text;
@@ -76,5 +80,5 @@ function parseReport(line: string): Report | undefined {
 }
 
 function notStarted(why: string): Error {
-  return new Error(`The PDF reader did not start: ${clip(oneLine(why), 300)}. Run \`librarian doctor\`.`);
+  return new Error(`The PDF reader did not start: ${clip(oneLine(why), 300)}`);
 }

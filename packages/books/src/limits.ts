@@ -6,3 +6,9 @@ export const MAX_TEXT_BYTES = 28 * 2 ** 20;
 
 /** The remedy for a file that is over a limit. */
 export const SPLIT_IT = "Split it, as with `qpdf --split-pages=1000 in.pdf part.pdf`, and add the parts.";
+
+export const DEFAULT_HITS = 8;
+export const MAX_HITS = 40;
+/** One reading holds at most this many pages, and this many characters of their text. */
+export const MAX_READ_PAGES = 25;
+export const MAX_READ_CHARS = 30_000;

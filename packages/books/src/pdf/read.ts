@@ -1,6 +1,7 @@
 import { openSync } from "node:fs";
 import { clip, oneLine, plural } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
+import { redact } from "@librarian/okf/redact";
 import { MAX_PAGES, MAX_TEXT_BYTES, SPLIT_IT } from "../limits.ts";
 import { inReadingOrder } from "./columns.ts";
 import { numbersInMargins, printedLabels } from "./labels.ts";
@@ -38,15 +39,17 @@ export async function readPdf(path: string, progress: Progress): Promise<PdfText
   }
 
   const labels = printedLabels(declared, margins);
+  const pages = mendHyphens(texts).map(redact);
   return {
     title: short(pdf.metadata("Title"), 200) || undefined,
     author: short(pdf.metadata("Author"), 200) || undefined,
     outline: pdf.outline().map((entry) => ({ ...entry, title: short(entry.title, 200) || "Untitled" })),
-    pages: mendHyphens(texts).map((text, index) => ({ text, label: labels[index] })),
+    pages: pages.map(({ text }, index) => ({ text, label: labels[index] })),
     damaged,
+    redacted: pages.flatMap(({ found }, index) => (found.length > 0 ? [index + 1] : [])),
   };
 }
 
 function short(text: string, size: number): string {
-  return clip(plainLetters(oneLine(text)), size);
+  return clip(redact(plainLetters(oneLine(text))).text, size);
 }

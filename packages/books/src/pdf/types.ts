@@ -43,6 +43,8 @@ export interface PdfText {
   pages: PdfPage[];
   /** The pages that are too damaged to be read. Their text is empty. */
   damaged: number[];
+  /** The pages from which a key or a password was taken out. */
+  redacted: number[];
 }
 
 /** Called with the number of pages read so far. */

@@ -1,0 +1,119 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Entry, KnowledgeBase } from "@librarian/bundle";
+import { type Fields, findBlock, readFrontmatter } from "@librarian/okf";
+import { readText } from "@librarian/okf/encoding";
+import { oneLine, plural } from "@librarian/okf/page";
+import { UserError } from "@librarian/okf/problem";
+import { countChapters } from "./outline.ts";
+import type { PdfText } from "./pdf/types.ts";
+import { BOOK_TYPE, headOf } from "./presence.ts";
+import type { Book } from "./types.ts";
+
+/** The version of a book's concept. */
+export const BOOK_FORMAT = 1;
+/** A shelf is a tag, so that the index can filter by it. */
+const SHELF_TAG = "shelf/";
+const MAX_SHELF_CHARS = 100;
+/** What programs leave as the title of a PDF whose author gave it none. */
+const NO_TITLE = /^(?:untitled|unknown|no ?title|title|document|slide)\W*\d*$|^microsoft \w+ - |\.[a-z]{3,4}$/i;
+
+/** The frontmatter of a new book. */
+export function cardOf(source: string, sha256: string, text: PdfText, shelf: string | undefined): Fields {
+  const book = {
+    format: BOOK_FORMAT,
+    file: basename(source),
+    sha256,
+    pages: text.pages.length,
+    chapters: countChapters(text.outline),
+  };
+  return {
+    type: BOOK_TYPE,
+    title: text.title && !NO_TITLE.test(text.title) ? text.title : stemOf(book.file),
+    description: `${plural(book.pages, "page")}${text.author ? ` by ${text.author}` : ""}`,
+    resource: pathToFileURL(source).href,
+    ...(shelf ? { tags: [shelfTag(shelf)] } : {}),
+    book,
+  };
+}
+
+/** The fields that change when a book's bytes are added again from `source`. Empty when nothing does. */
+export function cardChanges(
+  book: Book,
+  fields: Fields,
+  tags: string[],
+  source: string,
+  shelf: string | undefined,
+): Fields {
+  const changes: Fields = {};
+  const file = basename(source);
+  if (file !== book.file) {
+    changes.book = { ...factsOf(fields), file };
+    changes.resource = pathToFileURL(source).href;
+    if (book.title === stemOf(book.file)) changes.title = stemOf(file);
+  }
+  if (shelf !== undefined && shelf !== (book.shelf ?? "")) {
+    const kept = [...tags.filter((tag) => !isShelfTag(tag)), ...(shelf ? [shelfTag(shelf)] : [])];
+    changes.tags = kept.length > 0 ? kept : null;
+  }
+  return changes;
+}
+
+/** Describes a book from the index and the top of its file, which spares reading its pages. Undefined once it is gone. */
+export function describeBook(bundle: KnowledgeBase, entry: Entry, id: string): Book | undefined {
+  if (!existsSync(bundle.root + entry.path)) return undefined;
+  const head = readText(headOf(bundle.root + entry.path, 8192));
+  const facts = factsOf(findBlock(head) ? readFrontmatter(head).fields : (bundle.read(entry.path)?.frontmatter ?? {}));
+  return {
+    id,
+    path: entry.path,
+    title: entry.title,
+    file: String(facts.file ?? ""),
+    sha256: String(facts.sha256 ?? ""),
+    pages: Number(facts.pages) || 0,
+    chapters: Number(facts.chapters) || 0,
+    shelf: entry.tags.find(isShelfTag)?.slice(SHELF_TAG.length),
+    date: entry.date,
+  };
+}
+
+export function formatOf(fields: Fields): number {
+  return Number(factsOf(fields).format ?? BOOK_FORMAT);
+}
+
+export function shelfTag(shelf: string): string {
+  return SHELF_TAG + shelf;
+}
+
+/** A shelf's name as it is stored. */
+export function shelfName(input: string): string {
+  const name = oneLine(input)
+    .normalize("NFC")
+    .replace(/^\/+|\/+$/g, "");
+  if (name.length <= MAX_SHELF_CHARS && !/\p{Cc}/u.test(name)) return name;
+  throw new UserError(
+    `A shelf's name is at most ${MAX_SHELF_CHARS} printable characters. Use a short one, such as "databases".`,
+  );
+}
+
+/** A name for a new book's concept, made of the letters and digits of its file's name. */
+export function slugOf(source: string): string {
+  const words = stemOf(basename(source))
+    .normalize("NFC")
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["book"];
+  return [...words.join("-")].slice(0, 48).join("").replace(/-$/, "");
+}
+
+export function stemOf(file: string): string {
+  return oneLine(file.replace(/(?<=.)\.pdf$/i, ""));
+}
+
+function isShelfTag(tag: string): boolean {
+  return tag.toLowerCase().startsWith(SHELF_TAG);
+}
+
+function factsOf({ book }: Fields): Fields {
+  return typeof book === "object" && book !== null ? (book as Fields) : {};
+}

@@ -1,0 +1,104 @@
+import { basename } from "node:path";
+import { type Commit, isConceptPath } from "@librarian/bundle";
+import { instant, patchFrontmatter, printConcept } from "@librarian/okf";
+import { editBytes, encode } from "@librarian/okf/encoding";
+import { plural } from "@librarian/okf/page";
+import { UserError } from "@librarian/okf/problem";
+import { REDACTED } from "@librarian/okf/redact";
+import { printBookText } from "./book-text.ts";
+import { cardChanges, cardOf, shelfName, slugOf } from "./card.ts";
+import { extract } from "./extract.ts";
+import type { PdfText } from "./pdf/types.ts";
+import { BOOKS_FOLDER } from "./presence.ts";
+import { identify } from "./source.ts";
+import type { Stock } from "./stock.ts";
+import type { Added, AddOptions, Book, LibraryOptions } from "./types.ts";
+import { pageList } from "./wording.ts";
+
+/** A PDF that is being added. */
+interface Arrival {
+  source: string;
+  sha256: string;
+  shelf?: string;
+}
+
+type Stored = Pick<Added, "outcome" | "warnings"> & { path: string };
+
+/** Turns PDFs into concepts, each set of bytes once, however many calls and processes bring it. */
+export class Intake {
+  private readonly closing = new AbortController();
+  /** PDFs are read one at a time, so that twenty at once do not take every core. */
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly options: LibraryOptions,
+    private readonly stock: Stock,
+  ) {}
+
+  async add(source: string, { shelf, progress }: AddOptions): Promise<Stored> {
+    const arrival = { source, shelf: shelf && shelfName(shelf), sha256: await identify(source) };
+    const { bundle, extractor: command } = this.options;
+    const turn = this.queue.then(async () => {
+      const known = await this.find(arrival);
+      if (known) return bundle.locked((commit) => this.update(commit, known, arrival));
+      const text = await extract(source, { command, progress, signal: this.closing.signal });
+      checkHasText(source, text);
+      return bundle.locked(async (commit) => {
+        const meanwhile = await this.find(arrival);
+        return meanwhile ? this.update(commit, meanwhile, arrival) : this.create(commit, text, arrival);
+      });
+    });
+    this.queue = turn.catch(() => {});
+    return turn;
+  }
+
+  close(): void {
+    this.closing.abort(new UserError("Librarian stopped before the book was added. Add it again."));
+  }
+
+  private async find({ sha256 }: Arrival): Promise<Book | undefined> {
+    return (await this.stock.all()).find((book) => book.sha256 === sha256);
+  }
+
+  private async create(commit: Commit, text: PdfText, { source, sha256, shelf }: Arrival): Promise<Stored> {
+    const { bundle, actor } = this.options;
+    const path = await this.freePath(slugOf(source));
+    const card = { ...cardOf(source, sha256, text, shelf), generated: { by: actor, at: instant(bundle.now()) } };
+    const edits = [{ path, before: null, after: encode(printConcept(card, printBookText(text))) }];
+    const { warnings } = await commit({ actor, summary: `Added the book ${basename(source)}`, edits });
+    if (text.damaged.length > 0) warnings.push(`Too damaged to read: ${pageList(text.damaged)}.`);
+    if (text.redacted.length > 0)
+      warnings.push(`What looks like a key or a password was redacted, as ${REDACTED}, on ${pageList(text.redacted)}.`);
+    return { path, outcome: "added", warnings };
+  }
+
+  private async update(commit: Commit, book: Book, { source, shelf }: Arrival): Promise<Stored> {
+    const { path, frontmatter, tags, bytes } = this.stock.open(book);
+    const changes = cardChanges(book, frontmatter, tags, source, shelf);
+    if (Object.keys(changes).length === 0) return { path, outcome: "known", warnings: [] };
+    const edits = [{ path, before: bytes, after: editBytes(bytes, (text) => patchFrontmatter(text, changes)) }];
+    const summary = `${changes.book ? "Renamed" : "Reshelved"} the book ${basename(source)}`;
+    const { warnings } = await commit({ actor: this.options.actor, summary, edits });
+    return { path, outcome: "updated", warnings };
+  }
+
+  /** A path that no file has, with a name that no book has in any folder. */
+  private async freePath(slug: string): Promise<string> {
+    const ids = new Set((await this.stock.all()).map(({ id }) => id.toLowerCase()));
+    for (let copy = 1; ; copy++) {
+      const id = copy === 1 ? slug : `${slug}-${copy}`;
+      const path = `${BOOKS_FOLDER}/${id}.md`;
+      if (!ids.has(id) && isConceptPath(path) && !this.options.bundle.readFile(path)) return path;
+    }
+  }
+}
+
+function checkHasText(source: string, { pages, damaged }: PdfText): void {
+  if (pages.some((page) => page.text)) return;
+  if (damaged.length === pages.length) {
+    throw new UserError(`${source} is damaged: none of its pages can be read. Download it again.`);
+  }
+  throw new UserError(
+    `${source} has no text on its ${plural(pages.length, "page")}, so it is probably a scan. Run OCR on it, as with \`ocrmypdf in.pdf out.pdf\`, and add the result.`,
+  );
+}

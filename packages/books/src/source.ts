@@ -1,0 +1,77 @@
+import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import { clip } from "@librarian/okf/page";
+import { codeOf, UserError } from "@librarian/okf/problem";
+import { MAX_PDF_BYTES, SPLIT_IT } from "./limits.ts";
+import { headOf } from "./presence.ts";
+
+/** Checks that a path is a PDF that may be added, and returns the SHA-256 of its bytes. */
+export async function identify(path: string): Promise<string> {
+  if (!isAbsolute(path) || path.includes("\0")) {
+    const remedy = /^https?:/i.test(path) ? "Download the file, then give its full path" : "Give the full path";
+    throw new UserError(
+      `${JSON.stringify(clip(path, 200))} is not an absolute path. ${remedy}, such as /home/me/book.pdf.`,
+    );
+  }
+  try {
+    const stat = statSync(path);
+    if (stat.isDirectory())
+      throw new UserError(`${path} is a folder. Add its PDFs one by one, or all with \`librarian books add\`.`);
+    if (!stat.isFile()) throw new UserError(`${path} is not a regular file. Save the PDF to a file, and add that.`);
+    if (stat.size === 0) throw new UserError(`${path} is empty. Download or copy it again.`);
+    if (stat.size > MAX_PDF_BYTES) {
+      throw new UserError(
+        `${path} is too large: ${Math.ceil(stat.size / 2 ** 20)} MiB, and the limit is ${MAX_PDF_BYTES / 2 ** 20} MiB. ${SPLIT_IT}`,
+      );
+    }
+    checkSignature(path);
+    const hasher = new Bun.CryptoHasher("sha256");
+    for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) hasher.update(chunk);
+    return hasher.digest("hex");
+  } catch (error) {
+    throw explained(error, path);
+  }
+}
+
+/**
+ * The PDFs in a folder and those below it, by name, or the path itself when it is not a folder. Hidden files are passed
+ * over. A subfolder that cannot be read is given to `skipped`.
+ */
+export function pdfsAt(path: string, skipped: (problem: unknown) => void): string[] {
+  const seen = new Set<string>();
+  const within = (place: string, named: boolean): string[] => {
+    try {
+      const stat = statSync(place, { throwIfNoEntry: false });
+      if (!stat?.isDirectory()) return named || /\.pdf$/i.test(place) ? [place] : [];
+      const real = realpathSync(place);
+      if (seen.has(real)) return [];
+      seen.add(real);
+      const names = readdirSync(place).filter((name) => !name.startsWith(".") && name !== "node_modules");
+      return names.sort().flatMap((name) => within(join(place, name), false));
+    } catch (error) {
+      skipped(explained(error, place));
+      return [];
+    }
+  };
+  return within(path, true);
+}
+
+function checkSignature(path: string): void {
+  const head = headOf(path, 1029).toString("latin1");
+  if (head.includes("%PDF-") && !head.startsWith("\x1f\x8b")) return;
+  const remedy = head.startsWith("\x1f\x8b")
+    ? "It is compressed: unpack it with `gunzip -k`"
+    : "Convert or print it to PDF";
+  throw new UserError(`${path} is not a PDF. ${remedy}, and add the result.`);
+}
+
+function explained(error: unknown, path: string): unknown {
+  const code = codeOf(error) ?? "";
+  if (/^(?:ENOENT|ENOTDIR|ELOOP|ENAMETOOLONG)$/.test(code)) {
+    return new UserError(
+      `There is no file ${clip(path, 500)} on the machine that Librarian runs on. Check the path.`,
+      "not-found",
+    );
+  }
+  return /^(?:EACCES|EPERM)$/.test(code) ? new UserError(`${path} may not be read. Check its permissions.`) : error;
+}

@@ -1,0 +1,118 @@
+import { clip, oneLine, plural } from "@librarian/okf/page";
+import { meaningNote } from "@librarian/search";
+import { stemOf } from "./card.ts";
+import { chapterLevel } from "./outline.ts";
+import type { Added, Book, BookResults, Contents, Page, Reading } from "./types.ts";
+
+// The text of results, the same for the MCP tools and the command line.
+
+const MAX_RANGES = 30;
+
+/** "page 2", "pages 2, 5-9". */
+export function pageList(numbers: number[]): string {
+  const ranges: [number, number][] = [];
+  for (const number of numbers) {
+    const last = ranges.at(-1);
+    if (last?.[1] === number - 1) last[1] = number;
+    else ranges.push([number, number]);
+  }
+  return `${numbers.length === 1 ? "page" : "pages"} ${some(
+    ranges.map(([from, to]) => span(from, to)),
+    ", ",
+  )}`;
+}
+
+export function listText(books: Book[]): string {
+  if (books.length === 0) return "The library is empty.";
+  return `${plural(books.length, "book")}, by book_id, the last added or read first:\n${books.map((book) => `${book.id}: ${about(book)}`).join("\n")}`;
+}
+
+export function resultsText({ hits, meaning, elsewhere }: BookResults): string {
+  const entries = hits.map(({ book, page, label, chapter, text }, index) => {
+    const source = [label && `printed page ${label}`, nameOf(book), chapter && clip(chapter, 160)].filter(Boolean);
+    return `${index + 1}. ${book.id} p.${page}\n   ${source.join(" | ")}\n   ${text}`;
+  });
+  const none = elsewhere
+    ? "No page matches there, but other books in the library do."
+    : "No page matches. Try other words.";
+  return [...(hits.length > 0 ? entries : [none]), meaningNote(meaning)].filter(Boolean).join("\n\n");
+}
+
+export function readingText({ book, pages, until }: Reading): string {
+  const parts = pages.map((page) => {
+    const chapter = page.chapter ? ` | ${clip(page.chapter, 160)}` : "";
+    return `--- ${book.id} ${place(page)}${chapter} ---\n${page.text || "[This page has no text. It is blank or only an image.]"}`;
+  });
+  const next = (pages.at(-1)?.number ?? until) + 1;
+  if (next <= until)
+    parts.push(
+      `[Left out for length: ${next === until ? "page" : "pages"} ${span(next, until)}. Continue with page ${next}.]`,
+    );
+  return [`${nameOf(book)}, ${plural(book.pages, "page")}`, ...parts].join("\n\n");
+}
+
+/** `depth` is how many levels to show, counted from the chapters. */
+export function contentsText({ book, outline, labels, blank }: Contents, depth = 1): string {
+  const deepest = chapterLevel(outline) + depth - 1;
+  const shown = outline.filter(({ level }) => level <= deepest);
+  const printed = labels.map(
+    ({ from, to, first, last }) => `p.${span(from, to)} as ${first === last ? first : `${first} to ${last}`}`,
+  );
+  return [
+    `${book.id}: ${about(book)}`,
+    printed.length > 0 && `Printed page numbers: ${some(printed, "; ")}.`,
+    blank.length > 0 && `No text on ${pageList(blank)}.`,
+    outline.length === 0 && "The PDF has no outline. Its first pages may hold a table of contents.",
+    ...shown.map(
+      ({ title, level, page, label }) => `${"  ".repeat(level - 1)}${title}: ${place({ number: page, label })}`,
+    ),
+    shown.length < outline.length &&
+      `[${plural(outline.length - shown.length, "section")} below these. Ask with depth ${depth + 1}.]`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function addedText({ book, outcome, blank, warnings }: Added): string {
+  const opening = {
+    added: "Added",
+    known: "Already in the library:",
+    updated: "Already in the library, now listed as",
+  }[outcome];
+  return [
+    `${opening} ${about(book)}`,
+    `book_id: ${book.id}`,
+    ...(blank.length > 0 ? [`No text on ${pageList(blank)}: blank, or only an image, which search cannot see.`] : []),
+    ...warnings,
+  ].join("\n");
+}
+
+function about(book: Book): string {
+  return [
+    nameOf(book),
+    plural(book.pages, "page"),
+    book.chapters > 0 ? plural(book.chapters, "chapter") : "no outline",
+    book.shelf && `shelf ${book.shelf}`,
+    book.lastPage && `last read p.${book.lastPage}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function nameOf({ title, file }: Book): string {
+  if (!file) return clip(title, 120);
+  return title === stemOf(file) ? clip(oneLine(file), 120) : `${clip(title, 120)} (${clip(oneLine(file), 80)})`;
+}
+
+function place({ number, label }: Omit<Page, "text">): string {
+  return `p.${number}${label ? ` (printed ${label})` : ""}`;
+}
+
+function span(from: number, to: number): string {
+  return from === to ? `${from}` : `${from}-${to}`;
+}
+
+function some(items: string[], separator: string): string {
+  const more = items.length - MAX_RANGES;
+  return items.slice(0, MAX_RANGES).join(separator) + (more > 0 ? ` and ${more} more` : "");
+}
