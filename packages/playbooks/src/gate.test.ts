@@ -1,0 +1,109 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { snapshot, writeFiles } from "../../../test/support/scratch.ts";
+import { confirmed, openShelf, tokenIn } from "./shelf.fixture.ts";
+
+const request = { server: "chat", manifest: { gotchas: ["One."], meta: { summary: "Chat." } } };
+const PLAYBOOK = "mcp-servers/chat/playbook.md";
+
+test("a preview writes nothing, and its token works once", async () => {
+  await using shelf = openShelf();
+  const preview = await shelf.playbooks.writeManifest(request);
+  expect(preview).toContain("+- One.");
+  expect(snapshot(shelf.root)).toEqual({});
+  const reordered = { manifest: { meta: request.manifest.meta, gotchas: ["One."] }, server: "chat" };
+  const both = await Promise.allSettled([1, 2].map(() => shelf.playbooks.writeManifest(reordered, tokenIn(preview))));
+  expect(both.map((result) => result.value ?? result.reason.message)).toEqual([
+    `Wrote /${PLAYBOOK}.`,
+    expect.stringContaining("already used"),
+  ]);
+});
+
+test("a token is bound to its time, its action, its content and the files", async () => {
+  await using shelf = openShelf();
+  const { playbooks, clock } = shelf;
+  const token = async () => tokenIn(await playbooks.writeManifest(request));
+  const old = await token();
+  clock.now = new Date(clock.now.getTime() + 5 * 60_000);
+  await expect(playbooks.writeManifest(request, old)).rejects.toThrow("expired");
+  await expect(playbooks.restoreManifest("chat", await token())).rejects.toThrow("given for librarian_manifest_write");
+  await expect(playbooks.writeManifest({ ...request, server: "mail" }, await token())).rejects.toThrow("differ");
+  await expect(playbooks.writeManifest({ ...request, manifest: { gotchas: ["Two."] } }, await token())).rejects.toThrow(
+    "differ",
+  );
+  const early = await token();
+  writeFiles(shelf.root, { [PLAYBOOK]: "Mine." });
+  await expect(playbooks.writeManifest(request, early)).rejects.toThrow("changed since the preview");
+  await expect(playbooks.writeManifest(request)).rejects.toThrow("is in the way");
+  expect(snapshot(shelf.root)).toEqual({ [`/${PLAYBOOK}`]: "Mine." });
+});
+
+test("the person's no wins over a valid token", async () => {
+  await using shelf = openShelf();
+  const answer = async (ask) =>
+    shelf.playbooks.writeManifest(request, { ...tokenIn(await shelf.playbooks.writeManifest(request)), ask });
+  await expect(answer(async () => false)).rejects.toThrow("did not allow");
+  expect(snapshot(shelf.root)).toEqual({});
+  expect(await answer(async (question) => question.includes("+- One."))).toStartWith("Wrote");
+});
+
+test("diff and restore follow the history, and never discard a person's edit", async () => {
+  await using shelf = openShelf();
+  const { playbooks } = shelf;
+  const file = () => readFileSync(join(shelf.root, PLAYBOOK), "utf8");
+  const restore = () => confirmed((token) => playbooks.restoreManifest("chat", token));
+  await expect(playbooks.manifestDiff("chat")).rejects.toThrow("has no manifest");
+  await shelf.write({ gotchas: ["One."] });
+  const first = file();
+  await expect(restore()).rejects.toThrow("no earlier version");
+  await expect(playbooks.writeManifest(request)).rejects.toThrow("overwrite=true");
+  await shelf.write({ gotchas: ["Two."] });
+  const second = file();
+  expect(await playbooks.manifestDiff("chat")).toContain("-- One.\n+- Two.");
+  await restore();
+  expect(file()).toBe(first);
+  await restore();
+  expect(file()).toBe(second);
+  writeFiles(shelf.root, { [PLAYBOOK]: `${second}- Three.\n` });
+  expect(await playbooks.help("chat", "manifest")).toBe('gotchas = [\n  "Two.",\n  "Three.",\n]\n');
+  expect(await playbooks.manifestDiff("chat")).toMatch(/^Edited outside.*\+- Three/s);
+  await expect(restore()).rejects.toThrow("would lose that edit");
+});
+
+test("a new seed is written at once; replacing, a batch and removal are gated", async () => {
+  await using shelf = openShelf();
+  const { playbooks } = shelf;
+  const seed = {
+    server: "chat",
+    category: "Comms",
+    tools: [{ name: "send", required: ["to"], properties: { to: "an id" } }],
+  };
+  expect(await playbooks.seed(seed)).toBe("Seeded chat: 1 tool.");
+  await shelf.note("Needs an id.", { tool: "send" });
+  await expect(playbooks.seed(seed)).rejects.toThrow("overwrite=true");
+  const replacement = { server: "Chat", tools: [{ name: "post" }], overwrite: true };
+  expect(await confirmed((token) => playbooks.seed(replacement, token))).toContain("1 note flagged");
+  const batch = [{ server: "mail", tools: [] }, seed];
+  const preview = await playbooks.seedBatch(batch);
+  expect(preview).toMatch(/- chat \(REPLACES the seeded list of 1 tool\).*\n- mail \(new\)/);
+  expect(await playbooks.list()).not.toContain("mail");
+  await playbooks.seedBatch(batch, tokenIn(preview));
+  expect(await playbooks.list("COMMS")).toStartWith(
+    "## comms\n- chat (1 tool, seeded, 1 note, 1 possibly stale): send\n\n",
+  );
+  expect(await confirmed((token) => playbooks.removeSeed("chat", token))).toContain("Kept: 1 note");
+  expect((await playbooks.server("chat")).list).toBeUndefined();
+  await expect(playbooks.seedBatch([seed, { ...seed, server: "CHAT" }])).rejects.toThrow("given twice");
+});
+
+test.each(["../../x", ".hidden", "a/b", "", "a\nb", "x".repeat(200), "Librarian"])(
+  "%j is no server name",
+  async (server) => {
+    await using shelf = openShelf();
+    await expect(shelf.playbooks.seed({ server, tools: [] })).rejects.toThrow(/not a server name|reserved/);
+    await expect(shelf.playbooks.writeManifest({ ...request, server })).rejects.toThrow(/not a server name|reserved/);
+    await expect(shelf.note("A claim.", { server })).rejects.toThrow(/not a server name|reserved/);
+    expect(snapshot(shelf.root)).toEqual({});
+  },
+);

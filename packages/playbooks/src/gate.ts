@@ -1,0 +1,87 @@
+import { randomBytes } from "node:crypto";
+import { UserError } from "@librarian/okf/problem";
+import { cut, RESULT_BYTES } from "./help/fit.ts";
+import { digest } from "./names.ts";
+
+/** The second half of a gated call. */
+export interface Confirmation {
+  token?: string;
+  /** Puts a question to the person, where the client can. If it throws, the token stays valid. */
+  ask?(question: string): Promise<boolean>;
+}
+
+/** A write that waits for its token. */
+export interface Plan {
+  /** What would change, for the agent to show. */
+  preview: string;
+  /** Makes exactly the previewed change and says so. It refuses if the files are no longer as they were. */
+  commit(): Promise<string>;
+}
+
+interface Pending {
+  action: string;
+  content: string;
+  plan: Plan;
+  expiresAt: number;
+}
+
+const LIFETIME_MS = 5 * 60_000;
+const MAX_PENDING = 100;
+const AGAIN = "Nothing was written. Call again without confirm_token for a new preview.";
+
+/** Holds previewed writes until their single-use tokens come back. */
+export class Gate {
+  readonly #pending = new Map<string, Pending>();
+
+  constructor(private readonly now: () => Date) {}
+
+  /**
+   * With no token, previews the plan that `prepare` makes; text in its place is an answer that needs no gate.
+   * With one, commits the plan that was previewed for this action and this content.
+   */
+  async pass(
+    action: string,
+    content: unknown,
+    { token, ask }: Confirmation,
+    prepare: () => Promise<Plan | string>,
+  ): Promise<string> {
+    const fingerprint = digest(JSON.stringify(content, sortedKeys));
+    if (!token?.trim()) return this.#preview(action, fingerprint, await prepare());
+    const key = token.trim();
+    const pending = this.#pending.get(key);
+    const refuse = (why: string): UserError => {
+      this.#pending.delete(key);
+      return new UserError(`${why} ${AGAIN}`, "conflict");
+    };
+    const unknown = "That confirm_token is unknown or already used.";
+    if (!pending) throw refuse(unknown);
+    if (this.now().getTime() >= pending.expiresAt)
+      throw refuse("That confirm_token has expired: it lasts five minutes.");
+    if (pending.action !== action) throw refuse(`That confirm_token was given for ${pending.action}.`);
+    if (pending.content !== fingerprint) throw refuse("The arguments differ from those that were previewed.");
+    const agreed = !ask || (await ask(`${cut(pending.plan.preview, 3_000)}\n\nAllow this change?`));
+    if (!this.#pending.delete(key)) throw refuse(unknown);
+    if (!agreed)
+      throw new UserError("The user did not allow the change. Nothing was written. Ask what they want instead.");
+    return pending.plan.commit().catch((error: unknown) => {
+      const movedOn = error instanceof UserError && error.mistake === "conflict";
+      throw movedOn ? refuse("The files have changed since the preview.") : error;
+    });
+  }
+
+  #preview(action: string, content: string, plan: Plan | string): string {
+    if (typeof plan === "string") return plan;
+    const token = randomBytes(12).toString("hex");
+    this.#pending.set(token, { action, content, plan, expiresAt: this.now().getTime() + LIFETIME_MS });
+    for (const oldest of [...this.#pending.keys()].slice(0, -MAX_PENDING)) this.#pending.delete(oldest);
+    return (
+      `${cut(plan.preview, RESULT_BYTES - 400)}\n\nNothing is written yet. Show this to the user. If they agree, ` +
+      `call ${action} again within five minutes with the same arguments and this token.\nconfirm_token: ${token}`
+    );
+  }
+}
+
+function sortedKeys(_: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}

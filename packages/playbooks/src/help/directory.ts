@@ -1,0 +1,45 @@
+import { plural } from "@librarian/okf/page";
+import { UserError } from "@librarian/okf/problem";
+import { keyOf } from "../names.ts";
+import type { Listed } from "../types.ts";
+import { categoryOf, notesOf, summaryOf, toolsOf, UNCATEGORIZED } from "./entries.ts";
+import { cut, paragraphs, RESULT_BYTES, sizeOf } from "./fit.ts";
+
+/** Every server on a line, by category. The more there are, the less is said of each. */
+export function directory(servers: Listed[], category?: string): string {
+  if (servers.length === 0) return "No MCP servers are known yet. librarian_onboarding gives the steps to index them.";
+  const last = (key: string) => Number(key === UNCATEGORIZED);
+  const all = [...Map.groupBy(servers, (server) => keyOf(categoryOf(server)))].sort(
+    ([a], [b]) => last(a) - last(b) || a.localeCompare(b),
+  );
+  const groups = category ? all.filter(([key]) => key === keyOf(category)) : all;
+  if (groups.length === 0) {
+    const known = cut(all.map(([key]) => key).join(", "), 1000);
+    throw new UserError(
+      `No server is in the category "${cut(category ?? "", 200)}". The categories are: ${known}.`,
+      "not-found",
+    );
+  }
+  const render = (bytes: number) =>
+    paragraphs(
+      ...groups.map(([key, members]) => [`## ${key}`, ...members.map((server) => line(server, bytes))].join("\n")),
+      "librarian_help(server) gives a playbook; librarian_search(query) finds a tool.",
+    );
+  return render([200, 140, 100, 70, 40].find((bytes) => sizeOf(render(bytes)) < RESULT_BYTES - 100) ?? 0);
+}
+
+function line(server: Listed, bytes: number): string {
+  const tools = toolsOf(server);
+  const notes = notesOf(server);
+  const stale = notes.filter((note) => note.stale).length;
+  const facts = [
+    server.list && plural(tools.length, "tool"),
+    server.list?.source === "seeded" && "seeded",
+    server.playbook && "playbook",
+    notes.length > 0 && plural(notes.length, "note"),
+    stale > 0 && `${stale} possibly stale`,
+  ].filter(Boolean);
+  const about = bytes > 0 ? cut(summaryOf(server) || tools.map((tool) => tool.name).join(", "), bytes) : "";
+  const warning = server.problem ? ` ⚠ ${cut(server.problem, Math.max(bytes, 40))}` : "";
+  return `- ${server.name}${facts.length > 0 ? ` (${facts.join(", ")})` : ""}${about && `: ${about}`}${warning}`;
+}

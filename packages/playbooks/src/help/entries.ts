@@ -1,0 +1,82 @@
+import { oneLine } from "@librarian/okf/page";
+import { toolsNamedIn } from "../manifest/manifest.ts";
+import { mentions } from "../names.ts";
+import { topLevel } from "../tools/arguments.ts";
+import type { Note, Server, Stored, Tool } from "../types.ts";
+import { cut, gist } from "./fit.ts";
+
+/** The category of a server that has none. */
+export const UNCATEGORIZED = "uncategorized";
+
+export function categoryOf(server: Server): string {
+  return (
+    oneLine(server.playbook?.manifest.meta.category ?? "") || oneLine(server.list?.category ?? "") || UNCATEGORIZED
+  );
+}
+
+/** What a person or an agent said that the server is for, or else what it says of itself. */
+export function summaryOf({ playbook, list }: Server): string {
+  return oneLine(playbook?.manifest.meta.summary || list?.summary || gist(list?.instructions ?? "", 200));
+}
+
+/** A server's tools. With no list, the manifest's word for them is all there is. */
+export function toolsOf({ list, playbook }: Server): Tool[] {
+  if (list) return list.tools;
+  return playbook ? toolsNamedIn(playbook.manifest).map((name) => ({ name, description: "", arguments: [] })) : [];
+}
+
+/** `name(a, b)`: a tool and what it requires. */
+export function signatureOf(tool: Tool): string {
+  const required = topLevel(tool.arguments).filter((argument) => argument.required);
+  return `${tool.name}(${required.map((argument) => argument.name).join(", ")})`;
+}
+
+/** The notes to show: observed before inferred, current before possibly stale, then newest first. */
+export function notesOf(server: Server): Stored<Note>[] {
+  const rank = (note: Note) => Number(note.basis === "inferred") * 2 + Number(Boolean(note.stale));
+  return server.notes.filter((note) => !note.deprecated).sort((a, b) => rank(a) - rank(b));
+}
+
+/** Whether a note was filed on a tool, or was filed on none and names it. */
+export function concerns(note: Note, tool: string): boolean {
+  return note.tool === undefined ? mentions(note.claim, tool) : note.tool === tool;
+}
+
+/** A note as a list item, its claim within `bytes`. */
+export function noteItem(note: Note, bytes = Number.POSITIVE_INFINITY): string {
+  const facts = [note.kind, note.filedAt?.slice(0, 10)].filter(Boolean).join(", ");
+  const warning = note.stale ? ` ⚠ possibly stale: ${cut(note.stale, Math.min(bytes, 200))}` : "";
+  return item(`${note.tool ? `${note.tool}: ` : ""}${cut(note.claim, bytes)} (${facts})${warning}`);
+}
+
+/** A list item. Further lines are indented, so that nothing in them reads as a heading or a hit. */
+export function item(text: string): string {
+  return `- ${text.trim().replace(/\n(?!\n)/g, "\n  ")}`;
+}
+
+/** A server's tools under the manifest's categories, and the rest by the first word of their names. */
+export function groupsOf(server: Server): Map<string, Tool[]> {
+  const tools = new Map(toolsOf(server).map((tool) => [tool.name, tool]));
+  const groups = new Map<string, Tool[]>();
+  const add = (name: string, more: Tool[]) => {
+    if (more.length > 0) groups.set(name, [...(groups.get(name) ?? []), ...more]);
+  };
+  for (const category of server.playbook?.manifest.tool_categories ?? []) {
+    add(
+      oneLine(category.name),
+      category.tools.flatMap((name) => tools.get(name) ?? []),
+    );
+  }
+  const filed = new Set([...groups.values()].flat());
+  const rest = [...tools.values()].filter((tool) => !filed.has(tool));
+  const wordsOf = (tool: Tool) => tool.name.split(/[_\-./ ]+|(?<=[a-z])(?=[A-Z])/).filter(Boolean);
+  // A word that all begin with, as in browser_click and browser_tab_new, tells none of them apart.
+  const skip = new Set(rest.map((tool) => wordsOf(tool)[0])).size === 1 ? 1 : 0;
+  const byPrefix = [...Map.groupBy(rest, (tool) => wordsOf(tool)[skip]?.toLowerCase() ?? "other")];
+  for (const [prefix, members] of byPrefix) if (members.length > 1) add(prefix, members);
+  add(
+    "other",
+    byPrefix.flatMap(([, members]) => (members.length > 1 ? [] : members)),
+  );
+  return groups;
+}

@@ -1,0 +1,70 @@
+import { oneLine, pageWithHint } from "@librarian/okf/page";
+
+/** The size of a result, in bytes: clients count those, and a CJK character takes three. */
+export const RESULT_BYTES = 10_000;
+
+/** The size of a text as UTF-8. */
+export function sizeOf(text: string): number {
+  return Buffer.byteLength(text);
+}
+
+/** The text, cut to at most `bytes` with an ellipsis. */
+export function cut(text: string, bytes: number): string {
+  if (sizeOf(text) <= bytes) return text;
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(0, bytes - 3)));
+  return `${text.slice(0, read).trimEnd()}…`;
+}
+
+/** The first sentence of a description, on one line and within `bytes`. */
+export function gist(text: string, bytes: number): string {
+  const paragraph = oneLine(
+    text
+      .replace(/^\s*#.*\n/gm, "")
+      .trim()
+      .split(/\n\s*\n/)[0] ?? "",
+  );
+  return cut(/^.{20,}?(?:(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?= |$)|。)/.exec(paragraph)?.[0] ?? paragraph, bytes);
+}
+
+/** As many of the items as fit in `bytes`, then the line that `more` makes of the number left out. */
+export function fit(items: string[], bytes: number, more: (left: number) => string, gap = "\n"): string {
+  const whole = items.join(gap);
+  if (sizeOf(whole) <= bytes) return whole;
+  let room = bytes - sizeOf(more(items.length));
+  const shown: string[] = [];
+  for (const item of items) {
+    const part = shown.length === 0 ? cut(item, room - gap.length) : item;
+    room -= sizeOf(part) + gap.length;
+    if (room < 0) break;
+    shown.push(part);
+  }
+  const left = items.length - shown.filter((part, at) => part === items[at]).length;
+  return [...shown, more(left)].join(gap);
+}
+
+/** Splits `bytes` among parts of the given sizes: small ones get all they need, and large ones share the rest. */
+export function share(sizes: number[], bytes: number): number[] {
+  let room = bytes;
+  let left = sizes.length;
+  for (const size of sizes.toSorted((a, b) => a - b)) {
+    if (size > room / left) return sizes.map((own) => Math.min(own, Math.floor(room / left)));
+    room -= size;
+    left--;
+  }
+  return sizes;
+}
+
+/** How many characters from `offset` on make `bytes`, for paging text in any script. */
+export function pageSize(text: string, offset: number, bytes = RESULT_BYTES - 100): number {
+  return Math.max(2, new TextEncoder().encodeInto(text.slice(offset), new Uint8Array(bytes)).read);
+}
+
+/** The parts that are not empty, with a blank line between them. */
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** One result's worth of a long text, and how to go on. */
+export function paged(text: string, offset = 0): string {
+  return pageWithHint(text, offset, pageSize(text, offset));
+}

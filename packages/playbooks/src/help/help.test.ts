@@ -1,0 +1,126 @@
+import { expect, test } from "bun:test";
+import { confirmed, openShelf, scriptedServer, tool } from "../shelf.fixture.ts";
+import { paged, sizeOf } from "./fit.ts";
+
+const ids = (hits) => [...hits.matchAll(/^\d+\. (.*)/gm)].map((hit) => hit[1]);
+
+async function chatShelf() {
+  const shelf = openShelf();
+  const channel = { type: "string", description: "The room's identifier" };
+  const send = tool("chat_send", { channel, mode: { enum: ["now", "later"] } }, "Delivers text.\n1. not a hit");
+  const tools = [
+    send,
+    tool("chat_send_many", {}, "Like chat_send, chat send, for many: send send."),
+    tool("file_get"),
+    tool("file_put"),
+  ];
+  shelf.configure({ chat: scriptedServer({ tools, instructions: "Team chat for small companies. Be kind." }).entry });
+  await shelf.playbooks.refresh();
+  await shelf.write({
+    gotchas: ["Ids are not names."],
+    tool_categories: [{ name: "Write", tools: ["chat_send", "chat_gone"] }],
+    workflows: [{ title: "Reply", body: "Use chat_send with a parent." }],
+    topics: [{ name: "rate_limits", title: "Limits", body: "Back off on throttling." }],
+    tool_aliases: [{ tool: "chat_send", phrases: ["post an announcement"] }],
+  });
+  await shelf.note("Maybe needs a scope.", { tool: "chat_send", basis: "inferred" });
+  await shelf.note("Silent when uninvited.", { tool: "chat_send", topic: "rate_limits" });
+  await shelf.note("Down on Sundays.");
+  return shelf;
+}
+
+test("help gives curated content, tools, observed notes and inferred ones in that order, and topics", async () => {
+  await using shelf = await chatShelf();
+  const help = (topic) => shelf.playbooks.help("Chat", topic);
+  const overview = await help();
+  expect(overview.match(/^#+ .*/gm).join("|")).toBe(
+    "# chat|## Gotchas|## Workflows|### Reply|## Topics|## Tools (required arguments)|### Write|### file|### other|" +
+      "## Observed notes|## Inferred notes (not confirmed)",
+  );
+  for (const part of [
+    "Team chat for small companies.\n",
+    "- chat_send(channel, mode): Delivers",
+    "does not list: chat_gone",
+  ]) {
+    expect(overview).toContain(part);
+  }
+  expect(await help("Rate limits")).toMatch(/Back off.*Silent when uninvited\. \(behavior, 2026-03-01\)$/s);
+  expect(await help("chat_send")).toMatch(/one of: "now", "later".*workflows: Reply.*Silent.*Maybe/s);
+  expect(await help("manifest_schema")).toContain("before the first header");
+  expect(JSON.parse(await help("manifest_json")).gotchas).toEqual(["Ids are not names."]);
+  await expect(help("chat_sned")).rejects.toThrow(/rate_limits.*chat_send/);
+  await expect(shelf.playbooks.help("chats")).rejects.toThrow("Did you mean chat?");
+  expect(await shelf.playbooks.help("LIBRARIAN")).toContain("### Call another server's tool");
+});
+
+test("search covers names, descriptions, arguments, aliases and notes, and a hit is enough to call", async () => {
+  await using shelf = await chatShelf();
+  const first = async (query) => ids(await shelf.playbooks.search(query))[0];
+  for (const query of [
+    "chat_send",
+    "mcp__chat__chat_send",
+    "deliver",
+    "room identifier",
+    "announcement",
+    "uninvited",
+  ]) {
+    expect([query, await first(query)]).toEqual([query, "chat/chat_send"]);
+  }
+  expect(await first("sundays")).toStartWith("/mcp-servers/chat/notes/");
+  expect(await first("throttling")).toBe("/mcp-servers/chat/playbook.md");
+  expect((await shelf.playbooks.search("chat_send", 1)).split("\n\n")[0].split("\n   ")).toEqual([
+    "1. chat/chat_send",
+    "Delivers text. 1. not a hit",
+    'Requires: channel (string) The room\'s identifier; mode (string "now"|"later")',
+    "Note: Silent when uninvited.",
+    "Inferred note: Maybe needs a scope.",
+    "Gotcha: Ids are not names.",
+    "Note: Down on Sundays.",
+  ]);
+  expect(await shelf.playbooks.search('zebra" AND (')).toStartWith("No tool matches");
+  await confirmed((token) => shelf.playbooks.removeSeed("chat", token));
+  expect(await first("announcement")).toBe("chat/chat_send");
+  expect(await first("file_put")).toBeUndefined();
+});
+
+test("a huge server, in any script, stays within one result, and paging reaches all of it", async () => {
+  const many = (count, make) => Array.from({ length: count }, (_, at) => make(at));
+  const long = "很长的说明 about the thing ".repeat(40);
+  const note = (at) => [
+    `mcp-servers/chat/notes/${at}.md`,
+    `---\ntype: MCP Note\ntool: group0_action_0\n---\n${at} ${long}`,
+  ];
+  await using shelf = openShelf({ files: Object.fromEntries(many(40, note)) });
+  const { playbooks } = shelf;
+  const properties = Object.fromEntries(many(8, (at) => [`argument_${at}`, long.slice(0, 200)]));
+  const spec = (at) => ({
+    name: `group${at % 9}_action_${at}`,
+    description: long,
+    properties,
+    required: Object.keys(properties),
+  });
+  await playbooks.seed({ server: "chat", tools: many(200, spec) });
+  const others = many(80, (at) => ({ server: `server-${at}`, summary: long, tools: [] }));
+  await confirmed((token) => playbooks.seedBatch(others, token));
+  await shelf.write({ gotchas: many(30, () => long), workflows: many(30, (at) => ({ title: `w${at}`, body: long })) });
+  const [list, help, hits] = [
+    await playbooks.list(),
+    await playbooks.help("chat"),
+    await playbooks.search("group0_action_0 thing"),
+  ];
+  for (const result of [list, help, hits]) expect(sizeOf(result)).toBeLessThanOrEqual(10_000);
+  expect(list.match(/^- /gm)).toHaveLength(81);
+  expect(help).toMatch(/more: topic "gotchas".*group8: .*more: topic "notes"/s);
+  expect(hits.match(/argument_7/g)).toHaveLength(10);
+  expect((await playbooks.search("thing", 1000)).length).toBeLessThan(40_000);
+  const all = await playbooks.help("chat", "tools");
+  let read = "";
+  for (let offset = 0; !Number.isNaN(offset); ) {
+    const page = paged(all, offset);
+    expect(sizeOf(page)).toBeLessThanOrEqual(10_000);
+    offset = Number(/offset (\d+)\.\]$/.exec(page)?.[1]);
+    read += page.replace(/\n\[Characters.*$/, "");
+  }
+  expect(read).toBe(all);
+  expect(all.match(/^- group/gm)).toHaveLength(200);
+});

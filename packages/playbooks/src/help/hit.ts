@@ -1,0 +1,66 @@
+import { oneLine } from "@librarian/okf/page";
+import { mentions } from "../names.ts";
+import { topLevel } from "../tools/arguments.ts";
+import type { Argument, Note, Server, Tool } from "../types.ts";
+import { concerns, notesOf } from "./entries.ts";
+import { cut, fit, share, sizeOf } from "./fit.ts";
+
+/**
+ * What it takes to call a tool, within about `bytes`: its description, its required arguments and its gotchas.
+ * `said` holds the gotchas that earlier hits showed, so that those on the whole server are given once.
+ */
+export function toolHit(server: Server, tool: Tool, bytes: number, said: Set<string>): string[] {
+  const top = topLevel(tool.arguments);
+  const required = top.filter((argument) => argument.required);
+  const optional = top.filter((argument) => !argument.required).map((argument) => argument.name);
+  const warnings = warningsOn(server, tool, said);
+  const more = (left: number) => `(${left} more: librarian_help with topic "${tool.name}")`;
+  const requires = (detail: number) => {
+    const none = server.list?.source === "probed" || top.length > 0 ? "nothing" : "not recorded";
+    return `Requires: ${required.map((argument) => argumentText(argument, tool, detail)).join("; ") || none}`;
+  };
+  const about = cut(oneLine(tool.description), 300);
+  const options = optional.length > 0 ? cut(`Optional: ${optional.join(", ")}`, 160) : "";
+  const wanted = [about, requires(100), options, warnings.join("\n")].map(sizeOf);
+  const [forAbout = 0, forRequired = 0, forOptions = 0] = share(wanted, bytes);
+  const lines = [
+    cut(about, forAbout),
+    // Names and types matter more than the limit: without them the call fails.
+    cut(requires([100, 50].find((detail) => sizeOf(requires(detail)) <= forRequired) ?? 0), Math.max(bytes * 0.7, 300)),
+    cut(options, forOptions),
+  ].filter(Boolean);
+  const shown = fit(warnings, Math.max(bytes - sizeOf(lines.join("\n")), 200), more).split("\n");
+  for (const warning of shown) said.add(`${server.name}\n${warning}`);
+  return [...lines, ...shown].filter(Boolean);
+}
+
+/** A note on one line, with how far to trust it. */
+export function noteLine(note: Note): string {
+  const label = note.basis === "inferred" ? "Inferred note" : "Note";
+  return `${label}${note.stale ? " (⚠ possibly stale)" : ""}: ${cut(oneLine(note.claim), 300)}`;
+}
+
+function argumentText(argument: Argument, tool: Tool, detail: number): string {
+  const { name, type, values, description } = argument;
+  const prefix = type.includes("[]") ? `${name}[].` : `${name}.`;
+  const inner = tool.arguments.filter((other) => other.required && other.name.startsWith(prefix));
+  const fields = inner.map((other) => other.name.slice(prefix.length)).filter((field) => !field.includes("."));
+  const facts = [type, fields.length > 0 && `{${fields.join(", ")}}`, values && cut(values.join("|"), 120)];
+  const shape = facts.filter(Boolean).join(" ");
+  return `${name}${shape && ` (${shape})`}${detail > 0 && description ? ` ${cut(description, detail)}` : ""}`;
+}
+
+/** The tool's own gotchas and notes first, then those on the whole server. */
+function warningsOn(server: Server, tool: Tool, said: Set<string>): string[] {
+  const gotchas = server.playbook?.manifest.gotchas ?? [];
+  const gotchaLine = (text: string) => `Gotcha: ${cut(oneLine(text), 300)}`;
+  const notes = notesOf(server);
+  const own = [
+    ...gotchas.filter((gotcha) => mentions(gotcha, tool.name)).map(gotchaLine),
+    ...(tool.remarks ? [gotchaLine(tool.remarks)] : []),
+    ...notes.filter((note) => concerns(note, tool.name)).map(noteLine),
+  ];
+  const warns = (note: Note) => !note.tool && note.basis === "observed" && !["workflow", "example"].includes(note.kind);
+  const general = [...gotchas.map(gotchaLine), ...notes.filter(warns).map(noteLine)];
+  return [...own, ...general.filter((line) => !own.includes(line) && !said.has(`${server.name}\n${line}`)).slice(0, 3)];
+}

@@ -1,0 +1,232 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import type { Edit, KnowledgeBase } from "@librarian/bundle";
+import { readText } from "@librarian/okf/encoding";
+import { clip, oneLine, plural } from "@librarian/okf/page";
+import { messageOf } from "@librarian/okf/problem";
+import { z } from "zod";
+import { type Manifest, toManifest } from "./manifest/manifest.ts";
+import { playbookContent } from "./manifest/markdown.ts";
+import { fromToml } from "./manifest/toml.ts";
+import { keyOf } from "./names.ts";
+import { freePath } from "./notes/filing.ts";
+import { identityOf, noteContent } from "./notes/note-file.ts";
+import { withoutSecrets } from "./secrets.ts";
+import { Shelf } from "./shelf.ts";
+import { seededList } from "./tools/seed.ts";
+import { toolsContent } from "./tools/tools-file.ts";
+import { NOTE_BASES, NOTE_KINDS, type Note, type Server, TYPES } from "./types.ts";
+
+export interface Imported {
+  /** They only create files: what the bundle already has stays as it is. */
+  edits: Edit[];
+  summary: string;
+  /** What was left out or altered, and why. */
+  remarks: string[];
+}
+
+const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? undefined);
+
+const learned = z.object({
+  timestamp: text,
+  tool: text,
+  topic: text,
+  kind: z.enum(NOTE_KINDS),
+  basis: z.enum(NOTE_BASES),
+  claim: z.string().trim().min(1),
+  tags: z.array(z.string()).nullish(),
+  possibly_stale: z.boolean().nullish(),
+});
+
+// `transport_descriptor` and `probe_status` are never read: they may hold a command line with its keys.
+const indexEntry = z.object({
+  summary: text,
+  category: text,
+  tools: z
+    .array(
+      z.object({
+        name: z.string().trim().min(1),
+        description: text,
+        arg_summary: z
+          .object({ required: z.array(z.string()).optional(), properties: z.record(z.string(), z.string()).optional() })
+          .nullish(),
+      }),
+    )
+    .default([]),
+});
+
+/** Whether a folder holds mcp-librarian's manifests, learned notes or index. */
+export function isMcpLibrarianFolder(folder: string): boolean {
+  const { manifests, notes, index } = filesIn(folder);
+  return manifests.length + notes.length > 0 || (index !== undefined && /"probe_status"/.test(read(index)));
+}
+
+/** An mcp-librarian folder as edits. It writes nothing, and one bad file or line spoils no other. */
+export async function importMcpLibrarian(kb: KnowledgeBase, folder: string): Promise<Imported> {
+  const { manifests, notes, index } = filesIn(folder);
+  const importer = new Importer(new Shelf(kb, "process:import"));
+  if (index) await importer.attempt(index, () => importer.index(index));
+  for (const file of manifests) await importer.attempt(file, () => importer.manifest(file));
+  for (const file of notes) await importer.attempt(file, () => importer.notes(file));
+  const { edits, remarks, counts } = importer;
+  const parts = [
+    plural(counts[TYPES.playbook], "playbook"),
+    plural(counts[TYPES.tools], "tool list"),
+    plural(counts[TYPES.note], "note"),
+  ];
+  return { edits, summary: `Import ${parts.join(", ")} from mcp-librarian`, remarks };
+}
+
+class Importer {
+  readonly edits: Edit[] = [];
+  readonly remarks: string[] = [];
+  readonly counts = { [TYPES.playbook]: 0, [TYPES.tools]: 0, [TYPES.note]: 0 };
+  readonly #servers = new Map<string, Server>();
+  readonly #paths = new Set<string>();
+
+  constructor(private readonly shelf: Shelf) {}
+
+  async attempt(place: string, step: () => Promise<void> | void): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      // A parser's message may quote the file.
+      const why =
+        error instanceof SyntaxError
+          ? "it is not JSON."
+          : error instanceof z.ZodError
+            ? z.prettifyError(error)
+            : messageOf(error);
+      this.remarks.push(`${place} is left out: ${clip(oneLine(why), 300)}`);
+    }
+  }
+
+  async index(file: string): Promise<void> {
+    const { servers } = z.object({ servers: z.record(z.string(), z.unknown()) }).parse(JSON.parse(read(file)));
+    for (const [name, given] of Object.entries(servers)) {
+      await this.attempt(`${name} in ${file}`, async () => {
+        const entry = this.#clean(file, indexEntry.parse(given));
+        const server = await this.#server(name);
+        if (server.list || (entry.tools.length === 0 && !entry.summary)) return;
+        const list = seededList({
+          ...entry,
+          tools: entry.tools.map(({ arg_summary, ...tool }) => ({ ...tool, ...arg_summary })),
+        });
+        const content = toolsContent(server.name, { ...list, source: "imported" });
+        this.#add(TYPES.tools, this.shelf.edit(content, this.shelf.pathFor(server, "tools.md")));
+      });
+    }
+  }
+
+  async manifest(file: string): Promise<void> {
+    const server = await this.#server(basename(file).replace(/\.toml$/i, ""));
+    const manifest = this.#clean(file, this.#readManifest(file));
+    if (!server.playbook) {
+      this.#add(
+        TYPES.playbook,
+        this.shelf.edit(playbookContent(server.name, manifest), this.shelf.pathFor(server, "playbook.md")),
+      );
+    } else if (!Bun.deepEquals(server.playbook.manifest, manifest)) {
+      this.remarks.push(
+        `${file} is left out: ${server.playbook.path} exists. Merge them by hand, or delete it and import again.`,
+      );
+    }
+  }
+
+  async notes(file: string): Promise<void> {
+    const server = await this.#server(basename(file).replace(/\.jsonl$/i, ""));
+    const filed = new Set(server.notes.map(identityOf));
+    for (const [at, line] of read(file)
+      .split(/\r\n|\r|\n/)
+      .entries()) {
+      if (!line.trim()) continue;
+      await this.attempt(`Line ${at + 1} of ${file}`, () => {
+        const { timestamp, tags, possibly_stale, ...rest } = this.#clean(file, learned.parse(JSON.parse(line)));
+        const note: Note = {
+          ...rest,
+          tags: tags ?? [],
+          stale: possibly_stale ? "the tool's arguments changed" : undefined,
+        };
+        if (filed.has(identityOf(note))) return;
+        const filedAt = Date.parse(timestamp ?? "") ? new Date(timestamp ?? "") : undefined;
+        const path = freePath(this.shelf, server, note, this.#paths);
+        this.#add(TYPES.note, this.shelf.edit(noteContent(server.name, note), path, undefined, filedAt));
+      });
+    }
+  }
+
+  /** A manifest that cannot be read is still someone's work, so it is kept whole as a topic. */
+  #readManifest(file: string): Manifest {
+    const source = read(file);
+    try {
+      return fromToml(source, liftGotchas);
+    } catch (error) {
+      if (!source.trim()) throw error;
+      this.remarks.push(`${file} is kept as text, under the topic "original": ${clip(oneLine(messageOf(error)), 300)}`);
+      const body = `~~~~toml\n${source.trim()}\n~~~~`;
+      return toManifest({ topics: [{ name: "original", title: "The manifest as it was imported", body }] });
+    }
+  }
+
+  async #server(name: string): Promise<Server> {
+    const server = this.#servers.get(keyOf(name)) ?? (await this.shelf.serverOrNew(name));
+    this.#servers.set(keyOf(name), server);
+    return server;
+  }
+
+  #clean<T>(file: string, data: T): T {
+    const { clean, notice } = withoutSecrets(data);
+    if (notice && !this.remarks.includes(`${file}: ${notice}`)) this.remarks.push(`${file}: ${notice}`);
+    return clean;
+  }
+
+  #add(type: keyof Importer["counts"], edit: Edit): void {
+    if (this.#paths.has(edit.path)) throw new Error(`another file already gives ${edit.path}.`);
+    this.#paths.add(edit.path);
+    this.edits.push(edit);
+    this.counts[type]++;
+  }
+}
+
+/** Files in use have `gotchas` below a header, where it was meant for the top level. */
+function liftGotchas(data: Record<string, unknown>): unknown {
+  const tables = Object.values(data)
+    .flat()
+    .filter((table) => typeof table === "object") as Record<string, unknown>[];
+  const gotchas = [data, ...tables].flatMap((table) => table.gotchas ?? []);
+  for (const table of tables) delete table.gotchas;
+  return { ...data, gotchas };
+}
+
+/** The files under any of its data folders: Linux keeps three, macOS two, and Windows adds config/, data/ and cache/. */
+function filesIn(folder: string): { manifests: string[]; notes: string[]; index?: string } {
+  const kind = (path: string) => {
+    try {
+      return statSync(path);
+    } catch {
+      return undefined;
+    }
+  };
+  const listed = (name: string, parent: string, extension: string) =>
+    [join(folder, name), join(folder, parent, name), ...(basename(resolve(folder)) === name ? [folder] : [])]
+      .filter((place) => kind(place)?.isDirectory())
+      .flatMap((place) =>
+        readdirSync(place)
+          .sort()
+          .filter((file) => !file.startsWith("."))
+          .map((file) => join(place, file)),
+      )
+      .filter((file) => file.toLowerCase().endsWith(extension));
+  return {
+    manifests: listed("manifests", "config", ".toml"),
+    notes: listed("learned", "data", ".jsonl"),
+    index: [join(folder, "index.json"), join(folder, "cache", "index.json")].find((file) => kind(file)?.isFile()),
+  };
+}
+
+function read(file: string): string {
+  return readText(readFileSync(file));
+}

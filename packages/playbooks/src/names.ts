@@ -1,0 +1,66 @@
+import { createHash } from "node:crypto";
+import { clip } from "@librarian/okf/page";
+import { UserError } from "@librarian/okf/problem";
+
+const MAX_NAME_CHARS = 128;
+
+/** Names that differ only in case or in Unicode form are one name, as they are on a Mac's disk. */
+export function keyOf(name: string): string {
+  return name.trim().normalize("NFC").toLowerCase();
+}
+
+/** `librarian` names our own guide, never an entry. */
+export function isOwnName(name: string): boolean {
+  return keyOf(name) === "librarian";
+}
+
+/** The name for a new entry, or an error that says what a name may be. */
+export function checkServerName(given: string): string {
+  const name = given.trim();
+  if (isOwnName(name)) throw new UserError('"librarian" is reserved for Librarian\'s own guide. Name another server.');
+  if (name === "" || name.length > MAX_NAME_CHARS || /^\.|[\\/\p{Cc}\p{Cs}]/u.test(name)) {
+    throw new UserError(
+      `${JSON.stringify(clip(given, 150))} is not a server name. Give the name that your client shows: ` +
+        `1 to ${MAX_NAME_CHARS} characters, with no slash and no leading dot.`,
+    );
+  }
+  return name;
+}
+
+/** Where a server's new files go. A name that would not make a plain folder gets a slug and a hash. */
+export function folderOf(server: string): string {
+  const plain = /^[A-Za-z0-9][\w.-]{0,79}$/.test(server) && !/\.(md)?$|^node_modules$/i.test(server);
+  return `/mcp-servers/${plain ? server : `${slug(server) || "server"}-${digest(keyOf(server)).slice(0, 6)}`}`;
+}
+
+/** The first words of a text, fit for a file name. */
+export function slug(text: string): string {
+  const words = keyOf(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+  return [...words.join("-")].slice(0, 48).join("").replace(/-$/, "");
+}
+
+/** SHA-256, in hex. */
+export function digest(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+/** Whether a text names a tool, as a whole word. */
+export function mentions(text: string, tool: string): boolean {
+  return text.includes(tool) && new RegExp(`(?<![\\w-])${RegExp.escape(tool)}(?![\\w-])`).test(text);
+}
+
+/** The names that someone who typed `wanted` may have meant, best first. */
+export function nearest(wanted: string, names: string[], most = 5): string[] {
+  const pairs = (name: string) => {
+    const padded = ` ${keyOf(name)} `;
+    return new Set(Array.from({ length: padded.length - 1 }, (_, at) => padded.slice(at, at + 2)));
+  };
+  const target = pairs(wanted);
+  return names
+    .map((name) => ({ name, own: pairs(name) }))
+    .map(({ name, own }) => ({ name, likeness: own.intersection(target).size / Math.min(own.size, target.size) }))
+    .filter(({ likeness }) => likeness >= 0.5)
+    .sort((a, b) => b.likeness - a.likeness || a.name.length - b.name.length)
+    .slice(0, most)
+    .map(({ name }) => name);
+}

@@ -1,0 +1,116 @@
+import type { Edit } from "@librarian/bundle";
+import { instant } from "@librarian/okf";
+import { clip, oneLine, plural } from "@librarian/okf/page";
+import { UserError } from "@librarian/okf/problem";
+import { withFields } from "../concept-file.ts";
+import { sizeOf } from "../help/fit.ts";
+import { keyOf, nearest } from "../names.ts";
+import { withoutSecrets } from "../secrets.ts";
+import type { Shelf } from "../shelf.ts";
+import type { Note, Server } from "../types.ts";
+import { identityOf, noteContent, noteName } from "./note-file.ts";
+import { redundantNotes } from "./redundant.ts";
+
+export interface NoteRequest extends Pick<Note, "kind" | "basis" | "claim" | "tool" | "topic"> {
+  server: string;
+  tags?: string[];
+  allow_duplicate?: boolean;
+}
+
+const MAX_CLAIM_BYTES = 8 * 1024;
+const MAX_LABEL_CHARS = 200;
+const MAX_TAGS = 50;
+
+/** Files a note. Observing again what is inferred or possibly stale confirms that note instead. */
+export function fileNote(shelf: Shelf, request: NoteRequest): Promise<string> {
+  const { clean, notice } = withoutSecrets(checked(request));
+  return shelf.kb.locked(async (commit) => {
+    const server = await shelf.serverOrNew(request.server);
+    const note = { ...clean, tool: clean.tool && listedName(server, clean.tool) };
+    const subject = `${server.name}${note.tool ? `/${note.tool}` : ""}`;
+    const twin = server.notes.find((other) => identityOf(other) === identityOf(note));
+    if (twin && !request.allow_duplicate) {
+      if (note.basis === "inferred" || (twin.basis === "observed" && !twin.stale)) {
+        throw new UserError(
+          `That note is a duplicate of ${twin.path}. To file it again, pass allow_duplicate=true.`,
+          "conflict",
+        );
+      }
+      const generated = { by: shelf.actor, at: instant(shelf.kb.now()) };
+      const after = withFields(twin.bytes, { basis: "observed", possibly_stale: null, generated });
+      const edits = [{ path: twin.path, before: twin.bytes, after }];
+      return shelf.save(
+        `Confirm a note on ${subject}`,
+        edits,
+        `Confirmed ${twin.path}: it is now observed and current.`,
+        commit,
+      );
+    }
+    const edit = shelf.edit(noteContent(server.name, note), freePath(shelf, server, note));
+    const reply = [`Noted for ${subject} in ${edit.path}.`, notice, doubt(server, note.tool)]
+      .filter(Boolean)
+      .join("\n");
+    return shelf.save(`Note on ${subject}: ${clip(oneLine(note.claim), 80)}`, [edit], reply, commit);
+  });
+}
+
+/** A path for a note that no file has, nor any of `taken`. */
+export function freePath(shelf: Shelf, server: Server, note: Note, taken = new Set<string>()): string {
+  for (let copy = 1; ; copy++) {
+    const path = shelf.pathFor(server, `notes/${noteName(note, copy)}`);
+    if (!taken.has(path) && !shelf.kb.readFile(path)) return path;
+  }
+}
+
+/** The edits that drop a server's duplicate and superseded notes. Their tags pass to the notes that stay. */
+export function compaction(server: Server): { summary: string; reasons: string[]; edits: Edit[] } {
+  const redundant = redundantNotes(server);
+  const removals = redundant.map(({ note, why }) => ({
+    path: note.path,
+    before: note.bytes,
+    after: null,
+    summary: `Drop a note on ${server.name}: ${why}`,
+  }));
+  const retagged = [...Map.groupBy(redundant, ({ keeper }) => keeper)].flatMap(([keeper, dropped]) => {
+    const tags = [...new Set([...(keeper?.tags ?? []), ...dropped.flatMap(({ note }) => note.tags)])];
+    if (!keeper || tags.every((tag) => keeper.tags.includes(tag))) return [];
+    return [{ path: keeper.path, before: keeper.bytes, after: withFields(keeper.bytes, { tags }) }];
+  });
+  return {
+    summary: `Drop ${plural(redundant.length, "duplicate or superseded note")} on ${server.name}`,
+    reasons: redundant.map(({ note, why, keeper }) => `${note.path}: ${why}${keeper ? ` (kept: ${keeper.path})` : ""}`),
+    edits: [...removals, ...retagged],
+  };
+}
+
+function checked({ kind, basis, claim, tool = "", topic = "", tags = [] }: NoteRequest): Note {
+  if (!claim.trim()) throw new UserError("The claim is empty. Say in a sentence what you learned.");
+  if (sizeOf(claim) > MAX_CLAIM_BYTES) {
+    throw new UserError(
+      `The claim is over ${MAX_CLAIM_BYTES / 1024} KiB. Shorten it, or put the detail in a manifest's topic.`,
+    );
+  }
+  if (tags.length > MAX_TAGS || [tool, topic, ...tags].some((label) => label.length > MAX_LABEL_CHARS)) {
+    throw new UserError(
+      `Give at most ${MAX_TAGS} tags, and keep tool, topic and each tag within ${MAX_LABEL_CHARS} characters.`,
+    );
+  }
+  const labels = { tool: oneLine(tool) || undefined, topic: oneLine(topic) || undefined };
+  return { kind, basis, claim: claim.trim(), ...labels, tags: [...new Set(tags.map(oneLine).filter(Boolean))] };
+}
+
+/** The tool's name as its server lists it, where the caller gave it in another case or with its client's prefix. */
+function listedName(server: Server, given: string): string {
+  const names = server.list?.tools.map((tool) => tool.name) ?? [];
+  const plain = (name: string) => keyOf(name).replace(/[\s_./-]+/g, "_");
+  const spellings = (name: string) => [name, `${server.name}_${name}`, `mcp_${server.name}_${name}`].map(plain);
+  return names.includes(given) ? given : (names.find((name) => spellings(name).includes(plain(given))) ?? given);
+}
+
+function doubt({ name, list }: Server, tool?: string): string {
+  const names = list?.tools.map((known) => known.name) ?? [];
+  if (!list) return `${name} has no tool list yet. If you meant another server, librarian_list shows the names.`;
+  if (!tool || names.includes(tool)) return "";
+  const similar = nearest(tool, names, 3);
+  return `${name} lists no tool of that name.${similar.length > 0 ? ` It has ${similar.join(", ")}.` : ""}`;
+}

@@ -1,0 +1,49 @@
+import { words } from "@librarian/search";
+import type { Note, Server, Stored } from "../types.ts";
+import { plainClaim } from "./note-file.ts";
+
+/** A note that can go, why, and the note that stays in its place. */
+export interface Redundant {
+  note: Stored<Note>;
+  why: string;
+  keeper?: Stored<Note>;
+}
+
+/** Words that turn a claim into another one, however alike the rest is. */
+const DECISIVE = /\d|^(no|not|never|none|without|cannot|only|always|before|after|true|false|\w+nt|不|无|没)$/;
+
+/** The notes of a server that repeat, or are superseded by, another note or a gotcha of its manifest. */
+export function redundantNotes(server: Server): Redundant[] {
+  const gotchas = new Set(server.playbook?.manifest.gotchas.map(plainClaim));
+  // The best first, so that whatever stands in for a note is itself kept.
+  const rank = (note: Note) => Number(note.basis === "inferred") * 2 + Number(Boolean(note.stale));
+  const kept: Stored<Note>[] = [];
+  const found: Redundant[] = [];
+  for (const note of server.notes.toSorted((a, b) => rank(a) - rank(b))) {
+    const rivals = kept.filter((other) => other.tool === note.tool && other.topic === note.topic);
+    const [match] = rivals.flatMap((keeper) => {
+      const why = relation(note, keeper);
+      return why ? [{ note, why, keeper }] : [];
+    });
+    if (note.deprecated) found.push({ note, why: "marked deprecated" });
+    else if (gotchas.has(plainClaim(note.claim))) found.push({ note, why: "now a gotcha of the manifest" });
+    else if (match) found.push(match);
+    else kept.push(note);
+  }
+  return found;
+}
+
+function relation(note: Note, keeper: Note): string | undefined {
+  const [claim, other] = [plainClaim(note.claim), plainClaim(keeper.claim)];
+  if (claim === other) return "a duplicate";
+  if (note.kind !== keeper.kind) return undefined;
+  const [own, theirs] = [new Set(words(claim)), new Set(words(other))];
+  const agree = ![...own.symmetricDifference(theirs)].some((word) => DECISIVE.test(word));
+  if (agree && own.isSubsetOf(theirs) && own.size >= theirs.size * 0.8) return "a near duplicate";
+  const isLater = (keeper.filedAt ?? "") > (note.filedAt ?? "");
+  if (isLater && other.startsWith(claim) && /^[\s,.;:]/.test(other.slice(claim.length)))
+    return "superseded by a fuller note";
+  const sameSubject = own.intersection(theirs).size >= Math.min(own.size, theirs.size) / 2;
+  if (isLater && note.stale && !keeper.stale && sameSubject) return "possibly stale, and superseded by a later note";
+  return undefined;
+}

@@ -1,0 +1,178 @@
+import type { KnowledgeBase } from "@librarian/bundle";
+import type { Machine } from "@librarian/clients";
+import type { Network } from "@librarian/net/fetch";
+import { plural } from "@librarian/okf/page";
+import { type Check, UserError } from "@librarian/okf/problem";
+import type { Meaning } from "@librarian/search";
+import { Cache } from "./cache.ts";
+import type { Docs, DocsRequest } from "./docs/fetch-docs.ts";
+import { type Confirmation, Gate } from "./gate.ts";
+import { directory } from "./help/directory.ts";
+import { cut } from "./help/fit.ts";
+import { ownPlaybook } from "./help/guide.ts";
+import onboarding from "./help/onboarding.md" with { type: "text" };
+import { overview } from "./help/overview.ts";
+import { topicPage } from "./help/topic.ts";
+import { type ManifestRequest, manifestDiff, planRestore, planWrite } from "./manifest/plans.ts";
+import { isOwnName, keyOf, nearest } from "./names.ts";
+import { compaction, fileNote, type NoteRequest } from "./notes/filing.ts";
+import { readConfigs } from "./probing/configured.ts";
+import { Failures } from "./probing/failures.ts";
+import { type Refreshed, Refresher } from "./probing/refresh.ts";
+import { checksOf, standing, withStanding } from "./probing/standing.ts";
+import { ToolSearch } from "./search.ts";
+import { Shelf } from "./shelf.ts";
+import { planRemoval, planSeeds, type Seed } from "./tools/seed.ts";
+import type { Listed } from "./types.ts";
+
+export interface PlaybooksOptions {
+  kb: KnowledgeBase;
+  /** Where clients' configs are, and the environment that their servers start in. */
+  machine: Machine;
+  /** Who the shelf's changes are by. */
+  actor: string;
+  /** For one server, from launch to its last page of tools. */
+  probeTimeoutMs: number;
+  meaning?: Meaning;
+  network?: Network;
+}
+
+/** The playbook shelf. Its answers are text for a model or a person to read; a mistake is a `UserError`. */
+export class Playbooks {
+  readonly #shelf: Shelf;
+  readonly #gate: Gate;
+  readonly #failures: Failures;
+  readonly #refresher: Refresher;
+  #search?: ToolSearch;
+  #docs?: Docs;
+
+  constructor(private readonly options: PlaybooksOptions) {
+    const { kb, actor, machine, probeTimeoutMs } = options;
+    this.#shelf = new Shelf(kb, actor);
+    this.#gate = new Gate(kb.now);
+    this.#failures = new Failures(new Cache(kb.root, "probes"));
+    this.#refresher = new Refresher(this.#shelf, this.#failures, {
+      timeoutMs: probeTimeoutMs,
+      environment: machine.env,
+    });
+  }
+
+  /** The steps by which an agent indexes its servers. */
+  onboarding(): string {
+    return onboarding.trim();
+  }
+
+  /** Every server that the bundle holds or a client runs. */
+  async servers(): Promise<Listed[]> {
+    return withStanding(await this.#shelf.servers(), readConfigs(this.options.machine), this.#failures);
+  }
+
+  /** One server that the bundle holds or a client lists. */
+  async server(name: string): Promise<Listed> {
+    const configs = readConfigs(this.options.machine);
+    const configured = configs.servers.get(keyOf(name));
+    const server = (await this.#shelf.server(name)) ?? (configured && { name: configured.name, notes: [] });
+    if (server) return standing(server, configs, this.#failures);
+    const similar = nearest(
+      name,
+      (await this.servers()).map((known) => known.name),
+    );
+    const remedy =
+      similar.length > 0 ? `Did you mean ${similar.join(" or ")}?` : "librarian_list shows the known ones.";
+    throw new UserError(`There is no server named ${JSON.stringify(cut(name, 200))}. ${remedy}`, "not-found");
+  }
+
+  async list(category?: string): Promise<string> {
+    return directory(await this.servers(), category);
+  }
+
+  /** A server's overview, which fits one result, or one topic in full. */
+  async help(name: string, topic?: string): Promise<string> {
+    const server = isOwnName(name) ? ownPlaybook() : await this.server(name);
+    const wanted = topic?.trim();
+    if (!wanted) return overview(server);
+    return topicPage(wanted === "manifest_schema" ? ownPlaybook() : server, wanted);
+  }
+
+  async search(query: string, limit?: number): Promise<string> {
+    this.#search ??= new ToolSearch(this.options.meaning);
+    return this.#search.search(await this.#shelf.servers(), query, limit);
+  }
+
+  async note(request: NoteRequest): Promise<string> {
+    return fileNote(this.#shelf, request);
+  }
+
+  /** Probes one server or all. With `waitMs` it returns by then, while the probes go on. */
+  async refresh(name?: string, waitMs?: number): Promise<Refreshed> {
+    const { servers, problems } = readConfigs(this.options.machine);
+    if (!name?.trim()) return this.#refresher.refresh([...servers.values()], problems, waitMs);
+    if (isOwnName(name)) throw new UserError("Librarian does not probe itself. Name another server, or none for all.");
+    const configured = servers.get(keyOf(name));
+    if (configured) return this.#refresher.refresh([configured], [], waitMs);
+    const server = await this.server(name);
+    throw new UserError(
+      `No client's config lists ${server.name}, so it cannot be probed. Update it with librarian_seed_playbook.`,
+    );
+  }
+
+  /** A new entry is written at once. Replacing one takes `overwrite` and the gate. */
+  async seed({ overwrite, ...seed }: Seed & { overwrite?: boolean }, confirmation: Confirmation = {}): Promise<string> {
+    return this.#gate.pass("librarian_seed_playbook", { ...seed, overwrite }, confirmation, async () => {
+      const { name, list } = await this.#shelf.serverOrNew(seed.server);
+      if (list && !overwrite) {
+        const held = `${name} already has a ${list.source} list of ${plural(list.tools.length, "tool")}`;
+        throw new UserError(`${held}. To replace it, pass overwrite=true.`, "conflict");
+      }
+      const plan = await planSeeds(this.#shelf, [seed]);
+      return plan.replaces ? plan : plan.commit();
+    });
+  }
+
+  seedBatch(seeds: Seed[], confirmation: Confirmation = {}): Promise<string> {
+    return this.#gate.pass("librarian_seed_batch", seeds, confirmation, () => planSeeds(this.#shelf, seeds));
+  }
+
+  removeSeed(name: string, confirmation: Confirmation = {}): Promise<string> {
+    return this.#gate.pass("librarian_seed_remove", keyOf(name), confirmation, async () => {
+      const server = await this.server(name);
+      return planRemoval(this.#shelf, server, server.clients);
+    });
+  }
+
+  writeManifest(request: ManifestRequest, confirmation: Confirmation = {}): Promise<string> {
+    return this.#gate.pass("librarian_manifest_write", request, confirmation, () => planWrite(this.#shelf, request));
+  }
+
+  async manifestDiff(name: string): Promise<string> {
+    return manifestDiff(this.#shelf, await this.#shelf.serverOrNew(name));
+  }
+
+  restoreManifest(name: string, confirmation: Confirmation = {}): Promise<string> {
+    return this.#gate.pass("librarian_manifest_restore", keyOf(name), confirmation, async () =>
+      planRestore(this.#shelf, await this.#shelf.serverOrNew(name)),
+    );
+  }
+
+  /** Public pages as text, within `waitMs`. */
+  async fetchDocs(request: DocsRequest, waitMs: number): Promise<string> {
+    const { kb, network } = this.options;
+    const { Docs } = await import("./docs/fetch-docs.ts");
+    this.#docs ??= new Docs({ cache: new Cache(kb.root, "docs"), now: kb.now, network });
+    return this.#docs.fetch(request, waitMs);
+  }
+
+  /** The edits that would drop a server's duplicate and superseded notes, for a proposal. It writes nothing. */
+  async compaction(name: string): Promise<ReturnType<typeof compaction>> {
+    return compaction(await this.server(name));
+  }
+
+  async checks(): Promise<Check[]> {
+    return checksOf(await this.servers(), readConfigs(this.options.machine));
+  }
+
+  /** Ends the probes under way. */
+  close(): Promise<void> {
+    return this.#refresher.close();
+  }
+}

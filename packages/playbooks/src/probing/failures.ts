@@ -1,0 +1,27 @@
+import { z } from "zod";
+import type { Cache } from "../cache.ts";
+import { keyOf } from "../names.ts";
+
+const record = z.object({ version: z.literal(1), why: z.string(), on: z.string(), self: z.boolean().optional() });
+
+/** Why each server's last probe gave no list. That is true of this machine only, so it stays out of the bundle's files. */
+export class Failures {
+  constructor(private readonly cache: Cache) {}
+
+  of(server: string): z.infer<typeof record> | undefined {
+    return this.cache.read(keyOf(server), record);
+  }
+
+  record(server: string, why: string, at: Date): void {
+    this.cache.write(keyOf(server), { version: 1, why, on: at.toISOString().slice(0, 10) });
+  }
+
+  /** The entry turned out to be Librarian under another name. */
+  markSelf(server: string): void {
+    this.cache.write(keyOf(server), { version: 1, why: "", on: "", self: true });
+  }
+
+  clear(server: string): void {
+    this.cache.remove(keyOf(server));
+  }
+}

@@ -1,0 +1,55 @@
+import type { Edit } from "@librarian/bundle";
+import { clip, plural } from "@librarian/okf/page";
+import { withFields } from "../concept-file.ts";
+import { concerns } from "../help/entries.ts";
+import type { Shelf } from "../shelf.ts";
+import type { Server, ToolList } from "../types.ts";
+import { driftOf, sameList } from "./drift.ts";
+import { readTools, toolsContent } from "./tools-file.ts";
+
+/** A server's new tool list, and the stale flags that go with it. No edits means no change. */
+export interface Revision {
+  edits: Edit[];
+  /** "12 tools; 1 new; read: path is gone; 1 note flagged as possibly stale" */
+  report: string;
+}
+
+/** Plans the replacement of a server's tool list. Its summary, its category and a person's remarks carry over. */
+export function revise(shelf: Shelf, server: Server, incoming: ToolList): Revision {
+  const old = server.list;
+  const oldTools = new Map(old?.tools.map((tool) => [tool.name, tool]));
+  const names = new Set(incoming.tools.map((tool) => tool.name));
+  const orphaned = old?.tools.filter((tool) => tool.remarks && !names.has(tool.name)) ?? [];
+  const remarks = [old?.remarks, ...orphaned.map((tool) => `On ${tool.name}, which is gone:\n${tool.remarks}`)];
+  const content = toolsContent(server.name, {
+    ...incoming,
+    summary: incoming.summary ?? old?.summary,
+    category: incoming.category ?? old?.category,
+    remarks: remarks.filter(Boolean).join("\n\n"),
+    tools: incoming.tools.map((tool) => ({ ...tool, remarks: oldTools.get(tool.name)?.remarks })),
+  });
+  // Compared as it will be read, so that what the file cannot hold never looks like a change.
+  const list = readTools(content.fields, content.body);
+  const count = plural(list.tools.length, "tool");
+  if (old && sameList(old, list)) return { edits: [], report: count };
+
+  const drift = old ? [...driftOf(old, list)] : [];
+  const date = shelf.kb.now().toISOString().slice(0, 10);
+  const flags = server.notes.flatMap((note): Edit[] => {
+    const [tool, changes] = drift.find(([name]) => concerns(note, name)) ?? [];
+    if (!changes) return [];
+    const why = `${clip(`${tool} changed: ${changes.join("; ")}`, 300)} (${date})`;
+    return [{ path: note.path, before: note.bytes, after: withFields(note.bytes, { possibly_stale: why }) }];
+  });
+  const added = old ? list.tools.filter((tool) => !oldTools.has(tool.name)).map((tool) => tool.name) : [];
+  const report = [
+    count,
+    flags.length > 0 && `${plural(flags.length, "note")} flagged as possibly stale`,
+    added.length > 0 && clip(`new: ${added.join(", ")}`, 200),
+    drift.length > 0 && clip(drift.map(([tool, changes]) => `${tool}: ${changes.join(", ")}`).join("; "), 600),
+  ];
+  return {
+    edits: [shelf.edit(content, shelf.pathFor(server, "tools.md"), old), ...flags],
+    report: report.filter(Boolean).join("; "),
+  };
+}

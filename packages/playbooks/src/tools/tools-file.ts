@@ -1,0 +1,98 @@
+import type { Fields } from "@librarian/okf";
+import { withEol } from "@librarian/okf/encoding";
+import { oneLine } from "@librarian/okf/page";
+import { type Content, textField } from "../concept-file.ts";
+import { type Argument, type Tool, type ToolList, TYPES } from "../types.ts";
+
+const ARGUMENT = /^[-*] `(.+?)`(?: \((.*?)\))?(?:: (.*))?$/;
+const DETAIL = /^\s+[-*] (one of|default): (.*)$/;
+
+/** A tool list as tools.md: a heading a tool, its server's words as a quotation, and a list item an argument. */
+export function toolsContent(server: string, list: ToolList): Content {
+  const section = (tool: Tool) => [
+    `## ${oneLine(tool.name)}`,
+    quotation(tool.description),
+    tool.arguments.map(argumentLines).join("\n"),
+    tool.remarks,
+  ];
+  return {
+    type: TYPES.tools,
+    server,
+    defaults: { title: `${server} tools`, description: `The tools of the ${server} MCP server, with their arguments.` },
+    fields: { source: list.source, summary: list.summary, category: list.category },
+    body: [quotation(list.instructions ?? ""), list.remarks, ...list.tools.flatMap(section)]
+      .filter(Boolean)
+      .join("\n\n"),
+  };
+}
+
+/** Reads tools.md. Lines that are neither quotation nor argument are a person's remarks. */
+export function readTools(fields: Fields, body: string): ToolList {
+  const [lead = "", ...sections] = withEol(body).split(/^## +(?=\S)/m);
+  const source = textField(fields, "source");
+  const { description: instructions, remarks } = readSection(lead.split("\n"), false);
+  const tools = sections.map((section) => {
+    const [name = "", ...lines] = section.split("\n");
+    return { name: name.trim(), ...readSection(lines, true) };
+  });
+  return {
+    source: source === "probed" || source === "imported" ? source : "seeded",
+    summary: textField(fields, "summary"),
+    category: textField(fields, "category"),
+    instructions: instructions || undefined,
+    remarks,
+    tools,
+  };
+}
+
+/** An argument as tools.md and help show it. */
+export function argumentLines(argument: Argument): string {
+  const { name, type, required, description, values } = argument;
+  const facts = [type, required && "required"].filter(Boolean).join(", ");
+  const lines = [
+    `- \`${oneLine(name)}\`${facts && ` (${facts})`}${description && `: ${oneLine(description)}`}`,
+    values && `  - one of: ${values.join(", ")}`,
+    argument.default && `  - default: ${argument.default}`,
+  ];
+  return lines
+    .filter(Boolean)
+    .join("\n")
+    .replace(/[\u2028\u2029]/g, " ");
+}
+
+function quotation(text: string): string {
+  const lines = withEol(text)
+    .trim()
+    .split(/[\n\u2028\u2029]/);
+  return text.trim() ? lines.map((line) => `> ${line}`.trimEnd()).join("\n") : "";
+}
+
+function readSection(lines: string[], hasArguments: boolean): Omit<Tool, "name"> {
+  const quoted: string[] = [];
+  const others: string[] = [];
+  const found: Argument[] = [];
+  for (const line of lines) {
+    // Remarks come last, so from their first line on nothing is taken for the server's words.
+    const ours = others.length === 0 || found.length === 0;
+    const [, name, facts = "", description = ""] = (hasArguments && ours && ARGUMENT.exec(line.trimEnd())) || [];
+    const [, detail, value = ""] = (ours && DETAIL.exec(line.trimEnd())) || [];
+    const last = found.at(-1);
+    if (line.startsWith(">") && !last && (others.length === 0 || quoted.length === 0))
+      quoted.push(line.replace(/^> ?/, ""));
+    else if (name)
+      found.push({ name, type: facts.replace(/(^|, )required$/, ""), required: /required$/.test(facts), description });
+    else if (last && detail === "default") last.default = value;
+    else if (last && detail) last.values = valuesIn(value);
+    else if (line.trim() || others.length > 0) others.push(line);
+  }
+  const remarks = others.join("\n").trimEnd();
+  return { description: quoted.join("\n"), arguments: found, ...(remarks && { remarks }) };
+}
+
+function valuesIn(text: string): string[] {
+  try {
+    return (JSON.parse(`[${text}]`) as unknown[]).map((value) => JSON.stringify(value));
+  } catch {
+    return text.split(/,\s*/);
+  }
+}
