@@ -79,7 +79,11 @@ function readToml(text: string): unknown {
 
 function readYaml(text: string): unknown {
   // Like the harnesses' own parsers, let the last of two equal keys win.
-  const document = parseDocument(text, { merge: true, uniqueKeys: false, logLevel: "silent" });
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+    merge: true,
+    uniqueKeys: false,
+    logLevel: "silent",
+  });
   const [error] = document.errors;
   if (error) throw syntaxError("YAML", lineAt(text, error.pos[0]), error.code);
   try {

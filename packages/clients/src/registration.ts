@@ -7,8 +7,8 @@ import type { Field, Launch, Slot } from "./slots.ts";
 export interface Scaffold {
   /** The keys of the outermost table that was made. None: the whole file. */
   path: string[];
-  /** Whether the key was there already, with no value. */
-  wasNull?: boolean;
+  /** Whether the key or the file was there already, with nothing in it. */
+  wasEmpty?: boolean;
 }
 
 /** How Librarian's entry stands in a config. `foreign` is another program under its name. */
@@ -38,12 +38,13 @@ export function register(slot: Slot, text: string, launch: Launch): string {
 /** What `register` would have to make around the entry, if anything. */
 export function scaffoldFor(slot: Slot, text: string | undefined): Scaffold | undefined {
   if (text === undefined) return { path: [] };
+  if (text === "") return { path: [], wasEmpty: true };
   const config = parseConfig(text, formatOf(slot.file));
   const key = slot.key(config);
   const depth = existingDepth(config, [...key, SERVER_NAME]);
   if (depth === key.length) return undefined;
   const path = key.slice(0, depth + 1);
-  return valueAt(config, ...path) === null ? { path, wasNull: true } : { path };
+  return valueAt(config, ...path) === null ? { path, wasEmpty: true } : { path };
 }
 
 /** The text without Librarian's entry, nor its scaffold where that is still empty. Undefined: no file is left. */
@@ -57,8 +58,10 @@ export function unregister(slot: Slot, text: string, scaffold?: Scaffold): strin
 
   const path = scaffold.path.length > 0 ? scaffold.path : key.slice(0, 1);
   if (valueAt(without(config, [...key, SERVER_NAME]), ...path) !== undefined) return result;
-  const bare = withValue(result, format, path, scaffold.wasNull ? null : undefined);
-  return scaffold.path.length === 0 && /^\s*(\{\s*\})?\s*$/.test(bare) ? undefined : bare;
+  if (scaffold.path.length > 0) return withValue(result, format, path, scaffold.wasEmpty ? null : undefined);
+  const bare = withValue(result, format, path, undefined);
+  if (!/^\s*(\{\s*\})?\s*$/.test(bare)) return bare;
+  return scaffold.wasEmpty ? "" : undefined;
 }
 
 /** The names of the servers in a config, by what they start. */

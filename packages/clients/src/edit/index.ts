@@ -1,5 +1,6 @@
 export { parseConfig, readText, valueAt } from "../document.ts";
 export { isInNamedOmpProfile, ompAgentFolder, type Profile, profilesOf } from "../profiles.ts";
 export * from "../registration.ts";
+export { realPath } from "../scan.ts";
 export * from "../slots.ts";
 export * from "./file.ts";

@@ -40,5 +40,6 @@ export function removeLines(text: string, span: Span): string {
 
 /** Adds lines at the end. A text that ended without a line break still does. */
 export function appendLines(text: string, lines: string, eol: string): string {
-  return text === "" || text.endsWith("\n") ? text + lines + eol : text + eol + lines;
+  const ending = text === "" ? eol : /\r?\n$/.exec(text)?.[0];
+  return ending ? text + lines + ending : text + eol + lines;
 }

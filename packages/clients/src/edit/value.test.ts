@@ -98,3 +98,12 @@ test.each([
 ])("%s: an edit that would change more is refused: %j", (format, text, message) => {
   expect(() => withValue(text, format, path, entry)).toThrow(message);
 });
+
+test.each([
+  ["toml", "a = 1\r\nb = 2\n"],
+  ["yaml", "# old Mac\rservers:\r  a: 1\r"],
+])("%s: odd line ends survive: %j", (format, text) => {
+  const edited = withValue(text, format, path, entry);
+  expect(valueAt(parseConfig(edited, format), ...path)).toEqual(entry);
+  expect(withValue(edited, format, path, undefined)).toBe(text);
+});

@@ -1,3 +1,4 @@
+import { withEol } from "@librarian/okf/encoding";
 import { UserError } from "@librarian/okf/problem";
 import { type Format, isTable, parseConfig, type Table, valueAt } from "../document.ts";
 import { jsonEditor } from "./json.ts";
@@ -11,6 +12,8 @@ const EDITORS = { json: jsonEditor, toml: tomlEditor, yaml: yamlEditor };
  * The result is parsed again, and refused unless that one value is all that changed.
  */
 export function withValue(text: string, format: Format, path: string[], value: unknown): string {
+  const onlyCarriageReturns = text.includes("\r") && !text.includes("\n");
+  if (onlyCarriageReturns) return withEol(withValue(withEol(text), format, path, value), "\r");
   const before = parseConfig(text, format);
   if (Bun.deepEquals(valueAt(before, ...path), value)) return text;
   const depth = existingDepth(before, path);
