@@ -99,6 +99,11 @@ export class Catalog {
     return this.entries(`SELECT entry FROM concepts WHERE ${where} ORDER BY ${order}`, ...all, ...any);
   }
 
+  /** The paths that start with a folder and its slash. */
+  paths(prefix: string): string[] {
+    return this.column("SELECT path FROM concepts WHERE path > ? AND path < ?", prefix, `${prefix.slice(0, -1)}0`);
+  }
+
   /** The concepts that have a file name. */
   namesakes(name: string): string[] {
     return this.column("SELECT path FROM concepts WHERE name = ? ORDER BY path", name);

@@ -16,9 +16,11 @@ export function writeChange(
   disk: Disk,
   now: Date,
   { edits: wanted, ...about }: Change,
-  { alongside = [], merge = false }: CommitOptions,
+  { alongside = [], merge = false, indexes = false }: CommitOptions,
 ): { header: ChangeHeader; paths: string[] } {
-  const edits = againstDisk(root, located(root, wanted), merge).filter((edit) => !sameBytes(edit.before, edit.after));
+  const edits = againstDisk(root, located(root, wanted, indexes), merge).filter(
+    (edit) => !sameBytes(edit.before, edit.after),
+  );
   const header: ChangeHeader = {
     id: newChangeId(),
     at: instant(now),
@@ -29,19 +31,21 @@ export function writeChange(
   const extra = againstDisk(root, alongside, false);
   const all = [...edits, ...extra];
   if (edits.length > 0) {
+    const given = new Set(all.map(({ path }) => path));
     const derived = derivedEdits(root, { ...about, edits }, header.at.slice(0, 10));
-    all.push(...derived.filter(({ path }) => !extra.some((edit) => edit.path === path)));
+    all.push(...derived.filter(({ path }) => !given.has(path)));
     all.push({ path: recordPath(header.id), before: null, after: printRecord({ ...header, edits }) });
   }
   if (all.length > 0) replaceFiles(root, disk, header.id, all);
   return { header, paths: all.map(({ path }) => path).filter((path) => !path.startsWith("/.")) };
 }
 
-function located(root: string, edits: Edit[]): Edit[] {
+function located(root: string, edits: Edit[], indexes: boolean): Edit[] {
   const seen = new Set<string>();
   return edits.map((edit) => {
     const path = locate(root, edit.path);
-    if (isReserved(path)) throw new UserError(`Librarian keeps ${path} itself. Choose another name.`);
+    if (isReserved(path) && !(indexes && path.endsWith("/index.md")))
+      throw new UserError(`Librarian keeps ${path} itself. Choose another name.`);
     if (statOf(root + path)?.isFile() === false) throw new UserError(`${path} is not a file. Choose another name.`);
     if (seen.has(path)) throw new UserError(`${path} is named twice in one change. Give each file one edit.`);
     if (edit.after && isConceptPath(path)) checkSize(path, edit.after.length);

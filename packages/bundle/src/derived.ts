@@ -2,7 +2,9 @@ import { posix } from "node:path";
 import {
   addLogEntry,
   emptyIndex,
+  findLinks,
   type IndexEntry,
+  linkedPath,
   MAX_CONCEPT_BYTES,
   markdownLink,
   removeIndexEntries,
@@ -12,8 +14,8 @@ import { editBytes } from "@librarian/okf/encoding";
 import { clip, oneLine, plural } from "@librarian/okf/page";
 import { toConcept } from "./concept.ts";
 import { namesIn, readBytes, sameBytes } from "./disk.ts";
-import { foldersOf, isConceptPath, isHidden, isInbox, statOf } from "./paths.ts";
-import type { Change, Concept, Edit } from "./types.ts";
+import { foldersOf, isConceptPath, isHidden, isInbox, locate, statOf } from "./paths.ts";
+import type { Change, Concept, Edit, Entry } from "./types.ts";
 
 /** An edit with both sides parsed. */
 interface Revision {
@@ -68,11 +70,29 @@ function indexEdits(root: string, revisions: Revision[]): Edit[] {
   return edits;
 }
 
+/** The edit, if any, that makes a folder's existing index list its concepts and no concept that is gone. */
+export function reconcileIndex(root: string, folder: string, concepts: Entry[]): Edit | undefined {
+  const indexPath = posix.join(folder, "index.md");
+  const isGone = (path: string): boolean => {
+    try {
+      return !statOf(root + locate(root, path));
+    } catch {
+      return false;
+    }
+  };
+  return editOf(root, indexPath, (text) => {
+    if (text === null) return null;
+    const links = findLinks(text).filter(({ kind, target }) => kind === "markdown" && /\.md$/i.test(target));
+    const gone = links.map(({ target }) => linkedPath(target, indexPath)).filter(isGone);
+    return setIndexEntries(removeIndexEntries(text, indexPath, gone), indexPath, concepts.map(conceptEntry));
+  });
+}
+
 function isRenamed(old: Concept | null, now: Concept): boolean {
   return old !== null && (old.title !== now.title || old.description !== now.description);
 }
 
-function conceptEntry({ path, title, description, type }: Concept): IndexEntry {
+function conceptEntry({ path, title, description, type }: Entry): IndexEntry {
   return { path, title, description, group: clip(type, 80) || "Concepts" };
 }
 

@@ -1,6 +1,8 @@
 export { CacheFile, isDamaged } from "./cache-file.ts";
 export { toConcept } from "./concept.ts";
 export { diffOf } from "./diff.ts";
+export { Draft, type DraftOptions, type Patch } from "./draft.ts";
+export { excerptOf, marksOf, printHits } from "./excerpt.ts";
 export { actionOf, type ChangeRecord } from "./history.ts";
 export { KnowledgeBase } from "./knowledge-base.ts";
 export { linksIn, nameOf, resolveLink, wantedBy } from "./links.ts";
@@ -17,6 +19,9 @@ export {
   SHELF_TYPES,
   STATE,
 } from "./paths.ts";
+export { repair } from "./repair.ts";
+export { HASH_KEY, hashOfPart } from "./sources.ts";
+export { stampGenerated } from "./stamp.ts";
 export { ownFolder, stateFolder } from "./state.ts";
 export * from "./types.ts";
 export { undo } from "./undo.ts";

@@ -76,7 +76,7 @@ export class KnowledgeBase {
 
   /** Runs `read` on the index, once that is up to date and any interrupted commit is settled. */
   async catalog<T>(read: (catalog: Catalog) => T | Promise<T>): Promise<T> {
-    if (isUnsettled(this.root)) await this.settleIfAbandoned();
+    await this.isInterrupted();
     return this.indexer.use(read);
   }
 
@@ -155,6 +155,25 @@ export class KnowledgeBase {
     });
   }
 
+  /** Settles a commit that has lost its writer. True when that cannot be done now, as on a read-only disk. */
+  async isInterrupted(): Promise<boolean> {
+    if (!isUnsettled(this.root)) return false;
+    let paths: string[];
+    try {
+      const release = tryLock(`${this.root}${STATE}/lock`);
+      if (!release) return false;
+      try {
+        paths = settle(this.root, this.disk);
+      } finally {
+        release();
+      }
+    } catch {
+      return true;
+    }
+    await this.indexer.refresh(paths);
+    return false;
+  }
+
   /** Calls `listener` after the bundle's files may have changed. Returns the way to stop. */
   onChange(listener: () => void): () => void {
     this.listeners.add(listener);
@@ -194,21 +213,6 @@ export class KnowledgeBase {
       await afterwards("not committed to Git", () => this.git.commit(`librarian: ${header.summary}`, paths));
     }
     return { ...header, warnings };
-  }
-
-  /** A journal whose lock is free has lost its writer. A reader that cannot settle it still reads. */
-  private async settleIfAbandoned(): Promise<void> {
-    let paths: string[] = [];
-    try {
-      const release = tryLock(`${this.root}${STATE}/lock`);
-      if (!release) return;
-      try {
-        paths = settle(this.root, this.disk);
-      } finally {
-        release();
-      }
-    } catch {}
-    await this.indexer.refresh(paths);
   }
 
   private doubts(

@@ -58,6 +58,8 @@ export interface CommitOptions {
   alongside?: Edit[];
   /** Merge with edits made meanwhile where they do not overlap. Never for what a person has reviewed. */
   merge?: boolean;
+  /** Lets the edits name `index.md` files, which otherwise only follow their concepts. */
+  indexes?: boolean;
 }
 
 /** Commits while the bundle's lock is held. */

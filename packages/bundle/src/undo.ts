@@ -20,7 +20,10 @@ export function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Comm
     }
     const last = records.at(-1) ?? named;
     try {
-      return await commit({ actor, summary: `Undo: ${last.summary}`, undoes: last.id, edits: [...inverse.values()] });
+      return await commit(
+        { actor, summary: `Undo: ${last.summary}`, undoes: last.id, edits: [...inverse.values()] },
+        { indexes: true },
+      );
     } catch (error) {
       if (!(error instanceof ConflictError)) throw error;
       const [path] = error.paths;

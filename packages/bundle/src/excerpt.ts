@@ -1,0 +1,48 @@
+import { findHeading, outline } from "@librarian/okf";
+import { clip, oneLine, PAGE_CHARS, type Page, page } from "@librarian/okf/page";
+import { snippet } from "@librarian/search";
+import { isConflictPath, isInbox } from "./paths.ts";
+import type { Concept, ConceptHit, Entry } from "./types.ts";
+
+/** A concept's date, and whatever bears on trusting it: `2026-07-01, human-reviewed`. */
+export function marksOf({ path, date, trust, status, project }: Entry, stale: string[]): string {
+  const marks = [
+    date.slice(0, 10),
+    trust === "human-reviewed" && trust,
+    status !== "stable" && status,
+    isInbox(path) && "not yet filed",
+    isConflictPath(path) && "conflicting copy",
+    project && `project ${clip(project, 60)}`,
+    stale.length > 0 && `possibly stale: ${clip(stale.join("; "), 300)}`,
+  ];
+  return marks.filter(Boolean).join(", ");
+}
+
+/** Numbered hits for a model to read, within `budget` characters in all. */
+export function printHits(hits: ConceptHit[], query: string, passageChars: number, budget = PAGE_CHARS): string {
+  const heads = hits.map((hit, i) => {
+    const heading = hit.heading && hit.heading !== hit.title ? ` > ${clip(hit.heading, 120)}` : "";
+    return `${i + 1}. ${hit.path}\n   ${clip(hit.title, 120)}${heading} (${marksOf(hit, hit.stale)})`;
+  });
+  const size = Math.max(60, Math.min(passageChars, Math.floor((budget - heads.join("").length) / hits.length) - 8));
+  const passage = (hit: ConceptHit): string => oneLine(snippet(hit.passage.trim() || hit.description, query, size));
+  return hits.map((hit, i) => `${heads[i]}\n   ${passage(hit)}`.trimEnd()).join("\n");
+}
+
+export interface Excerpt extends Page {
+  /** The page, and after it the way to go on. */
+  printed: string;
+}
+
+/** One page of a concept's file, or of one heading's section. */
+export function excerptOf(concept: Concept, { heading, offset = 0 }: { heading?: string; offset?: number }): Excerpt {
+  const long = concept.text.length > PAGE_CHARS && offset === 0;
+  const headings = heading || long ? outline(concept.text, concept.bodyStart).headings : [];
+  const section = heading ? findHeading(headings, heading) : undefined;
+  const part = page(concept.text.slice(section?.start, section?.end), offset);
+  if (part.next === undefined) return { ...part, printed: part.text };
+  const later = section ? [] : headings.filter(({ start }) => start >= (part.next ?? 0)).map(({ text }) => text);
+  const jump = later.length > 0 ? ` Or ask for a heading: ${clip(later.join(" | "), 600)}` : "";
+  const hint = `[Characters ${offset} to ${part.next} of ${part.total}. Continue with offset ${part.next}.${jump}]`;
+  return { ...part, printed: `${part.text}\n${hint}` };
+}

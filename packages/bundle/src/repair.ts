@@ -1,0 +1,44 @@
+import { posix } from "node:path";
+import { repairFrontmatter } from "@librarian/okf";
+import { editBytes } from "@librarian/okf/encoding";
+import { reconcileIndex } from "./derived.ts";
+import { sameBytes } from "./disk.ts";
+import type { KnowledgeBase } from "./knowledge-base.ts";
+import { namesakesIn } from "./overlay.ts";
+import { foldersOf, isInbox, isShelfType } from "./paths.ts";
+import { mendLinks } from "./relink.ts";
+import type { Committed, Concept, Edit } from "./types.ts";
+
+/**
+ * Makes the repairs that need no judgement: quotes frontmatter values that break YAML, points a broken link at the
+ * only concept of its name, and brings `index.md` files up to date with concepts added or removed by hand.
+ */
+export async function repair(kb: KnowledgeBase, actor: string): Promise<Committed[]> {
+  const { problems, brokenLinks, folders } = await kb.survey();
+  const namesakes = await namesakesIn(kb, new Map());
+  const entries = Map.groupBy(await kb.find(), ({ path }) => posix.dirname(path));
+  const suspects = new Set([...problems.map(({ path }) => path), ...brokenLinks.map(({ from }) => from)]);
+  const indexed = new Set(Object.keys(folders).flatMap((folder) => foldersOf(posix.join(folder, "index.md"))));
+  return kb.locked(async (commit) => {
+    const edits = [...suspects].flatMap((path): Edit[] => {
+      const concept = readable(kb, path);
+      if (!concept || isShelfType(concept.types)) return [];
+      const after = editBytes(concept.bytes, (text) => mendLinks(repairFrontmatter(text), path, namesakes));
+      return sameBytes(concept.bytes, after) ? [] : [{ path, before: concept.bytes, after }];
+    });
+    const changes = [await commit({ actor, summary: "Repaired frontmatter and links", edits })];
+    const indexes = [...indexed]
+      .filter((folder) => !isInbox(`${folder}/`))
+      .flatMap((folder) => reconcileIndex(kb.root, folder, entries.get(folder) ?? []) ?? []);
+    changes.push(await commit({ actor, summary: "Brought index.md up to date", edits: indexes }, { indexes: true }));
+    return changes.filter(({ files }) => files.length > 0);
+  });
+}
+
+function readable(kb: KnowledgeBase, path: string): Concept | null {
+  try {
+    return kb.read(path);
+  } catch {
+    return null; // Status goes on naming it.
+  }
+}
