@@ -1,0 +1,91 @@
+import { excerptOf, marksOf, printHits } from "@librarian/bundle";
+import { clip, PAGE_CHARS, pageWithHint, plural } from "@librarian/okf/page";
+import { UserError } from "@librarian/okf/problem";
+import * as z from "zod";
+import { privateTool } from "./session.ts";
+import { READ_ONLY } from "./tool.ts";
+
+const offset = z.int().min(0).optional().describe("Where to continue, as the last result said");
+
+const searchKnowledge = privateTool({
+  name: "search_knowledge",
+  description:
+    "Search concepts by words. Gives each hit's path, heading, date and best passage. An empty query lists the newest concepts.",
+  input: {
+    query: z.string().max(10_000),
+    type: z.string().optional(),
+    tags: z.array(z.string()).optional().describe("All must match"),
+    folder: z.string().optional(),
+  },
+  annotations: READ_ONLY,
+  async run({ query, ...selection }, { draft, step }) {
+    step.summary = query;
+    const hits = await draft.search({ text: query, ...selection, limit: 20 });
+    step.paths = hits.map(({ path }) => path);
+    return printHits(hits, query, 300) || "Nothing matches. Try other words or fewer filters, or list_directory.";
+  },
+});
+
+const readConcept = privateTool({
+  name: "read_concept",
+  description: "Read a concept's file, a page at a time, with the concepts that link to it.",
+  input: { path: z.string(), heading: z.string().optional().describe("Read only this section"), offset },
+  annotations: READ_ONLY,
+  async run({ path, heading, offset = 0 }, { draft, step, readTo }) {
+    step.summary = path;
+    const concept = draft.peek(path);
+    if (!concept) throw new UserError(`There is no concept ${path}. Find it with search_knowledge.`, "not-found");
+    const excerpt = excerptOf(concept, { heading, offset });
+    const read = readTo.get(concept.path) ?? 0;
+    if (!heading && offset <= read) readTo.set(concept.path, Math.max(read, excerpt.next ?? excerpt.total));
+    draft.markRead(concept, (readTo.get(concept.path) ?? 0) >= concept.text.length ? "whole" : "part");
+    step.paths = [concept.path];
+    const inbound = (await draft.kb.links(concept.path)).filter(({ from }) => from !== concept.path);
+    const backlinks = inbound.length
+      ? `\nLinked from: ${clip([...new Set(inbound.map(({ from }) => from))].join(", "), 600)}`
+      : "";
+    return `${concept.path} (${marksOf(concept, draft.kb.staleness(concept))})${backlinks}\n\n${excerpt.printed}`;
+  },
+});
+
+const listDirectory = privateTool({
+  name: "list_directory",
+  description: "List the concepts of the bundle, or of one folder, a page at a time.",
+  input: { folder: z.string().optional(), offset },
+  annotations: READ_ONLY,
+  async run({ folder = "/", offset = 0 }, { draft, step }) {
+    step.summary = folder;
+    const paths = await draft.list(folder);
+    const folders = Map.groupBy(paths, (path) => path.slice(0, path.lastIndexOf("/") + 1));
+    const counts = [...folders].map(([name, concepts]) => `${name} ${concepts.length}`);
+    let listing = `${plural(paths.length, "concept")}${counts.length ? `, by folder: ${clip(counts.join(", "), 1500)}` : ""}\n`;
+    let next = offset;
+    await draft.kb.catalog((catalog) => {
+      for (; next < paths.length && listing.length < PAGE_CHARS; next++) {
+        const path = paths[next] as string;
+        const { type = "", title = "", description = "" } = catalog.entry(path) ?? draft.peek(path) ?? {};
+        listing += `\n${path} [${clip(type, 40)}] ${clip(description ? `${title}: ${description}` : title, 160)}`;
+        draft.seen.add(path);
+      }
+    });
+    return next < paths.length ? `${listing}\n[Continue with offset ${next}, or name a folder.]` : listing;
+  },
+});
+
+const lintKnowledge = privateTool({
+  name: "lint_knowledge",
+  description: "List broken links, orphans (no link in or out) and frontmatter problems, counting your own edits.",
+  input: { offset },
+  annotations: READ_ONLY,
+  async run({ offset }, { draft }) {
+    const { brokenLinks, orphans, problems } = await draft.lint();
+    const findings = [
+      ...brokenLinks.map(({ from, target }) => `Broken link in ${from}: ${target}`),
+      ...orphans.map((path) => `Orphan: ${path}`),
+      ...problems.map(({ path, line, message }) => `${path}:${line}: ${message}`),
+    ];
+    return findings.length > 0 ? pageWithHint(findings.join("\n"), offset) : "No problems.";
+  },
+});
+
+export const READ_TOOLS = [searchKnowledge, readConcept, listDirectory, lintKnowledge];

@@ -1,0 +1,94 @@
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Draft } from "@librarian/bundle";
+import { clip } from "@librarian/okf/page";
+import { type CallToolResult, Server } from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { READ_TOOLS } from "./read-tools.ts";
+import type { Call, Step } from "./session.ts";
+import { callTool, listingOf } from "./tool.ts";
+import { WRITE_TOOLS } from "./write-tools.ts";
+
+/** The list never varies, because OMP caches it. In a read-only run the write tools refuse. */
+const TOOLS = [...READ_TOOLS, ...WRITE_TOOLS];
+export const PRIVATE_TOOLS = TOOLS.map(({ name }) => name);
+
+/** The private server of one run, on a Unix socket that only this user can reach. */
+export interface PrivateServer {
+  socket: string;
+  /** Gives the tools a draft. Before this, and after `detach`, they are listed but refuse. */
+  attach(draft: Draft, onStep: (step: Step) => void): void;
+  /** Refuses further calls, and waits for the one under way. */
+  detach(): Promise<void>;
+  close(): void;
+}
+
+export async function servePrivateTools(): Promise<PrivateServer> {
+  let run: (Omit<Call, "step"> & { onStep: (step: Step) => void }) | undefined;
+  // One call at a time, so that parallel calls from a model apply in the order that it made them.
+  let queue: Promise<unknown> = Promise.resolve();
+
+  async function call(name: string, args: Record<string, unknown> | undefined): Promise<CallToolResult> {
+    const [tool, current] = [TOOLS.find((tool) => tool.name === name), run];
+    if (!tool) return refusal(`There is no tool ${name}. The tools are ${PRIVATE_TOOLS.join(", ")}.`);
+    if (!current) return refusal("This run is over.");
+    const [step, started] = [{ summary: typeof args?.path === "string" ? args.path : "", paths: [] }, new Date()];
+    const result = await callTool(tool, args, { ...current, step });
+    const text = result.content[0]?.type === "text" ? result.content[0].text : "";
+    current.onStep({
+      tool: name,
+      summary: clip(step.summary, 300),
+      paths: step.paths,
+      write: !tool.annotations.readOnlyHint,
+      startedAt: started.toISOString(),
+      durationMs: Date.now() - started.getTime(),
+      ...((result.isError || text.startsWith("Error: ")) && { error: clip(text, 300) }),
+    });
+    return result;
+  }
+
+  function createMcpServer(): Server {
+    const server = new Server({ name: "librarian-okf", version: "1" }, { capabilities: { tools: {} } });
+    server.setRequestHandler("tools/list", () => ({ tools: TOOLS.map(listingOf) }));
+    server.setRequestHandler("tools/call", ({ params }) => {
+      const result = queue.then(() => call(params.name, params.arguments));
+      queue = result.catch(() => {});
+      return result;
+    });
+    return server;
+  }
+
+  const connections = new Set<Socket>();
+  const listener = createServer((connection) => {
+    connections.add(connection);
+    connection.on("error", () => connection.destroy()).on("close", () => connections.delete(connection));
+    serveStdio(createMcpServer, { transport: new StdioServerTransport(connection, connection) });
+  });
+  // A socket's path may have about 100 bytes.
+  const folder = mkdtempSync(join(Buffer.byteLength(tmpdir()) < 70 ? tmpdir() : "/tmp", "librarian-"));
+  const socket = join(folder, "run.sock");
+  await once(listener.listen(socket), "listening");
+  return {
+    socket,
+    attach(draft, onStep) {
+      run = { draft, onStep, readTo: new Map() };
+    },
+    async detach() {
+      run = undefined;
+      await queue;
+    },
+    close() {
+      run = undefined;
+      for (const connection of connections) connection.destroy();
+      listener.close();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+function refusal(reason: string): CallToolResult {
+  return { content: [{ type: "text", text: `Error: ${reason}` }] };
+}

@@ -1,0 +1,29 @@
+import type { Concept, Draft } from "@librarian/bundle";
+import type * as z from "zod";
+import type { Tool } from "./tool.ts";
+
+/** One call of a private tool, as a trace keeps it. */
+export interface Step {
+  tool: string;
+  /** What was asked for: a query, a path, a log summary. */
+  summary: string;
+  /** The concepts that were found, read or written. */
+  paths: string[];
+  write: boolean;
+  startedAt: string;
+  durationMs: number;
+  /** The refusal that the worker got, if it got one. */
+  error?: string;
+}
+
+/** What a private tool works on. It notes in `step` what it did. */
+export interface Call {
+  draft: Draft;
+  step: Pick<Step, "summary" | "paths">;
+  /** How far each concept has been read from its start, without a gap. */
+  readTo: Map<Concept["path"], number>;
+}
+
+export function privateTool<Shape extends z.ZodRawShape>(tool: Tool<Call, Shape>): Tool<Call> {
+  return tool;
+}

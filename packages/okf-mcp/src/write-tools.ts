@@ -1,0 +1,87 @@
+import { UserError } from "@librarian/okf/problem";
+import * as z from "zod";
+import { type Call, privateTool } from "./session.ts";
+
+const WRITES = { readOnlyHint: false, openWorldHint: false };
+const log_summary = z.string().min(1).describe("One line for log.md: what changed, and why");
+const frontmatter = z.record(z.string(), z.unknown());
+
+/** Records a write in the trace, and tells the worker of any link that it has just broken. */
+async function done({ draft, step }: Call, verb: string, paths: string[], summary: string): Promise<string> {
+  Object.assign(step, { paths, summary });
+  const broken = (await draft.lint()).brokenLinks.filter(
+    ({ from, target }) => from === paths[0] || target === paths[0],
+  );
+  const links = broken.slice(0, 10).map(({ from, target }) => `\nBroken link in ${from}: ${target}`);
+  return `${verb} ${paths[0]}.${links.join("")}`;
+}
+
+const writeConcept = privateTool({
+  name: "write_concept",
+  description:
+    "Create a concept, or rewrite one that you have read. To change part of one, use patch_concept. index.md and log.md follow by themselves.",
+  input: {
+    path: z.string().describe("Such as /decisions/database.md"),
+    frontmatter: frontmatter.describe("type (required), title, description, tags, and any others"),
+    body: z.string().describe("Markdown"),
+    log_summary,
+  },
+  annotations: WRITES,
+  run({ path, frontmatter, body, log_summary }, call) {
+    return done(call, "Wrote", [call.draft.write(path, frontmatter, body, log_summary)], log_summary);
+  },
+});
+
+const patchConcept = privateTool({
+  name: "patch_concept",
+  description: "Change part of a concept and leave the rest as it is. Give one or more of the optional arguments.",
+  input: {
+    path: z.string(),
+    log_summary,
+    frontmatter: frontmatter.optional().describe("Keys to set; null removes one"),
+    replace_text: z
+      .object({ old: z.string(), new: z.string() })
+      .optional()
+      .describe("Replace exact text that occurs once"),
+    replace_section: z
+      .object({ heading: z.string(), content: z.string() })
+      .optional()
+      .describe("Replace what stands under an existing heading, subsections included"),
+    append: z.string().optional().describe("Markdown to add at the end, such as a new section"),
+    replace_body: z.string().optional(),
+  },
+  annotations: WRITES,
+  run({ path, log_summary, frontmatter, replace_text, replace_section, append, replace_body }, call) {
+    const patch = { frontmatter, body: replace_body, section: replace_section, text: replace_text, append };
+    if (Object.values(patch).every((part) => part === undefined)) {
+      throw new UserError("Give frontmatter, replace_text, replace_section, append or replace_body.");
+    }
+    // Some models fill every optional argument with an empty value.
+    const parts = Object.values(patch).filter((part) => part !== undefined).length;
+    if (replace_body === "" && parts > 1) throw new UserError("replace_body is empty. Leave it out to keep the body.");
+    return done(call, "Patched", [call.draft.patch(path, patch, log_summary)], log_summary);
+  },
+});
+
+const deleteConcept = privateTool({
+  name: "delete_concept",
+  description:
+    "Delete a concept that you have read: a duplicate that is now merged, or an inbox note that is now filed. Deprecate an outdated concept instead.",
+  input: { path: z.string(), log_summary },
+  annotations: WRITES,
+  run({ path, log_summary }, call) {
+    return done(call, "Deleted", [call.draft.delete(path, log_summary)], log_summary);
+  },
+});
+
+const moveConcept = privateTool({
+  name: "move_concept",
+  description: "Move or rename a concept. Links to it, and its own relative links, are rewritten.",
+  input: { path: z.string(), new_path: z.string(), log_summary },
+  annotations: WRITES,
+  async run({ path, new_path, log_summary }, call) {
+    return done(call, `Moved ${path} to`, await call.draft.move(path, new_path, log_summary), log_summary);
+  },
+});
+
+export const WRITE_TOOLS = [writeConcept, patchConcept, deleteConcept, moveConcept];
