@@ -1,0 +1,31 @@
+import { UserError } from "@librarian/okf/problem";
+import { type Redaction, redact } from "@librarian/okf/redact";
+import type { Memory } from "./types.ts";
+
+/** The longest text that a caller may give in one argument. */
+export const MAX_INPUT_CHARS = 250_000;
+
+/** A caller's text, checked and without its secrets. */
+export function accept(name: string, text: string): Redaction {
+  if (!text.trim()) throw new UserError(`${name} is empty. Give some text.`);
+  if (text.length > MAX_INPUT_CHARS) {
+    const [size, limit] = [text.length.toLocaleString("en"), MAX_INPUT_CHARS.toLocaleString("en")];
+    throw new UserError(`${name} has ${size} characters and the limit is ${limit}. Send it in parts.`);
+  }
+  return redact(text.toWellFormed());
+}
+
+/** The sentence that tells a caller what was taken out, or "". */
+export function redactionNote(found: string[]): string {
+  return found.length > 0 ? `Redacted before anything saw it: ${[...new Set(found)].join(", ")}.` : "";
+}
+
+export function refuseInsideWorker({ insideWorker }: Memory): void {
+  if (!insideWorker) return;
+  throw new UserError("This Librarian was started by one of its own workers. Use the librarian-okf tools instead.");
+}
+
+/** The parts of a reply that are not empty, a line each. */
+export function lines(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n");
+}

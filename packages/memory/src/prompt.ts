@@ -1,0 +1,55 @@
+import { type ConceptHit, marksOf, type Survey } from "@librarian/bundle";
+import { quote } from "@librarian/harness";
+import { clip } from "@librarian/okf/page";
+import writingRules from "./prompts/writing.md" with { type: "text" };
+
+/**
+ * Fills a prompt's `{{name}}` slots with values as inert JSON, in one pass, so that no value is ever read as part of
+ * the template. `{{writing}}` is the rules for writing concepts that all writing prompts share.
+ */
+export function fill(template: string, values: Record<string, unknown>): string {
+  return template.replace(/\{\{(\w+)\}\}/g, (_slot, name: string) => {
+    if (name === "writing") return writingRules.trim();
+    if (!(name in values)) throw new Error(`The prompt has no value for {{${name}}}.`);
+    const value = values[name];
+    return Array.isArray(value) && value.length > 0 ? `[\n${value.map(quote).join(",\n")}\n]` : quote(value);
+  });
+}
+
+/** As many of the items as fit in `budget` characters of a prompt. */
+export function fit<T>(items: T[], budget: number): T[] {
+  let left = budget;
+  return items.filter((item) => {
+    const size = quote(item).length + 2;
+    if (size > left) return false;
+    left -= size;
+    return true;
+  });
+}
+
+/** Hits as a prompt holds them, within `budget` characters. */
+export function passagesOf(hits: ConceptHit[], budget: number): { path: string }[] {
+  const passages = hits.map((hit) => ({
+    path: hit.path,
+    title: clip(hit.title, 200),
+    ...(hit.heading && { heading: clip(hit.heading, 200) }),
+    state: marksOf(hit, hit.stale),
+    text: clip(hit.passage.trim() || hit.description, 1800),
+  }));
+  return fit(passages, budget);
+}
+
+/** The largest folders and commonest types, so that new concepts follow the bundle's habits. Under 1,500 characters. */
+export function layoutOf({ folders, types }: Survey): { folders: string[]; types: string[] } {
+  const names = (tally: Record<string, number>): string[] => Object.keys(tally).slice(0, 60);
+  return {
+    folders: fit(
+      names(folders).filter((folder) => folder !== "/inbox"),
+      900,
+    ),
+    types: fit(
+      names(types).filter((type) => type && type !== "Inbox Note"),
+      500,
+    ),
+  };
+}

@@ -1,0 +1,75 @@
+import type { FileProblem } from "@librarian/bundle";
+import { clip } from "@librarian/okf/page";
+import { indexed } from "./lookup.ts";
+import type { Memory, Waiting } from "./types.ts";
+
+export interface Status {
+  /** Whether every concept is as OKF requires. */
+  conformant: boolean;
+  concepts: number;
+  /** Folders that hold concepts, not counting the root. */
+  directories: number;
+  /** Commonest first. */
+  types: string[];
+  /** The first few; `errorCount` has the number. */
+  errors: Omit<FileProblem, "severity">[];
+  errorCount: number;
+  warnings: number;
+  graph: { links: number; orphans: number; brokenLinks: number; healthy: boolean };
+  inbox: number;
+  stale: number;
+  conflicts: number;
+  backend: string;
+  bundle: string;
+  /** A commit that was interrupted and could not be settled yet. */
+  interrupted?: string;
+  /** The first few of whatever a count above is not zero for. */
+  details: Record<string, string[]>;
+}
+
+/** The state of the bundle, with no worker. `listed` bounds each list. */
+export async function status({ kb, harness }: Memory, listed = 10, waiting: Waiting = {}): Promise<Status> {
+  const survey = await indexed(kb.survey(), waiting);
+  const stale = await kb.stale();
+  const { error: errors = [], warning: warnings = [] } = Object.groupBy(survey.problems, ({ severity }) => severity);
+  const { links, orphans, brokenLinks, inbox, conflicts } = survey;
+  const first = <T>(items: T[], print: (item: T) => string): string[] => [
+    ...items.slice(0, listed).map((item) => clip(print(item), 300)),
+    ...(items.length > listed ? [`and ${items.length - listed} more (\`librarian status --all\`)`] : []),
+  ];
+  const details = {
+    conflicts: first(conflicts, (path) => `${path} is a second version. Merge it into the first, then delete it.`),
+    stale: first(stale, ({ path, reasons }) => `${path}: ${reasons.join("; ")}`),
+    warnings: first(warnings, ({ path, line, message }) => `${path}:${line}: ${message}`),
+    brokenLinks: first(brokenLinks, ({ from, target }) => `${from} -> ${target}`),
+    orphans: first(orphans, String),
+    inbox: first(inbox, String),
+  };
+  return {
+    conformant: errors.length === 0,
+    concepts: survey.concepts,
+    directories: Object.keys(survey.folders).filter((folder) => folder !== "/").length,
+    types: Object.keys(survey.types)
+      .filter(Boolean)
+      .slice(0, listed * 4)
+      .map((type) => clip(type, 80)),
+    errors: errors.slice(0, listed).map(({ path, line, message }) => ({ path, line, message: clip(message, 300) })),
+    errorCount: errors.length,
+    warnings: warnings.length,
+    graph: {
+      links,
+      orphans: orphans.length,
+      brokenLinks: brokenLinks.length,
+      healthy: orphans.length + brokenLinks.length === 0,
+    },
+    inbox: inbox.length,
+    stale: stale.length,
+    conflicts: conflicts.length,
+    backend: harness?.backend ?? "none",
+    bundle: kb.root,
+    ...((await kb.isInterrupted()) && {
+      interrupted: "A commit was interrupted. The next process that can write the bundle settles it.",
+    }),
+    details: Object.fromEntries(Object.entries(details).filter(([, items]) => items.length > 0)),
+  };
+}

@@ -1,0 +1,101 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { ownFolder } from "@librarian/bundle";
+import { namesIn, readBytes } from "@librarian/bundle/disk";
+import type { Backend, Usage } from "@librarian/harness";
+import { clip } from "@librarian/okf/page";
+import { redact } from "@librarian/okf/redact";
+import type { Step } from "@librarian/okf-mcp";
+
+const TRACES = "/.traces";
+const KEPT_TRACES = 500;
+const ID = /^[0-9a-z]+-[0-9a-z]+$/;
+
+/** What one deep call did. */
+export interface Trace {
+  version: 1;
+  id: string;
+  /** `query`, `add`, `update`, `maintain`, `dream`, `chat`, ... */
+  kind: string;
+  input: string;
+  startedAt: string;
+  durationMs: number;
+  /** `hot` when the first prompt was enough for an answer. */
+  layer: "hot" | "deep";
+  backend: Backend;
+  model: string;
+  /** The concepts that the first prompt held passages of. */
+  given: string[];
+  steps: Step[];
+  /** The steps on one line. */
+  notation: string;
+  answer: string;
+  /** As the harness counted it. */
+  usage?: Usage;
+  sessionId?: string;
+  error?: string;
+}
+
+export type TraceSummary = Omit<Trace, "steps" | "answer"> & { stepCount: number };
+
+/** Ids sort by time. */
+export function newTraceId(now: Date): string {
+  return `${now.getTime().toString(36).padStart(9, "0")}-${crypto.randomUUID().slice(0, 8)}`;
+}
+
+export function notationOf(steps: Step[]): string {
+  const words = steps.map(({ tool, summary, paths, error }) => {
+    const subject = tool === "search_knowledge" ? `${JSON.stringify(clip(summary, 60))} (${paths.length})` : paths[0];
+    return [tool.replace(/_.*/, ""), subject, error && "(refused)"].filter(Boolean).join(" ");
+  });
+  return clip(words.join(" → ") || "no tools", 2000);
+}
+
+/** Stores a trace without its secrets, and drops the oldest. A call does not fail for want of its trace. */
+export function saveTrace(root: string, trace: Trace): void {
+  const stored = JSON.stringify(trace, (_key, value) =>
+    typeof value === "string" ? clip(redact(value).text, 20_000) : value,
+  );
+  try {
+    writeFileSync(`${ownFolder(root, TRACES)}/${trace.id}.json`, stored);
+    for (const id of ids(root).slice(KEPT_TRACES)) removeTrace(root, id);
+  } catch {}
+}
+
+export function readTrace(root: string, id: string): Trace | undefined {
+  try {
+    return ID.test(id) ? (JSON.parse(String(readBytes(`${root}${TRACES}/${id}.json`))) ?? undefined) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Newest first. */
+export function listTraces(root: string, limit = KEPT_TRACES): TraceSummary[] {
+  const traces = ids(root)
+    .slice(0, limit)
+    .flatMap((id) => readTrace(root, id) ?? []);
+  return traces.map(({ steps, answer: _, ...trace }) => ({ ...trace, stepCount: steps.length }));
+}
+
+/** Removes the traces that name any of the paths, and returns how many. */
+export function purgeTraces(root: string, paths: string[]): number {
+  const needles = paths.map((path) => JSON.stringify(path).slice(1, -1));
+  const doomed = ids(root).filter((id) => {
+    const stored = readBytes(`${root}${TRACES}/${id}.json`);
+    return needles.some((needle) => stored?.includes(needle));
+  });
+  for (const id of doomed) removeTrace(root, id);
+  return doomed.length;
+}
+
+function removeTrace(root: string, id: string): void {
+  rmSync(`${root}${TRACES}/${id}.json`, { force: true });
+}
+
+function ids(root: string): string[] {
+  const names = namesIn(root + TRACES).map((name) => name.replace(/\.json$/, ""));
+  return names
+    .filter((id) => ID.test(id))
+    .sort()
+    .reverse();
+}

@@ -1,0 +1,47 @@
+import type { KnowledgeBase } from "@librarian/bundle";
+import type { Harness } from "@librarian/harness";
+import type { Jobs } from "./jobs.ts";
+import type { Recall } from "./recall.ts";
+import type { Workers } from "./workers.ts";
+
+export interface MemoryOptions {
+  kb: KnowledgeBase;
+  /** Without one, everything that needs no judgement still works. */
+  harness?: Harness;
+  /** Who changes are attributed to: `librarian/<version>`. */
+  actor: string;
+  /** How long an exact answer is kept, and how long a change or an answer stays hot. 0 turns either off. */
+  cacheMs: number;
+  hotMs: number;
+  maxWorkers: number;
+  /** The longest turn of a worker. */
+  timeoutMs: number;
+  /** How long an unused worker waits for the next call. 0 keeps none. */
+  spareMs: number;
+  /** Whether the process outlives a call, so that work may go on after the reply. */
+  resident: boolean;
+  /** Whether a worker started this process, in which case it starts none itself and writes nothing. */
+  insideWorker: boolean;
+}
+
+/** What every operation of the memory shelf works with. */
+export interface Memory extends MemoryOptions {
+  workers: Workers;
+  recall: Recall;
+  jobs: Jobs;
+  /** Ends all workers. Their drafts are dropped; inbox notes stay. */
+  close(): Promise<void>;
+}
+
+/** How a caller waits. */
+export interface Waiting {
+  /** When to reply with what there is, in epoch milliseconds. Without it the call waits for its worker. */
+  deadline?: number;
+  signal?: AbortSignal;
+  onProgress?: (message: string) => void;
+}
+
+/** Every result has `text` for a model or a person to read; its other fields are for programs. */
+export interface Reply {
+  text: string;
+}
