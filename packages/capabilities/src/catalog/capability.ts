@@ -1,0 +1,166 @@
+import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { sha256 } from "@librarian/bundle/disk";
+import { listOf, outline, readFrontmatter } from "@librarian/okf";
+import { readText } from "@librarian/okf/encoding";
+import { clip, oneLine } from "@librarian/okf/page";
+import { messageOf, UserError } from "@librarian/okf/problem";
+import type { z } from "zod";
+import { maskedDeclaration, readDeclaration } from "../upstreams/declaration.ts";
+import { isBinary } from "./content.ts";
+import { type DiskFile, listFiles, stampOf } from "./files.ts";
+import { capabilityId } from "./id.ts";
+import { readJson } from "./json-file.ts";
+import type { Slot } from "./presence.ts";
+import * as records from "./records.ts";
+import { type ReviewStatus, reviewStatusOf } from "./review.ts";
+
+/** The largest file that is loaded or served. */
+export const MAX_FILE_BYTES = 16 * 2 ** 20;
+
+export interface CapabilityFile extends DiskFile {
+  /** An import's file comes from `upstream/`, unless `overrides/` has the same path. */
+  layer: "local" | "upstream" | "overrides";
+}
+
+/** A folder with a `SKILL.md`, an `mcp.json` or both. */
+export interface Capability extends Slot {
+  id: string;
+  name: string;
+  description: string;
+  tags: string[];
+  components: ("skill" | "mcp")[];
+  files: CapabilityFile[];
+  review: ReviewStatus;
+  provenance?: records.Provenance;
+  attestation?: records.Attestation;
+  routing?: records.RoutingCard;
+  /** What is wrong in its folder. None of it stops the rest from working. */
+  problems: string[];
+  /** Changes whenever anything in its folder does. */
+  stamp: string;
+}
+
+/** The capability in a slot, if there is one. `known` is returned when nothing on disk has changed since. */
+export function readCapability(slot: Slot, known?: Capability): Capability | undefined {
+  const { folder } = slot;
+  const imported = existsSync(join(folder, "SOURCE.json"));
+  const { files, stamps, problems } = layeredFiles(folder, imported);
+  const [skill, mcp] = ["SKILL.md", "mcp.json"].map((name) => files.find(({ path }) => path === name));
+  if (!skill && !mcp) return undefined;
+  for (const name of records.RECORD_FILES) {
+    const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+    stamps.push(stats ? stampOf(stats) : "");
+  }
+  const stamp = sha256([folder, ...stamps, ...problems].join("\n"));
+  if (stamp === known?.stamp) return known;
+
+  const attempt = <T>(read: () => T): T | undefined => {
+    try {
+      return read();
+    } catch (error) {
+      problems.push(messageOf(error));
+      return undefined;
+    }
+  };
+  const record = <T>(name: string, schema: z.ZodType<T>) => attempt(() => readJson(join(folder, name), schema));
+  const provenance = record("SOURCE.json", records.provenanceSchema);
+  const attestation = imported ? record("REVIEW.json", records.attestationSchema) : undefined;
+  const declared = mcp && attempt(() => readDeclaration(mcp.location));
+  const about = skill && attempt(() => describe(skill, problems));
+  return {
+    ...slot,
+    id: capabilityId(slot.namespace, slot.slug),
+    name: about?.name || oneLine(declared?.name ?? "") || slot.slug,
+    description: about?.description || oneLine(declared?.description ?? ""),
+    tags: about?.tags ?? [],
+    components: [...(skill ? ["skill" as const] : []), ...(mcp ? ["mcp" as const] : [])],
+    files,
+    review: imported ? (attempt(() => reviewStatusOf(folder, attestation, provenance)) ?? "review-required") : "local",
+    provenance,
+    attestation,
+    routing: record("ROUTING.json", records.routingCardSchema),
+    problems,
+    stamp,
+  };
+}
+
+function layeredFiles(folder: string, imported: boolean) {
+  const byPath = new Map<string, CapabilityFile>();
+  const stamps: string[] = [];
+  const problems: string[] = [];
+  for (const layer of imported ? (["upstream", "overrides"] as const) : (["local"] as const)) {
+    const top = imported ? join(folder, layer) : folder;
+    if (imported && lstatSync(top, { throwIfNoEntry: false })?.isSymbolicLink()) {
+      problems.push(`${top} is a symlink, so it is left out. Make it a folder.`);
+      continue;
+    }
+    const { files, refused } = listFiles(top);
+    for (const file of files) {
+      stamps.push(`${layer}/${file.path}:${file.stamp}`);
+      if (!records.RECORD_FILES.includes(file.path)) byPath.set(file.path, { ...file, layer });
+    }
+    for (const { path, reason } of refused)
+      problems.push(`${oneLine(join(top, path))} is left out: ${REFUSALS[reason]}.`);
+  }
+  const rest = [...byPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+  const files = rest.sort((a, b) => Number(b.path === "SKILL.md") - Number(a.path === "SKILL.md"));
+  return { files, stamps, problems };
+}
+
+const REFUSALS = {
+  symlink: "a symlink is followed only to a file of the same capability",
+  "unsafe-path": "its name holds a backslash or a control character",
+  unreadable: "it is not a file that can be read",
+};
+
+function describe(skill: CapabilityFile, problems: string[]): Pick<Capability, "name" | "description" | "tags"> {
+  const text = textOf(skill) ?? "";
+  const { fields, block, error } = readFrontmatter(text);
+  if (error)
+    problems.push(`${skill.location}, line ${error.line}: the frontmatter is broken (${oneLine(error.message)}).`);
+  const field = (name: string) => Object.entries(fields).find(([key]) => key.toLowerCase() === name)?.[1];
+  const strings = (value: unknown) => listOf(value).flatMap((item) => (typeof item === "object" ? [] : [String(item)]));
+  const tags = field("tags") ?? (field("metadata") as { tags?: unknown } | undefined)?.tags;
+  return {
+    name: clip(oneLine(strings(field("name")).join(" ")), 200),
+    description: oneLine(strings(field("description")).join(" ")) || firstParagraph(text, block?.bodyStart),
+    tags: strings(tags).flatMap((tag) => tag.split(",").map(oneLine).filter(Boolean)),
+  };
+}
+
+function firstParagraph(text: string, from?: number): string {
+  const { prose, headings } = outline(text, from);
+  const span = prose.find(([start]) => !headings.some((heading) => heading.start === start));
+  return span ? clip(oneLine(text.slice(...span)), 500) : "";
+}
+
+/** A file's bytes as they are served. `mcp.json` may hold a key, so it is only ever served masked. */
+export function bytesOf(file: CapabilityFile): Uint8Array {
+  if (file.path === "mcp.json") return Buffer.from(maskedDeclaration(file.location));
+  if (file.bytes > MAX_FILE_BYTES) {
+    throw new UserError(`${file.path} is over ${MAX_FILE_BYTES / 2 ** 20} MiB. Open ${file.location} directly.`);
+  }
+  return readFileSync(file.location);
+}
+
+/** A file's text, whatever its encoding; undefined for a binary file. */
+export function textOf(file: CapabilityFile): string | undefined {
+  const bytes = bytesOf(file);
+  return isBinary(file.path, bytes) ? undefined : readText(bytes);
+}
+
+/** One file of a capability. Only listed files can be named, so no path leads outside. */
+export function fileOf({ id, files, provenance }: Capability, path: string): CapabilityFile {
+  const wanted = path.replace(/^\.?\//, "").normalize();
+  const file =
+    files.find((file) => file.path.normalize() === wanted) ??
+    files.find((file) => file.path.normalize().toLowerCase() === wanted.toLowerCase());
+  if (file) return file;
+  const skipped = provenance?.skippedAssets.find((asset) => asset.path === wanted);
+  const cause = skipped ? `did not import ${wanted} (${skipped.reason})` : `has no file "${clip(path, 200)}"`;
+  throw new UserError(
+    `${id} ${cause}. Its files: ${clip(files.map((file) => file.path).join(", "), 1500)}`,
+    "not-found",
+  );
+}

@@ -1,0 +1,73 @@
+import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { join, sep } from "node:path";
+import { codeOf } from "@librarian/okf/problem";
+
+/** A regular file found under a folder. */
+export interface DiskFile {
+  /** Relative to the folder, with `/`. */
+  path: string;
+  /** Where it is on disk. */
+  location: string;
+  bytes: number;
+  /** Changes whenever the content may have. */
+  stamp: string;
+}
+
+export interface Listing {
+  files: DiskFile[];
+  /** What was passed over, and why. */
+  refused: { path: string; reason: "symlink" | "unsafe-path" | "unreadable" }[];
+}
+
+const NEVER_CONTENT =
+  /^(\.git|\.DS_Store|\.venv|node_modules|__pycache__|\.env(\.(?!example$|sample$|template$).*)?)$/i;
+
+/** Whether a path lies in what tools leave behind or in a `.env` file. Neither is ever imported or served. */
+export function isLitter(path: string): boolean {
+  return path.split("/").some((name) => NEVER_CONTENT.test(name));
+}
+
+/** Whether a relative path stays under its folder on every system and fits on one line. */
+export function isSafePath(path: string): boolean {
+  return path.split("/").every((name) => !/^\.{0,2}$|[\\\p{Cc}\ufffd]/u.test(name) && Buffer.byteLength(name) <= 255);
+}
+
+/** The files under a folder, in path order. A symlink counts only when it names a file inside that folder. */
+export function listFiles(folder: string): Listing {
+  const listing: Listing = { files: [], refused: [] };
+  const visit = (path: string): void => {
+    const location = join(folder, path);
+    try {
+      const stats = path === "" ? statSync(location) : lstatSync(location);
+      if (stats.isDirectory()) {
+        for (const name of readdirSync(location).sort()) {
+          const child = path === "" ? name : `${path}/${name}`;
+          if (!isSafePath(name)) listing.refused.push({ path: child, reason: "unsafe-path" });
+          else if (!isLitter(name)) visit(child);
+        }
+        return;
+      }
+      const file = stats.isSymbolicLink() ? linkedFile(folder, location) : stats;
+      if (!file?.isFile()) listing.refused.push({ path, reason: stats.isSymbolicLink() ? "symlink" : "unreadable" });
+      else listing.files.push({ path, location, bytes: file.size, stamp: stampOf(file) });
+    } catch (error) {
+      if (codeOf(error) !== "ENOENT") listing.refused.push({ path, reason: "unreadable" });
+    }
+  };
+  visit("");
+  return listing;
+}
+
+/** What changes whenever a file's content may have. An editor can set `mtime` back, but not `ctime`. */
+export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
+  return `${size}:${mtimeMs}:${ctimeMs}:${ino}`;
+}
+
+function linkedFile(folder: string, link: string): Stats | undefined {
+  try {
+    const [target, inside] = [realpathSync(link), realpathSync(folder) + sep];
+    return target.startsWith(inside) && !isLitter(target.slice(inside.length)) ? statSync(target) : undefined;
+  } catch {
+    return undefined;
+  }
+}

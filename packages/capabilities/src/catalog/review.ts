@@ -1,0 +1,62 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "@librarian/okf/problem";
+import type { Capability } from "./capability.ts";
+import { blobId, contentHash } from "./content.ts";
+import { type DiskFile, listFiles } from "./files.ts";
+import { writeJson } from "./json-file.ts";
+import type { Attestation, Provenance } from "./records.ts";
+
+export type ReviewStatus = "local" | "unreviewed" | "reviewed" | "review-required";
+
+/** Each file with the blob id of the bytes that it holds now. */
+export function blobsOf(files: DiskFile[]): { path: string; sha: string }[] {
+  return files.map(({ path, location }) => ({ path, sha: blobId(readFileSync(location)) }));
+}
+
+/** Both layers of an import. An override's path starts with a slash, which no upstream path can. */
+function blobsOnDisk(folder: string): { path: string; sha: string }[] {
+  const layer = (name: string) => blobsOf(listFiles(join(folder, name)).files);
+  return [...layer("upstream"), ...layer("overrides").map(({ path, sha }) => ({ path: `/overrides/${path}`, sha }))];
+}
+
+/** The hash that a review of this import would attest now. */
+export function hashOnDisk(capability: Capability): string {
+  return contentHash(blobsOnDisk(capability.folder));
+}
+
+/** Whether an import's attestation still covers the bytes on disk. */
+export function reviewStatusOf(folder: string, attestation?: Attestation, provenance?: Provenance): ReviewStatus {
+  if (!attestation) return "unreviewed";
+  const blobs = blobsOnDisk(folder);
+  // Another tool's hash may also count the assets that it listed but did not download.
+  const skipped = (provenance?.skippedAssets ?? []).flatMap(({ path, sha }) => (sha ? [{ path, sha }] : []));
+  const hashes = [contentHash(blobs), contentHash([...blobs, ...skipped])];
+  return hashes.includes(attestation.reviewedContentHash) ? "reviewed" : "review-required";
+}
+
+/** Whether a person has yet to vouch for the capability as it stands. */
+export function awaitsReview({ review }: Capability): boolean {
+  return review === "unreviewed" || review === "review-required";
+}
+
+/**
+ * Records that a person has read an import. `shown` is the hash of what they were shown: if the files have changed
+ * since, nothing is recorded. Only the command line calls this, never a page or a tool.
+ */
+export function attest(capability: Capability, reviewer: string, shown: string): Attestation {
+  if (capability.review === "local") throw new UserError(`${capability.id} is your own, so it needs no review.`);
+  if (reviewer.trim() === "") throw new UserError("A review needs a name. Pass --reviewer <name>.");
+  if (hashOnDisk(capability) !== shown) {
+    throw new UserError(`The files of ${capability.id} do not have the hash ${shown}. Read them again.`, "conflict");
+  }
+  const attestation: Attestation = {
+    schemaVersion: 1,
+    status: "reviewed",
+    reviewedContentHash: shown,
+    reviewedAt: new Date().toISOString(),
+    reviewedBy: reviewer.trim(),
+  };
+  writeJson(join(capability.folder, "REVIEW.json"), attestation);
+  return attestation;
+}

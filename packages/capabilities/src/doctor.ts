@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { clip, plural } from "@librarian/okf/page";
+import type { Check } from "@librarian/okf/problem";
+import type { Capabilities } from "./capabilities.ts";
+import { awaitsReview } from "./catalog/review.ts";
+import { type SourceHealth, sourceHealth } from "./sources/health.ts";
+import type { UpstreamStatus } from "./upstreams/status.ts";
+
+const ok = (name: string, detail: string): Check => ({ name, status: "ok", detail });
+const warn = (name: string, detail: string, remedy: string): Check => ({ name, status: "warn", detail, remedy });
+
+/** The state of the catalog, its sources and its upstreams. With `connect`, the upstreams are asked for their tools. */
+export async function capabilityChecks(shelf: Capabilities, { connect = true } = {}): Promise<Check[]> {
+  const { root, env } = shelf.options;
+  const problems = shelf.catalog.problems();
+  const all = shelf.catalog.all();
+  const sources = sourceHealth(shelf.options, all);
+  const waiting = all.filter(awaitsReview).length;
+  const summary = `${plural(all.length, "capability", "capabilities")} in ${root}${waiting ? `, ${waiting} not reviewed` : ""}`;
+  const checks = [
+    ok("catalog", summary),
+    ...problems.map((problem) => warn("catalog", problem, "Mend or remove that file.")),
+  ];
+
+  if (all.length === 0 && existsSync(join(root, "catalog", "capabilities"))) {
+    checks.push(
+      warn("catalog", `The catalog is one folder below ${root}.`, `Set LIBRARIAN_CATALOG=${join(root, "catalog")}.`),
+    );
+  }
+  const changed = all.filter(({ review }) => review === "review-required").map(({ id }) => id);
+  if (changed.length > 0) {
+    checks.push(
+      warn("reviews", `Changed since review: ${clip(changed.join(", "), 300)}`, "Run `librarian review <id>`."),
+    );
+  }
+  if (sources.some(({ type }) => type && type !== "folder") && !Bun.which("git", { PATH: env.PATH ?? "" })) {
+    checks.push(warn("sources", "Git is not installed, so sources cannot be synced.", "Install Git."));
+  }
+  const upstreams = await shelf.upstreams.status({ check: connect, force: true });
+  return [...checks, ...sources.map(sourceCheck), ...upstreams.map(upstreamCheck)];
+}
+
+function sourceCheck({ id, status, errors, pending, lastCheckedAt }: SourceHealth): Check {
+  const [name, sync] = [`source ${id}`, `\`librarian sources sync ${id}\``];
+  if (status === "error") return warn(name, errors.join(" "), `Mend that, then run ${sync}.`);
+  if (status === "unchecked") return warn(name, "It has not been checked yet.", `Run ${sync}.`);
+  if (status === "pending") return warn(name, `${plural(pending.length, "change")} waiting`, `See them with ${sync}.`);
+  return ok(name, `up to date when last checked, ${lastCheckedAt}`);
+}
+
+function upstreamCheck({ id, state, reason = "", tools, latencyMs }: UpstreamStatus): Check {
+  const name = `upstream ${id}`;
+  if (state === "available") return ok(name, `${plural(tools.length, "tool")}, listed in ${latencyMs} ms`);
+  if (state === "disabled" || state === "unchecked") return ok(name, state);
+  if (state === "unavailable")
+    return warn(name, `unavailable (${reason})`, "Start the server, or correct its mcp.json.");
+  return warn(name, state, reason);
+}

@@ -1,0 +1,64 @@
+import { isUtf8 } from "node:buffer";
+import { readText } from "@librarian/okf/encoding";
+import { clip } from "@librarian/okf/page";
+import { bytesOf, type Capability, type CapabilityFile } from "../catalog/capability.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import { isBinary, mimeTypeOf } from "../catalog/content.ts";
+import { skillUri } from "../catalog/id.ts";
+
+export interface Resource {
+  uri: string;
+  name: string;
+  description?: string;
+  mimeType: string;
+}
+
+export type ResourceContent = { mimeType: string } & ({ text: string } | { bytes: Uint8Array });
+
+/** Every file of every capability, as a `skill://` resource. */
+export function listResources(capabilities: Capability[]): Resource[] {
+  return capabilities.flatMap(({ id, description, files }) =>
+    files.map(({ path }) => ({
+      uri: skillUri(id, path),
+      name: `${id}/${path}`,
+      ...(path === "SKILL.md" && { description: clip(description, 200) }),
+      mimeType: mimeTypeOf(path),
+    })),
+  );
+}
+
+/**
+ * The folder under which the MCP skills extension lists a capability. That folder must bear the skill's own name, so
+ * where the name is not the id, the skill has a second address. No id holds a dot, so the two never meet.
+ */
+export function extensionFolder({ id, name }: Capability): string {
+  return name === id ? id : `${id}.skill/${name}`;
+}
+
+/** The capability that a `skill://` address is in, and the path within it. */
+export function locate(catalog: Catalog, uri: string): { capability: Capability; path: string } | undefined {
+  const [, id = "", named, rest = ""] = /^skill:\/\/([a-z0-9-]+)(\.skill\/[^/]+)?(?:\/([^?#]*))?$/.exec(uri) ?? [];
+  const capability = id ? catalog.find(id) : undefined;
+  if (!capability || (named && id + named !== extensionFolder(capability))) return undefined;
+  try {
+    return { capability, path: decodeURIComponent(rest) };
+  } catch {
+    return undefined;
+  }
+}
+
+/** The content at a `skill://` address. UTF-8 text comes back byte for byte, so that its digest holds. */
+export function readResource(catalog: Catalog, uri: string): ResourceContent | undefined {
+  const { capability, path } = locate(catalog, uri) ?? {};
+  const file = capability?.files.find((file) => file.path === path);
+  if (!file) return undefined;
+  const bytes = servedBytes(file);
+  if (isBinary(file.path, bytes)) return { bytes, mimeType: mimeTypeOf(file.path, true) };
+  return { text: Buffer.from(bytes).toString(), mimeType: mimeTypeOf(file.path, false) };
+}
+
+/** A file's bytes as a resource carries them: text in any other encoding becomes UTF-8. */
+export function servedBytes(file: CapabilityFile): Uint8Array {
+  const bytes = bytesOf(file);
+  return isBinary(file.path, bytes) || isUtf8(bytes) ? bytes : Buffer.from(readText(bytes));
+}

@@ -1,0 +1,140 @@
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { sha256 } from "@librarian/bundle/disk";
+import { clip, oneLine } from "@librarian/okf/page";
+import { UserError } from "@librarian/okf/problem";
+import { execa } from "execa";
+import { isSafePath } from "../catalog/files.ts";
+import type { Environment } from "../options.ts";
+import { withoutCredentials } from "./source.ts";
+import type { Tree, TreeEntry } from "./tree.ts";
+
+const TIMEOUT_MINUTES = 5;
+
+export interface Remote {
+  /** Anything that `git fetch` takes: a URL or an absolute path. */
+  url: string;
+  ref?: string;
+  /** `owner/name`, for a repository on GitHub. */
+  github?: string;
+}
+
+export function githubRemote(repository: string, ref?: string): Remote {
+  return { url: `https://github.com/${repository}.git`, ref, github: repository };
+}
+
+/** The last part of a repository's address, without `.git`. */
+export function repositoryName(url: string): string {
+  return basename(withoutCredentials(url).replace(/\/?\.git\/?$/, "")).replace(/^.*:/, "");
+}
+
+/**
+ * Fetches one commit into a bare repository under `cache` and reads it from there. Nothing is checked out, so no hook,
+ * filter, submodule or symlink of the remote's has any effect.
+ */
+export async function fetchTree(remote: Remote, cache: string, env: Environment): Promise<Tree> {
+  const folder = join(cache, sha256(remote.url).slice(0, 16));
+  const git = gitIn(folder, env);
+  const fetch = async () => {
+    mkdirSync(folder, { recursive: true });
+    try {
+      await git(["init", "--quiet", "--bare", "--template="]);
+      const refspec = `+${remote.ref ?? "HEAD"}:refs/librarian/fetched`;
+      await git(["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", remote.url, refspec]);
+    } catch (error) {
+      rmSync(folder, { recursive: true, force: true });
+      throw error;
+    }
+  };
+  // A fetch that was killed leaves lock files behind.
+  const stale = ["shallow.lock", "config.lock", "refs/librarian/fetched.lock"];
+  if (stale.some((lock) => existsSync(join(folder, lock)))) rmSync(folder, { recursive: true });
+  await fetch();
+
+  const commit = (await git(["rev-parse", "refs/librarian/fetched^{commit}"])).toString().trim();
+  const address = withoutCredentials(remote.url);
+  return {
+    name: repositoryName(remote.url),
+    origin: {
+      type: remote.github ? "github" : "git",
+      repository: remote.github ?? address,
+      ref: remote.ref ?? "HEAD",
+      commit,
+      revision: { kind: "git-commit", value: commit },
+    },
+    entries: parseTree((await git(["ls-tree", "-r", "-l", "-z", commit])).toString()),
+    read: async (entries) => {
+      const input = entries.map(({ sha }) => `${sha}\n`).join("");
+      return entries.length === 0 ? [] : splitBatch(await git(["cat-file", "--batch"], input), entries);
+    },
+    urlOf: (path) =>
+      remote.github ? `https://github.com/${remote.github}/tree/${commit}/${encodeURI(path)}` : address,
+  };
+}
+
+function parseTree(listing: string): TreeEntry[] {
+  return [...listing.matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g)].map(([, mode, sha, size, path = ""]) => {
+    const kind = mode === "120000" ? "symlink" : mode === "160000" ? "submodule" : undefined;
+    return { path, sha, bytes: Number(size) || 0, refused: isSafePath(path) ? kind : "unsafe-path" };
+  });
+}
+
+/** `cat-file --batch` gives a header line, the bytes and a newline for each object. */
+function splitBatch(output: Buffer, entries: TreeEntry[]): Uint8Array[] {
+  let position = 0;
+  return entries.map(({ bytes }) => {
+    const start = output.indexOf("\n", position) + 1;
+    position = start + bytes + 1;
+    return output.subarray(start, start + bytes);
+  });
+}
+
+function gitIn(folder: string, env: Environment): (args: string[], input?: string) => Promise<Buffer> {
+  const settings = ["-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false"];
+  return async (args, input = "") => {
+    const result = await execa("git", [...settings, `--git-dir=${folder}`, ...args], {
+      cwd: folder,
+      env: gitEnvironment(env),
+      extendEnv: false,
+      input,
+      encoding: "buffer",
+      stripFinalNewline: false,
+      maxBuffer: 1024 ** 3,
+      timeout: TIMEOUT_MINUTES * 60_000,
+      reject: false,
+    });
+    if (!result.failed) return Buffer.from(result.stdout);
+    if (result.code === "ENOENT") throw new UserError("Git is not installed. Install it, then sync again.");
+    if (result.timedOut) throw new UserError(`Git did not finish in ${TIMEOUT_MINUTES} minutes. Check the network.`);
+    throw new UserError(explain(Buffer.from(result.stderr).toString()));
+  };
+}
+
+/** The user's own Git set-up applies, but not the variables that name a repository, as inside a hook. */
+function gitEnvironment(env: Environment): Environment {
+  const ofRepository = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|SHALLOW_FILE|.*OBJECT_DIRECTOR\w+)$/;
+  const kept = Object.entries(env).filter(([name]) => !ofRepository.test(name));
+  const fixed = { GIT_TERMINAL_PROMPT: "0", GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file", LC_ALL: "C" };
+  const at = Number(env.GIT_CONFIG_COUNT ?? 0);
+  const token = env.GITHUB_TOKEN && {
+    GIT_CONFIG_COUNT: String(at + 1),
+    [`GIT_CONFIG_KEY_${at}`]: "http.https://github.com/.extraHeader",
+    [`GIT_CONFIG_VALUE_${at}`]: `Authorization: Basic ${btoa(`x-access-token:${env.GITHUB_TOKEN}`)}`,
+  };
+  return { ...Object.fromEntries(kept), ...fixed, ...token };
+}
+
+const FAILURES: [RegExp, string][] = [
+  [/couldn't find remote ref|not our ref/i, "The repository has no such ref, or no commit yet. Check `ref`."],
+  [
+    /authentication|could not read (username|password)|permission denied|error: 40[13]/i,
+    "The repository is private or does not exist. Check its address, and give Git a credential or set GITHUB_TOKEN.",
+  ],
+  [/not found|not appear to be a git repository/i, "There is no Git repository at that address. Check it."],
+  [/resolve host|connect|timed out/i, "The host cannot be reached. Check the address and the network."],
+];
+
+function explain(stderr: string): string {
+  const known = FAILURES.find(([pattern]) => pattern.test(stderr));
+  return known?.[1] ?? `Git failed: ${clip(oneLine(withoutCredentials(stderr)), 300)}`;
+}

@@ -1,0 +1,127 @@
+import { posix } from "node:path";
+import { sha256 } from "@librarian/bundle/disk";
+import { readText } from "@librarian/okf/encoding";
+import { UserError } from "@librarian/okf/problem";
+import { parse } from "jsonc-parser";
+import { blobId, contentHash, hasBinaryName, isBinary, isMarkdown } from "../catalog/content.ts";
+import { isLitter } from "../catalog/files.ts";
+import { capabilityId, LOCAL, usableSlug } from "../catalog/id.ts";
+import type { Provenance, SkippedAsset } from "../catalog/records.ts";
+import { classify, findLicense } from "./classify.ts";
+import type { Source } from "./source.ts";
+import type { Tree, TreeEntry } from "./tree.ts";
+
+/** A capability that a source holds, before its files are read. */
+export interface Candidate {
+  id: string;
+  namespace: string;
+  slug: string;
+  /** Its folder in the tree; "" for the top. */
+  path: string;
+  tree: Tree;
+  entries: TreeEntry[];
+}
+
+/** A capability as it would be imported. */
+export interface Offer {
+  files: { path: string; sha: string; content: Uint8Array }[];
+  provenance: Provenance;
+}
+
+const COMPONENTS = ["SKILL.md", "mcp.json"];
+const folderOf = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+const isUnder = (path: string, folder: string) => folder === "" || path === folder || path.startsWith(`${folder}/`);
+
+/** The capabilities of a tree that its source asks for. Where two have one name, the plainer path comes first. */
+export async function findCandidates(source: Source, tree: Tree): Promise<Candidate[]> {
+  const entries = tree.entries.filter(({ path }) => !isLitter(path));
+  const named = (name: string) => entries.filter(({ path, refused }) => !refused && posix.basename(path) === name);
+  const folders = new Map<string, TreeEntry[]>(named("SKILL.md").map(({ path }) => [folderOf(path), []]));
+  const holder = (path: string): TreeEntry[] | undefined =>
+    path === "" ? undefined : (folders.get(folderOf(path)) ?? holder(folderOf(path)));
+
+  // An editor's own mcp.json lists servers by name. A capability's has its address at the top.
+  const loose = named("mcp.json").filter(({ path, bytes }) => !holder(path) && bytes <= source.maxFileBytes);
+  for (const [at, bytes] of (await tree.read(loose)).entries()) {
+    const { url, command } = parse(readText(bytes)) ?? {};
+    if (url || command) folders.set(folderOf((loose[at] as TreeEntry).path), []);
+  }
+  for (const entry of entries) holder(entry.path)?.push(entry);
+
+  const roots = source.roots.map((root) => posix.join("/", root, "/").slice(1, -1));
+  const namespace = usableSlug(source.namespace ?? (source.type === "folder" ? source.id : tree.name));
+  if (namespace === LOCAL) throw new UserError(`"${LOCAL}" is kept for your own capabilities. Set \`namespace\`.`);
+  const lists = (names: string[], slug: string) => names.some((name) => usableSlug(name) === slug);
+  const obscurity = (path: string) => (/(^|\/)\./.test(path) ? 1000 : 0) + path.split("/").length;
+  return [...folders]
+    .filter(([path]) => roots.length === 0 || roots.some((root) => isUnder(path, root)))
+    .map(([path, own]) => {
+      const slug = usableSlug(posix.basename(path) || tree.name);
+      return { id: capabilityId(namespace, slug), namespace, slug, path, tree, entries: own };
+    })
+    .filter(({ slug }) => (source.include.length === 0 || lists(source.include, slug)) && !lists(source.exclude, slug))
+    .sort((a, b) => obscurity(a.path) - obscurity(b.path));
+}
+
+/** Reads a candidate's files, within the source's limits, and writes down where they came from. */
+export async function readOffer(source: Source, candidate: Candidate): Promise<Offer> {
+  const { tree, path, id, namespace, slug } = candidate;
+  const { files, skippedAssets } = await select(source, candidate);
+  const lost = skippedAssets.find((asset) => COMPONENTS.includes(asset.path) && asset.reason === "too-large");
+  if (lost) throw new UserError(`Its ${lost.path} has ${lost.bytes} bytes. Raise \`maxFileBytes\` in the source.`);
+  return {
+    files,
+    provenance: {
+      schemaVersion: 1,
+      sourceId: source.id,
+      ...tree.origin,
+      path,
+      url: tree.urlOf(path),
+      contentHash: contentHash(files),
+      license: await findLicense(tree, path),
+      ...classify(files, skippedAssets),
+      skippedAssets,
+      capability: id,
+      namespace,
+      slug,
+      update: source.update,
+      lastSyncedAt: new Date().toISOString(),
+      files: files.map(({ path, sha, content }) => ({
+        path,
+        bytes: content.length,
+        binary: isBinary(path, content),
+        sha,
+        sha256: sha256(content),
+      })),
+    },
+  };
+}
+
+async function select(source: Source, { tree, path: folder, entries }: Candidate) {
+  const relative = ({ path }: TreeEntry) => (folder === "" ? path : path.slice(folder.length + 1));
+  const skippedAssets: SkippedAsset[] = [];
+  const skip = (entry: TreeEntry, reason: string) =>
+    skippedAssets.push({ path: relative(entry), bytes: entry.bytes, reason, sha: entry.sha });
+
+  // At the file limit, the guidance is what must survive.
+  const rank = (entry: TreeEntry) => (COMPONENTS.includes(relative(entry)) ? 0 : isMarkdown(entry.path) ? 1 : 2);
+  const wanted = new Map<string, TreeEntry>();
+  for (const entry of entries.toSorted((a, b) => rank(a) - rank(b))) {
+    // macOS keeps one file for names that differ only in case or Unicode form.
+    const name = entry.path.normalize().toLowerCase();
+    if (entry.refused) skip(entry, entry.refused);
+    else if (hasBinaryName(entry.path) && !source.downloadBinaries) skip(entry, "binary");
+    else if (entry.bytes > source.maxFileBytes) skip(entry, "too-large");
+    else if (wanted.has(name)) skip(entry, "same-name");
+    else if (wanted.size >= source.maxFiles) skip(entry, "too-many-files");
+    else wanted.set(name, entry);
+  }
+  const contents = await tree.read([...wanted.values()]);
+  const files: Offer["files"] = [];
+  for (const [at, entry] of [...wanted.values()].entries()) {
+    const content = contents[at] as Uint8Array;
+    if (isBinary(entry.path, content) && !source.downloadBinaries) skip(entry, "binary");
+    else files.push({ path: relative(entry), sha: blobId(content), content });
+  }
+  return { files, skippedAssets };
+}

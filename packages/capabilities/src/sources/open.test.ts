@@ -1,0 +1,168 @@
+import { describe, expect, test } from "bun:test";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
+import { repository, shelfWith, skill, statuses } from "../catalog.fixture.ts";
+import { sourceAt } from "./address.ts";
+import { declareSource, readSources } from "./source.ts";
+
+/** A HOME whose Git finds every GitHub repository in a scratch folder. */
+function github(repositories) {
+  const host = scratch();
+  for (const [name, files] of Object.entries(repositories)) repository(files, join(host, `${name}.git`));
+  return { HOME: scratch({ ".gitconfig": `[url "${host}/"]\n  insteadOf = https://github.com/\n` }) };
+}
+
+const serve = (fetch) => Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
+
+test("a GitHub source is named after its repository, and records its page", async () => {
+  const env = github({ "acme/ponytail": { "ponytail-review/SKILL.md": skill("ponytail-review") } });
+  const shelf = shelfWith(
+    { "sources/p.json": { id: "p", type: "github", repository: "acme/ponytail", ref: "main" } },
+    { env },
+  );
+  await shelf.sync({ apply: true });
+  const { provenance } = shelf.catalog.get("ponytail-review");
+  expect(provenance).toMatchObject({ type: "github", repository: "acme/ponytail", ref: "main" });
+  expect(provenance.url).toBe(`https://github.com/acme/ponytail/tree/${provenance.commit}/ponytail-review`);
+});
+
+describe("another host, over HTTP", () => {
+  const gitHost = (folder, seen = []) =>
+    serve(async (request) => {
+      seen.push(request.headers.get("authorization"));
+      const advertise = request.method === "GET";
+      const args = ["git", "upload-pack", "--stateless-rpc", ...(advertise ? ["--advertise-refs"] : []), folder];
+      const { stdout } = Bun.spawnSync(args, { stdin: await request.bytes() });
+      const body = advertise ? Buffer.concat([Buffer.from("001e# service=git-upload-pack\n0000"), stdout]) : stdout;
+      return new Response(body, {
+        headers: { "content-type": `application/x-git-upload-pack-${advertise ? "advertisement" : "result"}` },
+      });
+    });
+
+  test("works alike, gets no GitHub token, and its own password is stored nowhere", async () => {
+    const seen = [];
+    using host = gitHost(repository({ "a/SKILL.md": skill("a") }).folder, seen);
+    const url = `http://me:made-up-password@127.0.0.1:${host.port}/team/kit.git`;
+    const shelf = shelfWith(
+      { "sources/kit.json": { id: "kit", type: "git", url } },
+      { env: { GITHUB_TOKEN: "made-up-token" } },
+    );
+    const report = await shelf.sync({ apply: true });
+    expect(statuses(report)).toEqual({ "kit-a": "new+" });
+    expect(seen.join()).not.toContain(btoa("x-access-token:made-up-token"));
+    const written = [report, snapshot(join(shelf.root, "capabilities")), snapshot(shelf.options.home)];
+    expect(JSON.stringify(written)).not.toContain("made-up");
+  });
+
+  test("a host that wants a password fails at once, with the remedy", async () => {
+    using host = serve(() => new Response("", { status: 401, headers: { "www-authenticate": "Basic" } }));
+    const shelf = shelfWith({ "sources/kit.json": { id: "kit", type: "git", url: `${host.url}kit.git` } });
+    expect((await shelf.sync()).sources[0].errors).toEqual([expect.stringContaining("give Git a credential")]);
+  });
+});
+
+describe("a web catalogue", () => {
+  const page = `<a href="https://github.com/acme/one/tree/main/a">1</a> github.com/acme/two.git https://GitHub.com/Acme/Three.
+    <a href="https://github.com/topics/skills">t</a> https://notgithub.com/acme/four`;
+  const network = { resolve: async () => ["127.0.0.1"], allows: (address) => address === "127.0.0.1" };
+  const catalogue = (site, more) => ({
+    id: "site",
+    type: "web-catalog",
+    url: `http://skills.test:${site.port}/`,
+    ...more,
+  });
+
+  test("imports only what is allowed and not declared by itself", async () => {
+    using site = serve(() => new Response(page));
+    const env = github(
+      Object.fromEntries(["one", "two", "three"].map((name) => [`acme/${name}`, { "a/SKILL.md": skill(name) }])),
+    );
+    const shelf = shelfWith({ "sources/site.json": catalogue(site) }, { env, network });
+    expect(statuses(await shelf.sync({ apply: true }))).toEqual({});
+
+    shelf.write({
+      "sources/site.json": catalogue(site, { allowedRepositories: ["acme/one", "acme/two", "acme/four"] }),
+      "sources/two.json": { id: "two", type: "github", repository: "acme/two", namespace: "own" },
+    });
+    const report = await shelf.sync({ apply: true });
+    expect(report.sources[0].links).toEqual([
+      { repository: "acme/one", status: "allowed" },
+      { repository: "Acme/Three", status: "not-allowed" },
+      { repository: "acme/two", status: "owned", owner: "two" },
+      { repository: "acme/four", status: "unlisted" },
+    ]);
+    expect(shelf.ids()).toEqual(["one-a", "own-a"]);
+    expect(shelf.catalog.get("one-a").provenance).toMatchObject({
+      type: "github",
+      discoverySource: { type: "website" },
+    });
+  });
+
+  test("must be on a public address", async () => {
+    let requests = 0;
+    using site = serve(() => new Response(`${requests++}`));
+    const report = await shelfWith({ "sources/site.json": catalogue(site, { url: site.url.href }) }).sync();
+    expect([report.ok, requests]).toEqual([false, 0]);
+  });
+});
+
+test("installed skill folders are read, never written, and a skill linked into two of them comes once", async () => {
+  const HOME = scratch({
+    ".agents/skills/shared/SKILL.md": skill("shared"),
+    ".agents/skills/shared/.env": "KEY=made-up",
+    ".claude/skills/devops/deep/SKILL.md": skill("deep"),
+    "private.md": "private words",
+  });
+  symlinkSync(join(HOME, ".agents/skills/shared"), join(HOME, ".claude/skills/shared"));
+  symlinkSync(join(HOME, "private.md"), join(HOME, ".agents/skills/shared/link.md"));
+  symlinkSync(join(HOME, "nowhere"), join(HOME, ".claude/skills/dangling"));
+  symlinkSync(join(HOME, ".claude/skills"), join(HOME, ".claude/skills/loop"));
+  const source = { id: "installed", type: "folder", paths: ["~/.claude/skills", "~/.agents/skills"], update: "auto" };
+  const shelf = shelfWith({ "sources/installed.json": source }, { env: { HOME } });
+  const before = snapshot(join(HOME, ".agents"));
+  expect(statuses(await shelf.sync({ apply: true }))).toEqual({ "installed-deep": "new+", "installed-shared": "new+" });
+  expect(shelf.catalog.get("installed-shared").files.map(({ path }) => path)).toEqual(["SKILL.md"]);
+  expect(snapshot(join(HOME, ".agents"))).toEqual(before);
+
+  writeFiles(HOME, { ".agents/skills/shared/SKILL.md": skill("shared", "Edited.") });
+  await shelf.sync({ apply: true });
+  expect(shelf.catalog.get("installed-shared").description).toBe("Edited.");
+});
+
+describe("definitions", () => {
+  test.each([
+    [{ id: "other" }, 'id must be "s"'],
+    [{ type: "svn" }, "type"],
+    [{ repository: "../etc" }, "must be owner/name"],
+    [{ ref: "--upload-pack=x" }, "must be a branch"],
+    [{ namespace: "Local" }, "kept for your own"],
+    [{ roots: ["../x"] }, "must not hold .."],
+    [{ includes: ["a"] }, 'Write "include"'],
+    [{ branch: "dev" }, 'Write "ref"'],
+  ])("%j is refused with its cause", (fault, cause) => {
+    const { root } = shelfWith({ "sources/s.json": { id: "s", type: "github", repository: "a/b", ...fault } });
+    expect(readSources(root)).toEqual({ sources: [], broken: [{ id: "s", error: expect.stringContaining(cause) }] });
+  });
+
+  test("a BOM, comments and trailing commas are fine", () => {
+    const { root } = shelfWith({
+      "sources/s.json": '\ufeff{ // mine\r\n"id": "s", "type": "github", "repository": "a/b",}',
+    });
+    expect(readSources(root).sources).toMatchObject([{ update: "review", maxFileBytes: 524_288, maxFiles: 200 }]);
+  });
+
+  test("an address becomes the source that it means, and is declared once", () => {
+    const cwd = scratch({ "plain/a/SKILL.md": "A" });
+    repository({ "a/SKILL.md": "A" }, join(cwd, "repo"));
+    expect(sourceAt("plain", cwd)).toEqual({ id: "plain", type: "folder", paths: [join(cwd, "plain")] });
+    expect(sourceAt("./repo", cwd)).toEqual({ id: "repo", type: "git", url: join(cwd, "repo") });
+    expect(sourceAt("git@host.test:team/kit.git", cwd)).toMatchObject({ id: "kit", type: "git" });
+    const page = sourceAt("https://github.com/acme/kit/tree/v2/skills/ui", cwd);
+    expect(page).toEqual({ id: "acme-kit", type: "github", repository: "acme/kit", ref: "v2", roots: ["skills/ui"] });
+    expect(() => sourceAt("./missing", cwd)).toThrow("There is nothing at");
+    expect(() => sourceAt("https://me:made-up@host.test/kit", cwd)).toThrow("Give https://host.test/kit,");
+    expect(JSON.parse(readFileSync(declareSource(cwd, page), "utf8"))).toEqual({ schemaVersion: 1, ...page });
+    expect(() => declareSource(cwd, page)).toThrow("exists");
+  });
+});

@@ -1,0 +1,73 @@
+import { join, resolve } from "node:path";
+import { sha256 } from "@librarian/bundle/disk";
+import { messageOf, UserError } from "@librarian/okf/problem";
+import { type CapabilityOptions, cacheFolder } from "../options.ts";
+import { folderTree } from "./folder.ts";
+import { fetchTree, githubRemote, type Remote } from "./git.ts";
+import type { Link } from "./report.ts";
+import { type Source, withoutCredentials } from "./source.ts";
+import type { Tree } from "./tree.ts";
+import { linksOn } from "./web-catalog.ts";
+
+/** What a source holds now. A part that cannot be read is in `errors`, and the others are still there. */
+export interface Opened {
+  trees: Tree[];
+  errors: string[];
+  revision?: string;
+  links?: Link[];
+}
+
+/** Fetches or lists what a source points at. It writes only to the cache. */
+export async function openSource(source: Source, declared: Source[], options: CapabilityOptions): Promise<Opened> {
+  const opened: Opened = { trees: [], errors: [] };
+  const attempt = (work: () => Promise<unknown>, label = "") =>
+    work().catch((error) => opened.errors.push(label + withoutCredentials(messageOf(error))));
+  const fetch = (remote: Remote) => fetchTree(remote, join(cacheFolder(options), "git"), options.env);
+
+  if (source.type === "web-catalog") {
+    await attempt(async () => {
+      const { links, revision } = linksOn(await pageAt(source.url, options), source.allowedRepositories, declared);
+      Object.assign(opened, { links, revision: revision.value });
+      const discoverySource = { type: "website", url: withoutCredentials(source.url), name: source.id, revision };
+      for (const { repository } of links.filter(({ status }) => status === "allowed")) {
+        await attempt(async () => {
+          const tree = await fetch(githubRemote(repository));
+          opened.trees.push({ ...tree, origin: { ...tree.origin, discoverySource } });
+        }, `${repository}: `);
+      }
+    });
+    return opened;
+  }
+  if (source.type === "folder") {
+    const seen = new Set<string>();
+    for (const path of source.paths)
+      await attempt(async () => opened.trees.push(folderTree(local(path, options), seen)));
+  } else if (source.type === "github") {
+    await attempt(async () => opened.trees.push(await fetch(githubRemote(source.repository, source.ref))));
+  } else {
+    const url = isRemoteAddress(source.url) ? source.url : local(source.url, options);
+    await attempt(async () => opened.trees.push(await fetch({ url, ref: source.ref })));
+  }
+  const revisions = opened.trees.map(({ origin }) => origin.revision?.value);
+  return { ...opened, revision: revisions.length > 1 ? sha256(revisions.join()) : revisions[0] };
+}
+
+/** Git's own rule: a colon before the first slash makes an address remote. */
+export function isRemoteAddress(address: string): boolean {
+  return /^[^/]*:/.test(address);
+}
+
+/** A path in a source is absolute, under `~`, or relative to the catalog. */
+function local(path: string, { root, env }: CapabilityOptions): string {
+  return resolve(
+    root,
+    path.replace(/^~(?=\/|$)/, () => env.HOME ?? "~"),
+  );
+}
+
+async function pageAt(url: string, { network }: CapabilityOptions): Promise<string> {
+  const { fetchPublic, textOf } = await import("@librarian/net/fetch");
+  const page = await fetchPublic(url, { network });
+  if (page.status !== 200) throw new UserError(`The page answered with HTTP ${page.status}. Check \`url\`.`);
+  return textOf(page);
+}

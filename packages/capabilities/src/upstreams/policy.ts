@@ -1,0 +1,72 @@
+import type { Connection } from "@librarian/net/mcp";
+import { messageOf } from "@librarian/okf/problem";
+import { type Capability, fileOf } from "../catalog/capability.ts";
+import { awaitsReview } from "../catalog/review.ts";
+import type { Environment } from "../options.ts";
+import { connectionOf, type Declaration, readDeclaration, transportOf, variablesOf } from "./declaration.ts";
+
+/** What opens Librarian itself is never handed to another server. */
+const OWN_CREDENTIALS = ["AUTH_TOKEN", "MCP_TOKEN"];
+/** A shorter value, such as a port or `true`, would be struck out of ordinary text. */
+const SHORTEST_HIDDEN = 6;
+
+/** Whether an upstream may be contacted. Only `allowed` has a connection. */
+export type Verdict = { transport?: Connection["transport"]; variables: string[] } & (
+  | { state: "allowed"; connection: Connection }
+  | { state: "blocked" | "disabled" | "invalid" | "unconfigured"; reason: string }
+);
+
+/** Decides from the files alone. A reason names variables, never their values. */
+export function verdictOn(capability: Capability, env: Environment): Verdict {
+  const { id, folder, review } = capability;
+  const { location, layer } = fileOf(capability, "mcp.json");
+  let declaration: Declaration;
+  try {
+    declaration = readDeclaration(location);
+  } catch (error) {
+    return { state: "invalid", reason: messageOf(error), variables: [] };
+  }
+  const variables = variablesOf(declaration);
+  const facts = { transport: transportOf(declaration), variables };
+  const refuse = (state: Exclude<Verdict["state"], "allowed">, reason: string): Verdict => ({
+    ...facts,
+    state,
+    reason,
+  });
+
+  if (declaration.disabled || declaration.enabled === false) return refuse("disabled", "Its mcp.json turns it off.");
+  if (declaration.command && layer === "upstream") {
+    return refuse(
+      "blocked",
+      `An imported command is never run. To run it, write your own mcp.json in ${folder}/overrides/.`,
+    );
+  }
+  if (awaitsReview(capability))
+    return refuse("blocked", `It is ${review}. The user can run \`librarian review ${id}\`.`);
+  const own = variables.find((name) => OWN_CREDENTIALS.includes(name));
+  if (own) return refuse("blocked", `${own} is Librarian's own credential. Use another variable.`);
+  const missing = variables.filter((name) => !env[name]);
+  if (missing.length > 0)
+    return refuse("unconfigured", `Set ${missing.join(", ")} in Librarian's .env, then restart it.`);
+  return { ...facts, state: "allowed", connection: connectionOf(declaration, location, env) };
+}
+
+/** A copy of what an upstream sent, with the value of each of these variables replaced by its name. */
+export function withoutValues<T>(sent: T, variables: string[], env: Environment): T {
+  const names = new Map<string, string>();
+  for (const name of variables) {
+    const value = env[name] ?? "";
+    const spellings = [value, encodeURIComponent(value), JSON.stringify(value).slice(1, -1)];
+    if (value.length >= SHORTEST_HIDDEN) for (const spelling of spellings) names.set(spelling, name);
+  }
+  if (names.size === 0) return sent;
+  const longestFirst = [...names.keys()].sort((a, b) => b.length - a.length);
+  const pattern = new RegExp(longestFirst.map((value) => RegExp.escape(value)).join("|"), "g");
+  // These fields carry structure: a value such as "postgres" must not rename a tool or spoil an image.
+  const structural = (key: string, text: string) => ["type", "name", "data", "blob"].includes(key) && !names.has(text);
+  return JSON.parse(JSON.stringify(sent), (key, inner) =>
+    typeof inner === "string" && !structural(key, inner)
+      ? inner.replace(pattern, (value) => `[env:${names.get(value)}]`)
+      : inner,
+  );
+}

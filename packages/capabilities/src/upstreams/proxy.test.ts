@@ -1,0 +1,171 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { eventually, repoRoot, scratch, snapshot } from "../../../../test/support/scratch.ts";
+import { shelfFrom, shelfWith } from "../catalog.fixture.ts";
+import { UpstreamProxy } from "./proxy.ts";
+import { startUpstream } from "./server.fixture.ts";
+import { describeUpstreams } from "./status.ts";
+import { TIMING } from "./upstream.ts";
+
+const NEVER = 1e9;
+const at = (id) => `capabilities/local/${id}/mcp.json`;
+const stdioServer = join(repoRoot, "packages/net/src/server.fixture.ts");
+
+function proxyOf(shelf, timing = {}) {
+  const proxy = new UpstreamProxy(shelf.catalog, shelf.options, {
+    ...TIMING,
+    discoveryMs: NEVER,
+    firstListMs: NEVER,
+    ...timing,
+  });
+  return Object.assign(proxy, {
+    names: async () => (await proxy.tools()).map(({ name }) => name),
+    say: async (name, args = {}, waitMs = NEVER) => (await proxy.call(name, args, { waitMs }))?.content[0].text,
+    [Symbol.asyncDispose]: () => proxy.close(),
+  });
+}
+
+test("tools are listed under names that every client takes, and called by those or the dotted form", async () => {
+  using upstream = startUpstream();
+  const long = "x".repeat(60);
+  upstream.tools.push("a.b", "a_b", long);
+  await using proxy = proxyOf(shelfWith({ [at("db")]: { type: "mcp-remote", url: upstream.url } }));
+  const names = await proxy.names();
+  expect(names.slice(0, 2)).toEqual(["db__echo", "db__slow"]);
+  expect(new Set(names.filter((name) => /^[\w-]{1,48}$/.test(name))).size).toBe(5);
+  const answers = [];
+  for (const name of ["db__echo", "db.echo", ...names.slice(2), "db.a.b"])
+    answers.push(await proxy.say(name, { text: "hi" }));
+  expect(answers).toEqual(["1: hi", "2: hi", "3: a.b", "4: a_b", `5: ${long}`, "6: a.b"]);
+  expect(await proxy.say("memory_query")).toBeUndefined();
+  await expect(proxy.say("db__nope")).rejects.toThrow("Its tools: db__echo");
+});
+
+test("a variable reaches the server, but its value is never shown or stored", async () => {
+  using upstream = startUpstream();
+  const env = { DB_URL: upstream.url, DB_KEY: "plain words" };
+  const shelf = shelfWith({ [at("db")]: { url: "env:DB_URL", headers: { "x-key": "env:DB_KEY" } } }, { env });
+  await using proxy = proxyOf(shelf);
+  const shown = [await proxy.tools(), await proxy.say("db__echo", { text: upstream.url })];
+  expect(shown[1]).toMatch(/^1: \[env:DB_URL\] \[(hidden|env:DB_KEY)\]$/);
+  upstream.fault = 401;
+  shown.push(
+    await proxy.say("db__echo", { text: "hi" }),
+    describeUpstreams(await proxy.status({ force: true }), TIMING),
+  );
+  expect(shown[2]).toStartWith("Error: the upstream server failed (unauthorized)");
+  expect(shown[3]).toContain("- db: unavailable (unauthorized)\n  http; variables DB_URL, DB_KEY;");
+  expect(JSON.stringify([shown, snapshot(shelf.options.home)])).not.toMatch(/plain words|127\.0\.0\.1/);
+});
+
+test("what may not be contacted is not, and says why", async () => {
+  using upstream = startUpstream();
+  const { url } = upstream;
+  const files = {
+    [at("off")]: { url, enabled: false },
+    [at("own")]: { url, headers: { a: "Bearer env:AUTH_TOKEN" } },
+    [at("unset")]: { url, headers: { a: "env:MISSING" } },
+    [at("wrong")]: { mcpServers: { a: { url }, b: { url } } },
+  };
+  await using proxy = proxyOf(shelfWith(files, { env: { AUTH_TOKEN: "made-up-token" } }));
+  expect(await proxy.names()).toEqual([]);
+  expect((await proxy.status()).map(({ state }) => state)).toEqual(["disabled", "blocked", "unconfigured", "invalid"]);
+  await expect(proxy.say("unset__echo")).rejects.toThrow("Set MISSING");
+  expect(upstream.requests).toBe(0);
+});
+
+test("an import is contacted only while its review holds", async () => {
+  using upstream = startUpstream();
+  const { shelf } = shelfFrom({ "db/mcp.json": JSON.stringify({ url: upstream.url }) });
+  await shelf.sync({ apply: true });
+  await using proxy = proxyOf(shelf);
+  expect(await proxy.names()).toEqual([]);
+  await expect(proxy.say("pack-db__echo")).rejects.toThrow("librarian review pack-db");
+  expect(upstream.requests).toBe(0);
+  shelf.review("pack-db");
+  expect(await proxy.say("pack-db__echo", { text: "hi" })).toBe("1: hi");
+  shelf.write({ "capabilities/pack/db/upstream/extra.md": "New." });
+  await expect(proxy.say("pack-db__echo", { text: "hi" })).rejects.toThrow("review-required");
+  expect(await proxy.names()).toEqual([]);
+});
+
+test("a command runs only when the user wrote it, and ends with the proxy", async () => {
+  const pidFile = join(scratch({ pids: "" }), "pids");
+  const declaration = {
+    command: process.execPath,
+    args: [stdioServer, JSON.stringify({ tools: [{ name: "go" }], pidFile })],
+  };
+  const { shelf } = shelfFrom({ "db/mcp.json": JSON.stringify(declaration) });
+  await shelf.sync({ apply: true });
+  shelf.review("pack-db");
+  const proxy = proxyOf(shelf);
+  expect(await proxy.status()).toMatchObject([{ state: "blocked", reason: expect.stringContaining("never run") }]);
+  expect(readFileSync(pidFile, "utf8")).toBe("");
+
+  shelf.write({ "capabilities/pack/db/overrides/mcp.json": { mcpServers: { db: declaration } } });
+  shelf.review("pack-db");
+  expect([await proxy.say("pack-db__go", { n: 1 }), await proxy.say("pack-db__go", { n: 2 })]).toEqual([
+    '["go",{"n":1}]',
+    '["go",{"n":2}]',
+  ]);
+  await proxy.close();
+  const pids = readFileSync(pidFile, "utf8").trim().split("\n");
+  expect(pids).toHaveLength(1);
+  expect(() => process.kill(Number(pids[0]), 0)).toThrow();
+});
+
+test("a list is cached across processes, kept when the server fails, and announced when it changes", async () => {
+  using upstream = startUpstream();
+  const shelf = shelfWith({ [at("db")]: { url: upstream.url } });
+  await using first = proxyOf(shelf, { cacheMs: NEVER });
+  await using second = proxyOf(shelf, { cacheMs: NEVER });
+  await first.names();
+
+  upstream.tools.push("later");
+  expect([await first.names(), await second.names()]).toEqual(Array(2).fill(["db__echo", "db__slow"]));
+
+  await using proxy = proxyOf(shelf, { cacheMs: 0 });
+  let changes = 0;
+  proxy.onToolsChanged(() => changes++);
+  upstream.fault = 500;
+  expect(await proxy.status()).toMatchObject([
+    { state: "unavailable", cache: "stale", tools: ["db__echo", "db__slow"] },
+  ]);
+  expect(changes).toBe(0);
+  upstream.fault = undefined;
+  await proxy.names();
+  await eventually(() => changes === 1);
+  expect(await proxy.names()).toContain("db__later");
+});
+
+test("a server that never answers holds up neither the list nor another's calls, and times out", async () => {
+  using alive = startUpstream();
+  using dead = startUpstream();
+  dead.fault = "hang";
+  const shelf = shelfWith({ [at("alive")]: { url: alive.url }, [at("dead")]: { url: dead.url } });
+  await using patient = proxyOf(shelf, { firstListMs: 10 });
+  await eventually(async () => (await patient.names()).includes("alive__echo"));
+  expect(await patient.say("alive__echo", { text: "hi" })).toBe("1: hi");
+  await patient.close();
+
+  await using hasty = proxyOf(shelf, { discoveryMs: 50 });
+  expect((await hasty.status())[1]).toMatchObject({
+    id: "dead",
+    state: "unavailable",
+    reason: "timeout",
+    cache: "empty",
+  });
+  // Known to be dead, it is not waited for at all: this proxy would otherwise wait for ever.
+  await using later = proxyOf(shelf, { cacheMs: 0 });
+  expect(await later.names()).toEqual(["alive__echo", "alive__slow"]);
+});
+
+test("a call that outlasts the wait goes on, and the same call takes its result", async () => {
+  using upstream = startUpstream();
+  await using proxy = proxyOf(shelfWith({ [at("db")]: { url: upstream.url } }));
+  expect(await proxy.say("db__slow", {}, 10)).toContain("still running");
+  expect(await proxy.say("db__slow", {}, 10)).toContain("still running");
+  upstream.release();
+  expect([await proxy.say("db__slow"), await proxy.say("db__slow")]).toEqual(["1: done", "2: done"]);
+});

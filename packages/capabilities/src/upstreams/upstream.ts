@@ -1,0 +1,151 @@
+import { sha256 } from "@librarian/bundle/disk";
+import type { Connection, Failure, RemoteServer, RemoteTool } from "@librarian/net/mcp";
+import { messageOf } from "@librarian/okf/problem";
+import { z } from "zod";
+import { readState, writeJson } from "../catalog/json-file.ts";
+import type { Environment } from "../options.ts";
+import { withoutValues } from "./policy.ts";
+import { boundedResult, type ToolResult } from "./tools.ts";
+
+export interface Timing {
+  /** How long a server has to list its tools. */
+  discoveryMs: number;
+  /** How long a list, or a failure, stands before the server is asked again. */
+  cacheMs: number;
+  /** How long `tools/list` waits for a server that has never been asked. */
+  firstListMs: number;
+  /** How long a tool may run. */
+  callMs: number;
+}
+
+export const TIMING: Timing = { discoveryMs: 5_000, cacheMs: 60_000, firstListMs: 1_500, callMs: 600_000 };
+
+const checkSchema = z.object({
+  schemaVersion: z.literal(1),
+  /** Tells whether the list belongs to the server that `mcp.json` names now. */
+  fingerprint: z.string(),
+  checkedAt: z.number(),
+  latencyMs: z.number(),
+  failure: z.string().optional(),
+  /** The last good list, however old. */
+  tools: z.array(z.looseObject({ name: z.string(), inputSchema: z.record(z.string(), z.unknown()) })).optional(),
+});
+type LastCheck = Omit<z.infer<typeof checkSchema>, "tools"> & { tools?: RemoteTool[] };
+
+export interface UpstreamSetup {
+  connection: Connection;
+  variables: string[];
+  env: Environment;
+  /** Where the last check is kept between processes. */
+  file: string;
+  timing: Timing;
+}
+
+/** Long enough to notice a changed key, and too short to give one away. */
+export const fingerprintOf = (connection: Connection) => sha256(JSON.stringify(connection)).slice(0, 8);
+
+/** One upstream server: its connection, and the last that is known of its tools. */
+export class Upstream {
+  readonly fingerprint: string;
+  last?: LastCheck;
+  #server?: RemoteServer;
+  #checking?: Promise<void>;
+  #closed = false;
+
+  constructor(
+    private readonly setup: UpstreamSetup,
+    private readonly onToolsChanged: () => void,
+  ) {
+    this.fingerprint = fingerprintOf(setup.connection);
+    const stored = readState(setup.file, checkSchema);
+    if (stored?.fingerprint === this.fingerprint) this.last = stored as LastCheck;
+  }
+
+  get expired(): boolean {
+    return !this.last || Math.abs(Date.now() - this.last.checkedAt) >= this.setup.timing.cacheMs;
+  }
+
+  /** Asks for the tools, unless the last answer still stands. It never rejects, and callers share one request. */
+  async check({ force = false } = {}): Promise<void> {
+    if (force || this.expired) {
+      this.#checking ??= this.#discover().finally(() => {
+        this.#checking = undefined;
+      });
+    }
+    await this.#checking;
+  }
+
+  /** Calls a tool. A failure is a result that starts with `Error:`, since the fault is not Librarian's. */
+  async call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<ToolResult> {
+    const { variables, env, timing } = this.setup;
+    let server: RemoteServer | undefined;
+    try {
+      server = await this.#connected();
+      const result = await server.callTool({ name, arguments: args }, { timeoutMs: timing.callMs, signal });
+      return boundedResult(withoutValues(result as ToolResult, variables, env));
+    } catch (error) {
+      const failure = failureOf(error);
+      // A server that was restarted has forgotten our session. The call is not repeated: it may have had an effect.
+      if (failure !== "cancelled" && failure !== "protocol") await this.#drop(server);
+      const cause = failure === "protocol" ? withoutValues(messageOf(error), variables, env) : failure;
+      const text = `Error: the upstream server failed (${cause}). Try again, or see librarian_list_upstreams.`;
+      return { content: [{ type: "text", text }] };
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#drop(this.#server);
+  }
+
+  async #discover(): Promise<void> {
+    const { variables, env, timing, file } = this.setup;
+    const [start, before] = [performance.now(), this.last?.tools];
+    let outcome: Pick<LastCheck, "tools" | "failure">;
+    try {
+      const listing = await this.#list(timing.discoveryMs);
+      outcome = { tools: withoutValues(listing, variables, env) };
+    } catch (error) {
+      outcome = { tools: before, failure: failureOf(error) };
+    }
+    if (this.#closed) return;
+    const latencyMs = Math.round(performance.now() - start);
+    this.last = { schemaVersion: 1, fingerprint: this.fingerprint, checkedAt: Date.now(), latencyMs, ...outcome };
+    try {
+      writeJson(file, this.last);
+    } catch {
+      // Without the file, the next process only has to ask again.
+    }
+    if (!Bun.deepEquals(before, outcome.tools)) this.onToolsChanged();
+  }
+
+  /** An old connection that fails at once may only have lost its session, so a new one gets the time that is left. */
+  async #list(timeoutMs: number): Promise<RemoteTool[]> {
+    const [reused, deadline] = [this.#server?.usable, performance.now() + timeoutMs];
+    const server = await this.#connected();
+    try {
+      return (await server.listTools({ timeoutMs })).tools;
+    } catch (error) {
+      // A server that is slow to list may be busy with a call, which must go on.
+      if (!reused || failureOf(error) === "timeout") throw error;
+      await this.#drop(server);
+      return this.#list(Math.max(1, Math.round(deadline - performance.now())));
+    }
+  }
+
+  async #connected(): Promise<RemoteServer> {
+    const { RemoteServer, ServerError } = await import("@librarian/net/mcp");
+    if (this.#closed) throw new ServerError("the connection was closed", "cancelled");
+    if (!this.#server?.usable) this.#server = new RemoteServer(this.setup.connection, this.setup.env);
+    return this.#server;
+  }
+
+  async #drop(server: RemoteServer | undefined): Promise<void> {
+    if (this.#server === server) this.#server = undefined;
+    await server?.close();
+  }
+}
+
+function failureOf(error: unknown): Failure {
+  return (error as { failure?: Failure }).failure ?? "protocol";
+}
