@@ -40,6 +40,7 @@ const headerSchema = z.object({
   paths: z.array(z.string()),
   digest: z.string().optional(),
   signals: z.array(z.string()).optional(),
+  basis: z.record(z.string(), z.string()).optional(),
   traceId: z.string().optional(),
   sessionId: z.string().optional(),
   error: z.string().optional(),

@@ -21,7 +21,7 @@ import { ConflictError, type Edit } from "./types.ts";
 
 /** What a proposal is made from. */
 export interface Plan
-  extends Pick<ProposalHeader, "kind" | "instruction" | "summary" | "signals" | "traceId" | "sessionId"> {
+  extends Pick<ProposalHeader, "kind" | "instruction" | "summary" | "signals" | "basis" | "traceId" | "sessionId"> {
   reasons?: string[];
   edits: Edit[];
 }
@@ -117,6 +117,7 @@ export function forgetInProposals(root: string, paths: string[]): Edit[] {
       paths: edits.map((edit) => edit.path),
       digest: digestOf(edits),
       edits: edits.map(({ summary: _, ...edit }) => edit),
+      basis: undefined,
       indexes: undefined,
     });
     return [{ path, before, after }];

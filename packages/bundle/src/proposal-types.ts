@@ -42,6 +42,8 @@ export interface ProposalHeader {
   digest?: string;
   /** The keys of the signals that a dream answered. Rejecting the proposal silences them. */
   signals?: string[];
+  /** The hashes of the files that those signals were about. */
+  basis?: Record<string, string>;
   traceId?: string;
   sessionId?: string;
   /** Why it is `conflicted` or `failed`. */
