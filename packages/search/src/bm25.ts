@@ -1,10 +1,10 @@
 import type { Roster } from "./roster.ts";
 import { queryTerms } from "./terms.ts";
 
-// BM25's usual constants: how soon repeats stop counting in a passage and in the query, and how much length matters.
+// BM25's constants: how soon repeats stop counting in a passage and in the query, and how much length matters.
 const K1 = 1.2;
 const K3 = 2;
-const B = 0.75;
+const B = 0.5;
 
 /** How telling a term is when `holding` of `passages` hold it. Above zero even for a term that all of them hold. */
 export function inverseFrequency(holding: number, passages: number): number {

@@ -8,8 +8,8 @@ export const note = (id, text, more = {}) => ({
   ...more,
 });
 
-export function indexOf(documents, options) {
-  const index = new SearchIndex(new Database(":memory:"), options);
+export function indexOf(documents, options, db = new Database(":memory:")) {
+  const index = new SearchIndex(db, options);
   for (const document of documents) index.put(document);
   return index;
 }

@@ -1,4 +1,5 @@
-export { type Meaning, meaningNote } from "./meaning.ts";
+export type { Meaning } from "./meaning/meaning.ts";
+export { meaningNote } from "./note.ts";
 export { toPassages } from "./passages.ts";
 export { SearchIndex } from "./search-index.ts";
 export { snippet } from "./snippet.ts";

@@ -11,23 +11,32 @@ const BREAKS = ["\n\n", "\n", ". ", "。", " "];
  */
 export function toPassages(sections: Passage[]): Passage[] {
   return sections.flatMap(({ heading, text, offset }) => {
-    const passages: Passage[] = [];
-    for (let start = 0; start < text.length; ) {
-      const end = passageEnd(text, start);
-      const slice = text.slice(start, end);
-      const indent = slice.search(/\S/);
-      if (indent >= 0) passages.push({ heading, text: slice.trim(), offset: offset + start + indent });
-      start = end;
-    }
+    const passages = split(text, PASSAGE_CHARS).map((part) => ({
+      heading,
+      text: part.text,
+      offset: offset + part.offset,
+    }));
     return passages.length === 0 && heading ? [{ heading, text: "", offset }] : passages;
   });
 }
 
-function passageEnd(text: string, start: number): number {
+/** Trimmed slices of a text, of similar length and at most `size` characters. */
+export function split(text: string, size: number): { text: string; offset: number }[] {
+  const parts = [];
+  for (let start = 0; start < text.length; ) {
+    const slice = text.slice(start, partEnd(text, start, size));
+    const indent = slice.search(/\S/);
+    if (indent >= 0) parts.push({ text: slice.trim(), offset: start + indent });
+    start += slice.length;
+  }
+  return parts;
+}
+
+function partEnd(text: string, start: number, size: number): number {
   const left = text.length - start;
-  if (left <= PASSAGE_CHARS) return text.length;
-  const even = Math.ceil(left / Math.ceil(left / PASSAGE_CHARS));
-  const window = text.slice(start, start + Math.min(PASSAGE_CHARS, Math.ceil(even * 1.25)));
+  if (left <= size) return text.length;
+  const even = Math.ceil(left / Math.ceil(left / size));
+  const window = text.slice(start, start + Math.min(size, Math.ceil(even * 1.25)));
   for (const mark of BREAKS) {
     const at = window.lastIndexOf(mark);
     if (at > even / 2) return start + at + mark.length;

@@ -1,7 +1,8 @@
 import type { Database } from "bun:sqlite";
 import { inverseFrequency, wordScores } from "./bm25.ts";
 import { pickHits } from "./hits.ts";
-import type { Meaning } from "./meaning.ts";
+import { IndexVectors } from "./meaning/index-vectors.ts";
+import type { Meaning } from "./meaning/meaning.ts";
 import { Roster } from "./roster.ts";
 import { Tables } from "./tables.ts";
 import { queryTerms } from "./terms.ts";
@@ -13,18 +14,21 @@ import type { Query, Results, SearchDocument } from "./types.ts";
  */
 export class SearchIndex {
   private readonly tables: Tables;
+  private readonly vectors?: IndexVectors;
   private roster?: Roster;
 
   constructor(
     private readonly db: Database,
-    private readonly options: { meaning?: Meaning } = {},
+    { meaning }: { meaning?: Meaning } = {},
   ) {
     this.tables = new Tables(db);
+    this.vectors = meaning && new IndexVectors(meaning, this.tables, () => this.read((roster) => roster));
   }
 
   /** Adds a document, or replaces the one with its id. */
   put(document: SearchDocument): void {
     this.write(() => this.tables.put(document));
+    this.vectors?.embedSoon();
   }
 
   /** Removes a document, if it is there. */
@@ -34,8 +38,12 @@ export class SearchIndex {
 
   /** The best passages for a query, best first; ties go by id. */
   async search(query: Query): Promise<Results> {
-    const hits = this.read((roster) => pickHits(this.tables, roster, wordScores(roster, query.text), query));
-    return { hits, meaning: this.options.meaning ? "unavailable" : "off" };
+    const fuse = this.vectors && query.text.trim() ? await this.vectors.prepare(query.text) : undefined;
+    return this.read((roster) => {
+      const scores = wordScores(roster, query.text);
+      const meaning = fuse?.(scores, roster) ?? "off";
+      return { hits: pickHits(this.tables, roster, scores, query), meaning };
+    });
   }
 
   /** The terms by which a text is searched, with how many passages hold each and its inverse frequency. */

@@ -3,7 +3,7 @@ import { aboutText, Tally } from "./tally.ts";
 import type { Passage, SearchDocument } from "./types.ts";
 
 /** Changes when the tables or the terms in them do. An index made under another version must be rebuilt. */
-export const INDEX_VERSION = 2;
+export const INDEX_VERSION = 3;
 
 /** A reader that has missed more removals than this reads the list of documents again. */
 export const REMEMBERED_REMOVALS = 1000;
@@ -11,8 +11,10 @@ export const REMEMBERED_REMOVALS = 1000;
 // A document's passages have consecutive keys, starting at the document's own. No key is ever used twice.
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS search_documents (
-    key INTEGER PRIMARY KEY, id TEXT UNIQUE, weight REAL, lengths TEXT, labels TEXT, title TEXT, summary TEXT);
-  CREATE TABLE IF NOT EXISTS search_passages (key INTEGER PRIMARY KEY, offset INTEGER, heading TEXT, text TEXT);
+    key INTEGER PRIMARY KEY, id TEXT UNIQUE, weight REAL, lengths TEXT, labels TEXT,
+    title TEXT, description TEXT, tags TEXT);
+  CREATE TABLE IF NOT EXISTS search_passages (
+    key INTEGER PRIMARY KEY, hash INTEGER, offset INTEGER, heading TEXT, text TEXT);
   CREATE TABLE IF NOT EXISTS search_labels (label TEXT, document INTEGER, PRIMARY KEY (label, document)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS search_removals (number INTEGER PRIMARY KEY, document INTEGER);
   CREATE TABLE IF NOT EXISTS search_state AS SELECT hex(randomblob(8)) AS identity, 1 AS next;
@@ -23,7 +25,10 @@ const SCHEMA = `
 /** Where the tables stand: which ones they are, the next free key, and how many removals there have been. */
 export type State = { identity: string; next: number; removals: number };
 
-type DocumentRow = { key: number; lengths: string; labels: string; title: string; summary: string };
+type DocumentRow = { key: number; lengths: string; labels: string; title: string; description: string; tags: string };
+
+/** All that a passage's vectors are made from, and its hash. Only a document's first passage has the description. */
+export type StoredPassage = { hash: number; title: string; description: string; heading: string; text: string };
 
 /** The `search_` tables: all of the engine's SQL. */
 export class Tables {
@@ -38,28 +43,29 @@ export class Tables {
     this.remove(document.id);
     const { next: key } = this.sql<Pick<State, "next">>("SELECT next FROM search_state").get() ?? { next: 1 };
     const title = document.title.toWellFormed();
-    const summary = [document.description ?? "", ...(document.tags ?? [])].join("\n").toWellFormed();
-    const about = aboutText(title, summary);
+    const description = document.description?.toWellFormed() ?? "";
+    const tags = document.tags?.join("\n").toWellFormed() ?? "";
+    const about = aboutText(title, description, tags);
     const passages = document.passages.length > 0 ? document.passages : [{ heading: "", text: "", offset: 0 }];
     const lengths = passages.map((passage, at) => {
       const [heading, text] = [passage.heading.toWellFormed(), passage.text.toWellFormed()];
       const { tokens, length } = this.tally.tokens(about, heading, text);
-      this.sql("INSERT INTO search_passages VALUES (?, ?, ?, ?)").run(key + at, passage.offset, heading, text);
+      const hash = hashOf(title, at === 0 ? description : "", heading, text);
+      this.sql("INSERT INTO search_passages VALUES (?, ?, ?, ?, ?)").run(key + at, hash, passage.offset, heading, text);
       this.sql("INSERT INTO search_terms (rowid, tokens) VALUES (?, ?)").run(key + at, tokens);
       return length;
     });
     const labels = [...new Set(document.labels)];
     for (const label of labels) this.sql("INSERT INTO search_labels VALUES (?, ?)").run(label, key);
-    this.sql("INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?)").run(
-      ...[key, document.id, document.weight ?? 1, JSON.stringify(lengths), JSON.stringify(labels), title, summary],
-    );
+    const row = [key, document.id, document.weight ?? 1, JSON.stringify(lengths), JSON.stringify(labels)];
+    this.sql("INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)").run(...row, title, description, tags);
     this.sql("UPDATE search_state SET next = ? WHERE rowid = 1").run(key + passages.length);
   }
 
   remove(id: string): void {
     const row = this.sql<DocumentRow>("SELECT * FROM search_documents WHERE id = ?").get(id);
     if (!row) return;
-    const about = aboutText(row.title, row.summary);
+    const about = aboutText(row.title, row.description, row.tags);
     const end = row.key + (JSON.parse(row.lengths) as number[]).length;
     for (let key = row.key; key < end; key++) {
       const { heading, text } = this.passage(key);
@@ -112,6 +118,31 @@ export class Tables {
     return this.sql<Passage>("SELECT heading, text, offset FROM search_passages WHERE key = ?").get(key) as Passage;
   }
 
+  storedPassage(key: number): StoredPassage | null {
+    return this.sql<StoredPassage>(
+      `SELECT hash, title, CASE d.key WHEN p.key THEN description ELSE '' END AS description, heading, text
+      FROM search_passages p, (SELECT * FROM search_documents WHERE key <= ?1 ORDER BY key DESC LIMIT 1) d
+      WHERE p.key = ?1`,
+    ).get(key);
+  }
+
+  /** The hashes of passages, by keys that ascend; undefined for one that has been removed. */
+  hashes(keys: number[]): (number | undefined)[] {
+    const select = this.sql("SELECT key, hash FROM search_passages WHERE key BETWEEN ? AND ?");
+    const hashes = new Map(select.values(keys[0] ?? 0, keys.at(-1) ?? 0) as [number, number][]);
+    return keys.map((key) => hashes.get(key));
+  }
+
+  /** Whether the database's owner has not closed it, or dropped these tables. */
+  get isOpen(): boolean {
+    try {
+      this.db.run("SELECT 1 FROM search_state");
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
   // One string crosses from SQLite much faster than thousands of rows.
   private keys(query: string, value: string | number): number[] {
     return JSON.parse(`[${this.sql<{ keys: string | null }>(query).get(value)?.keys ?? ""}]`);
@@ -122,4 +153,9 @@ export class Tables {
     if (!this.statements.has(text)) this.statements.set(text, this.db.prepare(text));
     return this.statements.get(text) as Statement<Row, SQLQueryBindings[]>;
   }
+}
+
+/** 53 bits, the most that a number holds exactly. */
+function hashOf(...fields: string[]): number {
+  return Number(Bun.hash.xxHash64(fields.join("\0")) >> 11n);
 }

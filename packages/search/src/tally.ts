@@ -86,6 +86,6 @@ export class Tally {
 }
 
 /** A document's title, description and tags, folded. The title counts twice. */
-export function aboutText(title: string, summary: string): string {
-  return fold(`${title}\n${title}\n${summary}`);
+export function aboutText(title: string, description: string, tags: string): string {
+  return fold(`${title}\n${title}\n${description}\n${tags}`);
 }

@@ -1,10 +1,5 @@
 import type { Results } from "./types.ts";
 
-/** Search by meaning. One serves every index of a process: pass it to each `SearchIndex`. */
-export interface Meaning {
-  close(): void;
-}
-
 const NOTES: Record<Results["meaning"], string> = {
   used: "",
   partial: "Matched partly by words alone: some passages are not embedded yet.",

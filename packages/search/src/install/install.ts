@@ -1,0 +1,93 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { clip, oneLine } from "@librarian/okf/page";
+import { messageOf, UserError } from "@librarian/okf/problem";
+import { claim } from "../meaning/claim.ts";
+import { layout, MODEL_FORMAT, type Model, type Recipe } from "../meaning/model.ts";
+import { removeVectors } from "../meaning/vector-store.ts";
+import { gather } from "./gather.ts";
+import { hasRuntime, installRuntime } from "./runtime.ts";
+import { DEFAULT_MODEL, type HubOptions, sourceOf } from "./sources.ts";
+import { tryModel } from "./trial.ts";
+
+export interface InstallOptions extends HubOptions, Partial<Recipe> {
+  /** Where the runtime and the model go. Librarian owns all that is in it. */
+  folder: string;
+  /** A Hugging Face name, or a folder that holds a model. */
+  model?: string;
+  /** For Bun's package installer: HOME, PATH, and any registry, proxy and certificate settings. */
+  environment: Record<string, string | undefined>;
+  /** Called as each step begins. */
+  onStep?: (step: string) => void;
+}
+
+/** Installs the runtime and a model. The model is tried first: if anything fails, the one installed before stays. */
+export async function installEmbeddings(options: InstallOptions): Promise<Model> {
+  const { folder, environment, onStep } = options;
+  const source = sourceOf(options.model ?? DEFAULT_MODEL, options);
+  const paths = layout(folder);
+  const [staging, staged] = [join(folder, "staging"), join(folder, "staging/model")];
+  mkdirSync(folder, { recursive: true });
+  using _alone = claimFolder(folder);
+  remove(staging);
+  mkdirSync(staging);
+  try {
+    onStep?.(`Fetching ${source.name}`);
+    const recipe = await gather(source, staged, options);
+    const trial = () => tryModel({ runtime: paths.runtime, model: staged }, recipe);
+    // A runtime that is there but fails may be damaged, so it is fetched again before the model is blamed.
+    let measured = hasRuntime(paths.runtime) ? await trial().catch(unlessRuntime) : undefined;
+    if (!measured) {
+      onStep?.("Installing the runtime");
+      await installRuntime(paths.runtime, staging, environment);
+      measured = await trial();
+    }
+    const model: Model = { format: MODEL_FORMAT, name: source.name, ...recipe, ...measured };
+    const home = paths.model(model.id);
+    // File by file, because vectors may be kept in this model's folder.
+    mkdirSync(home, { recursive: true });
+    for (const file of readdirSync(staged)) renameSync(join(staged, file), join(home, file));
+    writeFileSync(join(staging, "model.json"), `${JSON.stringify(model, null, 2)}\n`);
+    renameSync(join(staging, "model.json"), paths.record);
+    for (const old of modelFolders(folder)) if (old !== home) remove(old);
+    return model;
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    const reason = clip(oneLine(messageOf(error)), 300);
+    throw new UserError(`${source.name} could not be installed: ${reason}. The model in use has not changed.`);
+  } finally {
+    remove(staging);
+  }
+}
+
+/** Removes the runtime, the model, and the vectors in `cache`. Says whether there was anything to remove. */
+export function removeEmbeddings({ folder, cache }: { folder: string; cache?: string }): boolean {
+  if (cache && existsSync(cache)) removeVectors(cache);
+  if (!existsSync(folder)) return false;
+  using _alone = claimFolder(folder);
+  const { record, runtime } = layout(folder);
+  const present = [record, runtime, join(folder, "staging"), ...modelFolders(folder)].filter(existsSync);
+  present.forEach(remove);
+  return present.length > 0;
+}
+
+function unlessRuntime(error: unknown): undefined {
+  if (!/node_modules|Cannot find (?:module|package)|process ended/.test(messageOf(error))) throw error;
+  return undefined;
+}
+
+function claimFolder(folder: string): Disposable {
+  const claimed = claim(join(folder, "install.lock"));
+  if (claimed) return claimed;
+  throw new UserError("Another `librarian embeddings install` is running. Wait for it to finish.", "conflict");
+}
+
+function modelFolders(folder: string): string[] {
+  return readdirSync(folder)
+    .filter((name) => /^model-[0-9a-f]{16}$/.test(name))
+    .map((name) => join(folder, name));
+}
+
+function remove(path: string): void {
+  rmSync(path, { recursive: true, force: true });
+}

@@ -1,0 +1,51 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { clip, oneLine } from "@librarian/okf/page";
+import { UserError } from "@librarian/okf/problem";
+
+// Later releases of ONNX Runtime have no build for Intel Macs, and carry a telemetry client on Linux.
+const PACKAGES = { "@huggingface/tokenizers": "0.2.0", "onnxruntime-node": "1.23.2" };
+const MANIFEST = JSON.stringify({ private: true, dependencies: PACKAGES });
+
+const binaries = (runtime: string): string => join(runtime, "node_modules/onnxruntime-node/bin/napi-v6");
+
+/** Whether the runtime is installed, at the versions that this release uses. */
+export function hasRuntime(runtime: string): boolean {
+  const manifest = join(runtime, "package.json");
+  const parts = [join(binaries(runtime), process.platform, process.arch), join(runtime, "node_modules/@huggingface")];
+  return [manifest, ...parts].every(existsSync) && readFileSync(manifest, "utf8") === MANIFEST;
+}
+
+/** Installs the runtime's packages, by way of `staging`, from the registry that `environment` leads Bun to. */
+export async function installRuntime(
+  runtime: string,
+  staging: string,
+  environment: Record<string, string | undefined>,
+): Promise<void> {
+  const project = join(staging, "runtime");
+  mkdirSync(project);
+  writeFileSync(join(project, "package.json"), MANIFEST);
+  // Bun's own cache would keep every platform's binaries, 250 MB, for good.
+  const flags = ["--ignore-scripts", "--no-progress", "--linker=hoisted", `--cache-dir=${join(staging, "cache")}`];
+  const install = Bun.spawn([process.execPath, "install", ...flags], {
+    cwd: project,
+    env: { ...environment, BUN_INSTALL_CACHE_DIR: join(staging, "cache") },
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  const complaint = await new Response(install.stderr).text();
+  if ((await install.exited) !== 0) {
+    const said = clip(oneLine(complaint.slice(Math.max(0, complaint.indexOf("error")))), 300);
+    throw new UserError(`The embedding runtime could not be installed (${said}). Check the network and try again.`);
+  }
+  if (!hasRuntime(project)) {
+    throw new UserError(`ONNX Runtime has no build for ${process.platform} ${process.arch}. Search works by words.`);
+  }
+  keepOnly(binaries(project), process.platform);
+  keepOnly(join(binaries(project), process.platform), process.arch);
+  rmSync(runtime, { recursive: true, force: true });
+  renameSync(project, runtime);
+}
+
+function keepOnly(folder: string, kept: string): void {
+  for (const name of readdirSync(folder)) if (name !== kept) rmSync(join(folder, name), { recursive: true });
+}

@@ -1,0 +1,102 @@
+import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Subprocess } from "bun";
+import program from "./embedder-process.ts" with { type: "text" };
+import type { Recipe } from "./model.ts";
+
+/** Turns texts into vectors of length one. */
+export interface Embedder {
+  embed(texts: string[]): Promise<Float32Array[]>;
+  close(): void;
+}
+
+export interface EmbedderOptions {
+  /** The folder that holds the runtime's packages. */
+  runtime: string;
+  /** The folder that holds `model.onnx` and the tokenizer's files. */
+  model: string;
+  pooling: Recipe["pooling"];
+}
+
+type Reply = { number: number; vectors?: Float32Array[]; error?: string };
+
+/** The process ends after this long without work, which gives back its memory. */
+const IDLE_MS = 10 * 60_000;
+/** A request that has had no answer for this long ends the process. */
+const STUCK_MS = 2 * 60_000;
+
+/**
+ * Runs the model in a process of its own, started when needed. Native code can then neither block nor crash the
+ * server. The process keeps nobody alive, and ends with its parent.
+ */
+export class ProcessEmbedder implements Embedder {
+  private child?: Subprocess;
+  private readonly waiting = new Map<number, PromiseWithResolvers<Float32Array[]>>();
+  private requests = 0;
+  private timer?: Timer;
+
+  constructor(private readonly options: EmbedderOptions) {}
+
+  async embed(texts: string[]): Promise<Float32Array[]> {
+    this.child ??= this.start();
+    const request = Promise.withResolvers<Float32Array[]>();
+    this.child.send({ number: ++this.requests, texts });
+    this.waiting.set(this.requests, request);
+    if (this.waiting.size === 1) this.watch();
+    return request.promise;
+  }
+
+  close(reason = "it was closed"): void {
+    clearTimeout(this.timer);
+    this.child?.kill("SIGKILL");
+    this.child = undefined;
+    for (const { reject } of this.waiting.values()) reject(new Error(reason));
+    this.waiting.clear();
+  }
+
+  private start(): Subprocess {
+    const { runtime, model, pooling } = this.options;
+    const script = join(runtime, `embedder-${Bun.hash(program).toString(16)}.ts`);
+    if (!existsSync(script)) {
+      writeFileSync(`${script}.${process.pid}`, program);
+      renameSync(`${script}.${process.pid}`, script);
+    }
+    const flags = ["--no-env-file", "--config=/dev/null", "--no-install", "--smol"];
+    const child = Bun.spawn([process.execPath, ...flags, script, model, pooling], {
+      cwd: runtime,
+      env: { DO_NOT_TRACK: "1" },
+      stdio: ["ignore", "ignore", "ignore"],
+      ipc: (reply: Reply) => this.receive(reply),
+      onExit: (ended, code) => {
+        if (ended === this.child) this.close(`its process ended with ${ended.signalCode ?? `status ${code}`}`);
+      },
+    });
+    child.unref();
+    return child;
+  }
+
+  private receive({ number, vectors, error }: Reply): void {
+    const request = this.waiting.get(number);
+    if (!request) return;
+    this.waiting.delete(number);
+    if (vectors) request.resolve(vectors);
+    else request.reject(new Error(error));
+    this.watch();
+  }
+
+  private watch(): void {
+    clearTimeout(this.timer);
+    const limit = this.waiting.size > 0 ? STUCK_MS : IDLE_MS;
+    this.timer = setTimeout(() => this.close(`it gave no answer in ${STUCK_MS / 1000} s`), limit).unref();
+  }
+}
+
+/** Keeps this process alive while `work` runs. Embedding by itself never does. */
+export async function awake<T>(work: Promise<T>): Promise<T> {
+  const timer = setInterval(() => {}, 60_000);
+  try {
+    return await work;
+  } finally {
+    clearInterval(timer);
+  }
+}
