@@ -8,9 +8,13 @@ export const note = (id, text, more = {}) => ({
   ...more,
 });
 
+export const numberedNotes = (length) => Array.from({ length }, (_, n) => note(`n${n}`, `hound number ${n}`));
+
 export function indexOf(documents, options, db = new Database(":memory:")) {
   const index = new SearchIndex(db, options);
-  for (const document of documents) index.put(document);
+  db.transaction(() => {
+    for (const document of documents) index.put(document);
+  })();
   return index;
 }
 

@@ -3,7 +3,7 @@ import { afterEach, describe, expect, setSystemTime, test } from "bun:test";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, scratch, writeFiles } from "../../../../test/support/scratch.ts";
-import { ids, indexOf, note } from "../documents.fixture.ts";
+import { ids, indexOf, note, numberedNotes } from "../documents.fixture.ts";
 import { meaningNote } from "../index.ts";
 import { Meaning } from "./meaning.ts";
 
@@ -45,7 +45,7 @@ function processOn(options = {}) {
 }
 
 const pets = [note("dog", "The hound sleeps"), note("car", "The vehicle is red")];
-const many = Array.from({ length: 100 }, (_, n) => note(`n${n}`, `hound number ${n}`));
+const many = numberedNotes(100);
 const state = async (index) => (await index.search({ text: "puppy", limit: 1 })).meaning;
 const never = () => new Promise(() => {});
 
