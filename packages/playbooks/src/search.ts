@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
 import { MAX_RESULT_CHARS, oneLine } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
-import { type Meaning, meaningNote, type SearchDocument, SearchIndex, toPassages } from "@librarian/search";
+import { type Hit, type Meaning, meaningNote, type SearchDocument, SearchIndex, toPassages } from "@librarian/search";
 import { notesOf, toolsOf } from "./help/entries.ts";
 import { cut, paragraphs, RESULT_BYTES, sizeOf } from "./help/fit.ts";
 import { noteLine, toolHit } from "./help/hit.ts";
@@ -9,6 +9,8 @@ import { keyOf } from "./names.ts";
 import type { Server, Tool } from "./types.ts";
 
 const MAX_HITS = 50;
+/** A task often takes several tools of one server, so a hit gains this share of its server's best score. */
+const SERVER_SHARE = 0.4;
 
 /** A tool, or with no `tool` a playbook or a note on the whole server. */
 interface Entry {
@@ -20,22 +22,23 @@ interface Entry {
 
 /** Search over every server's tools, aliases, notes and playbook. */
 export class ToolSearch {
+  readonly #db = new Database(":memory:");
   readonly #index: SearchIndex;
   readonly #entries = new Map<string, Entry>();
   #indexed = new Set<Server>();
 
   constructor(meaning?: Meaning) {
-    this.#index = new SearchIndex(new Database(":memory:"), { meaning });
+    this.#index = new SearchIndex(this.#db, { meaning });
   }
 
   /** Numbered hits. A server is indexed again only when it is another object than last time. */
   async search(servers: Server[], query: string, limit = 10): Promise<string> {
     if (!query.trim()) throw new UserError("The query is empty. Say what you want to do, or give a tool's name.");
-    this.#sync(servers);
+    this.#db.transaction(() => this.#sync(servers))();
     if (this.#entries.size === 0) return "No tools are indexed yet. librarian_refresh probes the configured servers.";
     const most = Math.min(Math.max(limit, 1), MAX_HITS);
-    const { hits, meaning } = await this.#index.search({ text: query, limit: most });
-    const ids = [...new Set([...this.#named(query), ...hits.map((hit) => hit.id)])].slice(0, most);
+    const { hits, meaning } = await this.#index.search({ text: query, limit: MAX_HITS });
+    const ids = [...new Set([...this.#named(query), ...this.#ranked(hits)])].slice(0, most);
     if (ids.length === 0) {
       return paragraphs(
         "No tool matches. Try other words, or see every server with librarian_list.",
@@ -60,6 +63,13 @@ export class ToolSearch {
       return block;
     });
     return paragraphs(blocks.join("\n"), meaningNote(meaning));
+  }
+
+  #ranked(hits: Hit[]): string[] {
+    return [...Map.groupBy(hits, ({ id }) => this.#entries.get(id)?.server).values()]
+      .flatMap((own) => own.map(({ id, score }) => ({ id, score: score + SERVER_SHARE * (own[0]?.score ?? 0) })))
+      .sort((a, b) => b.score - a.score)
+      .map(({ id }) => id);
   }
 
   /** The tools that the query is the name of, alone or as a client prefixes it; then those that it is an alias of. */
@@ -111,17 +121,18 @@ function entriesOf(server: Server): Entry[] {
   const tools = toolsOf(server);
   const entries = tools.map((tool): Entry => {
     const own = notes.filter((note) => note.tool === tool.name);
-    const parameters = tool.arguments.map(
-      ({ name, description, values = [] }) => `${name}: ${description} ${values.join(" ")}`,
+    const parameters = tool.arguments.map(({ name, description, values = [] }) =>
+      `${name}: ${description} ${values.join(" ")}`.trim(),
     );
     const document = {
       id: `${server.name}/${tool.name}`,
       title: tool.name,
       tags: [server.name, ...aliasesOf(server, tool)],
-      passages: passages(
-        ["", [tool.description, ...parameters, tool.remarks ?? ""].join("\n")],
-        ...own.map((note): [string, string] => ["", [note.claim, ...note.tags].join("\n")]),
-      ),
+      // A definition stays in one piece, however long: a task's words are spread over all of it.
+      passages: [
+        { heading: "", text: [tool.description, ...parameters, tool.remarks ?? ""].join("\n"), offset: 0 },
+        ...passages(...own.map((note): [string, string] => ["", [note.claim, ...note.tags].join("\n")])),
+      ],
     };
     return { server, tool, document };
   });
