@@ -42,6 +42,14 @@ export function derivedEdits(root: string, change: Change, date: string): Edit[]
   return [...indexEdits(root, listed), ...(log ? [log] : [])];
 }
 
+/** The edits that take deleted concepts out of their indexes, with no word in the log. */
+export function unlistingEdits(root: string, deletions: Edit[]): Edit[] {
+  return indexEdits(
+    root,
+    deletions.map(({ path }) => ({ path, old: null, now: null })),
+  );
+}
+
 /** Works from the deepest folder up, since a folder is listed in its parent for as long as it has an index. */
 function indexEdits(root: string, revisions: Revision[]): Edit[] {
   const byFolder = Map.groupBy(revisions, ({ path }) => posix.dirname(path));

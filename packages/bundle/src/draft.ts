@@ -49,6 +49,7 @@ export class Draft {
   private readonly reading = new Map<string, "part" | "whole">();
   /** Files whose meaning changed, and why. The others only had links moved. */
   private readonly summaries = new Map<string, string>();
+  private readonly movedFrom = new Map<string, string>();
   private readonly rewritten = new Set<string>();
 
   constructor(
@@ -152,6 +153,7 @@ export class Draft {
     const reading = this.reading.get(old.path);
     if (reading) this.reading.set(to, reading);
     if (this.rewritten.delete(old.path)) this.rewritten.add(to);
+    this.movedFrom.set(to, this.movedFrom.get(old.path) ?? old.path);
     this.summaries.delete(old.path);
     this.summaries.set(to, `${summary} (moved from \`${old.path}\`)`);
     return [to, ...edits.slice(1).map(({ concept }) => concept.path)];
@@ -177,7 +179,7 @@ export class Draft {
         const stamp = (text: string): string => stampSources(text, (resource) => hashOf(resource, path));
         after = editBytes(after, (text) => stampGenerated(stamp(text), actor, this.kb.now()));
       }
-      return [{ path, before, after, summary: this.summaries.get(path) }];
+      return [{ path, before, after, summary: this.summaries.get(path), movedFrom: this.movedFrom.get(path) }];
     });
     return { actor, summary, edits };
   }

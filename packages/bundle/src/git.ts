@@ -20,6 +20,11 @@ export class Git {
     private readonly env: Env,
   ) {}
 
+  /** The same Git in another folder. */
+  at(folder: string): Git {
+    return new Git(folder, this.env);
+  }
+
   /** The command's output. A failure is a `UserError` holding Git's own words. */
   async bytes(args: string[], { input = "", env, timeoutMs = 60_000 }: RunOptions = {}): Promise<Uint8Array> {
     const command = Bun.which("git", { PATH: this.env.PATH ?? "" });

@@ -35,7 +35,12 @@ export function recordPath(id: string): string {
 
 /** A record is a header line and then a line an edit, so that listing history reads first lines only. */
 export function printRecord({ edits, ...header }: ChangeRecord): Buffer {
-  const rows = edits.map(({ path, before, after }) => ({ path, before: store(before), after: store(after) }));
+  const rows = edits.map(({ path, movedFrom, before, after }) => ({
+    path,
+    movedFrom,
+    before: store(before),
+    after: store(after),
+  }));
   return Buffer.concat([{ version: 1, ...header }, ...rows].map((row) => Buffer.from(`${JSON.stringify(row)}\n`)));
 }
 
@@ -61,8 +66,8 @@ export function readRecord(root: string, id: string): ChangeRecord {
   }
   const header = toHeader(lines[0] ?? "");
   const edits = lines.slice(1).map((line) => {
-    const { path, before, after } = JSON.parse(line) as { path: string; before: Stored; after: Stored };
-    return { path, before: load(before), after: load(after) };
+    const { before, after, ...names } = JSON.parse(line) as { path: string; before: Stored; after: Stored };
+    return { ...names, before: load(before), after: load(after) };
   });
   if (edits.length !== header.files.length) throw new UserError(`The record of change ${id} is cut short.`);
   return { ...header, edits };

@@ -19,6 +19,7 @@ export {
   SHELF_TYPES,
   STATE,
 } from "./paths.ts";
+export { type Purged, purge } from "./purge.ts";
 export { repair } from "./repair.ts";
 export { HASH_KEY, hashOfPart } from "./sources.ts";
 export { stampGenerated } from "./stamp.ts";

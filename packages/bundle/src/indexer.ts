@@ -15,7 +15,7 @@ const DEBOUNCE_MS = 100;
 export class Indexer {
   private open?: { file: CacheFile; catalog: Catalog; hadRoot: boolean };
   private swept = false;
-  private inMemory = false;
+  private inMemory: boolean;
   private closed = false;
   private catchingUp: Promise<unknown> = Promise.resolve();
   private timer?: Timer;
@@ -23,8 +23,9 @@ export class Indexer {
 
   constructor(
     private readonly root: string,
-    private readonly options: { watch?: boolean; meaning?: Meaning; onChange: () => void },
+    private readonly options: { watch?: boolean; inMemory?: boolean; meaning?: Meaning; onChange: () => void },
   ) {
+    this.inMemory = options.inMemory ?? false;
     if (options.watch) this.watcher = new Watcher(root, () => this.catchUpSoon());
   }
 

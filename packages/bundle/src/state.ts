@@ -16,13 +16,18 @@ export function ownFolder(root: string, name: string): string {
   return folder;
 }
 
-/** Prepares `.librarian/` and returns it. State written by a later release is left alone. */
+/** Prepares `.librarian/` and returns it. */
 export function stateFolder(root: string): string {
   const folder = ownFolder(root, STATE);
-  const stored = readBytes(`${folder}/format`);
-  if (stored === null) writeAtomically(`${folder}/format`, `${FORMAT}\n`);
-  else if (Number(stored.toString()) > FORMAT) {
-    throw new UserError(`${folder} was written by a later Librarian. Update this one to change the bundle.`);
-  }
+  if (!checkFormat(root)) writeAtomically(`${folder}/format`, `${FORMAT}\n`);
   return folder;
+}
+
+/** Whether the format's version is recorded. State written by a later release is refused, and so left alone. */
+export function checkFormat(root: string): boolean {
+  const stored = readBytes(`${root}${STATE}/format`);
+  if (Number(stored?.toString()) > FORMAT) {
+    throw new UserError(`${root}${STATE} was written by a later Librarian. Update this one to change the bundle.`);
+  }
+  return stored !== null;
 }

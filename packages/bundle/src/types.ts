@@ -23,6 +23,8 @@ export interface Edit {
   after: Uint8Array | null;
   /** This file's own line in `log.md`. Where no edit has one, the change's summary is logged once. */
   summary?: string;
+  /** The path that this file had before a move. */
+  movedFrom?: string;
 }
 
 /** The unit of writing: it happens whole or not at all. */

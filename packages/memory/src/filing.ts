@@ -1,4 +1,5 @@
 import { type ChangeHeader, type Concept, ConflictError, Draft, isInbox } from "@librarian/bundle";
+import { pendingProposal } from "@librarian/bundle/proposals";
 import { instant } from "@librarian/okf";
 import { clip } from "@librarian/okf/page";
 import { messageOf } from "@librarian/okf/problem";
@@ -73,6 +74,9 @@ async function claimAndFile(memory: Memory, path: string, job: Job): Promise<Fil
     const claim = claimNotes(kb, [path], 1);
     const [note] = claim.notes;
     if (note) return fileNote(memory, note, job).finally(claim.release);
+    const proposal = pendingProposal(kb.root);
+    if (proposal?.paths.includes(path))
+      return { state: "kept", reason: `Proposal ${proposal.id} files it, once approved.` };
     if (!conceptAt(kb, path)) {
       await Bun.sleep(200);
       return (

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { type Concept, type Draft, INBOX, type KnowledgeBase, stateFolder } from "@librarian/bundle";
 import { sha256 } from "@librarian/bundle/disk";
 import { type Release, tryLock } from "@librarian/bundle/lock";
+import { pendingProposal } from "@librarian/bundle/proposals";
 import { type Fields, instant, listOf, printConcept } from "@librarian/okf";
 import { encode } from "@librarian/okf/encoding";
 import { clip, oneLine } from "@librarian/okf/page";
@@ -61,11 +62,9 @@ export interface Claim {
 
 /** Claims the first `limit` of these notes that no run and no pending proposal has. */
 export function claimNotes(kb: KnowledgeBase, paths: string[], limit: number): Claim {
-  const proposed = new Set<string>();
   const held: { note: Concept; release: Release }[] = [];
   for (const path of paths) {
     if (held.length === limit) break;
-    if (proposed.has(path)) continue;
     const file = `${stateFolder(kb.root)}/claims/${sha256(path).slice(0, 24)}`;
     const unlock = tryLock(file);
     if (!unlock) continue;
@@ -75,7 +74,8 @@ export function claimNotes(kb: KnowledgeBase, paths: string[], limit: number): C
       unlock();
     };
     const note = conceptAt(kb, path);
-    if (note) held.push({ note, release });
+    // Asked only now: a dream stores its proposal before it lets go of its notes.
+    if (note && !pendingProposal(kb.root)?.paths.includes(path)) held.push({ note, release });
     else release();
   }
   return {

@@ -1,3 +1,4 @@
+export { forget } from "./forget.ts";
 export { MAX_INPUT_CHARS } from "./input.ts";
 export { read, search } from "./lookup.ts";
 export { maintain } from "./maintain.ts";

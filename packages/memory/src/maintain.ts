@@ -117,7 +117,7 @@ async function runBatch(
 }
 
 /** The notes of a batch that may leave the inbox: those whose words can be found in what was written or named. */
-function settleNotes(notes: Concept[], draft: Draft, reply: string): Set<string> {
+export function settleNotes(notes: Concept[], draft: Draft, reply: string): Set<string> {
   const filed = notes.filter((note) => {
     const deleted = draft.peek(note.path) === null;
     const covered = coverage(note, draft.written);

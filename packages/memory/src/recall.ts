@@ -4,8 +4,8 @@ import { CacheFile, isDamaged, type KnowledgeBase } from "@librarian/bundle";
 /** The most that is kept of each kind. */
 const KEPT = 1000;
 
-/** `answer`: a query's. `filing`: what became of an inbox note. `attempts`: how often a worker has had a path. */
-type Kind = "answer" | "filing" | "attempts";
+/** `answer`: a query's. `filing`: what became of an inbox note. `attempts`: how often a worker has had a path. `dream`: the last one. */
+type Kind = "answer" | "filing" | "attempts" | "dream";
 
 /** A concept as it was when something was concluded from it. */
 export interface Witness {

@@ -1,4 +1,5 @@
 import type { FileProblem } from "@librarian/bundle";
+import { pendingProposal } from "@librarian/bundle/proposals";
 import { clip } from "@librarian/okf/page";
 import { indexed } from "./lookup.ts";
 import type { Memory, Waiting } from "./types.ts";
@@ -21,6 +22,8 @@ export interface Status {
   conflicts: number;
   backend: string;
   bundle: string;
+  /** A proposal that waits for a person in the web UI. */
+  pendingProposal?: { id: string; summary: string };
   /** A commit that was interrupted and could not be settled yet. */
   interrupted?: string;
   /** The first few of whatever a count above is not zero for. */
@@ -30,6 +33,7 @@ export interface Status {
 /** The state of the bundle, with no worker. `listed` bounds each list. */
 export async function status({ kb, harness }: Memory, listed = 10, waiting: Waiting = {}): Promise<Status> {
   const survey = await indexed(kb.survey(), waiting);
+  const proposal = pendingProposal(kb.root);
   const stale = await kb.stale();
   const { error: errors = [], warning: warnings = [] } = Object.groupBy(survey.problems, ({ severity }) => severity);
   const { links, orphans, brokenLinks, inbox, conflicts } = survey;
@@ -67,6 +71,7 @@ export async function status({ kb, harness }: Memory, listed = 10, waiting: Wait
     conflicts: conflicts.length,
     backend: harness?.backend ?? "none",
     bundle: kb.root,
+    ...(proposal && { pendingProposal: { id: proposal.id, summary: clip(proposal.summary, 300) } }),
     ...((await kb.isInterrupted()) && {
       interrupted: "A commit was interrupted. The next process that can write the bundle settles it.",
     }),

@@ -9,8 +9,11 @@ export interface Tool<Context, Shape extends z.ZodRawShape = z.ZodRawShape> {
   description: string;
   input: Shape;
   annotations: ToolAnnotations;
-  run(args: z.infer<z.ZodObject<Shape>>, context: Context): string | Promise<string>;
+  run(args: z.infer<z.ZodObject<Shape>>, context: Context): Output | Promise<Output>;
 }
+
+/** Text, or a whole result, such as a request for the person's confirmation. */
+type Output = string | object;
 
 export const READ_ONLY: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
 
@@ -45,7 +48,8 @@ export async function callTool<Context>(
     return textResult(`Error: ${clip(faults.join("; "), 1500)}. ${tool.name} takes: ${takes}.`);
   }
   try {
-    return textResult(await tool.run(parsed.data, context));
+    const output = await tool.run(parsed.data, context);
+    return typeof output === "string" ? textResult(output) : (output as CallToolResult);
   } catch (error) {
     if (error instanceof UserError) return textResult(`Error: ${error.message}`);
     return {

@@ -1,0 +1,80 @@
+import { Database } from "bun:sqlite";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { plural } from "@librarian/okf/page";
+import { type Check, messageOf } from "@librarian/okf/problem";
+import { namesIn } from "./disk.ts";
+import { Git } from "./git.ts";
+import { Indexer } from "./indexer.ts";
+import { isBusy } from "./lock.ts";
+import { STATE } from "./paths.ts";
+import { checkFormat } from "./state.ts";
+import { isUnsettled } from "./transaction.ts";
+import type { BundleOptions } from "./types.ts";
+
+/** Doctor's checks of a bundle and its index. Nothing is written: the files are read into an index in memory. */
+export async function bundleChecks(root: string, git: NonNullable<BundleOptions["git"]>): Promise<Check[]> {
+  if (!existsSync(root)) return [{ name: "bundle", status: "ok", detail: `${root} is created by the first write` }];
+  const checks = [await contentCheck(root), indexCheck(root)];
+  if (git.autocommit && !(await new Git(root, git.env).ask(["rev-parse", "--git-dir"]))) {
+    const detail = "GIT_AUTOCOMMIT is on, but Git is missing or the bundle is in no repository";
+    checks.push({ name: "autocommit", status: "fail", detail, remedy: `Run \`git init\` in ${root}, or turn it off.` });
+  }
+  return checks;
+}
+
+async function contentCheck(root: string): Promise<Check> {
+  const name = "bundle";
+  const warn = (detail: string, remedy: string): Check => ({ name, status: "warn", detail, remedy });
+  const indexer = new Indexer(root, { inMemory: true, onChange() {} });
+  try {
+    if (!statSync(root).isDirectory()) throw new Error(`${root} is not a folder`);
+    accessSync(root, constants.R_OK | constants.X_OK);
+    checkFormat(root);
+    const { concepts, problems, conflicts } = await indexer.use((catalog) => catalog.survey());
+    const faulty = new Set([
+      ...problems.filter(({ severity }) => severity === "error").map(({ path }) => path),
+      ...conflicts,
+    ]);
+    if (!isWritable(root)) return warn(`${root} is read-only`, "Give yourself write access to add to it.");
+    if (isUnsettled(root)) return warn("a commit is unfinished", "Run `librarian status`, which settles it.");
+    if (faulty.size > 0) {
+      return warn(
+        `${plural(faulty.size, "file")} in conflict or not as OKF requires`,
+        "`librarian status` names them.",
+      );
+    }
+    return { name, status: "ok", detail: `${plural(concepts, "concept")} in ${root}` };
+  } catch (error) {
+    return { name, status: "fail", detail: messageOf(error), remedy: "Set BUNDLE_ROOT to a folder that you can read." };
+  } finally {
+    indexer.close();
+  }
+}
+
+function indexCheck(root: string): Check {
+  const [name, folder] = ["index", `${root}${STATE}/cache`];
+  const file = (isWritable(folder) ? namesIn(folder) : []).find((other) => /^index-.*\.sqlite$/.test(other));
+  if (!file) return { name, status: "ok", detail: "built at first use" };
+  // With no other reader, opening a WAL database the usual way would create files beside it.
+  const options = existsSync(`${folder}/${file}-shm`) ? "mode=ro" : "immutable=1";
+  const [readOnly, asUri] = [0x1, 0x40];
+  try {
+    using db = new Database(`${Bun.pathToFileURL(`${folder}/${file}`)}?${options}`, readOnly | asUri);
+    const verdict = db.query("PRAGMA quick_check(1)").values()[0]?.[0];
+    if (verdict !== "ok") throw new Error(String(verdict));
+    return { name, status: "ok", detail: "intact" };
+  } catch (error) {
+    if (isBusy(error)) return { name, status: "ok", detail: "in use by another process" };
+    const remedy = `Delete ${folder}, or run \`librarian status\`: it is rebuilt from the files.`;
+    return { name, status: "fail", detail: `damaged (${messageOf(error)})`, remedy };
+  }
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,96 @@
+import { rmSync } from "node:fs";
+import { posix } from "node:path";
+import { removeLogEntries, toHref } from "@librarian/okf";
+import { editBytes } from "@librarian/okf/encoding";
+import { UserError } from "@librarian/okf/problem";
+import { unlistingEdits } from "./derived.ts";
+import { readBytes, sameBytes } from "./disk.ts";
+import { headers, printRecord, readRecord, recordPath } from "./history.ts";
+import type { KnowledgeBase } from "./knowledge-base.ts";
+import { isInbox, locateConcept, STATE } from "./paths.ts";
+import { forgetInProposals } from "./proposals.ts";
+import type { ChangeHeader, Edit } from "./types.ts";
+
+export interface Purged {
+  path: string;
+  /** The path, the names that the concept had before, and the inbox notes that went into it. */
+  paths: string[];
+  deleted: boolean;
+  changes: number;
+  proposals: number;
+  /** Concepts that still link to it. Their own words are left alone. */
+  linkedFrom: string[];
+  warnings: string[];
+}
+
+/** Deletes a concept and takes it out of `index.md`, `log.md`, history, proposals and the caches, leaving no record. */
+export async function purge(kb: KnowledgeBase, input: string): Promise<Purged> {
+  const { root } = kb;
+  const path = locateConcept(root, input);
+  const linkedFrom = [...new Set((await kb.links(path)).map(({ from }) => from))].filter((from) => from !== path);
+  return kb.locked(async (commit) => {
+    const history = [...headers(root)];
+    const paths = pathsOf(kb, path, history);
+    const before = readBytes(root + path);
+    const touching = history.filter(({ files }) => files.some((file) => paths.includes(file.path)));
+    const proposals = forgetInProposals(root, paths);
+    if (!before && touching.length + proposals.length === 0) {
+      throw new UserError(
+        `There is no concept ${path}, and no record of one. Find it with \`librarian search\`.`,
+        "not-found",
+      );
+    }
+    const deletion = before ? [{ path, before, after: null }] : [];
+    const alongside = [
+      ...deletion,
+      ...unlistingEdits(root, deletion),
+      ...logEdit(root, paths),
+      ...touching.map(({ id }) => recordEdit(root, id, paths)),
+      ...proposals,
+    ];
+    const { warnings } = await commit({ actor: "librarian", summary: "Forgot a concept", edits: [] }, { alongside });
+    kb.rescan();
+    rmSync(`${root}${STATE}/cache`, { recursive: true, force: true });
+    return {
+      path,
+      paths,
+      deleted: before !== null,
+      changes: touching.length,
+      proposals: proposals.length,
+      linkedFrom,
+      warnings,
+    };
+  });
+}
+
+/** Follows a concept back through its moves, to the notes that were filed into it. `history` is newest first. */
+function pathsOf(kb: KnowledgeBase, path: string, history: ChangeHeader[]): string[] {
+  const paths = new Set([path]);
+  for (const { id, files } of history) {
+    const own = files.filter((file) => paths.has(file.path) && file.action !== "delete" && !isInbox(file.path));
+    if (own.length === 0) continue;
+    for (const file of files) if (file.action === "delete" && isInbox(file.path)) paths.add(file.path);
+    for (const edit of readRecord(kb.root, id).edits)
+      if (edit.movedFrom && paths.has(edit.path)) paths.add(edit.movedFrom);
+  }
+  return [...paths];
+}
+
+/** A change's summary may repeat what was written, so it goes too. Its edits of other files stay. */
+function recordEdit(root: string, id: string, paths: string[]): Edit {
+  const record = readRecord(root, id);
+  const edits = record.edits.filter(({ path }) => !paths.includes(path));
+  const files = record.files.filter(({ path }) => !paths.includes(path));
+  const after = edits.length > 0 ? printRecord({ ...record, summary: "(forgotten)", files, edits }) : null;
+  return { path: recordPath(id), before: readBytes(root + recordPath(id)), after };
+}
+
+function logEdit(root: string, paths: string[]): Edit[] {
+  const before = readBytes(`${root}/log.md`);
+  const mentions = paths
+    .flatMap((path) => [path, posix.relative("/", path)])
+    .flatMap((path) => [`\`${path}\``, `(${toHref(path)})`]);
+  const doomed = ({ text }: { text: string }): boolean => mentions.some((mention) => text.includes(mention));
+  const after = before && editBytes(before, (text) => removeLogEntries(text, doomed));
+  return sameBytes(before, after) ? [] : [{ path: "/log.md", before, after }];
+}

@@ -1,0 +1,154 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { addLogEntry, findLinks, type LogEntry, logEntries, removeLogEntries } from "@librarian/okf";
+import { editBytes, readText } from "@librarian/okf/encoding";
+import { UserError } from "@librarian/okf/problem";
+import { diff3Merge } from "node-diff3";
+import type { Git } from "./git.ts";
+import { mergeConcept } from "./merge.ts";
+import { conflictPath, isConceptPath } from "./paths.ts";
+
+/** A file's three versions in a merge. */
+type Versions<T> = [base: T | undefined, ours: T | undefined, theirs: T | undefined];
+type Blob = { mode: string; id: string };
+
+/**
+ * Makes the merge commit of HEAD and `theirs` without touching the working tree, so that no file ever holds conflict
+ * markers. `git` runs at the top of the repository, and `prefix` is the bundle's folder within it.
+ */
+export async function mergeCommit(
+  git: Git,
+  prefix: string,
+  theirs: string,
+): Promise<{ commit: string; conflicts: string[] }> {
+  const folder = mkdtempSync(join(tmpdir(), "librarian-merge-"));
+  const env = { GIT_INDEX_FILE: join(folder, "index") };
+  try {
+    // Two machines that each began their own repository share no commit.
+    const base = (await git.ask(["merge-base", "HEAD", theirs])) ?? (await git.text(["mktree"]));
+    await git.text(["read-tree", "-i", "-m", "--aggressive", base, "HEAD", theirs], { env });
+    const unmerged = new Map<string, Versions<Blob>>();
+    for (const line of (await git.text(["ls-files", "--unmerged", "-z"], { env })).split("\0").filter(Boolean)) {
+      const [, mode = "", id = "", stage, name = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(line) ?? [];
+      const versions = unmerged.get(name) ?? [undefined, undefined, undefined];
+      versions[Number(stage) - 1] = { mode, id };
+      unmerged.set(name, versions);
+    }
+    const entries: string[] = [];
+    const conflicts: string[] = [];
+    for (const [name, [original, ours, other]] of unmerged) {
+      if (!name.startsWith(prefix)) {
+        throw new UserError(
+          `${name} is outside the bundle and has changed on both sides. Run \`git pull\`, then sync again.`,
+        );
+      }
+      // Of an edit and a deletion, the edit stays.
+      let kept = ours ?? other;
+      if (ours && other) {
+        const read = (blob?: Blob): Promise<Uint8Array> | undefined => blob && git.bytes(["cat-file", "blob", blob.id]);
+        const merged = mergeFile(
+          `/${name}`,
+          await read(original),
+          (await read(ours)) as Uint8Array,
+          (await read(other)) as Uint8Array,
+        );
+        if (merged) kept = { ...ours, id: await git.text(["hash-object", "-w", "--stdin"], { input: merged }) };
+        else {
+          const copy = conflictPath(name, other.id.slice(0, 8));
+          entries.push(`${other.mode} ${other.id}\t${copy}`);
+          conflicts.push(`/${copy.slice(prefix.length)}`);
+        }
+      }
+      if (kept) entries.push(`0 ${"0".repeat(kept.id.length)}\t${name}`, `${kept.mode} ${kept.id}\t${name}`);
+    }
+    await git.text(["update-index", "-z", "--index-info"], {
+      env,
+      input: entries.map((entry) => `${entry}\0`).join(""),
+    });
+    const tree = await git.text(["write-tree"], { env });
+    const args = ["commit-tree", tree, "-p", "HEAD", "-p", theirs, "-m", "librarian: merge"];
+    return { commit: await git.text(args, { env: await git.identity() }), conflicts };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function mergeFile(
+  path: string,
+  base: Uint8Array | undefined,
+  ours: Uint8Array,
+  theirs: Uint8Array,
+): Uint8Array | undefined {
+  if (isConceptPath(path)) return mergeConcept(base ?? new Uint8Array(), ours, theirs);
+  const merge = /\/log\.md$/i.test(path) ? mergeLog : /\/index\.md$/i.test(path) ? mergeIndex : undefined;
+  return merge && editBytes(ours, (text) => merge(base ? readText(base) : "", text, readText(theirs)));
+}
+
+/** Ours, with the entries that they added and without those that they removed. */
+function mergeLog(base: string, ours: string, theirs: string): string {
+  const clean = unite(base, ours, theirs, () => undefined);
+  if (clean !== undefined) return clean;
+  const [original, other] = [[...logEntries(base)], [...logEntries(theirs)]];
+  const removed = counter(without(original, other));
+  const added = without(without(other, original), without([...logEntries(ours)], original));
+  return added.reduceRight(addLogEntry, removeLogEntries(ours, removed));
+}
+
+/** Where both sides changed the same lines, both sides' lines stay, but a concept is listed once. */
+function mergeIndex(base: string, ours: string, theirs: string): string {
+  const subject = (line: string): string =>
+    (/^\s*[*+-] /.test(line) ? findLinks(line)[0]?.target : undefined) ?? line.trim();
+  const united = unite(base, ours, theirs, (original, mine, other) => {
+    const [before, here, there] = [original, mine, other].map(
+      (lines) => new Map(lines.map((line) => [subject(line), line])),
+    );
+    const kept = mine.flatMap((line) => {
+      const unchanged = line.trim() !== "" && before?.get(subject(line)) === line;
+      return unchanged ? (there?.get(subject(line)) ?? []) : line;
+    });
+    const added = other.filter((line) => !line.trim() || !(here?.has(subject(line)) || original.includes(line)));
+    return [...kept, ...(added.some((line) => line.trim()) ? added : [])];
+  });
+  const listed = new Set<string>();
+  const isRepeat = (line: string): boolean => {
+    if (!/^[*+-] \[/.test(line)) return false;
+    // An entry that a person has put under two headings stays under both.
+    const repeat = listed.has(line) && !ours.includes(line, ours.indexOf(line) + 1);
+    listed.add(line);
+    return repeat;
+  };
+  return linesOf(united ?? ours)
+    .filter((line) => !isRepeat(line))
+    .join("");
+}
+
+/** A three-way merge by lines. `settle` decides each overlap, or gives up on the merge. */
+function unite(
+  base: string,
+  ours: string,
+  theirs: string,
+  settle: (original: string[], mine: string[], other: string[]) => string[] | undefined,
+): string | undefined {
+  const [original, mine, other] = [linesOf(base), linesOf(ours), linesOf(theirs)];
+  const parts = diff3Merge(mine, original, other).map(
+    ({ ok, conflict }) => ok ?? (conflict && settle(conflict.o, conflict.a, conflict.b)),
+  );
+  return parts.includes(undefined) ? undefined : parts.flat().join("");
+}
+
+function linesOf(text: string): string[] {
+  return text ? text.replace(/(?<!\n)$/, "\n").split(/(?<=\n)/) : [];
+}
+
+/** The entries of `all` that `some` does not account for. Equal entries count one by one. */
+function without(all: LogEntry[], some: LogEntry[]): LogEntry[] {
+  const take = counter(some);
+  return all.filter((entry) => !take(entry));
+}
+
+/** Says yes to an entry as many times as it is in `entries`. */
+function counter(entries: LogEntry[]): (entry: LogEntry) => boolean {
+  const left = Map.groupBy(entries, ({ date, text }) => date + text);
+  return ({ date, text }) => left.get(date + text)?.pop() !== undefined;
+}

@@ -1,0 +1,30 @@
+import { type KnowledgeBase, type Purged, purge } from "@librarian/bundle";
+import { plural } from "@librarian/okf/page";
+import { lines } from "./input.ts";
+import { purgeTraces } from "./trace.ts";
+import type { Reply } from "./types.ts";
+
+export interface ForgetReply extends Reply, Purged {
+  traces: number;
+  /** The Git commits that still hold it. */
+  gitCommits: string[];
+}
+
+/** Removes a concept from everything that Librarian keeps, and says what others still hold. */
+export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetReply> {
+  const purged = await purge(kb, input);
+  const { path, paths, deleted, changes, proposals, linkedFrom, warnings } = purged;
+  const traces = purgeTraces(kb.root, paths);
+  const logged = await kb.git.ask(["log", "--all", "--format=%h", "--", ...paths.map((name) => name.slice(1))]);
+  const gitCommits = logged?.split("\n").filter(Boolean) ?? [];
+  const text = lines(
+    `${deleted ? "Deleted" : "Purged"} ${path}: gone from ${plural(changes, "change")}, ${plural(proposals, "proposal")}, ${plural(traces, "trace")}, log.md and the caches.`,
+    linkedFrom.length > 0 && `Still linked from ${linkedFrom.join(", ")}. Check what those say of it.`,
+    gitCommits.length > 0
+      ? `Git still holds it, with its lines in log.md and index.md, in ${plural(gitCommits.length, "commit")} (${gitCommits.slice(0, 10).join(", ")}), as does every clone. Only rewriting that history removes it.`
+      : "Git holds no copy.",
+    "A harness that a worker ran on may keep that worker's conversation in its own profile.",
+    ...warnings,
+  );
+  return { text, ...purged, traces, gitCommits };
+}
