@@ -1,0 +1,72 @@
+import { clip } from "@librarian/okf/page";
+import type { Command } from "commander";
+import { App } from "./app.ts";
+import { checkSettings, type Env, readSettings } from "./settings.ts";
+import type { Shelf } from "./shelf.ts";
+
+interface AppOptions {
+  /** For a server, which outlives its calls. */
+  resident?: boolean;
+  /** Go on with bad settings, as `doctor` and `setup` must. They are in `settings.problems`. */
+  lenient?: boolean;
+  /** Settings that win over all others. */
+  env?: Env;
+}
+
+/** What a command has: the object graph, and the terminal. */
+export class Cli {
+  private readonly apps: App[] = [];
+  private readonly interrupt = new AbortController();
+  private progressShown = false;
+
+  constructor(
+    private readonly program: Command,
+    readonly shelves: Shelf[],
+  ) {}
+
+  /** Aborts at Ctrl-C or SIGTERM. */
+  get signal(): AbortSignal {
+    return this.interrupt.signal;
+  }
+
+  /** Whether `--json` was given. */
+  get json(): boolean {
+    return Boolean(this.program.opts().json);
+  }
+
+  /** Reads the settings anew and builds an app on them. It is closed when the command ends. */
+  app({ resident = false, lenient = false, env }: AppOptions = {}): App {
+    const { bundle } = this.program.opts<{ bundle?: string }>();
+    const settings = readSettings({ ...process.env, ...(bundle && { BUNDLE_ROOT: bundle }), ...env }, process.cwd());
+    if (!lenient) checkSettings(settings);
+    const app = new App(settings, process.cwd(), resident);
+    this.apps.push(app);
+    return app;
+  }
+
+  /** Prints a result: as JSON under `--json`, else as `text`. On a terminal, notes cannot send it control codes. */
+  print(result: unknown, text: string): void {
+    this.clearProgress();
+    const shown = process.stdout.isTTY ? text.replace(/[^\P{Cc}\n\t\r]/gu, "\uFFFD") : text;
+    process.stdout.write(`${this.json ? JSON.stringify(result, null, 2) : shown}\n`);
+  }
+
+  /** Shows what long work is doing, on one line of a terminal. */
+  readonly progress = (message: string): void => {
+    if (!process.stderr.isTTY) return;
+    process.stderr.write(`\r\x1b[K${clip(message.replace(/\p{Cc}/gu, " "), (process.stderr.columns || 80) - 1)}`);
+    this.progressShown = true;
+  };
+
+  clearProgress(): void {
+    if (this.progressShown) process.stderr.write("\r\x1b[K");
+    this.progressShown = false;
+  }
+
+  /** Ends workers and child processes, and lets go of the bundle. */
+  async close(): Promise<void> {
+    this.interrupt.abort();
+    this.clearProgress();
+    for (const app of this.apps.toReversed()) await app.close();
+  }
+}

@@ -1,0 +1,49 @@
+import { constants } from "node:os";
+import { messageOf, UserError } from "@librarian/okf/problem";
+import { Command, CommanderError } from "commander";
+import { description, version } from "../../../package.json";
+import { Cli } from "./cli.ts";
+import { SHELVES } from "./shelves/index.ts";
+
+const EXIT = { failure: 1, usage: 2 };
+
+async function main(): Promise<void> {
+  const program = new Command("librarian")
+    .description(description)
+    .version(version)
+    .option("--bundle <folder>", "the bundle to use (default: $BUNDLE_ROOT, else ~/.librarian/bundle)")
+    .option("--json", "print the result as JSON")
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError("Run `librarian --help` for usage.")
+    .exitOverride();
+  const cli = new Cli(program, SHELVES);
+  for (const shelf of SHELVES) shelf.commands?.(program, cli);
+
+  let ending: Promise<void> | undefined;
+  const end = (code?: number): Promise<void> => (ending ??= cli.close().finally(() => exit(code)));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    // A server that is asked to stop has done nothing wrong; a command that is cut short has not finished.
+    const isServer = (): boolean => ["mcp", "web"].includes(program.args[0] ?? "");
+    process.once(signal, () => void end(isServer() ? 0 : 128 + constants.signals[signal]));
+  }
+  // A reader such as `head` may stop reading.
+  process.stdout.on("error", () => void end());
+
+  try {
+    await program.parseAsync();
+    await end();
+  } catch (error) {
+    if (error instanceof CommanderError) return end(error.exitCode === 0 ? 0 : EXIT.usage);
+    cli.clearProgress();
+    if (cli.json) cli.print({ error: messageOf(error) }, "");
+    console.error(error instanceof UserError ? `Error: ${error.message}` : error);
+    await end(EXIT.failure);
+  }
+}
+
+/** Leaves once all output is written. */
+function exit(code?: number): void {
+  process.stdout.write("", () => process.exit(code));
+}
+
+void main();

@@ -1,0 +1,45 @@
+import { readOverview } from "@librarian/bundle/overview";
+import type { ServerOptions } from "@librarian/mcp";
+import type { App } from "./app.ts";
+import type { Shelf } from "./shelf.ts";
+
+/** How long after a change the overview for the next server is saved. */
+const OVERVIEW_DELAY_MS = 3000;
+
+/** The public server's options, the same over stdio and HTTP. */
+export function serverOptions(app: App, shelves: Shelf[]): ServerOptions {
+  const { BUNDLE_ROOT, LIBRARIAN_TOOLSETS, LIBRARIAN_WAIT } = app.settings;
+  return {
+    version: app.version,
+    toolsets: shelves.flatMap((shelf) => shelf.toolset?.(app) ?? []),
+    only: LIBRARIAN_TOOLSETS,
+    waitMs: LIBRARIAN_WAIT,
+    overview: () => readOverview(BUNDLE_ROOT),
+    // Whatever fails here fails again in the first call, which can report it.
+    onListed: () => void app.get(keepOverview).catch(() => {}),
+  };
+}
+
+/** Sweeps the bundle ahead of the first call, and keeps the overview in step with it. */
+async function keepOverview(app: App): Promise<{ close(): Promise<void> }> {
+  const kb = await app.kb();
+  let timer: Timer | undefined;
+  const save = (): Promise<void> => {
+    clearTimeout(timer);
+    timer = undefined;
+    return kb.saveOverview().catch(() => {});
+  };
+  let ready = false;
+  void save().then(() => {
+    ready = true;
+  });
+  const stop = kb.onChange(() => {
+    timer ??= setTimeout(save, OVERVIEW_DELAY_MS).unref();
+  });
+  return {
+    async close() {
+      stop();
+      if (timer && ready) await save();
+    },
+  };
+}

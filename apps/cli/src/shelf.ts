@@ -1,0 +1,13 @@
+import type { Toolset } from "@librarian/mcp";
+import type { Check } from "@librarian/okf/problem";
+import type { Command } from "commander";
+import type { App } from "./app.ts";
+import type { Cli } from "./cli.ts";
+
+/** What one part of the product adds to the program. Its file is loaded at every start, so it imports lazily. */
+export interface Shelf {
+  toolset?(app: App): Toolset;
+  commands?(program: Command, cli: Cli): void;
+  /** For `librarian doctor`: read-only, and no agent is started. */
+  checks?(app: App): Promise<Check[]>;
+}

@@ -1,0 +1,3 @@
+import type { Shelf } from "../shelf.ts";
+
+export const dreams: Shelf = {};

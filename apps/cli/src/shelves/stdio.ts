@@ -1,0 +1,16 @@
+import { serveOnStdio } from "@librarian/mcp";
+import { serverOptions } from "../serve.ts";
+import type { Shelf } from "../shelf.ts";
+
+export const stdio: Shelf = {
+  commands(program, cli) {
+    program
+      .command("mcp")
+      .description("serve the MCP tools on stdio")
+      .action(async () => {
+        const app = cli.app({ resident: true });
+        const folder = app.settings.env.CLAUDE_PROJECT_DIR ?? app.cwd;
+        await serveOnStdio({ ...serverOptions(app, cli.shelves), folder });
+      });
+  },
+};

@@ -1,0 +1,23 @@
+import type { McpServer, Transport } from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { createServer, type ServerOptions, watchTools } from "./server.ts";
+
+/** Serves the public tools on stdio, and resolves when the client has gone. */
+export async function serveOnStdio(
+  options: ServerOptions,
+  transport: Transport = new StdioServerTransport(),
+): Promise<void> {
+  let server: McpServer | undefined;
+  const create = (): McpServer => {
+    server = createServer(options);
+    return server;
+  };
+  const connection = serveStdio(create, { transport });
+  const stop = watchTools(options, () => server?.sendToolListChanged());
+  await new Promise((resolve) => {
+    process.stdin.once("end", resolve).once("close", resolve);
+    process.stdout.once("error", resolve);
+  });
+  stop();
+  await connection.close();
+}

@@ -1,0 +1,33 @@
+// Builds every program into dist/. Bytecode is what makes the server start quickly.
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PROGRAMS } from "../apps/cli/src/programs.ts";
+
+const root = join(import.meta.dir, "..");
+const dist = join(root, "dist");
+mkdirSync(dist, { recursive: true });
+// Servers that are running keep starting programs from dist/, so each file is replaced whole.
+const staging = mkdtempSync(join(dist, ".build-"));
+try {
+  writeFileSync(join(staging, ".built"), "");
+  for (const [name, source] of Object.entries(PROGRAMS)) {
+    await Bun.build({
+      entrypoints: [join(root, source)],
+      outdir: staging,
+      naming: { entry: `${name}.js` },
+      target: "bun",
+      format: "cjs",
+      bytecode: true,
+      minify: { whitespace: true, syntax: true },
+    });
+  }
+  if (existsSync(join(root, "apps/web/ui/build.ts"))) {
+    const { buildUi } = await import(join(root, "apps/web/ui/build.ts"));
+    await buildUi(join(staging, "ui"));
+    rmSync(join(dist, "ui"), { recursive: true, force: true });
+  }
+  // The stamp is as old as the start of the build, and goes in last.
+  for (const name of readdirSync(staging).sort().reverse()) renameSync(join(staging, name), join(dist, name));
+} finally {
+  rmSync(staging, { recursive: true, force: true });
+}
