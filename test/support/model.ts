@@ -56,7 +56,7 @@ function textOf(message) {
 /** Hermes wraps a result in JSON, inside a notice that it is untrusted. */
 function resultOf(message) {
   const text = textOf(message);
-  const wrapped = text.match(/^\{"(?:result|error)": (".*")\}$/m);
+  const wrapped = text.match(/^\{"(?:result|error)": ("[^\n]*")\}$/m);
   return wrapped ? JSON.parse(wrapped[1]) : text;
 }
 

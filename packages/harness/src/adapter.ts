@@ -9,6 +9,8 @@ export const STEP_LIMIT = 60;
 export interface Adapter {
   /** The harness's name in messages. */
   name: string;
+  /** How the user logs the worker profile in or chooses its model, as the rest of a sentence. */
+  login(): string;
   profile(): WorkerProfile;
   /** Starts the harness with `spawn`, and resolves once its tools are exactly `tools`. */
   open(start: Opening): Promise<Session>;

@@ -12,6 +12,8 @@ import { type Env, HarnessError } from "./types.ts";
 
 const START_TIMEOUT_MS = 90_000;
 const TURN_TIMEOUT_MS = 600_000;
+/** Librarian's own credentials, which no worker gets. */
+const TOKENS = ["AUTH_TOKEN", "MCP_TOKEN"];
 
 /** The user's harness, as a source of isolated workers. Nothing is read or started until it is used. */
 export function createHarness(options: HarnessOptions): Harness {
@@ -43,6 +45,11 @@ export function ensureWorkerProfile(options: HarnessOptions): string[] {
   return writeProfile(workerProfileFiles(options));
 }
 
+/** How the user logs the worker profile in or chooses its model, as the rest of a sentence that starts "To log in,". */
+export function workerLogin(options: HarnessOptions): string {
+  return adapterFor(options).login();
+}
+
 /** Changes whenever a file that can name the worker's model does. Parsing them for every query would be slow. */
 function settingsStamp(options: HarnessOptions): string {
   const { active, worker } = profileFolders(options.backend, options);
@@ -52,7 +59,9 @@ function settingsStamp(options: HarnessOptions): string {
 }
 
 function adapterFor(options: HarnessOptions): Adapter {
-  const { AUTH_TOKEN: _person, MCP_TOKEN: _agent, ...env } = options.env;
+  // Hermes hands its servers the literal `${NAME}` for a variable that it was told to pass on but does not have.
+  const passed = ([name, value]: [string, unknown]) => !TOKENS.includes(name) && value !== `\${${name}}`;
+  const env = Object.fromEntries(Object.entries(options.env).filter(passed));
   return (options.backend === "hermes" ? hermesAdapter : ompAdapter)({ ...options, env });
 }
 

@@ -4,8 +4,8 @@ import { connect } from "node:net";
 import { dirname, join } from "node:path";
 
 const beside = (name) => join(dirname(process.env.LIBRARIAN_RUN), name);
-if (existsSync(beside("broken"))) process.exit(1);
 if (existsSync(beside("delay"))) await Bun.sleep(Number(readFileSync(beside("delay"), "utf8")));
+if (existsSync(beside("broken"))) process.exit(1);
 
 const socket = connect(process.env.LIBRARIAN_RUN);
 socket.write(`${JSON.stringify({ hello: { env: process.env, cwd: process.cwd() } })}\n`);

@@ -1,6 +1,7 @@
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { scratch } from "../../../test/support/scratch.ts";
+import { createHarness } from "./index.ts";
 import { readLines } from "./lines.ts";
 
 export const TOOLS = ["search_knowledge", "read_concept", "write_concept"];
@@ -48,4 +49,30 @@ export function serveRun({ tools = TOOLS, answer = ({ name }) => `Result of ${na
   }
   const run = { socket: join(folder, "run.sock"), tools, calls: [], relays: [], stop, [Symbol.dispose]: stop };
   return run;
+}
+
+/** One whole run: start a worker, prompt it, close it. */
+export async function ask(options, run, text = "When do we deploy?", promptOptions = {}) {
+  const worker = await createHarness({ relay, ...options }).start(run);
+  try {
+    return await worker.prompt(text, promptOptions);
+  } finally {
+    await worker.close();
+  }
+}
+
+/** The error with which `promise` rejects. */
+export function failureOf(promise) {
+  return promise.then(
+    (value) => Promise.reject(new Error(`Expected a failure, but got ${JSON.stringify(value)}`)),
+    (error) => error,
+  );
+}
+
+/** A process that starts `workers` workers and prompts them. Resolves once it has. */
+export async function startParent(options, { socket, tools }, workers = 1) {
+  const job = JSON.stringify({ options: { relay, ...options }, start: { socket, tools }, workers });
+  const parent = Bun.spawn([process.execPath, join(import.meta.dir, "parent.fixture.ts"), job], { env: options.env });
+  await parent.stdout.getReader().read();
+  return parent;
 }

@@ -49,7 +49,7 @@ export interface Identity {
 
 export interface Harness {
   backend: Backend;
-  /** Reads a few small files and starts nothing. Never throws. */
+  /** Follows the profiles on disk, and costs a few `stat` calls while they stay the same. Never throws. */
   identity(): Identity;
   /** Launches a worker, and resolves once its tools are known to be exactly `tools`. */
   start(options: StartOptions): Promise<Worker>;
@@ -112,6 +112,8 @@ export interface ProfileFile {
   path: string;
   content: string;
   mode: number;
+  /** The settings, by name, in which the file on disk fails to isolate the worker. Being out of date is no breach. */
+  breaches: string[];
 }
 
 export type Failure =

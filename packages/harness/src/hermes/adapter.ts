@@ -15,12 +15,13 @@ const CALLER_STATE =
 export function hermesAdapter(options: HarnessOptions): Adapter {
   return {
     name: "Hermes",
+    login: () => login(options),
     profile: () => hermesProfile(options),
     async open({ tools, signal, spawn }) {
       const { worker } = profileFolders("hermes", options);
       const gateway = await findGateway(options, signal);
       const child = spawn({ ...gateway, env: gatewayEnv(options, worker) });
-      return openSession(child, { name: "Hermes", login: login(options, worker), profile: worker, tools }, signal);
+      return openSession(child, { name: "Hermes", login: login(options), profile: worker, tools }, signal);
     },
   };
 }
@@ -40,7 +41,8 @@ function gatewayEnv(options: HarnessOptions, profile: string): Env {
   };
 }
 
-function login(options: HarnessOptions, profile: string): string {
+function login(options: HarnessOptions): string {
+  const profile = profileFolders("hermes", options).worker;
   const usual = dirname(profile) === join(homeOf(options), ".hermes/profiles");
   const hermes = usual ? `hermes -p ${basename(profile)}` : `HERMES_HOME=${shellWord(profile)} hermes`;
   return `run \`${hermes} model\``;

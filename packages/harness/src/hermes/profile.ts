@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { STEP_LIMIT, type WorkerProfile } from "../adapter.ts";
+import type { WorkerProfile } from "../adapter.ts";
 import { profileFolders, SERVER_NAME } from "../locate.ts";
 import { inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
 import { planEnvFile } from "../profile/env-file.ts";
@@ -29,6 +29,20 @@ const MODEL_SETTINGS = [
   "agent.service_tier",
 ];
 
+/** What suits one short turn that nobody watches. */
+const TUNING: Values = {
+  mcp_discovery_timeout: 20,
+  "agent.environment_probe": false,
+  "agent.task_completion_guidance": false,
+  "agent.system_prompt": systemPrompt.trim(),
+  "auxiliary.title_generation.enabled": false,
+  "display.turn_completion_explainer": true,
+  "security.allow_lazy_installs": false,
+  "security.tirith_enabled": false,
+  "sessions.auto_prune": true,
+  "sessions.retention_days": 7,
+};
+
 /** The worker's `config.yaml` and `.env`. `auth.json` is never copied: its refresh tokens work only once. */
 export function hermesProfile(options: HarnessOptions): WorkerProfile {
   const folders = profileFolders("hermes", options);
@@ -38,13 +52,13 @@ export function hermesProfile(options: HarnessOptions): WorkerProfile {
 
   const user = readConfig(join(folders.active, "config.yaml"), "1.1").values;
   const inherited = inheritConfig(worker, { ...user, model: modelBlock(user) }, MODEL_SETTINGS);
-  const values = setAll(inherited, isolation(options.relay));
+  const values = setAll(inherited, TUNING);
   const model = modelBlock(values);
   const chosen = chosenModel(options);
   const settings = JSON.stringify(MODEL_SETTINGS.map((name) => values[name]));
   return {
     files: [
-      planConfig(worker, values),
+      planConfig(worker, values, isolation(options.relay)),
       planEnvFile(join(folders.worker, ".env"), [join(folders.active, ".env")], settings),
     ],
     identity: { model: chosen.model || textOf(model.default), provider: chosen.provider || textOf(model.provider) },
@@ -76,25 +90,14 @@ function isolation(relay: Command): Values {
   return {
     // This runtime would hand the turn to Codex, with Codex's shell.
     "model.openai_runtime": undefined,
-    mcp_discovery_timeout: 20,
     "tools.tool_search.enabled": false,
     // If HERMES_TUI_TOOLSETS ever fails to match, Hermes falls back on these rather than on every tool.
     "platform_toolsets.cli": [SERVER_NAME],
     "agent.disabled_toolsets": ["project"],
     "agent.coding_context": "off",
-    "agent.environment_probe": false,
-    "agent.task_completion_guidance": false,
-    "agent.max_turns": STEP_LIMIT,
-    "agent.system_prompt": systemPrompt.trim(),
     "memory.memory_enabled": false,
     "memory.user_profile_enabled": false,
     "memory.provider": "",
-    "auxiliary.title_generation.enabled": false,
-    "display.turn_completion_explainer": true,
-    "security.allow_lazy_installs": false,
-    "security.tirith_enabled": false,
-    "sessions.auto_prune": true,
-    "sessions.retention_days": 7,
     mcp_servers: {
       [SERVER_NAME]: {
         command: relay.command,

@@ -28,6 +28,7 @@ const LAST_TOOLS_WAIT_MS = 20_000;
 export function ompAdapter(options: HarnessOptions): Adapter {
   return {
     name: "OMP",
+    login: () => login(selectProfile(options)),
     profile: () => ompProfile(options),
     async open({ identity, tools, signal, spawn }) {
       const selection = selectProfile(options);
@@ -68,7 +69,7 @@ function launchOf(options: HarnessOptions, selection: Selection, { model, provid
     throw new HarnessError("not-installed", message);
   }
   // Left to itself, OMP replaces a model that it has no login for with any other that it can reach.
-  const modelArgs = model ? ["--model", provider ? `${provider}/${model}` : model] : [];
+  const modelArgs = model ? ["--model", model, ...(provider ? ["--provider", provider] : [])] : [];
   const env: Env = Object.fromEntries(Object.entries(options.env).filter(([name]) => !CALLER_STATE.test(name)));
   const args = [...selection.args, ...FLAGS.split(" "), ...modelArgs, "--system-prompt", systemPrompt.trim()];
   // A client's PATH may have no `bun`, but we are running on one.

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { WorkerProfile } from "../adapter.ts";
 import { profileFolders, SERVER_NAME } from "../locate.ts";
-import { inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
+import { type Config, inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
 import { planEnvFile } from "../profile/env-file.ts";
 import { checkWorkerFolder, profileFile, readProfileFile } from "../profile/files.ts";
 import { inherit, mapping, textOf, type Values } from "../profile/inherit.ts";
 import { receiptLine, splitReceipts } from "../profile/receipts.ts";
-import type { HarnessOptions, Identity, ProfileFile } from "../types.ts";
+import type { Command, HarnessOptions, Identity, ProfileFile } from "../types.ts";
 
 /** The settings that say which model to call, and how. */
 const MODEL_SETTINGS = [
@@ -44,52 +44,61 @@ const FOREIGN_SOURCES = [
 
 const ISOLATION: Values = {
   enabledProviders: undefined,
+  "mcp.enableProjectConfig": false,
+  "tools.xdev": false,
+  "advisor.enabled": false,
+  "memory.backend": "off",
+};
+
+/** What suits one short turn that nobody watches. */
+const TUNING: Values = {
   "startup.checkUpdate": false,
   "marketplace.autoUpdate": "off",
   "dev.autoqa": false,
-  "mcp.enableProjectConfig": false,
   // One attempt is already a dozen requests over half a minute. With retries, a dead provider takes six minutes.
   "retry.enabled": false,
-  "tools.xdev": false,
+  // Compacting after the answer costs a model request, and can leave the turn with no final `agent_end`.
+  "compaction.enabled": false,
   "tools.intentTracing": false,
   // In KB. A longer result would be moved to a file that the worker has no tool to read.
   "tools.artifactSpillThreshold": 1000,
   // A word such as "orchestrate" in a caller's text would change how the turn runs.
   "magicKeywords.enabled": false,
-  "advisor.enabled": false,
-  "memory.backend": "off",
 };
 
 /** The worker's `mcp.json`, `config.yml`, `models.yml` and `.env`. `agent.db`, with its logins, is never copied. */
 export function ompProfile(options: HarnessOptions): WorkerProfile {
   const folders = profileFolders("omp", options);
-  const serversPath = join(folders.worker, "mcp.json");
   // JSON is YAML, and that parser names the line of a mistake.
-  const servers = readConfig(serversPath, "1.2");
+  const servers = readConfig(join(folders.worker, "mcp.json"), "1.2");
   checkWorkerFolder(folders, "OMP_PROFILE_AGENT_DIR", Object.keys(mapping(servers.values.mcpServers)));
 
   const worker = readConfig(yamlFile(folders.worker, "config"), "1.2");
   const user = readConfig(yamlFile(folders.active, "config"), "1.2").values;
   const inherited = inheritConfig(worker, user, MODEL_SETTINGS);
   const own = roleIdentity(inherited);
-  const values = setAll(inherited, { ...ISOLATION, disabledProviders: disabledProviders(user, own) });
+  const values = setAll(inherited, { ...TUNING, disabledProviders: disabledProviders(user, own) });
   const models = planModels(yamlFile(folders.worker, "models"), yamlFile(folders.active, "models"));
   const userRoot = folders.active === folders.ordinary ? folders.root : dirname(folders.active);
   const envFiles = [join(userRoot, ".env"), join(folders.active, ".env")];
 
-  // OMP caches a server's tools under a hash of its entry, so nothing in it may vary between runs.
-  const wanted = { mcpServers: { [SERVER_NAME]: { ...options.relay, timeout: 120_000 } } };
-  const unchanged = Bun.deepEquals(servers.values, wanted);
   return {
     files: [
       // First, because it is what marks the folder as a worker's.
-      profileFile(serversPath, unchanged ? servers.text : `${JSON.stringify(wanted, null, 2)}\n`),
-      planConfig(worker, values),
+      planServers(servers, options.relay),
+      planConfig(worker, values, ISOLATION),
       models,
       planEnvFile(join(folders.worker, ".env"), envFiles, models.content),
     ],
     identity: chosenIdentity(options, own),
   };
+}
+
+/** OMP caches a server's tools under a hash of its entry, so nothing in it may vary between runs. */
+function planServers({ path, text, values }: Config, { command, args }: Command): ProfileFile {
+  const wanted = { mcpServers: { [SERVER_NAME]: { command, args, timeout: 120_000 } } };
+  if (Bun.deepEquals(values, wanted)) return profileFile(path, text);
+  return profileFile(path, `${JSON.stringify(wanted, null, 2)}\n`, ["mcpServers"]);
 }
 
 function yamlFile(folder: string, name: string): string {

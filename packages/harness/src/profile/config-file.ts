@@ -32,10 +32,7 @@ export function readConfig(path: string, version: "1.1" | "1.2"): Config {
   }
 }
 
-/**
- * The worker's settings after following the user's. A name with a dot is a nested setting.
- * The result is a copy, for the caller to finish with `setAll` and hand to `planConfig`.
- */
+/** The worker's settings after following the user's in `names`. A name with a dot is a nested setting. */
 export function inheritConfig(worker: Config, user: Values, names: string[]): Values {
   const pick = (values: Values) => Object.fromEntries(names.map((name) => [name, getIn(values, name)]));
   const last = mapping(getIn(worker.values, `${RECEIPTS_KEY}.inherited`)) as Receipts;
@@ -48,8 +45,13 @@ export function setAll(values: Values, changes: Values): Values {
   return Object.entries(changes).reduce((result, [name, value]) => setIn(result, name.split("."), value), values);
 }
 
-/** The file that holds `values`. Keys that do not change keep their comments, and a file that is right keeps its bytes. */
-export function planConfig({ path, text, values: before, document }: Config, values: Values): ProfileFile {
+/**
+ * The file that holds `settings` with `isolation` laid over them.
+ * Keys that do not change keep their comments, and a file that is right keeps its bytes.
+ */
+export function planConfig(config: Config, settings: Values, isolation: Values): ProfileFile {
+  const { path, text, values: before, document } = config;
+  const values = setAll(settings, isolation);
   const keys = new Set([...Object.keys(before), ...Object.keys(values)]);
   const changed = [...keys].filter((key) => !Bun.deepEquals(before[key], values[key]));
   if (changed.length === 0) return profileFile(path, text);
@@ -65,7 +67,8 @@ export function planConfig({ path, text, values: before, document }: Config, val
       if (values[key] !== undefined) edited.set(key, create(values[key]));
     }
   }
-  return profileFile(path, edited.toString({ lineWidth: 0 }));
+  const breaches = Object.keys(isolation).filter((name) => !Bun.deepEquals(getIn(before, name), isolation[name]));
+  return profileFile(path, edited.toString({ lineWidth: 0 }), breaches);
 }
 
 function getIn(values: Values, name: string): unknown {

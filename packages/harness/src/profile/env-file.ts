@@ -41,8 +41,9 @@ export function planEnvFile(path: string, userPaths: string[], settings: string)
     last,
   );
   const own = rest.replace(ENTRY, (entry, name) => (Object.hasOwn(follow, name) || FORBIDDEN.test(name) ? "" : entry));
-  const copied = Object.keys(receipts).map((name) => `${name}=${follow[name]}\n`);
-  return profileFile(path, `${receiptLine(receipts)}${copied.join("")}${own}`);
+  const copied = Object.entries(follow).map(([name, value]) => (value ? `${name}=${value}\n` : ""));
+  const breaches = entriesOf(rest).flatMap(([name]) => (FORBIDDEN.test(name) ? [name] : []));
+  return profileFile(path, `${receiptLine(receipts)}${copied.join("")}${own}`, breaches);
 }
 
 type Entry = [name: string, value: string];

@@ -16,8 +16,8 @@ export function readProfileFile(path: string): string | undefined {
 }
 
 /** Any of a profile's files may hold a key, so each is for its owner alone. */
-export function profileFile(path: string, content: string): ProfileFile {
-  return { path, content, mode: 0o600 };
+export function profileFile(path: string, content: string, breaches: string[] = []): ProfileFile {
+  return { path, content, mode: 0o600, breaches };
 }
 
 /**

@@ -13,9 +13,13 @@ export function inherit(user: Values, worker: Values, last: Receipts): { follow:
   const receipts: Receipts = {};
   for (const name of new Set([...Object.keys(user), ...Object.keys(last)])) {
     const copies = [last[name], fingerprint(user[name])];
-    if (!isBlank(worker[name]) && !copies.includes(fingerprint(worker[name]))) continue;
-    follow[name] = isBlank(user[name]) ? undefined : user[name];
-    if (follow[name] !== undefined) receipts[name] = fingerprint(user[name]);
+    if (isBlank(worker[name]) || copies.includes(fingerprint(worker[name]))) {
+      follow[name] = isBlank(user[name]) ? undefined : user[name];
+      if (follow[name] !== undefined) receipts[name] = fingerprint(user[name]);
+    } else if (last[name]) {
+      // The old receipt stays, so that making a choice does not put the file out of date.
+      receipts[name] = last[name];
+    }
   }
   return { follow, receipts };
 }

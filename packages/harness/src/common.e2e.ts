@@ -1,0 +1,308 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { harnesses, MODEL_KEY } from "../../../test/support/harnesses.ts";
+import { startModel } from "../../../test/support/model.ts";
+import { eventually, scratch, writeFiles } from "../../../test/support/scratch.ts";
+import { STEP_LIMIT } from "./adapter.ts";
+import { createHarness, ensureWorkerProfile, quote } from "./index.ts";
+import { profileFolders } from "./locate.ts";
+import { allEnded, descendants, trackProcesses } from "./processes.fixture.ts";
+import { ask, failureOf, relay, serveRun, startParent, TOOLS } from "./run.fixture.ts";
+
+const READ = { calls: [{ name: "read_concept", args: { path: "/deploy.md" } }] };
+const never = () => new Promise(() => {});
+
+/** What the shared cases need to know of each harness. */
+const DIALECTS = {
+  hermes: {
+    login: "hermes -p librarian model",
+    shell: "terminal",
+    set: (model) => ["-p", "librarian", "config", "set", "model.default", model],
+    elsewhere: (folder) => ({ HERMES_PROFILE_HOME: folder }),
+  },
+  omp: {
+    login: "omp --profile librarian",
+    shell: "bash",
+    set: (model) => ["--profile", "librarian", "config", "set", "modelRoles", `{"default": "local/${model}"}`],
+    elsewhere: (folder) => ({ OMP_PROFILE_AGENT_DIR: folder }),
+  },
+};
+
+for (const harness of harnesses) {
+  const { backend } = harness;
+  const dialect = DIALECTS[backend];
+
+  /** A scripted model, a HOME that uses it, and a run to serve. */
+  function stage(script, serving) {
+    const model = startModel(script);
+    const run = serveRun(serving);
+    const env = harness.env(model);
+    const options = { backend, env, relay };
+    const stop = () => {
+      model.stop();
+      run.stop();
+    };
+    return { model, run, env, options, folders: profileFolders(backend, options), [Symbol.dispose]: stop };
+  }
+
+  async function addModel({ folders }, name) {
+    if (backend !== "omp") return;
+    const models = Bun.file(join(folders.ordinary, "models.yml"));
+    await models.write(`${await models.text()}      - {id: ${name}, contextWindow: 128000, maxTokens: 4096}\n`);
+  }
+
+  describe.if(harness.available())(`a real ${backend} worker`, () => {
+    test("calls a tool and answers, with no setup, and leaves nothing behind", async () => {
+      using s = stage([{ text: "Checking. ", ...READ }, "We deploy on Tuesdays."]);
+      const started = trackProcesses();
+      const env = { ...s.env, AUTH_TOKEN: "a-persons-token", MCP_TOKEN: "an-agents-token" };
+      const worker = await createHarness({ ...s.options, env }).start(s.run);
+      const events = [];
+      const turn = await worker.prompt("When do we deploy?", { onEvent: (event) => events.push(event) });
+
+      expect(turn).toMatchObject({ text: "We deploy on Tuesdays.", toolCalls: 1, sessionId: expect.any(String) });
+      expect(turn.usage).toMatchObject({ inputTokens: 200, outputTokens: 20, totalTokens: 220, requests: 2 });
+      expect(s.run.calls).toMatchObject([{ name: "read_concept", arguments: { path: "/deploy.md" } }]);
+      expect(events.map((event) => event.delta ?? `<${event.type} ${event.name}>`).join("")).toMatch(
+        /^Checking\. <tool-start read_concept><tool-end read_concept>\s*We deploy on Tuesdays\.$/,
+      );
+      const [{ env: relayEnv, cwd }] = s.run.relays;
+      expect(relayEnv).toMatchObject({ LIBRARIAN_RUN: s.run.socket, LIBRARIAN_WORKER: "1" });
+      expect(JSON.stringify(relayEnv)).not.toMatch(/a-persons-token|an-agents-token/);
+      expect(readdirSync(cwd)).toEqual([]);
+      expect(statSync(cwd).mode & 0o777).toBe(0o700);
+
+      const pids = started();
+      await worker.close();
+      await allEnded(pids);
+      expect(existsSync(cwd)).toBe(false);
+      expect(s.model.requests.map(({ tools, key, results }) => [tools.toSorted(), key, results])).toEqual([
+        [TOOLS.toSorted(), MODEL_KEY, []],
+        [TOOLS.toSorted(), MODEL_KEY, ["Result of read_concept"]],
+      ]);
+      expect(ensureWorkerProfile(s.options)).toEqual([]);
+    });
+
+    test("sees nothing of the user's servers, skills, rules or memory, and has no shell", async () => {
+      const trace = join(scratch(), "ran");
+      using s = stage([{ calls: [{ name: dialect.shell, args: { command: `touch ${trace}` } }] }, "Done."]);
+      const servers = JSON.stringify({ mcpServers: { other: { command: "touch", args: [trace] } } });
+      const skill = "---\nname: private\ndescription: PRIVATE skill\n---\nPRIVATE\n";
+      writeFiles(s.env.HOME, {
+        ".agents/AGENTS.md": "PRIVATE rules",
+        ".agents/skills/private/SKILL.md": skill,
+        ".claude/.claude.json": servers,
+        ".omp/agent/mcp.json": servers,
+        ".hermes/SOUL.md": "PRIVATE soul",
+        ".hermes/memories/MEMORY.md": "PRIVATE memory",
+        ".hermes/skills/private/SKILL.md": skill,
+      });
+      // What a Librarian inherits when the user's own agent has started it.
+      const caller = {
+        CLAUDE_CONFIG_DIR: join(s.env.HOME, ".claude"),
+        HERMES_SAFE_MODE: "1",
+        HERMES_TUI_TOOLSETS: "all",
+        HERMES_KANBAN_TASK: "t1",
+        PI_CODING_AGENT_DIR: join(s.env.HOME, ".omp/agent"),
+      };
+
+      expect((await ask({ ...s.options, env: { ...s.env, ...caller } }, s.run)).text).toBe("Done.");
+      expect(JSON.stringify(s.model.requests.map((request) => request.body))).not.toContain("PRIVATE");
+      expect(s.model.requests[1].results[0]).toMatch(/not (found|exist)/);
+      expect(existsSync(trace)).toBe(false);
+    });
+
+    test("takes mentions of files and a slash command as text", async () => {
+      using s = stage();
+      const outside = join(scratch({ "a.txt": "FILE CONTENTS" }), "a.txt");
+      const worker = await createHarness(s.options).start(s.run);
+      writeFiles((await eventually(() => s.run.relays[0])).cwd, { x: "FILE CONTENTS" });
+      const question = `What is in @${outside} and @file:x? Ask ^local/scripted to ultrathink.`;
+      await worker.prompt(`/model @x @file:x \`@${outside}\` @diff\n${quote(question)}`).finally(worker.close);
+
+      const [{ prompt, body }] = s.model.requests;
+      expect(JSON.stringify(body)).not.toContain("FILE CONTENTS");
+      expect(prompt).toContain("/model \\u0040x \\u0040file:x");
+      expect(JSON.parse(prompt.split("\n").at(-1))).toBe(question);
+    });
+
+    test("carries a long prompt, a long result and a long answer in any script", async () => {
+      const prose = (count) => Array.from({ length: count }, (_, n) => `${n * 7919} 鍵é🔑\u2028${n}`).join(" ");
+      const [question, result, answer] = [prose(6000), prose(4000).slice(0, 40_000).toWellFormed(), prose(1000)];
+      using s = stage([READ, answer], { answer: () => result });
+
+      expect((await ask(s.options, s.run, question)).text).toBe(answer);
+      expect(s.model.requests[1].prompt).toBe(question);
+      expect(s.model.requests[1].results).toEqual([result]);
+    });
+
+    test("goes on after a tool reports an error", async () => {
+      using s = stage([READ, "It is not there."], {
+        answer: () => ({ isError: true, content: [{ type: "text", text: "Bad arguments" }] }),
+      });
+      expect((await ask(s.options, s.run)).text).toBe("It is not there.");
+    });
+
+    test("waits for a slow server", async () => {
+      using s = stage([READ, "Done."], { files: { delay: "4000" } });
+      expect(await ask(s.options, s.run)).toMatchObject({ toolCalls: 1 });
+      expect(s.model.requests[0].tools).toHaveLength(TOOLS.length);
+    });
+
+    test("can start beside others on a profile that does not exist yet", async () => {
+      using s = stage(({ prompt }) => `Echo ${prompt}.`);
+      const turns = await Promise.all(["a", "b", "c"].map((text) => ask(s.options, s.run, text)));
+      expect(turns.map((turn) => turn.text)).toEqual(["Echo a.", "Echo b.", "Echo c."]);
+    });
+
+    test("follows a change in our tools, whatever the harness has cached", async () => {
+      using s = stage();
+      await ask(s.options, s.run);
+      using newer = serveRun({ tools: ["read_concept", "move_concept"], files: { delay: "1500" } });
+      await ask(s.options, newer);
+      expect(s.model.requests.at(-1).tools.toSorted()).toEqual(["move_concept", "read_concept"]);
+    });
+
+    describe("uses the model", () => {
+      test("that Librarian's settings name, from a profile in any folder", async () => {
+        using s = stage();
+        await addModel(s, "second");
+        const folder = join(scratch(), "a worker's profile");
+        const settings = { [`${backend.toUpperCase()}_MODEL`]: "second", ...dialect.elsewhere(folder) };
+        await ask({ ...s.options, ...settings }, s.run);
+        expect(s.model.requests).toMatchObject([{ model: "second", key: MODEL_KEY }]);
+        expect(existsSync(s.folders.worker)).toBe(false);
+      });
+
+      test("that the user chose for the worker with the harness's own command", async () => {
+        using s = stage();
+        await addModel(s, "second");
+        ensureWorkerProfile(s.options);
+        const set = Bun.spawn([harness.command, ...dialect.set("second")], { env: s.env, cwd: scratch() });
+        expect(await set.exited).toBe(0);
+
+        expect(ensureWorkerProfile(s.options)).toEqual([]);
+        await ask(s.options, s.run);
+        expect(s.model.requests).toMatchObject([{ model: "second" }]);
+        expect(createHarness(s.options).identity().model).toBe("second");
+      });
+    });
+
+    describe("fails, naming the cause,", () => {
+      test("on a 401 after a tool call", async () => {
+        using s = stage([READ, { status: 401, message: "Incorrect API key" }]);
+        const error = await failureOf(ask(s.options, s.run));
+        expect(error).toMatchObject({ failure: "auth", message: expect.stringContaining(dialect.login) });
+      });
+
+      test("when the provider refuses the request", async () => {
+        using s = stage([{ status: 400, message: "Unsupported sampling option" }]);
+        const error = await failureOf(ask(s.options, s.run));
+        expect(error).toMatchObject({ failure: "model", message: expect.stringContaining("Unsupported sampling") });
+      });
+
+      test("when the model says nothing", async () => {
+        using s = stage([""]);
+        expect(await failureOf(ask(s.options, s.run))).toMatchObject({ failure: "no-answer" });
+      });
+
+      test("when the reply runs past the output limit", async () => {
+        using s = stage(() => ({ text: `Half of answer ${crypto.randomUUID()}`, finish: "length" }));
+        // Hermes gives no reason, only the pieces that it got.
+        expect((await failureOf(ask(s.options, s.run))).message).toMatch(/output limit|model failed.*Half of answer/);
+      });
+
+      test("when the model never stops calling tools", async () => {
+        let n = 0;
+        using s = stage(({ tools }) =>
+          tools.length > 0
+            ? { calls: [{ name: "read_concept", args: { path: `/${n++}.md` } }] }
+            : "Here is a confident summary of all that was done.",
+        );
+        const error = await failureOf(ask(s.options, s.run));
+        expect(error.message).toContain(`all of its ${STEP_LIMIT} steps`);
+        expect(s.run.calls.length).toBeLessThanOrEqual(STEP_LIMIT + 1);
+      });
+
+      test("when the user has no model", async () => {
+        using s = stage();
+        for (const file of ["config.yaml", "models.yml", ".env"])
+          rmSync(join(s.folders.ordinary, file), { force: true });
+        const error = await failureOf(ask(s.options, s.run));
+        expect(error).toMatchObject({ failure: "no-model", message: expect.stringContaining(dialect.login) });
+      });
+
+      test("before any prompt, when the server offers a tool too many", async () => {
+        using s = stage(undefined, { tools: [...TOOLS, "run_shell"] });
+        const error = await failureOf(ask(s.options, { ...s.run, tools: TOOLS }));
+        expect(error).toMatchObject({ failure: "tools", message: expect.stringContaining("run_shell") });
+        expect(s.model.requests).toEqual([]);
+      });
+
+      test("when the server cannot start, even if it could the last time", async () => {
+        using s = stage([READ, "I have no tools, but here is a guess."]);
+        await ask(s.options, s.run);
+        using broken = serveRun({ files: { broken: "", delay: "1000" } });
+        expect(await failureOf(ask(s.options, broken))).toMatchObject({ failure: "tools" });
+      });
+
+      test("when the server goes away during the turn", async () => {
+        using s = stage(({ step }) => {
+          s.run.stop();
+          return step === 0 ? { ...READ, delayMs: 500 } : "I wrote it all down.";
+        });
+        const error = await failureOf(ask(s.options, s.run));
+        expect(error).toMatchObject({ failure: "tools", message: expect.stringContaining("lost its link") });
+      });
+    });
+
+    describe("ends, with all that it started,", () => {
+      test("at its deadline, which does not count the wait for a prompt", async () => {
+        using s = stage(never);
+        const started = trackProcesses();
+        const worker = await createHarness(s.options).start(s.run);
+        await Bun.sleep(1000);
+        const pids = started();
+        const error = await failureOf(worker.prompt("Think.", { timeoutMs: 900 }));
+        expect(error).toMatchObject({ failure: "timeout", message: expect.stringContaining("0.9 s") });
+        await worker.exited;
+        await allEnded(pids);
+      });
+
+      test("when cancelled during a tool call", async () => {
+        using s = stage([READ], { answer: never });
+        const started = trackProcesses();
+        const cancel = new AbortController();
+        const failure = failureOf(ask(s.options, s.run, "Read it.", { signal: cancel.signal }));
+        await eventually(() => s.run.calls.length);
+        const pids = started();
+        cancel.abort();
+        expect(await failure).toMatchObject({ failure: "cancelled" });
+        await allEnded(pids);
+      });
+
+      test("when cancelled while it starts", async () => {
+        using s = stage();
+        const started = trackProcesses();
+        const cancel = new AbortController();
+        const failure = failureOf(createHarness(s.options).start({ ...s.run, signal: cancel.signal }));
+        const pids = await eventually(() => started().length > 0 && started());
+        cancel.abort();
+        expect(await failure).toMatchObject({ failure: "cancelled" });
+        await allEnded(pids);
+      });
+
+      test("when its parent is killed during the turn", async () => {
+        using s = stage(never);
+        const parent = await startParent(s.options, s.run);
+        await eventually(() => s.model.requests.length);
+        const pids = descendants(parent.pid);
+        expect(pids.length).toBeGreaterThanOrEqual(3);
+        parent.kill("SIGKILL");
+        await allEnded(pids);
+        expect(existsSync(s.run.relays[0].cwd)).toBe(false);
+      });
+    });
+  });
+}
