@@ -1,9 +1,10 @@
-import { spawn } from "node:child_process";
-import { mkdtempSync } from "node:fs";
+import { type ChildProcess, spawn } from "node:child_process";
+import { mkdtempSync, rmdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@librarian/okf/problem";
 import { excerpt } from "./failure.ts";
 import { readLines } from "./lines.ts";
 import { type Command, type Env, HarnessError } from "./types.ts";
@@ -43,10 +44,9 @@ for signal in 0 0 TERM 0 KILL; do
 done
 rm -rf -- "$2"`;
 
-/** Starts the harness called `name`. A launch that fails shows as an error from `until`. */
-export function spawnChild(name: string, { command, args, env }: Launch): Child {
-  const folder = mkdtempSync(join(tmpdir(), "librarian-worker-"));
-  const harness = spawn(command, args, { cwd: folder, env: { ...env, PWD: folder }, detached: true });
+/** Starts the harness called `name`. A launch that fails either throws or shows as an error from `until`. */
+export function spawnChild(name: string, launch: Launch): Child {
+  const { harness, folder } = spawnInNewFolder(name, launch);
   const release = harness.pid ? watch(harness.pid, folder) : undefined;
   const waits = new Set<() => void>();
   let receive: (frame: never) => void = () => {};
@@ -136,6 +136,19 @@ export function spawnChild(name: string, { command, args, env }: Launch): Child 
       if (harness.stdin?.writable) harness.stdin.write(`${JSON.stringify(frame)}\n`);
     },
   };
+}
+
+/** The process leads a group of its own, so that one signal reaches all of it and a terminal's Ctrl-C reaches none. */
+function spawnInNewFolder(name: string, { command, args, env }: Launch): { harness: ChildProcess; folder: string } {
+  let folder: string | undefined;
+  try {
+    folder = mkdtempSync(join(tmpdir(), "librarian-worker-"));
+    return { folder, harness: spawn(command, args, { cwd: folder, env: { ...env, PWD: folder }, detached: true }) };
+  } catch (error) {
+    if (folder) rmdirSync(folder);
+    const remedy = folder ? "Check that it runs by itself" : "Set TMPDIR to a folder that you can write";
+    throw new HarnessError("crashed", `${name} could not be started (${messageOf(error)}). ${remedy}.`);
+  }
 }
 
 /** Starts the watchdog, and returns the function that dismisses it. */

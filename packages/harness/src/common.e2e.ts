@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { harnesses, MODEL_KEY } from "../../../test/support/harnesses.ts";
 import { startModel } from "../../../test/support/model.ts";
-import { eventually, scratch, writeFiles } from "../../../test/support/scratch.ts";
+import { eventually, scratch, snapshot, writeFiles } from "../../../test/support/scratch.ts";
 import { STEP_LIMIT } from "./adapter.ts";
 import { createHarness, ensureWorkerProfile, quote } from "./index.ts";
 import { profileFolders } from "./locate.ts";
@@ -137,6 +137,13 @@ for (const harness of harnesses) {
       expect(s.model.requests[1].results).toEqual([result]);
     });
 
+    test("ends its turn when the answer is over a megabyte and fills the context", async () => {
+      const answer = Array.from({ length: 130_000 }, (_, n) => `${(n * 7919).toString(36)} é`).join(" ");
+      using s = stage([answer]);
+      expect((await ask(s.options, s.run)).text).toBe(answer);
+      expect(s.model.requests).toHaveLength(1);
+    });
+
     test("goes on after a tool reports an error", async () => {
       using s = stage([READ, "It is not there."], {
         answer: () => ({ isError: true, content: [{ type: "text", text: "Bad arguments" }] }),
@@ -165,6 +172,23 @@ for (const harness of harnesses) {
     });
 
     describe("uses the model", () => {
+      test("of the named profile that the caller works in, in a moved home, and leaves that profile alone", async () => {
+        using s = stage();
+        const root = scratch();
+        const work = join(root, "profiles/work", backend === "omp" ? "agent" : "");
+        cpSync(s.folders.ordinary, work, { recursive: true });
+        rmSync(s.folders.root, { recursive: true });
+        // A desktop client's PATH has no Bun.
+        rmSync(join(s.env.HOME, ".local/bin/bun"));
+        const before = snapshot(work);
+        const settings = { HERMES_HOME: work, OMP_HOME: root, OMP_PROFILE: "work" };
+        const env = { ...s.env, ...settings, PATH: "/usr/bin:/bin", PI_PROFILE: "work", PI_CODING_AGENT_DIR: work };
+
+        await ask({ ...s.options, ...settings, env }, s.run);
+        expect(s.model.requests).toMatchObject([{ model: "scripted", key: MODEL_KEY }]);
+        expect(snapshot(work)).toEqual(before);
+      });
+
       test("that Librarian's settings name, from a profile in any folder", async () => {
         using s = stage();
         await addModel(s, "second");

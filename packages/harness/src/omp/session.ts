@@ -78,6 +78,7 @@ export async function openSession(
       if (outcome === "out of steps") throw outOfSteps(terms);
       running = false;
       const answer = answerOf(seen.replies.at(-1), terms);
+      if (outcome === "failed") throw noAnswer(terms, "its turn was cut short");
       if (seen.unreached) throw lostTools(terms.name, seen.unreached);
       return { text: answer, toolCalls: seen.toolCalls, usage: usageOf(seen.replies), sessionId };
     },
@@ -91,7 +92,7 @@ interface Seen {
   toolCalls: number;
   /** Why the latest tool call did not reach our server, if it did not. */
   unreached?: string;
-  over?: "ended" | "out of steps";
+  over?: "ended" | "failed" | "out of steps";
 }
 
 function observe(seen: Seen, frame: Frame, emit: (event: WorkerEvent) => void): void {
@@ -110,11 +111,11 @@ function observe(seen: Seen, frame: Frame, emit: (event: WorkerEvent) => void): 
   } else if (type === "message_end" && message?.role === "assistant") {
     seen.replies.push(message);
     if (seen.replies.length >= STEP_LIMIT) seen.over ??= "out of steps";
-  } else if (
-    (type === "agent_end" && frame.isTerminal !== false) ||
-    (type === "prompt_result" && frame.status !== "completed")
-  ) {
+  } else if (type === "agent_end" && frame.isTerminal !== false) {
     seen.over ??= "ended";
+  } else if (type === "prompt_result" && (frame.status === "error" || frame.status === "aborted")) {
+    // From 18.3 this can be the only sign of a prompt that failed before the agent ran.
+    seen.over ??= "failed";
   }
 }
 

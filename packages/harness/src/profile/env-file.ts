@@ -7,12 +7,13 @@ import { receiptLine, splitReceipts } from "./receipts.ts";
 /** One assignment. Its value stays as written, quotes and all, because each harness has its own grammar for values. */
 const ENTRY = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*((?:"(?:\\[\s\S]|[^"\\])*"|'[^']*')?.*)\n?/gm;
 
-/** What it takes to reach a model. Chat bots' tokens, a sudo password and OAuth tokens are left behind. */
+/** What it takes to reach a model, or the vault that holds its key. Bots' tokens and OAuth tokens are left behind. */
 const MODEL_VARIABLE = new RegExp(
   [
     "_API_KEY$|_BASE_URL$",
     "^(AWS|AZURE|VERTEX|GOOGLE_CLOUD|OLLAMA|OMP_AUTH_BROKER)_",
     "^(HF_TOKEN|COPILOT_GITHUB_TOKEN|GOOGLE_APPLICATION_CREDENTIALS|HERMES_INFERENCE_PROVIDER)$",
+    "^(BWS_ACCESS_TOKEN|OP_SERVICE_ACCOUNT_TOKEN)$",
     "^(HTTPS?|ALL|NO)_PROXY$|_CA_BUNDLE$|^SSL_CERT_(FILE|DIR)$|^NODE_EXTRA_CA_CERTS$",
   ].join("|"),
   "i",
