@@ -6,6 +6,7 @@ import { json } from "node:stream/consumers";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { createMcpHandler, McpServer as ModernServer } from "@modelcontextprotocol/server";
 import { eventually, minimalEnv, scratch } from "../../../test/support/scratch.ts";
 import { listTools, RemoteServer } from "./mcp.ts";
 
@@ -161,6 +162,17 @@ describe("a remote server", () => {
     expect(names(await remote.listTools(options))).toEqual(["ping"]);
     expect((await remote.callTool({ name: "ping" }, options)).content[0].text).toBe("pong");
     await remote.close();
+  });
+
+  test("that speaks only the 2026 protocol is listed", async () => {
+    const create = () => {
+      const server = new ModernServer({ name: "modern", version: "1" });
+      server.registerTool("ping", {}, () => ({ content: [] }));
+      return server;
+    };
+    const handler = createMcpHandler(create, { legacy: "reject" });
+    using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: (request) => handler.fetch(request) });
+    expect(names(await listTools({ transport: "http", url: server.url.href, headers: {} }, options))).toEqual(["ping"]);
   });
 
   test("fails with a reason and without credentials", async () => {

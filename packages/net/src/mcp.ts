@@ -1,5 +1,5 @@
 import { type CallToolResult, type Client, ProtocolError } from "@modelcontextprotocol/client";
-import { z } from "zod";
+import * as z from "zod";
 import { type Connection, type Environment, ServerError } from "./connection.ts";
 import { credentialFilter } from "./credentials.ts";
 import { type Limits, type RequestLimits, Session } from "./session.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { STATE, stateFolder } from "@librarian/bundle";
 import { writeAtomically } from "@librarian/bundle/disk";
-import type { z } from "zod";
+import type * as z from "zod";
 import { digest } from "./names.ts";
 
 /** JSON values by key, in a folder of the bundle's cache. Nothing depends on it, so its failures are not errors. */

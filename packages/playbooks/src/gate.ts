@@ -62,7 +62,9 @@ export class Gate {
     const agreed = !ask || (await ask(`${cut(pending.plan.preview, 3_000)}\n\nAllow this change?`));
     if (!this.#pending.delete(key)) throw refuse(unknown);
     if (!agreed)
-      throw new UserError("The user did not allow the change. Nothing was written. Ask what they want instead.");
+      throw new UserError(
+        "The user did not allow the change. Nothing was written. Ask what they want; if they saw no question, the client declined for them, as it may when run unattended.",
+      );
     return pending.plan.commit().catch((error: unknown) => {
       const movedOn = error instanceof UserError && error.mistake === "conflict";
       throw movedOn ? refuse("The files have changed since the preview.") : error;

@@ -4,7 +4,7 @@ import type { Edit, KnowledgeBase } from "@librarian/bundle";
 import { readText } from "@librarian/okf/encoding";
 import { clip, oneLine, plural } from "@librarian/okf/page";
 import { messageOf } from "@librarian/okf/problem";
-import { z } from "zod";
+import * as z from "zod";
 import { type Manifest, toManifest } from "./manifest/manifest.ts";
 import { playbookContent } from "./manifest/markdown.ts";
 import { fromToml } from "./manifest/toml.ts";

@@ -1,4 +1,5 @@
 import type { KnowledgeBase } from "@librarian/bundle";
+import { type Proposal, propose } from "@librarian/bundle/proposals";
 import type { Machine } from "@librarian/clients";
 import type { Network } from "@librarian/net/fetch";
 import { plural } from "@librarian/okf/page";
@@ -16,7 +17,7 @@ import { topicPage } from "./help/topic.ts";
 import { type ManifestRequest, manifestDiff, planRestore, planWrite } from "./manifest/plans.ts";
 import { isOwnName, keyOf, nearest } from "./names.ts";
 import { compaction, fileNote, type NoteRequest } from "./notes/filing.ts";
-import { readConfigs } from "./probing/configured.ts";
+import { type Configs, readConfigs } from "./probing/configured.ts";
 import { Failures } from "./probing/failures.ts";
 import { type Refreshed, Refresher } from "./probing/refresh.ts";
 import { checksOf, standing, withStanding } from "./probing/standing.ts";
@@ -24,11 +25,12 @@ import { ToolSearch } from "./search.ts";
 import { Shelf } from "./shelf.ts";
 import { planRemoval, planSeeds, type Seed } from "./tools/seed.ts";
 import type { Listed } from "./types.ts";
+import { detailOf, type ServerDetail, type ServerSummary, summarize } from "./view.ts";
 
 export interface PlaybooksOptions {
   kb: KnowledgeBase;
   /** Where clients' configs are, and the environment that their servers start in. */
-  machine: Machine;
+  machine: Omit<Machine, "project">;
   /** Who the shelf's changes are by. */
   actor: string;
   /** For one server, from launch to its last page of tools. */
@@ -37,7 +39,10 @@ export interface PlaybooksOptions {
   network?: Network;
 }
 
-/** The playbook shelf. Its answers are text for a model or a person to read; a mistake is a `UserError`. */
+/**
+ * The playbook shelf. Its answers are text for a model or a person to read; a mistake is a `UserError`.
+ * `project` is the folder that the caller works in, whose own MCP configs count too.
+ */
 export class Playbooks {
   readonly #shelf: Shelf;
   readonly #gate: Gate;
@@ -63,32 +68,43 @@ export class Playbooks {
   }
 
   /** Every server that the bundle holds or a client runs. */
-  async servers(): Promise<Listed[]> {
-    return withStanding(await this.#shelf.servers(), readConfigs(this.options.machine), this.#failures);
+  async servers(project?: string): Promise<Listed[]> {
+    return withStanding(await this.#shelf.servers(), this.#configs(project), this.#failures);
   }
 
   /** One server that the bundle holds or a client lists. */
-  async server(name: string): Promise<Listed> {
-    const configs = readConfigs(this.options.machine);
+  async server(name: string, project?: string): Promise<Listed> {
+    const configs = this.#configs(project);
     const configured = configs.servers.get(keyOf(name));
     const server = (await this.#shelf.server(name)) ?? (configured && { name: configured.name, notes: [] });
     if (server) return standing(server, configs, this.#failures);
     const similar = nearest(
       name,
-      (await this.servers()).map((known) => known.name),
+      (await this.servers(project)).map((known) => known.name),
     );
     const remedy =
       similar.length > 0 ? `Did you mean ${similar.join(" or ")}?` : "librarian_list shows the known ones.";
     throw new UserError(`There is no server named ${JSON.stringify(cut(name, 200))}. ${remedy}`, "not-found");
   }
 
-  async list(category?: string): Promise<string> {
-    return directory(await this.servers(), category);
+  /** What `list` says, as data. */
+  async summaries(category?: string, project?: string): Promise<ServerSummary[]> {
+    const all = (await this.servers(project)).map(summarize);
+    return all.filter((server) => !category || keyOf(server.category) === keyOf(category));
+  }
+
+  /** What `help` says, as data. */
+  async detail(name: string): Promise<ServerDetail> {
+    return detailOf(await this.server(name));
+  }
+
+  async list(category?: string, project?: string): Promise<string> {
+    return directory(await this.servers(project), category);
   }
 
   /** A server's overview, which fits one result, or one topic in full. */
-  async help(name: string, topic?: string): Promise<string> {
-    const server = isOwnName(name) ? ownPlaybook() : await this.server(name);
+  async help(name: string, topic?: string, project?: string): Promise<string> {
+    const server = isOwnName(name) ? ownPlaybook() : await this.server(name, project);
     const wanted = topic?.trim();
     if (!wanted) return overview(server);
     return topicPage(wanted === "manifest_schema" ? ownPlaybook() : server, wanted);
@@ -104,8 +120,8 @@ export class Playbooks {
   }
 
   /** Probes one server or all. With `waitMs` it returns by then, while the probes go on. */
-  async refresh(name?: string, waitMs?: number): Promise<Refreshed> {
-    const { servers, problems } = readConfigs(this.options.machine);
+  async refresh(name?: string, { project, waitMs }: { project?: string; waitMs?: number } = {}): Promise<Refreshed> {
+    const { servers, problems } = this.#configs(project);
     if (!name?.trim()) return this.#refresher.refresh([...servers.values()], problems, waitMs);
     if (isOwnName(name)) throw new UserError("Librarian does not probe itself. Name another server, or none for all.");
     const configured = servers.get(keyOf(name));
@@ -133,9 +149,9 @@ export class Playbooks {
     return this.#gate.pass("librarian_seed_batch", seeds, confirmation, () => planSeeds(this.#shelf, seeds));
   }
 
-  removeSeed(name: string, confirmation: Confirmation = {}): Promise<string> {
+  removeSeed(name: string, confirmation: Confirmation = {}, project?: string): Promise<string> {
     return this.#gate.pass("librarian_seed_remove", keyOf(name), confirmation, async () => {
-      const server = await this.server(name);
+      const server = await this.server(name, project);
       return planRemoval(this.#shelf, server, server.clients);
     });
   }
@@ -162,17 +178,27 @@ export class Playbooks {
     return this.#docs.fetch(request, waitMs);
   }
 
-  /** The edits that would drop a server's duplicate and superseded notes, for a proposal. It writes nothing. */
-  async compaction(name: string): Promise<ReturnType<typeof compaction>> {
-    return compaction(await this.server(name));
+  /** Proposes to drop a server's duplicate and superseded notes. Undefined when it has none. */
+  async compact(name: string): Promise<Proposal | undefined> {
+    const server = await this.server(name);
+    const plan = {
+      kind: "compact",
+      instruction: `Compact the notes on ${server.name}`,
+      ...compaction(server),
+    } as const;
+    return plan.edits.length > 0 ? propose(this.options.kb, plan) : undefined;
   }
 
-  async checks(): Promise<Check[]> {
-    return checksOf(await this.servers(), readConfigs(this.options.machine));
+  async checks(project?: string): Promise<Check[]> {
+    return checksOf(await this.servers(project), this.#configs(project));
   }
 
   /** Ends the probes under way. */
   close(): Promise<void> {
     return this.#refresher.close();
+  }
+
+  #configs(project: string | undefined): Configs {
+    return readConfigs({ ...this.options.machine, project });
   }
 }

@@ -9,7 +9,7 @@ export function openShelf({ files, ...options } = {}) {
   const [root, home, project] = [scratch(files), scratch(), scratch()];
   const clock = { now: new Date("2026-03-01T12:00:00Z") };
   const kb = new KnowledgeBase({ root, now: () => clock.now });
-  const machine = { home, project, env: minimalEnv({ HOME: home }), platform: "linux", systemRoot: home };
+  const machine = { home, env: minimalEnv({ HOME: home }), platform: "linux", systemRoot: home };
   const playbooks = new Playbooks({ kb, machine, actor: "test/1", probeTimeoutMs: 60_000, ...options });
   return {
     root,

@@ -1,3 +1,83 @@
+import { playbooksToolset } from "@librarian/mcp/playbooks";
+import type { Playbooks } from "@librarian/playbooks";
+import type { App, Service } from "../app.ts";
 import type { Shelf } from "../shelf.ts";
+import { meaningOf } from "./meaning.ts";
 
-export const playbooks: Shelf = {};
+/** One for the process, whatever the transport: it holds the confirm tokens and the probes under way. */
+export const playbooksOf: Service<Playbooks> = async (app) => {
+  const { HOME: home, env, LIBRARIAN_PROBE_TIMEOUT: probeTimeoutMs } = app.settings;
+  const [{ Playbooks }, kb, meaning] = await Promise.all([
+    import("@librarian/playbooks"),
+    app.kb(),
+    app.get(meaningOf),
+  ]);
+  return new Playbooks({
+    kb,
+    machine: { home, env, platform: process.platform },
+    actor: app.actor,
+    probeTimeoutMs,
+    meaning,
+  });
+};
+
+const projectOf = (app: App): string => app.settings.env.CLAUDE_PROJECT_DIR ?? app.cwd;
+
+export const playbooks: Shelf = {
+  toolset: (app) => playbooksToolset(() => app.get(playbooksOf)),
+
+  checks: async (app) => (await app.get(playbooksOf)).checks(projectOf(app)),
+
+  commands(program, cli) {
+    const open = async () => {
+      const app = cli.app();
+      return { shelf: await app.get(playbooksOf), project: projectOf(app) };
+    };
+
+    program
+      .command("list")
+      .description("list the known MCP servers")
+      .option("--category <name>", "only this category")
+      .action(async ({ category }) => {
+        const { shelf, project } = await open();
+        const text = await shelf.list(category, project);
+        cli.print(await shelf.summaries(category, project), text);
+      });
+
+    program
+      .command("print <server>")
+      .description("print an MCP server's playbook")
+      .option("--topic <name>", "a topic or a tool in full; `manifest` gives the TOML")
+      .action(async (server: string, { topic }) => {
+        const { shelf, project } = await open();
+        const text = (await shelf.help(server, topic, project)).trimEnd();
+        cli.print({ server, topic, text }, text);
+      });
+
+    program
+      .command("refresh [server]")
+      .description("probe the configured MCP servers for their tools")
+      .option("--server <name>", "only this server")
+      .action(async (named: string | undefined, { server = named }) => {
+        const { shelf, project } = await open();
+        cli.progress("Probing…");
+        const { outcomes, text } = await shelf.refresh(server, { project });
+        cli.print(outcomes, text);
+        // One broken server among many is news; the one that was asked for is a failure.
+        if (server && outcomes.some(({ state }) => state === "failed")) process.exitCode = 1;
+      });
+
+    program
+      .command("compact <server>")
+      .description("propose to drop an MCP server's duplicate and superseded notes")
+      .action(async (server: string) => {
+        const proposal = await (await open()).shelf.compact(server);
+        if (!proposal) return cli.print({ ran: false }, `No note on ${server} is a duplicate or superseded.`);
+        const next = `Nothing has changed yet. Review proposal ${proposal.id} under Dreams in the web UI (\`librarian web\`).`;
+        cli.print(
+          { ran: true, proposal },
+          [`${proposal.summary}:`, ...proposal.reasons.map((why) => `  ${why}`), next].join("\n"),
+        );
+      });
+  },
+};

@@ -3,7 +3,7 @@ import { fetchPublic, type Network, webUrl } from "@librarian/net/fetch";
 import { clip, MAX_RESULT_CHARS, page } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
 import { redact } from "@librarian/okf/redact";
-import { z } from "zod";
+import * as z from "zod";
 import type { Cache } from "../cache.ts";
 import { pageSize, RESULT_BYTES, share } from "../help/fit.ts";
 import { readable } from "./readable.ts";

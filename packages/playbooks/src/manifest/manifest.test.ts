@@ -116,7 +116,8 @@ test.each([
   expect(() => fromToml(toml)).toThrow(cause);
 });
 
-test("a byte order mark, CRLF and nulls make no difference", () => {
+test("a byte order mark, CRLF, a code fence and nulls make no difference", () => {
+  expect(fromToml(`\`\`\`toml\n${example}\`\`\`\n`)).toEqual(fromToml(example));
   expect(fromToml(`\uFEFF${example.replaceAll("\n", "\r\n")}`)).toEqual(fromToml(example));
   expect(toObject(toManifest({ gotchas: ["a"], topics: null, meta: { summary: null } }))).toEqual({ gotchas: ["a"] });
 });

@@ -1,6 +1,6 @@
 import { plural } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
-import { z } from "zod";
+import * as z from "zod";
 
 const name = z.string().regex(/\S/, "must not be blank");
 const texts = z.array(z.string());

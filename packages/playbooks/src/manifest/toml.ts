@@ -13,7 +13,9 @@ const TOKEN =
 /** Reads a manifest's TOML, comments included. `adjust` may mend the data before it is checked. */
 export function fromToml(source: string, adjust = (data: Record<string, unknown>): unknown => data): Manifest {
   checkManifestSize(source);
-  const text = withEol(source.replace(/^\uFEFF/, ""));
+  const whole = withEol(source.replace(/^\uFEFF/, ""));
+  // A model may leave its code fence on.
+  const text = /^\s*```\w*(\n.*\n)```\s*$/s.exec(whole)?.[1] ?? whole;
   const manifest = toManifest(adjust(parseToml(text)));
   const comments = commentsOf(text);
   return Object.keys(comments).length > 0 ? { ...manifest, comments } : manifest;

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { approveProposal } from "@librarian/bundle/proposals";
 import { snapshot } from "../../../../test/support/scratch.ts";
 import { openShelf } from "../shelf.fixture.ts";
 
@@ -66,10 +67,11 @@ test("compaction drops duplicates and superseded notes, and keeps what differs",
   }
   await shelf.write({ gotchas: ["Mind the quota."] });
   const before = snapshot(shelf.root);
-  const { summary, edits } = await shelf.playbooks.compaction("chat");
+  const { id, summary } = await shelf.playbooks.compact("chat");
   expect(snapshot(shelf.root)).toEqual(before);
   expect(summary).toContain("5 duplicate or superseded notes");
-  await shelf.kb.commit({ actor: "human:test", summary, edits });
+  await approveProposal(shelf.kb, id, "human:test");
+  expect(await shelf.playbooks.compact("chat")).toBeUndefined();
   const { notes } = await shelf.playbooks.server("chat");
   expect(notes.map((note) => note.claim).reverse()).toEqual([0, 3, 4, 5, 6, 7, 8].map((at) => claims[at][0]));
   expect(notes.at(-1).tags).toEqual(["threads", "shape"]);

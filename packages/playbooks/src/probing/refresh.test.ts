@@ -98,7 +98,7 @@ test("servers that hang or flood hold up no other, and end with the shelf", asyn
     good: scriptedServer({ tools: [tool("a")] }).entry,
   });
   const soFar = await eventually(async () => {
-    const refreshed = await shelf.playbooks.refresh(undefined, 20);
+    const refreshed = await shelf.playbooks.refresh(undefined, { waitMs: 20 });
     return refreshed.outcomes.filter(({ state }) => state === "running").length === 1 && refreshed;
   });
   expect(states(soFar)).toEqual({ floods: "failed", hangs: "running", good: "indexed" });
@@ -128,10 +128,10 @@ test("unapproved and disabled servers never start, and a bad file spoils nothing
     librarian: entry,
     alias: scriptedServer({ name: "librarian", tools: [tool("memory_add")] }).entry,
   });
-  const refreshed = await shelf.playbooks.refresh();
+  const refreshed = await shelf.playbooks.refresh(undefined, { project: shelf.project });
   expect(states(refreshed)).toEqual({ "acme/a b": "indexed", alias: "skipped", cloned: "skipped", off: "skipped" });
   expect(refreshed.text).toContain(".cursor/mcp.json");
   expect(existsSync(pidFile)).toBe(false);
-  expect((await shelf.playbooks.list()).match(/^- .*/gm)).toEqual(["- acme/a b (1 tool): a"]);
+  expect((await shelf.playbooks.list(undefined, shelf.project)).match(/^- .*/gm)).toEqual(["- acme/a b (1 tool): a"]);
   expect(await shelf.note("Works.", { server: "acme/a b" })).toMatch(/\/mcp-servers\/acme-a-b-\w{6}\/notes\//);
 });

@@ -3,7 +3,7 @@ import type { Environment } from "@librarian/net/mcp";
 import { plural } from "@librarian/okf/page";
 import { messageOf } from "@librarian/okf/problem";
 import { cut, fit, paragraphs, RESULT_BYTES, share, sizeOf } from "../help/fit.ts";
-import { keyOf } from "../names.ts";
+import { digest } from "../names.ts";
 import type { Shelf } from "../shelf.ts";
 import { revise } from "../tools/revision.ts";
 import type { ToolList } from "../types.ts";
@@ -51,7 +51,7 @@ export class Refresher {
 
   /** Returns after `waitMs` at the latest. The probes go on, and the same call again joins them. */
   async refresh(targets: Configured[], problems: Configs["problems"], waitMs?: number): Promise<Refreshed> {
-    const key = JSON.stringify(targets.map((target) => keyOf(target.name)));
+    const key = digest(JSON.stringify(targets));
     const earlier = this.#runs.get(key);
     const run = earlier && Date.now() - (earlier.finishedAt ?? Date.now()) < KEPT_MS ? earlier : this.#start(targets);
     this.#runs.set(key, run);
