@@ -1,0 +1,96 @@
+import { posix } from "node:path";
+import type { Concept } from "@librarian/bundle";
+import { words } from "@librarian/search";
+
+/** The share of their words that two concepts must have in common. */
+const OVERLAP = 0.65;
+/** A body is compared by the word pairs with the lowest hashes, which two like texts mostly share. */
+const SAMPLE = 64;
+/** A body with fewer word pairs than this says too little to tell. */
+const FEWEST_PAIRS = 8;
+/** How many earlier concepts one word leads to. This is what keeps the work linear. */
+const NEIGHBOURS = 16;
+
+/** What a concept is compared by. */
+export interface Likeness {
+  path: string;
+  /** Sorted hashes of the words of its title and description, and of a sample of its body. */
+  title: Uint32Array;
+  body: Uint32Array;
+  /** The numbers in its title: "Sprint 12" and "Sprint 13" are a series, however alike. */
+  numbers: string;
+  project?: string;
+}
+
+export interface Duplicate {
+  paths: [string, string];
+  overlap: number;
+  by: "title" | "body";
+}
+
+export function likenessOf({ path, title, description, body, project }: Concept): Likeness {
+  const text = words(body);
+  const pairs = hashes(text.slice(1).map((word, i) => `${text[i]} ${word}`));
+  // Many folders hold a README.md; the name alone makes no two of them alike.
+  const unnamed = !description && title === posix.parse(path).name;
+  return {
+    path,
+    title: hashes(unnamed ? [] : words(`${title} ${description}`)),
+    body: pairs.slice(0, pairs.length < FEWEST_PAIRS ? 0 : SAMPLE),
+    numbers: title.match(/\p{Nd}+/gu)?.join() ?? "",
+    project,
+  };
+}
+
+/** Pairs of concepts that look like one, likeliest first. Each concept is paired with its closest earlier one. */
+export function findDuplicates(concepts: Likeness[]): Duplicate[] {
+  const best = new Map<string, Duplicate>();
+  for (const by of ["title", "body"] as const) {
+    for (const [earlier, later] of candidates(concepts, by)) {
+      if (differ(earlier.numbers, later.numbers) || differ(earlier.project, later.project)) continue;
+      const overlap = jaccard(earlier[by], later[by]);
+      if (overlap < OVERLAP || overlap <= (best.get(later.path)?.overlap ?? 0)) continue;
+      best.set(later.path, { paths: [earlier.path, later.path], overlap, by });
+    }
+  }
+  return [...best.values()].sort((a, b) => b.overlap - a.overlap);
+}
+
+/** Prefix filtering: two sets that overlap enough must share one of the rarest few words of each. */
+export function* candidates(concepts: Likeness[], by: Duplicate["by"]): Generator<[Likeness, Likeness]> {
+  const counts = new Map<number, number>();
+  for (const concept of concepts) for (const word of concept[by]) counts.set(word, (counts.get(word) ?? 0) + 1);
+  const countOf = (word: number): number => counts.get(word) ?? 0;
+  const holders = new Map<number, Likeness[]>();
+  for (const concept of concepts) {
+    const rarestFirst = [...concept[by]].sort((a, b) => countOf(a) - countOf(b) || a - b);
+    const prefix = rarestFirst.slice(0, rarestFirst.length - Math.ceil(OVERLAP * rarestFirst.length) + 1);
+    const met = new Set<Likeness>();
+    for (const word of prefix.filter((word) => countOf(word) > 1)) {
+      const earlier = holders.get(word) ?? [];
+      for (const other of earlier) met.add(other);
+      holders.set(word, [...earlier.slice(1 - NEIGHBOURS), concept]);
+    }
+    for (const other of met) yield [other, concept];
+  }
+}
+
+function hashes(texts: string[]): Uint32Array {
+  // 31 bits stay small integers, which a Map handles fastest.
+  return Uint32Array.from(new Set(texts.map((text) => Bun.hash.xxHash32(text) >>> 1))).sort();
+}
+
+function jaccard(a: Uint32Array, b: Uint32Array): number {
+  let shared = 0;
+  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
+    const difference = (a[i] as number) - (b[j] as number);
+    if (difference === 0) shared++;
+    if (difference <= 0) i++;
+    if (difference >= 0) j++;
+  }
+  return shared / (a.length + b.length - shared);
+}
+
+function differ(a: string | undefined, b: string | undefined): boolean {
+  return Boolean(a && b && a !== b);
+}

@@ -1,0 +1,136 @@
+import { type Entry, isInbox, isShelfType, type KnowledgeBase, linksIn, wantedBy } from "@librarian/bundle";
+import { sha256 } from "@librarian/bundle/disk";
+import { isProposalEntry } from "@librarian/bundle/proposals";
+import { type LogEntry, outline } from "@librarian/okf";
+import { clip, plural } from "@librarian/okf/page";
+import { conceptAt } from "../citations.ts";
+import { findDuplicates, type Likeness, likenessOf } from "./duplicates.ts";
+import type { Signal, SignalKind } from "./types.ts";
+
+/** A concept is oversized from this many characters of body, or this many first-level headings. */
+const OVERSIZED = { characters: 6000, headings: 6 };
+/** An overview is worth a look after this many log entries within this many days. */
+const ACTIVITY = { entries: 5, days: 30, shown: 12 };
+
+/** What has to be read from a concept's file. */
+interface Shape extends Likeness {
+  hash: string;
+  characters: number;
+  headings: number;
+}
+
+export interface Findings {
+  signals: Signal[];
+  /** Marks the top of the log, for the next `activitySince`. */
+  logMark: string;
+}
+
+/** Finds what a dream could work on. It reads a concept once, and again only when that has changed. */
+export class Signals {
+  private shapes = new Map<string, Shape>();
+
+  constructor(private readonly kb: KnowledgeBase) {}
+
+  /** Every signal. Activity counts when `activitySince` is given: a `logMark`, or "" for the whole log. */
+  async find(activitySince?: string): Promise<Findings> {
+    const { kb } = this;
+    const entries = new Map((await kb.find()).map((entry) => [entry.path, entry]));
+    const [survey, stale] = [await kb.survey(), await kb.stale()];
+    const conflicts = new Set(survey.conflicts);
+    const isLive = ({ path, types, status }: Entry): boolean =>
+      !isInbox(path) && !isShelfType(types) && !conflicts.has(path) && status !== "deprecated";
+    const notes = new Map([...entries].filter(([, entry]) => isLive(entry)));
+    const shapes = await this.measure(notes);
+    const sourceHashes = await kb.catalog((catalog) =>
+      stale.map(({ path }) => catalog.citations(path).map(({ resource }) => kb.sources.hash(resource, path))),
+    );
+
+    const signals: Signal[] = [];
+    const add = (kind: SignalKind, paths: string[], reason: string, detail?: unknown): void => {
+      const key = sha256(JSON.stringify([kind, paths, paths.map((path) => entries.get(path)?.hash), detail]));
+      signals.push({ kind, paths, reason, key: key.slice(0, 16) });
+    };
+    const dateOf = (path: string): string => entries.get(path)?.date ?? "";
+    for (const path of survey.inbox.toSorted((a, b) => dateOf(a).localeCompare(dateOf(b)))) {
+      add("inbox", [path], `${path} has not been filed.`);
+    }
+    for (const { paths, overlap, by } of findDuplicates(shapes)) {
+      const part = by === "title" ? "titles and descriptions" : "texts";
+      add(
+        "duplicate",
+        paths,
+        `${paths.join(" and ")} look alike: their ${part} overlap by ${Math.round(overlap * 100)}%.`,
+      );
+    }
+    stale.forEach(({ path, reasons }, i) => {
+      if (isInbox(path)) return;
+      add("stale", [path], `${path} may be stale: ${clip(reasons.join("; "), 500)}.`, [reasons, sourceHashes[i]]);
+    });
+    for (const [path, links] of Map.groupBy(survey.brokenLinks, ({ from }) => from)) {
+      const targets = links.map(({ target }) => target);
+      const reason = `${path} has ${plural(targets.length, "broken link")}: ${clip(targets.join(", "), 400)}.`;
+      add("broken-link", [path], reason, targets);
+    }
+    for (const path of survey.orphans.filter((path) => notes.has(path))) {
+      add("orphan", [path], `${path} has no link in or out.`);
+    }
+    for (const { path, characters, headings } of shapes.toSorted((a, b) => b.characters - a.characters)) {
+      if (characters >= OVERSIZED.characters)
+        add("oversized", [path], `${path} has ${plural(characters, "character")}.`);
+      else if (headings >= OVERSIZED.headings) add("oversized", [path], `${path} has ${headings} top-level headings.`);
+    }
+
+    const log = kb.log();
+    const active = activitySince === undefined ? [] : this.activity(log, activitySince, notes);
+    if (active.length >= ACTIVITY.entries) {
+      const paths = [...new Set(active.flat())].slice(0, ACTIVITY.shown);
+      add(
+        "activity",
+        paths,
+        `${active.length} recent changes may deserve an overview: ${clip(paths.join(", "), 1200)}.`,
+      );
+    }
+    return { signals, logMark: log[0] ? markOf(log[0]) : "" };
+  }
+
+  /** The notes that each new log entry links to. A proposal's own entries do not count, or dreams would beget dreams. */
+  private activity(log: LogEntry[], since: string, notes: Map<string, Entry>): string[][] {
+    const oldest = new Date(this.kb.now().getTime() - ACTIVITY.days * 86_400_000).toISOString().slice(0, 10);
+    const seen = log.findIndex((entry) => markOf(entry) === since);
+    return log
+      .slice(0, seen < 0 ? undefined : seen)
+      .filter(({ date, text }) => date >= oldest && !isProposalEntry(text))
+      .map(({ text }) => linksIn(text, 0).flatMap((link) => wantedBy(link, "/log.md")?.target ?? []))
+      .map((paths) => paths.filter((path) => notes.has(path)))
+      .filter((paths) => paths.length > 0);
+  }
+
+  private async measure(notes: Map<string, Entry>): Promise<Shape[]> {
+    const shapes = new Map<string, Shape>();
+    let pauseAt = performance.now() + 20;
+    for (const { path, hash } of notes.values()) {
+      const known = this.shapes.get(path);
+      const shape = known?.hash === hash ? known : this.shapeOf(path);
+      if (shape) shapes.set(path, shape);
+      if (performance.now() < pauseAt) continue;
+      // The service answers requests meanwhile.
+      await Bun.sleep(1);
+      pauseAt = performance.now() + 20;
+    }
+    this.shapes = shapes;
+    return [...shapes.values()];
+  }
+
+  private shapeOf(path: string): Shape | undefined {
+    const concept = conceptAt(this.kb, path);
+    if (!concept) return undefined;
+    const { body, hash } = concept;
+    const mayHaveMany = (body.match(/^ {0,3}(?:#\s|=)/gm)?.length ?? 0) >= OVERSIZED.headings;
+    const headings = mayHaveMany ? outline(body).headings.filter(({ level }) => level === 1).length : 0;
+    return { ...likenessOf(concept), hash, characters: body.trim().length, headings };
+  }
+}
+
+function markOf({ date, text }: LogEntry): string {
+  return sha256(date + text).slice(0, 16);
+}

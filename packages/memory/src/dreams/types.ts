@@ -1,0 +1,63 @@
+import type { Staged } from "@librarian/bundle/transfer";
+
+/** In the order in which a dream takes them. */
+export const SIGNAL_KINDS = ["inbox", "duplicate", "stale", "broken-link", "orphan", "oversized", "activity"] as const;
+export type SignalKind = (typeof SIGNAL_KINDS)[number];
+
+/** Something worth a worker's attention, found without a model. */
+export interface Signal {
+  kind: SignalKind;
+  /** One sentence, for the worker and for the reviewer. */
+  reason: string;
+  paths: string[];
+  /** The same for as long as the finding and its files are. */
+  key: string;
+}
+
+/** A person's request for a proposal. */
+export type Guidance =
+  | { mode: "add"; content: string; suggestedPath?: string }
+  | { mode: "update"; instruction: string }
+  | { mode: "maintain"; focus?: string };
+
+/** How a run ended. `ran` is whether it made a proposal; otherwise `reason` says why not. */
+export interface Outcome extends Staged {
+  /** Set when the worker failed. */
+  error?: string;
+  /** The proposal that stood in the way. */
+  pendingId?: string;
+  traceId?: string;
+}
+
+/** One check for something to dream about. */
+export interface DreamRun {
+  trigger: "scheduled" | "manual";
+  startedAt: string;
+  finishedAt: string;
+  ran: boolean;
+  editCount: number;
+  reason?: string;
+  summary?: string;
+  proposalId?: string;
+  traceId?: string;
+  error?: string;
+}
+
+/** When dreams run. A bad setting leaves them off, and `configurationError` says why. */
+export interface Schedule {
+  enabled: boolean;
+  interval: string;
+  intervalMs: number | null;
+  startDelay: string;
+  startDelayMs: number | null;
+  configurationError?: string;
+}
+
+export interface DreamStatus extends Schedule {
+  running: boolean;
+  /** What is running. */
+  working?: "dream" | "import" | Guidance["mode"];
+  nextRunAt?: string;
+  lastRun?: DreamRun;
+  pendingId?: string;
+}
