@@ -1,6 +1,8 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { type Access, answersTo, carries, isExposed } from "./access.ts";
 
+const FOREIGN = "The request's Origin is another site. Only Librarian's own pages may call it.";
+
 /** What every route can ask of its request: `c.var.signedIn`, and `c.var.canSignIn` (`AUTH_TOKEN` is set). */
 export interface WebEnv {
   Variables: { signedIn: boolean; canSignIn: boolean };
@@ -18,16 +20,15 @@ export function sameSite(access: Access): MiddlewareHandler {
     const from = origin === undefined ? url : URL.parse(origin);
     // A proxy may rewrite the Host header, but not the origin of the page that it serves.
     const proxied = access.allowedHosts?.some((name) => name.toLowerCase() === from?.hostname && from.port === "");
-    if (from?.host !== url.host && !proxied) {
-      return c.json({ error: "The Origin header names another site. Only Librarian's own pages may call it." }, 403);
-    }
-    return next();
+    return from?.host === url.host || proxied ? next() : c.json({ error: FOREIGN }, 403);
   };
 }
 
 /** Guards `/api`: a change always needs `AUTH_TOKEN`, and so does a read once other machines can reach us. */
 export function personGuard(access: Access): MiddlewareHandler<WebEnv> {
   return async (c, next) => {
+    // An image or a link on another site sends no Origin, and could still set an export going.
+    if (/^(?:cross|same)-site$/.test(c.req.header("sec-fetch-site") ?? "")) return c.json({ error: FOREIGN }, 403);
     c.set("canSignIn", Boolean(access.authToken));
     c.set("signedIn", carries(c.req.header("authorization"), access.authToken));
     const reads = c.req.method === "GET" || c.req.method === "HEAD";

@@ -1,1 +1,2 @@
-export { type Access, checkAccess } from "./access.ts";
+export { type Access, checkAccess, isExposed } from "./access.ts";
+export { startService, type WebService } from "./service.ts";

@@ -1,0 +1,92 @@
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, resolve } from "node:path";
+import type { KnowledgeBase } from "@librarian/bundle";
+import { type Exported, exportBundle, importPath, type Staged, stageImport } from "@librarian/bundle/transfer";
+import { plural } from "@librarian/okf/page";
+import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
+import { importMcpLibrarian, isMcpLibrarianFolder } from "@librarian/playbooks/import";
+import { Spool } from "@librarian/web/spool";
+import type { Cli } from "./cli.ts";
+
+export interface ImportFlags {
+  replace?: boolean;
+  into?: string;
+  keepSecrets?: boolean;
+}
+
+/** `librarian import`: stages a proposal, which only the web UI can apply. */
+export async function runImport(cli: Cli, source: string, flags: ImportFlags): Promise<void> {
+  const app = cli.app();
+  const { ran, reason, proposal } = await stage(await app.kb(), resolve(app.cwd, source), flags);
+  if (!proposal) return cli.print({ ran, reason }, reason ?? "");
+  const { id, status, summary, reasons, paths } = proposal;
+  const next = `Staged as proposal ${id}. Nothing has changed yet: run \`librarian web\` and review it under Dreams.`;
+  cli.print({ ran, proposal: { id, status, summary, reasons, paths } }, [`${summary}.`, ...reasons, next].join("\n"));
+}
+
+/** `librarian export`: to a file, or to standard output. */
+export async function runExport(cli: Cli, file?: string): Promise<void> {
+  const app = cli.app();
+  const kb = await app.kb();
+  const target = file && file !== "-" ? resolve(app.cwd, file) : undefined;
+  const exported = await (target ? exportToFile(kb, target) : exportToOutput(kb));
+  for (const { path, reason } of exported.skipped) console.error(`Left out ${JSON.stringify(path)}: ${reason}`);
+  if (!target) return;
+  const counts = `${plural(exported.concepts, "concept")} and ${plural(exported.files, "other file")}`;
+  cli.print({ file: target, ...exported }, `Exported ${counts} to ${target}.`);
+}
+
+async function stage(kb: KnowledgeBase, path: string, { replace, into, keepSecrets }: ImportFlags): Promise<Staged> {
+  const strategy = replace ? "replace" : "merge";
+  if (!isMcpLibrarianFolder(path)) return importPath(kb, path, { strategy, into, keepSecrets });
+  if (into) throw new UserError("Playbooks have their own place in the bundle. Leave --into out.");
+  const { edits, remarks } = await importMcpLibrarian(kb, path);
+  const files = edits.flatMap(({ path, after }) => (after ? [{ path, bytes: after }] : []));
+  return stageImport(kb, { name: `the playbooks in ${basename(path)}`, files, notes: remarks }, strategy);
+}
+
+/** An earlier export of that name is replaced only by a whole one. */
+async function exportToFile(kb: KnowledgeBase, file: string): Promise<Exported> {
+  if (existsSync(file) && !statSync(file).isFile()) {
+    throw new UserError(`${file} is not a file. Name one such as memory.json, or none to print the export.`);
+  }
+  const target = existsSync(file) ? realpathSync(file) : file;
+  if (target.startsWith(`${kb.root}/`)) throw new UserError(`${file} is inside the bundle. Export to another folder.`);
+  const temporary = `${target}.${process.pid}.tmp`;
+  let descriptor: number | undefined;
+  try {
+    const opened = openSync(temporary, "wx", 0o600);
+    descriptor = opened;
+    const exported = await exportBundle(kb, (part) => writeFileSync(opened, part));
+    fsyncSync(opened);
+    renameSync(temporary, target);
+    return exported;
+  } catch (error) {
+    throw codeOf(error)
+      ? new UserError(`${file} cannot be written (${messageOf(error)}). Choose another place.`)
+      : error;
+  } finally {
+    if (descriptor !== undefined) {
+      closeSync(descriptor);
+      rmSync(temporary, { force: true });
+    }
+  }
+}
+
+/** Through a temporary file, so that a slow reader keeps no writer of the bundle waiting. */
+async function exportToOutput(kb: KnowledgeBase): Promise<Exported> {
+  using spool = new Spool();
+  const exported = await exportBundle(kb, (part) => spool.write(part));
+  for await (const chunk of spool.stream()) await new Promise((written) => process.stdout.write(chunk, written));
+  return exported;
+}
