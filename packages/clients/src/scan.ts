@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { messageOf } from "@librarian/okf/problem";
 import { formatOf, isTable, parseConfig, readText, type Table, valueAt } from "./document.ts";
@@ -90,12 +90,12 @@ export class Scan {
   }
 }
 
-/** A path with symbolic links resolved, or the path itself where it does not exist. */
+/** A path with symbolic links resolved, as far as it exists. */
 export function realPath(path: string): string {
   try {
     return realpathSync(path);
   } catch {
-    return resolve(path);
+    return join(realPath(dirname(resolve(path))), basename(path));
   }
 }
 

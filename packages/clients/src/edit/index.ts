@@ -1,4 +1,4 @@
-export { parseConfig, readText, valueAt } from "../document.ts";
+export { formatOf, parseConfig, readText } from "../document.ts";
 export { isInNamedOmpProfile, ompAgentFolder, type Profile, profilesOf } from "../profiles.ts";
 export * from "../registration.ts";
 export { realPath } from "../scan.ts";

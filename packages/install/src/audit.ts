@@ -1,0 +1,134 @@
+import { join } from "node:path";
+import { clientTitle } from "@librarian/clients";
+import { REGISTRABLE } from "@librarian/clients/edit";
+import { findProgram, profileFolders } from "@librarian/harness/locate";
+import { type Check, messageOf } from "@librarian/okf/problem";
+import { BACKENDS, currentHost, installedHarnesses, pointsIntoNamedProfile, TITLES } from "./harnesses.ts";
+import { refusal } from "./integrate.ts";
+import { type Ledger, ledgerFile, readLedger } from "./ledger.ts";
+import { commandPart } from "./parts/command.ts";
+import { settingsPart } from "./parts/settings.ts";
+import { clientParts, defaultBackend, harnessParts, standingOf } from "./parts/survey.ts";
+import { shellOnly } from "./provider-keys.ts";
+import { settingsFile, storedSettings } from "./settings-file.ts";
+import type { Installation, Part } from "./types.ts";
+
+const INTEGRATE = "Run `librarian integrate`.";
+
+/** Settings that decide which files a server works on. */
+const PLACES = ["BUNDLE_ROOT", "LIBRARIAN_CATALOG", "MCP_LIBRARIAN_CONFIG"];
+
+/** Checks the settings file, the harnesses and all that `integrate` keeps. It reads files and starts nothing. */
+export function audit(installation: Installation): Check[] {
+  const settings = checkOf(settingsPart(installation));
+  let ledger: Ledger;
+  try {
+    storedSettings(installation.home);
+  } catch {
+    // All else depends on the settings.
+    return [settings];
+  }
+  try {
+    ledger = readLedger(installation.home);
+  } catch (error) {
+    const remedy = `Delete ${ledgerFile(installation.home)}, then run \`librarian integrate\`.`;
+    return [settings, { name: "Registrations", status: "fail", detail: messageOf(error), remedy }];
+  }
+
+  const ownership = { ledger, force: false };
+  const clients = clientParts(installation, [], ownership);
+  const parts = [
+    ...[commandPart(installation)].filter((part) => part.file in ledger.files),
+    ...installedHarnesses(installation).flatMap((backend) => harnessParts(installation, backend, ownership)),
+    ...clients,
+  ];
+  return [
+    settings,
+    ...shellChecks(installation),
+    ...harnessChecks(installation),
+    ...parts.map(checkOf),
+    ...clientChecks(installation, clients),
+  ];
+}
+
+function checkOf(part: Part): Check {
+  const { name, client } = part;
+  try {
+    const { status, detail, remedy } = part.plan();
+    if (status === "ok") return { name, status, detail };
+    const leave = client ? ` To do without it, add \`--remove --client ${client}\`.` : "";
+    return { name, status, detail, remedy: remedy ?? INTEGRATE + leave };
+  } catch (error) {
+    const remedy = "Correct that, then run `librarian integrate`.";
+    return { name, status: "fail", detail: refusal(part, error), remedy };
+  }
+}
+
+/** What this shell sets that a server started by a client would not get, or should not. */
+function shellChecks(installation: Installation): Check[] {
+  const { home, shell } = installation;
+  const stored = storedSettings(home);
+  const checks: Check[] = [];
+  const unshared = PLACES.filter((name) => shell[name] && shell[name] !== stored[name]).join(", ");
+  if (unshared) {
+    const detail = `this shell sets ${unshared} otherwise than the settings file, which is all that some clients' servers read`;
+    checks.push({ name: "Shell", status: "warn", detail, remedy: `Set ${unshared} in ${settingsFile(home)}.` });
+  }
+  if (shell.OMP_AGENT_DIR !== stored.OMP_AGENT_DIR && pointsIntoNamedProfile(installation, shell.OMP_AGENT_DIR)) {
+    const detail = "OMP_AGENT_DIR points into a named profile, so it is ignored";
+    checks.push({
+      name: "Shell",
+      status: "warn",
+      detail,
+      remedy: "Unset OMP_AGENT_DIR in your shell's start-up file.",
+    });
+  }
+  return checks;
+}
+
+function harnessChecks(installation: Installation): Check[] {
+  const name = "Harness";
+  const installed = installedHarnesses(installation);
+  const host = currentHost(installation);
+  if (installed.length === 0) {
+    const detail = "found neither Hermes nor OMP: queries return passages, and new notes wait in inbox/";
+    const remedy = "Install one of them, or set HERMES_COMMAND or OMP_COMMAND, then run `librarian integrate`.";
+    return [{ name, status: "warn", detail, remedy }];
+  }
+  const chosen = host.env.LIBRARIAN_AGENT_BACKEND?.trim().toLowerCase();
+  if (BACKENDS.some((backend) => backend === chosen && !installed.includes(backend))) {
+    const detail = "LIBRARIAN_AGENT_BACKEND names a harness that is not installed";
+    return [
+      { name, status: "fail", detail, remedy: `Install it, or run \`librarian setup --backend ${installed[0]}\`.` },
+    ];
+  }
+  if (host.HERMES_PYTHON && !findProgram(host.HERMES_PYTHON, host)) {
+    const remedy = `Correct or remove HERMES_PYTHON in ${settingsFile(installation.home)}.`;
+    return [{ name, status: "fail", detail: "HERMES_PYTHON names a program that is not there", remedy }];
+  }
+  return [{ name, status: "ok", detail: `found ${installed.map((backend) => TITLES[backend]).join(" and ")}` }];
+}
+
+function clientChecks(installation: Installation, managed: Part[]): Check[] {
+  const checks = REGISTRABLE.filter(
+    (client) => !managed.some((part) => part.client === client) && standingOf(installation, client) === "by hand",
+  ).map(
+    (client): Check => ({
+      name: clientTitle(client),
+      status: "warn",
+      detail: "lists Librarian in a way that integrate did not write, and that doctor cannot vouch for",
+      remedy: `To have it kept in order, run \`librarian integrate --client ${client}\`.`,
+    }),
+  );
+  const backend = defaultBackend(installation);
+  const keys = shellOnly(installation, backend).keys.join(", ");
+  if (backend && keys && managed.some((part) => part.client === "claude-desktop")) {
+    checks.push({
+      name: "Claude Desktop: provider keys",
+      status: "warn",
+      detail: `only your shell has ${keys}, and Claude Desktop does not read your shell`,
+      remedy: `Put those that your model needs in ${join(profileFolders(backend, installation.host).active, ".env")}.`,
+    });
+  }
+  return checks;
+}

@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { findProgram, profileFolders } from "@librarian/harness/locate";
+import { locations, pointsIntoNamedProfile } from "../harnesses.ts";
+import { freshToken, planSettings, settingsFile, storedSettings, type Values } from "../settings-file.ts";
+import type { Installation, Part } from "../types.ts";
+
+const PROGRAMS = ["BUN_COMMAND", "HERMES_COMMAND", "HERMES_PYTHON", "OMP_COMMAND"];
+
+/** The settings file: private, with the paths that a client's short PATH would not lead to, and with `chosen`. */
+export function settingsPart(installation: Installation, chosen: Values = {}): Part {
+  const { home, host } = installation;
+  const file = settingsFile(home);
+  return {
+    name: "Settings file",
+    file,
+    removal: () => [],
+    plan() {
+      const stored = storedSettings(home);
+      const faults: string[] = [];
+      const changes: Values = existsSync(file) ? {} : { AUTH_TOKEN: freshToken() };
+      if (pointsIntoNamedProfile(installation, stored.OMP_AGENT_DIR)) {
+        changes.OMP_AGENT_DIR = profileFolders("omp", host).ordinary;
+        faults.push("OMP_AGENT_DIR points into a named profile");
+      }
+      const found = Object.entries({ BUN_COMMAND: installation.server.command, ...locations(installation) });
+      const missing = found.filter(([name]) => !stored[name]);
+      const moved = found.filter(
+        ([name]) => PROGRAMS.includes(name) && stored[name] && !findProgram(stored[name], host),
+      );
+      faults.push(...moved.map(([name]) => `${name} names a program that is not there`));
+
+      const edit = planSettings(home, { ...changes, ...Object.fromEntries([...missing, ...moved]), ...chosen });
+      if (!edit) return { edits: [], status: "ok", detail: file };
+      const edits = [edit];
+      if (!edit.before)
+        return { edits, status: "warn", detail: `${file} does not exist`, remedy: "Run `librarian setup`." };
+      if (planSettings(home, {})) faults.push("other users can read it");
+      if (faults.length > 0) return { edits, status: "fail", detail: `${file}: ${faults.join("; ")}` };
+      return { edits, status: "warn", detail: `${file} lacks ${missing.map(([name]) => name).join(", ")}` };
+    },
+  };
+}

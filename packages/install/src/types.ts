@@ -1,0 +1,54 @@
+import type { FileEdit, Registrable, Scaffold } from "@librarian/clients/edit";
+import type { Command, Env, Host } from "@librarian/harness";
+
+/** This copy of Librarian on this machine. */
+export interface Installation {
+  /** `LIBRARIAN_HOME` */
+  home: string;
+  /** The settings that find the harnesses. Its `env` is the settings file with the environment laid over it. */
+  host: Host;
+  /** The process's own environment, without the settings file. */
+  shell: Env;
+  platform: NodeJS.Platform;
+  /** The path of `scripts/librarian`. */
+  launcher: string;
+  /** How a client starts the built public server. */
+  server: Command;
+  /** How a worker starts the built relay. */
+  relay: Command;
+  /** Names of further profiles that get neither the public server nor the routing skill. */
+  isolatedProfiles: string[];
+}
+
+/** One thing that `integrate` keeps in order and `doctor` audits. Both go by the same plan, so they cannot disagree. */
+export interface Part {
+  name: string;
+  /** The file that a message about it names. */
+  file: string;
+  /** The client that it registers with, if it is not a harness. */
+  client?: Registrable;
+  /** Reads files and writes none. It throws when a file is not safe to change. */
+  plan(): Plan;
+  /** The edits that take it out again. */
+  removal(): FileEdit[];
+}
+
+export interface Plan {
+  edits: FileEdit[];
+  /** How the part stands before the edits. */
+  status: "ok" | "warn" | "fail";
+  detail: string;
+  /** What to do, where `integrate` alone is not the answer. */
+  remedy?: string;
+  /** What to tell the user once the edits are made. */
+  advice?: string;
+  /** Set when the edits put something of ours into a file of the user's. */
+  claim?: { scaffold?: Scaffold };
+}
+
+/** What `integrate` did, or in a dry run would do, about one part. */
+export type Outcome = { name: string } & (
+  | { result: "unchanged" }
+  | { result: "changed"; edits: FileEdit[]; advice?: string }
+  | { result: "failed"; message: string }
+);
