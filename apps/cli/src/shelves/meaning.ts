@@ -1,8 +1,115 @@
-import type { Meaning } from "@librarian/search";
-import type { Service } from "../app.ts";
+import { join } from "node:path";
+import { plural } from "@librarian/okf/page";
+import type { InstallOptions, Model } from "@librarian/search/install";
+import type { Meaning, Progress } from "@librarian/search/meaning";
+import { Option } from "commander";
+import type { App, Service } from "../app.ts";
+import type { Cli } from "../cli.ts";
+import type { Settings } from "../settings.ts";
 import type { Shelf } from "../shelf.ts";
 
-/** Search by meaning, where it is installed. */
-export const meaningOf: Service<Meaning | undefined> = async () => undefined;
+type Choice = Pick<InstallOptions, "model" | "pooling" | "queryPrefix" | "passagePrefix">;
 
-export const meaning: Shelf = {};
+const NOT_INSTALLED = "Search goes by words alone. `librarian embeddings install` adds search by meaning.";
+
+/** The question with which setup offers search by meaning. */
+export const MEANING_OFFER =
+  "Search by meaning too? It downloads a small model and its runtime (about 120 MB; 60 MB stay), which run locally.";
+
+/** Search by meaning, for every index of the app. It is idle while no model is installed. */
+export const meaningOf: Service<Meaning> = async ({ settings }) => {
+  const { Meaning } = await import("@librarian/search/meaning");
+  return new Meaning(placesOf(settings));
+};
+
+/** Whether a model is installed and runs. */
+export async function hasMeaning({ settings }: App): Promise<boolean> {
+  const { checkEmbeddings, installedModel } = await import("@librarian/search/install");
+  const { folder } = placesOf(settings);
+  return (await checkEmbeddings(folder)).status === "ok" && installedModel(folder) !== undefined;
+}
+
+/** Installs the runtime and a model. Any server then embeds in the background. */
+export async function installMeaning(app: App, onProgress: Cli["progress"], choice: Choice = {}): Promise<Model> {
+  const { installEmbeddings } = await import("@librarian/search/install");
+  const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
+  return installEmbeddings({
+    ...choice,
+    folder: placesOf(app.settings).folder,
+    environment: app.settings.env,
+    hub: app.settings.env.HF_ENDPOINT,
+    onStep: onProgress,
+    onDownload: (file, bytes, total) =>
+      onProgress(`Fetching ${file}: ${megabytes(bytes)}${total ? ` of ${megabytes(total)}` : ""} MB`),
+  });
+}
+
+export const meaning: Shelf = {
+  commands(program, cli) {
+    const embeddings = program.command("embeddings").description("add, inspect or remove search by meaning");
+
+    embeddings
+      .command("install [model]")
+      .description("fetch a model (a Hugging Face name, or a folder) and its runtime, and embed what is stored")
+      .addOption(new Option("--pooling <kind>", "how the model's tokens become one vector").choices(["mean", "cls"]))
+      .option("--query-prefix <text>", "what the model expects before a query")
+      .option("--passage-prefix <text>", "what the model expects before a passage")
+      .option("--no-wait", "leave the embedding to the server, which does it in the background")
+      .action(async (model: string | undefined, { wait, ...recipe }) => {
+        const app = cli.app();
+        const isResuming = !model && Object.keys(recipe).length === 0 && (await hasMeaning(app));
+        if (!isResuming) await installMeaning(app, cli.progress, { model, ...recipe });
+        if (wait) {
+          const onProgress = (progress: Progress) => cli.progress(`${counted(progress)} Ctrl-C loses nothing.`);
+          await (await overEveryShelf(app)).embedAll(onProgress);
+        }
+        await printStatus(cli, app);
+      });
+
+    embeddings
+      .command("status")
+      .description("show the model, and how much is embedded")
+      .action(() => printStatus(cli, cli.app()));
+
+    embeddings
+      .command("remove")
+      .description("delete the model, its runtime and this bundle's vectors")
+      .action(async () => {
+        const { removeEmbeddings } = await import("@librarian/search/install");
+        const removed = removeEmbeddings(placesOf(cli.app().settings));
+        cli.print({ removed }, `${removed ? "Removed." : "Nothing was installed."} ${NOT_INSTALLED}`);
+      });
+  },
+
+  async checks({ settings }) {
+    const { checkEmbeddings } = await import("@librarian/search/install");
+    return [await checkEmbeddings(placesOf(settings).folder)];
+  },
+};
+
+function placesOf({ LIBRARIAN_HOME, BUNDLE_ROOT }: Settings): { folder: string; cache: string } {
+  return { folder: join(LIBRARIAN_HOME, "models/embeddings"), cache: join(BUNDLE_ROOT, ".librarian/cache") };
+}
+
+/** The app's `Meaning`, once every shelf has its index open and up to date. */
+async function overEveryShelf(app: App): Promise<Meaning> {
+  // A search with no words opens an index without starting the model.
+  await (await app.kb()).search({ text: "?", limit: 1 });
+  return app.get(meaningOf);
+}
+
+async function printStatus(cli: Cli, app: App): Promise<void> {
+  const { installedModel } = await import("@librarian/search/install");
+  const model = installedModel(placesOf(app.settings).folder);
+  if (!model) return cli.print({ installed: false }, NOT_INSTALLED);
+  const progress = await (await overEveryShelf(app)).progress();
+  const lines = [`Search by meaning uses ${model.name}.`, counted(progress)];
+  if (progress.embedded < progress.total) {
+    lines.push("A running server embeds the rest in the background; `librarian embeddings install` does it now.");
+  }
+  cli.print({ installed: true, model: model.name, dimensions: model.dimensions, ...progress }, lines.join("\n"));
+}
+
+function counted({ embedded, total }: Progress): string {
+  return `Embedded ${embedded.toLocaleString("en")} of ${plural(total, "passage")}.`;
+}
