@@ -42,6 +42,14 @@ describe("what is found", () => {
     for (const query of ["otter", "river", "mammal"]) expect(await ids(index, query)).toEqual(["a"]);
   });
 
+  test("a link by its label and by a web address, but not by the path of another note", async () => {
+    const index = indexOf([
+      note("a", "[Otter](/birds/heron.md#nest), [top](#lake), [site](https://river.example/a.md)"),
+    ]);
+    expect([await ids(index, "otter"), await ids(index, "river")]).toEqual([["a"], ["a"]]);
+    expect(await ids(index, "birds heron nest lake")).toEqual([]);
+  });
+
   test("only the latest text of a document, and nothing of a removed one", async () => {
     const index = indexOf([note("a", "otter"), note("b", "otter"), note("a", "heron")]);
     index.remove("b");

@@ -7,6 +7,7 @@ import { Roster } from "./roster.ts";
 import { Tables } from "./tables.ts";
 import { queryTerms } from "./terms.ts";
 import type { Query, Results, SearchDocument } from "./types.ts";
+import { words } from "./words.ts";
 
 /**
  * Passage search over documents, kept in the `search_` tables of a database that the caller owns. Several processes
@@ -38,7 +39,7 @@ export class SearchIndex {
 
   /** The best passages for a query, best first; ties go by id. */
   async search(query: Query): Promise<Results> {
-    const fuse = this.vectors && query.text.trim() ? await this.vectors.prepare(query.text) : undefined;
+    const fuse = this.vectors && words(query.text).length > 0 ? await this.vectors.prepare(query.text) : undefined;
     return this.read((roster) => {
       const scores = wordScores(roster, query.text);
       const meaning = fuse?.(scores, roster) ?? "off";

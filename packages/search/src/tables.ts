@@ -3,7 +3,7 @@ import { aboutText, Tally } from "./tally.ts";
 import type { Passage, SearchDocument } from "./types.ts";
 
 /** Changes when the tables or the terms in them do. An index made under another version must be rebuilt. */
-export const INDEX_VERSION = 3;
+export const INDEX_VERSION = 4;
 
 /** A reader that has missed more removals than this reads the list of documents again. */
 export const REMEMBERED_REMOVALS = 1000;

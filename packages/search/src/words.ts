@@ -6,6 +6,7 @@ const MARKS = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u064b-\u0652]|\u00ad|[\ufe00-\u
 const PLAIN_LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
 const NOT_ASCII = /[^\0-\x7f]/;
 const NOT_ASCII_RUN = /[^\0-\x7f]+/g;
+const NOTE_DESTINATION = /\]\(<?(?:[^\s:()#]{1,300}\.md)?(?:#[^\s()]{0,300})?>?\)/gi;
 const HUMP = /(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g;
 const MAY_HAVE_HUMP = /[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}/;
 const CAMEL_CASE = /\b[A-Za-z0-9]{0,60}(?:[a-z0-9][A-Z][a-z]|[a-z][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]{0,60}\b/g;
@@ -20,8 +21,9 @@ export function words(text: string): string[] {
 
 /** The text rewritten so that its words are exactly its runs of `a-z`, `0-9` and characters beyond ASCII. */
 export function fold(text: string): string {
-  const ascii = !NOT_ASCII.test(text);
-  let folded = ascii ? text : text.replaceAll("’", "'").replace(NOT_ASCII_RUN, plainLetters);
+  const shown = withoutNoteLinks(text);
+  const ascii = !NOT_ASCII.test(shown);
+  let folded = ascii ? shown : shown.replaceAll("’", "'").replace(NOT_ASCII_RUN, plainLetters);
   if (MAY_HAVE_HUMP.test(folded)) {
     folded = folded.replaceAll("_", " ").replace(CAMEL_CASE, (name) => `${name} ${name.replace(HUMP, " ")}`);
   }
@@ -30,6 +32,11 @@ export function fold(text: string): string {
   if (folded.includes("++")) folded = folded.replace(/\b([cg])\+\+/g, "$1pp ");
   if (folded.includes("#")) folded = folded.replace(/\b([cf])#(?!\w)/g, "$1sharp");
   return ascii ? folded : folded.replace(/[ßæœøłđıς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
+}
+
+/** Markdown without the destinations of its links to other notes, which would match whatever names those notes. */
+export function withoutNoteLinks(text: string): string {
+  return text.includes("](") ? text.replace(NOTE_DESTINATION, "]") : text;
 }
 
 function plainLetters(run: string): string {

@@ -28,6 +28,7 @@ const QUERY_CHARS = 4000;
 /** One index's vectors in memory, and the background work that fills in the missing ones. */
 export class IndexVectors {
   private loaded?: Loaded;
+  private asked?: { session: Session; text: string; vectors: Promise<Float32Array[]> };
   private working?: Promise<void>;
   private timer?: Timer;
   private due = Infinity;
@@ -56,8 +57,13 @@ export class IndexVectors {
     }
     if (!session) return () => "off";
     const { embedder, model } = session;
+    // A shelf may search several times for one request.
+    if (this.asked?.session !== session || this.asked.text !== text) {
+      const vectors = embedder.embed([model.queryPrefix + clip(text, QUERY_CHARS).toWellFormed()]);
+      this.asked = { session, text, vectors };
+    }
     let query: Float32Array | undefined;
-    const asking = embedder.embed([model.queryPrefix + clip(text, QUERY_CHARS).toWellFormed()]).then(
+    const asking = this.asked.vectors.then(
       ([vector]) => (query = vector),
       (error) => this.meaning.failed(session, error),
     );

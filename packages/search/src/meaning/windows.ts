@@ -1,6 +1,7 @@
 import { clip } from "@librarian/okf/page";
 import { split } from "../passages.ts";
 import type { StoredPassage } from "../tables.ts";
+import { withoutNoteLinks } from "../words.ts";
 
 /** The length of text that a small model was trained on, in characters. It blurs longer ones. */
 const WINDOW_CHARS = 500;
@@ -13,7 +14,7 @@ const NAME_CHARS = 150;
 export function windowsOf({ title, description, heading, text }: StoredPassage): string[] {
   const under = (...parts: string[]): string => [clip(title, NAME_CHARS), ...parts].filter(Boolean).join("\n");
   const section = heading === title ? "" : clip(heading, NAME_CHARS);
-  const windows = split(text, WINDOW_CHARS).map((window) => under(section, window.text));
+  const windows = split(withoutNoteLinks(text), WINDOW_CHARS).map((window) => under(section, window.text));
   if (description) windows.push(under(clip(description, 2 * WINDOW_CHARS)));
   return windows.length > 0 ? [...new Set(windows)] : [under(section)];
 }
