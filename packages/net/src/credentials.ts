@@ -1,9 +1,12 @@
 import type { Connection } from "./connection.ts";
 
 const HIDDEN = "[hidden]";
-const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|cookie|session|bearer|signature|\bpat\b|_pat\b/i;
+const SECRET_NAME =
+  /key(?!word|board)|token(?!s\b)|secret|(?<!by)pass|pwd|auth(?!or(?!i))|credential|cookie|session|bearer|signature|(\b|_)pat\b/i;
 const NOT_A_SECRET = /^(true|false|none|null|oauth2?|basic|bearer|token|[~.]?\/.*\/.*)$/i;
 const SHORTEST = 4;
+/** A value shorter than this may be part of an innocent word, so it is hidden only where it stands alone. */
+const SHORT = 8;
 
 type Named = [name: string, value: string];
 
@@ -63,7 +66,7 @@ function withParts([name, value]: Named): Named[] {
 function isKeyLike(value: string): boolean {
   if (!/^[\w+=.~%-]{16,}$/.test(value)) return false;
   const changes = value.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0;
-  return changes >= 3 || /[a-z0-9]{24}/i.test(value);
+  return changes >= 3 || /[a-z0-9]{24}|secret|passw/i.test(value);
 }
 
 function basicPassword(token: string): string {
@@ -86,6 +89,8 @@ function hiding(values: Named[]): (text: string) => string {
     .flatMap((value) => [value, encodeURIComponent(value), JSON.stringify(value).slice(1, -1)]);
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   if (longestFirst.length === 0) return (text) => text;
-  const pattern = new RegExp(longestFirst.map((value) => RegExp.escape(value)).join("|"), "g");
+  const alone = (value: string) =>
+    value.length < SHORT ? `(?<!\\w)${RegExp.escape(value)}(?!\\w)` : RegExp.escape(value);
+  const pattern = new RegExp(longestFirst.map(alone).join("|"), "g");
   return (text) => text.replace(pattern, HIDDEN);
 }

@@ -111,8 +111,10 @@ async function allPages(client: Client, request: RequestLimits): Promise<RemoteT
 
 function withoutCredentials<T>(value: T, connection: Connection): T {
   const filter = credentialFilter(connection);
-  // `type` and `name` carry structure: a password such as "postgres" must not rename a tool that is then called.
-  const structural = (key: string, text: string) => (key === "type" || key === "name") && /^[a-z_.-]+$/i.test(text);
+  // A password such as "postgres" must not rename a tool that is then called, nor a chance match spoil an image.
+  const structural = (key: string, text: string) =>
+    (/^(type|name)$/.test(key) && /^[a-z_.-]+$/i.test(text)) ||
+    (/^(data|blob)$/.test(key) && text.length > 512 && !/[^A-Za-z0-9+/=]/.test(text));
   return JSON.parse(JSON.stringify(value), (key, inner) =>
     typeof inner === "string" && !structural(key, inner) ? filter(inner) : inner,
   );

@@ -27,6 +27,8 @@ export interface Tool {
   name: string;
   description: string;
   arguments: Argument[];
+  /** Its arguments are not known, which is not to say that it has none. */
+  unrecorded?: boolean;
   /** What a person wrote under the tool's heading. */
   remarks?: string;
 }

@@ -21,12 +21,15 @@ export function summaryOf({ playbook, list }: Server): string {
 
 /** A server's tools. With no list, the manifest's word for them is all there is. */
 export function toolsOf({ list, playbook }: Server): Tool[] {
-  if (list) return list.tools;
-  return playbook ? toolsNamedIn(playbook.manifest).map((name) => ({ name, description: "", arguments: [] })) : [];
+  if (list?.source === "probed") return list.tools;
+  const named = playbook ? toolsNamedIn(playbook.manifest) : [];
+  const tools = list?.tools ?? named.map((name) => ({ name, description: "", arguments: [] }));
+  return tools.map((tool) => ({ ...tool, unrecorded: tool.arguments.length === 0 }));
 }
 
 /** `name(a, b)`: a tool and what it requires. */
 export function signatureOf(tool: Tool): string {
+  if (tool.unrecorded) return tool.name;
   const required = topLevel(tool.arguments).filter((argument) => argument.required);
   return `${tool.name}(${required.map((argument) => argument.name).join(", ")})`;
 }

@@ -34,7 +34,7 @@ test("help gives curated content, tools, observed notes and inferred ones in tha
   const help = (topic) => shelf.playbooks.help("Chat", topic);
   const overview = await help();
   expect(overview.match(/^#+ .*/gm).join("|")).toBe(
-    "# chat|## Gotchas|## Workflows|### Reply|## Topics|## Tools (required arguments)|### Write|### file|### other|" +
+    "# chat|## Gotchas|## Workflows|### Reply|## Topics|## Tools|### Write|### file|### other|" +
       "## Observed notes|## Inferred notes (not confirmed)",
   );
   for (const part of [
@@ -80,6 +80,7 @@ test("search covers names, descriptions, arguments, aliases and notes, and a hit
   expect(await shelf.playbooks.search('zebra" AND (')).toStartWith("No tool matches");
   await confirmed((token) => shelf.playbooks.removeSeed("chat", token));
   expect(await first("announcement")).toBe("chat/chat_send");
+  expect(await shelf.playbooks.search("chat_send", 1)).toContain("Requires: not recorded");
   expect(await first("file_put")).toBeUndefined();
 });
 

@@ -16,7 +16,7 @@ export function toolHit(server: Server, tool: Tool, bytes: number, said: Set<str
   const warnings = warningsOn(server, tool, said);
   const more = (left: number) => `(${left} more: librarian_help with topic "${tool.name}")`;
   const requires = (detail: number) => {
-    const none = server.list?.source === "probed" || top.length > 0 ? "nothing" : "not recorded";
+    const none = tool.unrecorded ? "not recorded" : "nothing";
     return `Requires: ${required.map((argument) => argumentText(argument, tool, detail)).join("; ") || none}`;
   };
   const about = cut(oneLine(tool.description), 300);

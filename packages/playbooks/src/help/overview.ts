@@ -33,7 +33,7 @@ export function overview(server: Listed): string {
     listed("Gotchas", manifest?.gotchas.map(item) ?? [], "gotchas"),
     listed("Workflows", manifest?.workflows.map(workflowText) ?? [], "workflows", "\n\n"),
     listed("Topics", topicItems(server), "topics"),
-    { heading: "Tools (required arguments)", render: (bytes: number) => toolGroups(groupsOf(server), bytes) },
+    { heading: "Tools", render: (bytes: number) => toolGroups(groupsOf(server), bytes) },
     listed("Observed notes", noteItems("observed"), "notes"),
     listed("Inferred notes (not confirmed)", noteItems("inferred"), "notes"),
   ].filter((section) => section.render(RESULT_BYTES));
@@ -114,10 +114,11 @@ function heading(server: Listed): string {
 
 function nextStep(server: Server): string {
   const more = [
-    toolsOf(server).length > 0 && "a tool's name gives all its arguments and notes; a group's name, its tools",
-    server.list?.instructions && '"instructions", the server\'s own',
-    server.playbook && '"manifest", the TOML',
+    toolsOf(server).length > 0 && "a tool's name for all its arguments and notes; a group's name for its tools",
+    server.list?.instructions && '"instructions" for the server\'s own',
+    server.playbook && '"manifest" for the TOML',
   ].filter(Boolean);
-  if (more.length > 0) return `As topic, ${more.join("; ")}.`;
+  const legend = toolsOf(server).some((tool) => !tool.unrecorded) ? "Brackets hold required arguments. " : "";
+  if (more.length > 0) return `${legend}For more, call again with topic: ${more.join("; ")}.`;
   return "No tools are known. librarian_refresh probes a configured server; librarian_seed_playbook adds a hosted one.";
 }

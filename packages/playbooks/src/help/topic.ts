@@ -48,7 +48,7 @@ function toolPage(server: Server, tool: Tool): string {
   const manifest = server.playbook?.manifest;
   const gotchas = manifest?.gotchas.filter((gotcha) => mentions(gotcha, tool.name)) ?? [];
   const workflows = manifest?.workflows.filter(({ body }) => mentions(body, tool.name)) ?? [];
-  const none = server.list?.source === "probed" ? "It takes no arguments." : "Its arguments were not recorded.";
+  const none = tool.unrecorded ? "Its arguments were not recorded." : "It takes no arguments.";
   return paragraphs(
     tool.description,
     tool.arguments.length > 0 ? `## Arguments\n${tool.arguments.map(argumentLines).join("\n")}` : none,
