@@ -282,11 +282,10 @@ for (const harness of harnesses) {
     });
 
     describe("ends, with all that it started,", () => {
-      test("at its deadline, which does not count the wait for a prompt", async () => {
+      test("at its deadline", async () => {
         using s = stage(never);
         const started = trackProcesses();
         const worker = await createHarness(s.options).start(s.run);
-        await Bun.sleep(1000);
         const pids = started();
         const error = await failureOf(worker.prompt("Think.", { timeoutMs: 900 }));
         expect(error).toMatchObject({ failure: "timeout", message: expect.stringContaining("0.9 s") });

@@ -20,12 +20,13 @@ const RECEIPTS_KEY = "librarian";
 export function readConfig(path: string, version: "1.1" | "1.2"): Config {
   const text = readProfileFile(path) ?? "";
   const document = parseDocument(withEol(text), { version, uniqueKeys: false, merge: true, logLevel: "error" });
+  const format = path.endsWith(".json") ? "JSON" : "YAML";
   try {
     const [error] = document.errors;
     // The library's own message quotes the line, which may hold a key.
-    if (error) throw new Error(`line ${error.linePos?.[0].line} is not valid YAML`);
+    if (error) throw new Error(`line ${error.linePos?.[0].line} is not valid ${format}`);
     const values = document.toJS() ?? {};
-    if (!isMapping(values)) throw new Error("it is not a YAML mapping");
+    if (!isMapping(values)) throw new Error(`it is not a ${format} mapping`);
     return { path, text, values, document };
   } catch (error) {
     throw new HarnessError("profile", `Cannot use ${path}: ${messageOf(error)}. Correct it and try again.`);
