@@ -56,7 +56,11 @@ export async function openSession(child: Child, terms: Terms, signal: AbortSigna
 
   const difference = () => compareTools(offered ?? [], terms.tools);
   function insistOnOurTools(): void {
-    if (!difference().exact) throw wrongTools(terms.name, terms.profile, difference());
+    if (difference().exact) return;
+    const error = wrongTools(terms.name, terms.profile, difference());
+    if (offered?.length === 0)
+      error.message += " A Hermes from pip needs its extra: `pip install 'hermes-agent[mcp]'`.";
+    throw error;
   }
 
   await until(() => ready, signal);

@@ -1,5 +1,6 @@
-import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { writeAtomically } from "@librarian/bundle/disk";
 import { readText } from "@librarian/okf/encoding";
 import { codeOf, messageOf } from "@librarian/okf/problem";
 import { type ProfileFolders, SERVER_NAME } from "../locate.ts";
@@ -43,15 +44,9 @@ export function writeProfile(files: ProfileFile[]): string[] {
 function update({ path, content, mode }: ProfileFile): boolean {
   const same = readProfileFile(path) === content;
   if (same && (statSync(path).mode & 0o777) === mode) return false;
-  const temporary = `${path}.${crypto.randomUUID()}.tmp`;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    try {
-      writeFileSync(temporary, content, { mode });
-      renameSync(temporary, path);
-    } finally {
-      rmSync(temporary, { force: true });
-    }
+    writeAtomically(path, content, mode);
     return true;
   } catch (error) {
     throw new HarnessError("profile", `Cannot write ${path}: ${messageOf(error)}. Make its folder writable.`);
