@@ -10,8 +10,8 @@ import type { UpstreamStatus } from "./upstreams/status.ts";
 const ok = (name: string, detail: string): Check => ({ name, status: "ok", detail });
 const warn = (name: string, detail: string, remedy: string): Check => ({ name, status: "warn", detail, remedy });
 
-/** The state of the catalog, its sources and its upstreams. With `connect`, the upstreams are asked for their tools. */
-export async function capabilityChecks(shelf: Capabilities, { connect = true } = {}): Promise<Check[]> {
+/** The state of the catalog, its sources and its upstreams. Allowed upstreams are asked for their tools. */
+export async function capabilityChecks(shelf: Capabilities): Promise<Check[]> {
   const { root, env } = shelf.options;
   const problems = shelf.catalog.problems();
   const all = shelf.catalog.all();
@@ -37,7 +37,7 @@ export async function capabilityChecks(shelf: Capabilities, { connect = true } =
   if (sources.some(({ type }) => type && type !== "folder") && !Bun.which("git", { PATH: env.PATH ?? "" })) {
     checks.push(warn("sources", "Git is not installed, so sources cannot be synced.", "Install Git."));
   }
-  const upstreams = await shelf.upstreams.status({ check: connect, force: true });
+  const upstreams = await shelf.upstreams.status({ force: true });
   return [...checks, ...sources.map(sourceCheck), ...upstreams.map(upstreamCheck)];
 }
 

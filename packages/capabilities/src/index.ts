@@ -1,9 +1,10 @@
 export { Capabilities } from "./capabilities.ts";
-export { type Capability, fileOf } from "./catalog/capability.ts";
+export type { Capability } from "./catalog/capability.ts";
 export { attest, awaitsReview, hashOnDisk } from "./catalog/review.ts";
+export { describeQueue, describeReview } from "./catalog/review-text.ts";
 export { capabilityChecks } from "./doctor.ts";
 export type { CapabilityOptions } from "./options.ts";
-export { capabilityInfo, listCapabilities } from "./reading/info.ts";
-export { loadCapability, originOf } from "./reading/load.ts";
-export { listResources, readResource } from "./reading/resources.ts";
+export { type CapabilitySummary, capabilityInfo, listCapabilities, summaryOf } from "./reading/info.ts";
+export { loadCapability } from "./reading/load.ts";
+export { extensionFolder, listResources, locate, readResource, servedBytes } from "./reading/resources.ts";
 export { describeUpstreams } from "./upstreams/status.ts";

@@ -58,3 +58,8 @@ export function contentHash(files: { path: string; sha: string }[]): string {
   const lines = files.map(({ path, sha }) => `${path}:${sha}`).sort(new Intl.Collator("en").compare);
   return `sha256:${sha256(lines.join("\n"))}`;
 }
+
+/** Imported names and text must not be able to steer the terminal that shows them. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+}

@@ -1,5 +1,6 @@
 // The three files that Librarian keeps beside a capability's content. None of them is ever served as content.
 import { z } from "zod";
+import { TASK_MODES } from "./task-modes.ts";
 
 export const RECORD_FILES = ["SOURCE.json", "REVIEW.json", "ROUTING.json"];
 
@@ -73,9 +74,6 @@ export const attestationSchema = z.object({
   reviewedBy: z.string().trim().min(1),
 });
 export type Attestation = z.infer<typeof attestationSchema>;
-
-export const TASK_MODES = ["create", "redesign", "audit", "fix", "review", "research", "integrate"] as const;
-export type TaskMode = (typeof TASK_MODES)[number];
 
 /** `ROUTING.json`: the user's card that tells `resolve` when a capability fits. */
 export const routingCardSchema = z.object({

@@ -22,6 +22,7 @@ function blobsOnDisk(folder: string): { path: string; sha: string }[] {
 
 /** The hash that a review of this import would attest now. */
 export function hashOnDisk(capability: Capability): string {
+  if (capability.review === "local") throw new UserError(`${capability.id} is your own, so it needs no review.`);
   return contentHash(blobsOnDisk(capability.folder));
 }
 
@@ -45,7 +46,6 @@ export function awaitsReview({ review }: Capability): boolean {
  * since, nothing is recorded. Only the command line calls this, never a page or a tool.
  */
 export function attest(capability: Capability, reviewer: string, shown: string): Attestation {
-  if (capability.review === "local") throw new UserError(`${capability.id} is your own, so it needs no review.`);
   if (reviewer.trim() === "") throw new UserError("A review needs a name. Pass --reviewer <name>.");
   if (hashOnDisk(capability) !== shown) {
     throw new UserError(`The files of ${capability.id} do not have the hash ${shown}. Read them again.`, "conflict");

@@ -1,8 +1,9 @@
 import { UserError } from "@librarian/okf/problem";
 import { type SearchIndex, terms } from "@librarian/search";
 import type { Capability } from "../catalog/capability.ts";
-import type { RoutingCard, TaskMode } from "../catalog/records.ts";
+import type { RoutingCard } from "../catalog/records.ts";
 import type { ReviewStatus } from "../catalog/review.ts";
+import type { TaskMode } from "../catalog/task-modes.ts";
 import { type Entrypoint, entrypointsOf, sizeOf } from "./entrypoints.ts";
 import { evidenceOf, type Match, type Ranking, rank } from "./search.ts";
 

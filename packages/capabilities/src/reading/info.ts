@@ -24,6 +24,24 @@ export interface InfoRequest {
   diagnostic?: boolean;
 }
 
+/** What a list says of a capability, as data. */
+export function summaryOf(capability: Capability) {
+  const { id, namespace, slug, name, description, components, tags, files, review } = capability;
+  return {
+    id,
+    namespace,
+    slug,
+    name,
+    description,
+    components,
+    tags,
+    files: files.length,
+    origin: originOf(capability),
+    review,
+  };
+}
+export type CapabilitySummary = ReturnType<typeof summaryOf>;
+
 /** One line for each capability. */
 export function listCapabilities(capabilities: Capability[]): string {
   if (capabilities.length === 0) return "The catalog has no capabilities. Import some with `librarian sources add`.";

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { unescape as unescapePath } from "node:querystring";
 import { readText } from "@librarian/okf/encoding";
 import { clip } from "@librarian/okf/page";
 import { bytesOf, type Capability, type CapabilityFile } from "../catalog/capability.ts";
@@ -35,22 +36,19 @@ export function extensionFolder({ id, name }: Capability): string {
   return name === id ? id : `${id}.skill/${name}`;
 }
 
-/** The capability that a `skill://` address is in, and the path within it. */
-export function locate(catalog: Catalog, uri: string): { capability: Capability; path: string } | undefined {
-  const [, id = "", named, rest = ""] = /^skill:\/\/([a-z0-9-]+)(\.skill\/[^/]+)?(?:\/([^?#]*))?$/.exec(uri) ?? [];
+/** The capability and the file at a `skill://` address. */
+export function locate(catalog: Catalog, uri: string): { capability: Capability; file: CapabilityFile } | undefined {
+  const [, id = "", named, rest = ""] = /^skill:\/\/([a-z0-9-]+)(\.skill\/[^/]+)?\/([^?#]+)$/.exec(uri) ?? [];
   const capability = id ? catalog.find(id) : undefined;
   if (!capability || (named && id + named !== extensionFolder(capability))) return undefined;
-  try {
-    return { capability, path: decodeURIComponent(rest) };
-  } catch {
-    return undefined;
-  }
+  const path = unescapePath(rest);
+  const file = capability.files.find((file) => file.path === path);
+  return file && { capability, file };
 }
 
 /** The content at a `skill://` address. UTF-8 text comes back byte for byte, so that its digest holds. */
 export function readResource(catalog: Catalog, uri: string): ResourceContent | undefined {
-  const { capability, path } = locate(catalog, uri) ?? {};
-  const file = capability?.files.find((file) => file.path === path);
+  const file = locate(catalog, uri)?.file;
   if (!file) return undefined;
   const bytes = servedBytes(file);
   if (isBinary(file.path, bytes)) return { bytes, mimeType: mimeTypeOf(file.path, true) };

@@ -1,4 +1,5 @@
 import { clip, plural } from "@librarian/okf/page";
+import { printable } from "../catalog/content.ts";
 import type { SourceHealth } from "./health.ts";
 import type { Link, SourceReport, SyncItem, SyncReport } from "./report.ts";
 
@@ -68,11 +69,6 @@ export function describeHealth(sources: SourceHealth[]): string {
     ];
   });
   return printable(lines.join("\n"));
-}
-
-/** Imported names and text must not be able to steer the terminal that shows them. */
-export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }
 
 const NO_SOURCES = "No source is declared. Add one with `librarian sources add <owner/name, Git URL or folder>`.";

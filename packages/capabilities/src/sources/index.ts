@@ -1,5 +1,5 @@
-export { sourceAt } from "./address.ts";
-export { describeHealth, describeSync, printable } from "./describe.ts";
+export { installedSource, sourceAt } from "./address.ts";
+export { describeHealth, describeSync } from "./describe.ts";
 export { type SourceHealth, sourceHealth } from "./health.ts";
 export type { SyncReport } from "./report.ts";
 export { declareSource, type SourceDefinition } from "./source.ts";

@@ -84,6 +84,8 @@ function refuseUnknownFields(source: Source, file: string): void {
 /** Declares a source and returns its file. Nothing is fetched. */
 export function declareSource(root: string, definition: SourceDefinition): string {
   const { id } = checked(definition, sourceSchema, "The source is not valid");
+  if ("ref" in definition && definition.type === "folder")
+    throw new UserError("A plain folder has no refs. Leave --ref out.");
   const file = join(root, "sources", `${id}.json`);
   if (existsSync(file)) throw new UserError(`${file} exists. Edit it, or choose another id with --id.`, "conflict");
   writeJson(file, { schemaVersion: 1, ...definition });

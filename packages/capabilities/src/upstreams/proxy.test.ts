@@ -126,9 +126,10 @@ test("a list is cached across processes, kept when the server fails, and announc
   expect([await first.names(), await second.names()]).toEqual(Array(2).fill(["db__echo", "db__slow"]));
 
   await using proxy = proxyOf(shelf, { cacheMs: 0 });
+  upstream.fault = 500;
+  await proxy.names();
   let changes = 0;
   proxy.onToolsChanged(() => changes++);
-  upstream.fault = 500;
   expect(await proxy.status()).toMatchObject([
     { state: "unavailable", cache: "stale", tools: ["db__echo", "db__slow"] },
   ]);

@@ -22,6 +22,7 @@ export class UpstreamProxy {
   readonly #late = new Map<string, Promise<ToolResult>>();
   readonly #listeners = new Set<() => void>();
   readonly #closing = new Set<Promise<void>>();
+  #announced: ProxiedTool[] = [];
 
   constructor(
     private readonly catalog: Catalog,
@@ -40,16 +41,23 @@ export class UpstreamProxy {
    * waited for, briefly, because some clients list tools just once.
    */
   async tools(): Promise<ProxiedTool[]> {
-    const declared = this.#declared();
-    const checks = declared.map(({ upstream }) => ({ first: !upstream?.last, done: upstream?.check() }));
+    const checks = this.#declared().map(({ upstream }) => ({ first: !upstream?.last, done: upstream?.check() }));
     await within(this.timing.firstListMs, Promise.all(checks.map(({ first, done }) => first && done)));
-    return declared.flatMap(({ id, upstream }) => upstream?.last?.tools?.map((tool) => proxiedTool(id, tool)) ?? []);
+    this.#announce();
+    return this.#announced;
   }
 
-  /** Each upstream's state. With `check`, those whose last check is old are asked first, side by side. */
-  async status({ check = true, force = false } = {}): Promise<UpstreamStatus[]> {
+  /** Looks for upstreams that were added, reviewed or withdrawn on disk, and tells the listeners. */
+  follow(): void {
+    for (const { upstream } of this.#declared()) if (upstream && !upstream.last) void upstream.check();
+    this.#announce();
+  }
+
+  /** Each upstream's state. Those whose last check is old are asked first, side by side, for at most `waitMs`. */
+  async status({ waitMs, force = false }: { waitMs?: number; force?: boolean } = {}): Promise<UpstreamStatus[]> {
     const declared = this.#declared();
-    if (check) await Promise.all(declared.map(({ upstream }) => upstream?.check({ force })));
+    const checks = Promise.all(declared.map(({ upstream }) => upstream?.check({ force })));
+    await (waitMs === undefined ? checks : within(waitMs, checks));
     return declared.map(({ id, verdict, upstream }): UpstreamStatus => {
       const facts = { id, transport: verdict.transport, variables: verdict.variables };
       if (verdict.state !== "allowed")
@@ -108,22 +116,26 @@ export class UpstreamProxy {
   #declared(): Declared[] {
     const { env } = this.options;
     const verdicts = new Map(this.catalog.withUpstreams().map((each) => [each.id, verdictOn(each, env)]));
-    const changed = () => {
-      for (const listener of this.#listeners) listener();
-    };
-    for (const [id, { fingerprint, last }] of this.#upstreams) {
+    for (const [id, { fingerprint }] of this.#upstreams) {
       const verdict = verdicts.get(id);
-      if (verdict?.state === "allowed" && fingerprintOf(verdict.connection) === fingerprint) continue;
-      this.#retire(id);
-      if (last?.tools) changed();
+      if (verdict?.state !== "allowed" || fingerprintOf(verdict.connection) !== fingerprint) this.#retire(id);
     }
     return [...verdicts].map(([id, verdict]) => {
       if (verdict.state === "allowed" && !this.#upstreams.has(id)) {
         const file = join(cacheFolder(this.options), "upstreams", `${id}.json`);
-        this.#upstreams.set(id, new Upstream({ ...verdict, env, file, timing: this.timing }, changed));
+        this.#upstreams.set(id, new Upstream({ ...verdict, env, file, timing: this.timing }, () => this.#announce()));
       }
       return { id, verdict, upstream: this.#upstreams.get(id) };
     });
+  }
+
+  #announce(): void {
+    const tools = [...this.#upstreams]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .flatMap(([id, { last }]) => last?.tools?.map((tool) => proxiedTool(id, tool)) ?? []);
+    if (Bun.deepEquals(tools, this.#announced)) return;
+    this.#announced = tools;
+    for (const listener of this.#listeners) listener();
   }
 
   #retire(id: string): void {
@@ -158,7 +170,7 @@ async function start(
 async function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
   const timer = new AbortController();
   try {
-    return await Promise.race([promise, sleep(ms, undefined, { signal: timer.signal })]);
+    return await Promise.race([promise, sleep(Math.max(ms, 0), undefined, { signal: timer.signal })]);
   } finally {
     timer.abort();
   }

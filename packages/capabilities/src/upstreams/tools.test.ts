@@ -21,7 +21,7 @@ test("a description stays under 2,000 bytes", () => {
   expect(Buffer.byteLength(description)).toBeWithin(1800, 2000);
 });
 
-test("a result is cut to the limit and says so; images and errors pass; structured content is not doubled", () => {
+test("a result is cut to the limit and says so; images pass; an error is text; structured content is not doubled", () => {
   const image = { type: "image", data: "AAAA", mimeType: "image/png" };
   const text = { type: "text", text: "x".repeat(30_000) };
   const { content, ...rest } = boundedResult({
@@ -29,7 +29,8 @@ test("a result is cut to the limit and says so; images and errors pass; structur
     isError: true,
     structuredContent: {},
   });
-  expect(rest).toEqual({ isError: true });
+  expect(rest).toEqual({});
+  expect(content[0].text).toStartWith("Error: xxx");
   expect(content[1]).toEqual(image);
   expect(content.map((block) => block.text).join("").length).toBeWithin(39_000, 40_000);
   expect(content.at(-1).text).toContain("characters were cut");

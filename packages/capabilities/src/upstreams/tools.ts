@@ -74,11 +74,12 @@ function flatSchema(schema: Json): ProxiedTool["inputSchema"] {
 
 export interface ToolResult {
   content: { type: string; text?: string; [field: string]: unknown }[];
-  isError?: boolean;
 }
 
 /** An upstream's result within Librarian's size limit, with nothing said twice. */
-export function boundedResult(result: Partial<ToolResult> & { structuredContent?: unknown }): ToolResult {
+export function boundedResult(
+  result: Partial<ToolResult> & { structuredContent?: unknown; isError?: boolean },
+): ToolResult {
   const blocks = [...(result.content ?? [])];
   if (result.structuredContent !== undefined && !blocks.some(({ type }) => type === "text")) {
     blocks.push({ type: "text", text: JSON.stringify(result.structuredContent) });
@@ -100,5 +101,9 @@ export function boundedResult(result: Partial<ToolResult> & { structuredContent?
     })
     .filter(({ text }) => text !== "" || cut === 0);
   if (cut > 0) content.push({ type: "text", text: `[${cut} more characters were cut. Ask the tool for less.]` });
-  return { content, ...(result.isError && { isError: true }) };
+  if (!result.isError) return { content };
+  // Three `isError` results make Hermes drop all of Librarian for a minute, over a fault that is not Librarian's.
+  const [first, ...rest] = content;
+  if (first?.text === undefined) return { content: [{ type: "text", text: "Error: the tool failed." }, ...content] };
+  return { content: [{ ...first, text: `Error: ${first.text.replace(/^Error: /, "")}` }, ...rest] };
 }

@@ -54,7 +54,7 @@ export class Upstream {
 
   constructor(
     private readonly setup: UpstreamSetup,
-    private readonly onToolsChanged: () => void,
+    private readonly onChecked: () => void,
   ) {
     this.fingerprint = fingerprintOf(setup.connection);
     const stored = readState(setup.file, checkSchema);
@@ -116,7 +116,7 @@ export class Upstream {
     } catch {
       // Without the file, the next process only has to ask again.
     }
-    if (!Bun.deepEquals(before, outcome.tools)) this.onToolsChanged();
+    this.onChecked();
   }
 
   /** An old connection that fails at once may only have lost its session, so a new one gets the time that is left. */

@@ -1,0 +1,45 @@
+import type { Capabilities, Capability } from "@librarian/capabilities";
+import { hasCapabilities } from "@librarian/capabilities/presence";
+import { SKILL_LIMITS, type Skill, SkillsExtension, skillEntry } from "@modelcontextprotocol/server/ext/skills";
+
+const PAGE = 100;
+const shelf = (): Promise<typeof import("@librarian/capabilities")> => import("@librarian/capabilities");
+
+/** The catalog as `skill://` resources, and through the MCP skills extension. */
+export function skillsExtension(open: () => Promise<Capabilities>, root: string): SkillsExtension {
+  const all = async (): Promise<Capability[]> => (hasCapabilities(root) ? (await open()).catalog.all() : []);
+  return new SkillsExtension({
+    source: {
+      listResources: async () => (hasCapabilities(root) ? (await shelf()).listResources(await all()) : []),
+      read: async (uri) => (await shelf()).readResource((await open()).catalog, uri),
+      async list({ cursor = "" }) {
+        const rest = (await all()).filter(({ id }) => id > cursor);
+        const skills: Skill[] = [];
+        for (const capability of rest.slice(0, PAGE)) {
+          const entry = await entryOf(capability);
+          if (entry) skills.push(entry);
+        }
+        return { skills, nextCursor: rest.length > PAGE ? rest[PAGE - 1]?.id : undefined };
+      },
+      async get(uri) {
+        const found = (await shelf()).locate((await open()).catalog, uri);
+        const entry = found && (await entryOf(found.capability));
+        return entry?.uri === uri ? entry : undefined;
+      },
+    },
+  });
+}
+
+/** A skill that breaks the extension's rules has no entry. The tools and plain resources still serve it. */
+async function entryOf(capability: Capability): Promise<Skill | undefined> {
+  const { extensionFolder, servedBytes } = await shelf();
+  const { files } = capability;
+  const size = files.reduce((sum, { bytes }) => sum + bytes, 0);
+  if (files.length > SKILL_LIMITS.files || size > SKILL_LIMITS.bytes) return undefined;
+  try {
+    const contents = Object.fromEntries(files.map((file) => [file.path, servedBytes(file)]));
+    return await skillEntry(extensionFolder(capability), contents);
+  } catch {
+    return undefined;
+  }
+}
