@@ -1,6 +1,11 @@
 import type { Entry, Roster } from "./roster.ts";
 import type { Tables } from "./tables.ts";
+import { queryTerms } from "./terms.ts";
 import type { Hit, Query } from "./types.ts";
+
+/** At least this many of the best documents have their titles held against the query. */
+const CANDIDATES = 30;
+const SUBJECT_BOOST = 1.5;
 
 /** A document that may give hits: its best passage's score, and what multiplies its scores. */
 type Candidate = { entry: Entry; factor: number; score: number };
@@ -8,7 +13,10 @@ type Candidate = { entry: Entry; factor: number; score: number };
 /** Turns a score for each slot into the hits that a query asks for: filtered, weighted, best first, ties by id. */
 export function pickHits(tables: Tables, roster: Roster, scores: Float32Array, query: Query): Hit[] {
   const passages: (Candidate & { slot: number })[] = [];
-  for (const { entry, factor } of bestDocuments(roster, scores, factors(roster, query), query.limit)) {
+  const asked = queryTerms(query.text);
+  const best = bestDocuments(roster, scores, factors(roster, query), Math.max(query.limit, CANDIDATES));
+  for (const { entry, factor: own } of best) {
+    const factor = isSubject(tables.title(roster.keys[entry.start] as number), asked) ? own * SUBJECT_BOOST : own;
     for (let slot = entry.start; slot < entry.end; slot++) {
       const score = (scores[slot] as number) * factor;
       if (score > 0) passages.push({ entry, factor, score, slot });
@@ -26,6 +34,12 @@ export function pickHits(tables: Tables, roster: Roster, scores: Float32Array, q
     hits.push({ id: entry.id, ...passage, score });
   }
   return hits;
+}
+
+/** Whether a title is what the query is about: all of it is in the query, and it is at least half of the query. */
+function isSubject(title: string, asked: Map<string, number>): boolean {
+  const named = [...queryTerms(title).keys()];
+  return named.length > 0 && 2 * named.length >= asked.size && named.every((term) => asked.has(term));
 }
 
 /** What multiplies a document's scores: its weight and the query's boosts, or 0 when the filter leaves it out. */

@@ -96,6 +96,14 @@ describe("ranking", () => {
     expect(await ids(index, "otter")).toEqual(["b", "a"]);
   });
 
+  test("the document that a question names beats one that only repeats the name", async () => {
+    const index = indexOf([
+      note("list", "gross margin, gross margin by month, gross margin by region", { title: "Margin reports" }),
+      note("subject", "Revenue less the cost of goods sold", { title: "Gross margin" }),
+    ]);
+    expect(await ids(index, "how is gross margin defined?")).toEqual(["subject", "list"]);
+  });
+
   test("weights and boosts multiply the score", async () => {
     const index = indexOf([
       note("a", "otter", { weight: 0.5 }),

@@ -1,9 +1,12 @@
 import { clip, oneLine } from "@librarian/okf/page";
 import { queryTerms, terms } from "./terms.ts";
+import { withoutNoteLinks } from "./words.ts";
 
 /** The part of a passage that best shows why it matched: one line of at most `size` characters. */
 export function snippet(text: string, query: string, size: number): string {
-  const line = oneLine(text);
+  if (oneLine(text).length <= size) return oneLine(text);
+  // Where room is short, the paths of linked notes go first.
+  const line = oneLine(withoutNoteLinks(text));
   if (line.length <= size) return line;
   const found = matches(line, new Set(queryTerms(query).keys()));
   const lead = Math.floor(size / 5);

@@ -114,6 +114,10 @@ export class Tables {
       .map((row) => ({ count: Number(row.term.slice(term.length + 1)), keys: JSON.parse(`[${row.keys}]`) }));
   }
 
+  title(document: number): string {
+    return this.sql<{ title: string }>("SELECT title FROM search_documents WHERE key = ?").get(document)?.title ?? "";
+  }
+
   passage(key: number): Passage {
     return this.sql<Passage>("SELECT heading, text, offset FROM search_passages WHERE key = ?").get(key) as Passage;
   }
