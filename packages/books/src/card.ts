@@ -82,6 +82,10 @@ export function formatOf(fields: Fields): number {
   return Number(factsOf(fields).format ?? BOOK_FORMAT);
 }
 
+export function pageCountOf(fields: Fields): number {
+  return Number(factsOf(fields).pages) || 0;
+}
+
 export function shelfTag(shelf: string): string {
   return SHELF_TAG + shelf;
 }

@@ -1,10 +1,14 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseConcept } from "@librarian/okf";
+import { readText } from "@librarian/okf/encoding";
 import { plural } from "@librarian/okf/page";
 import { type Check, messageOf } from "@librarian/okf/problem";
+import { parseBookText } from "./book-text.ts";
+import { pageCountOf } from "./card.ts";
 import { extract } from "./extract.ts";
-import type { Library } from "./library.ts";
+import { bookFiles } from "./presence.ts";
 
 const PROBE_TEXT = "Librarian reads this";
 const PROBE = `%PDF-1.4
@@ -34,19 +38,16 @@ export async function checkReader(extractor: string[]): Promise<Check> {
   }
 }
 
-/** Doctor's check of the library: every book still has a heading for each of its pages. */
-export async function checkBooks(library: Library): Promise<Check> {
+/** Doctor's check of `books/`: every book still has a heading for each of its pages. It reads the files, not the index. */
+export function checkBooks(root: string): Check {
   const name = "Books";
-  const books = await library.list();
-  const faults: string[] = [];
-  for (const book of books) {
-    try {
-      const { missing } = await library.contents(book.id);
-      if (missing > 0) faults.push(`${book.path} lacks ${missing} of its ${plural(book.pages, "page")}.`);
-    } catch (error) {
-      faults.push(messageOf(error));
-    }
-  }
+  const books = Array.from(bookFiles(root), (file) => {
+    const { frontmatter, body } = parseConcept(readText(readFileSync(file)), file);
+    return { path: file.slice(root.length), pages: pageCountOf(frontmatter), kept: parseBookText(body).pages.size };
+  });
+  const faults = books
+    .filter(({ pages, kept }) => kept < pages)
+    .map(({ path, pages, kept }) => `${path} lacks ${pages - kept} of its ${plural(pages, "page")}.`);
   if (faults.length > 0) {
     return {
       name,
@@ -55,7 +56,7 @@ export async function checkBooks(library: Library): Promise<Check> {
       remedy: "Run `librarian books remove <id>`, then add the PDF again.",
     };
   }
-  const pages = books.reduce((sum, book) => sum + book.pages, 0);
+  const pages = books.reduce((sum, book) => sum + book.kept, 0);
   return {
     name,
     status: "ok",

@@ -22,7 +22,8 @@ export interface ExtractOptions {
 export async function extract(path: string, options: ExtractOptions): Promise<PdfText> {
   const { progress, signal, stallMs = STALL_MS } = options;
   const [program = "", ...args] = options.command;
-  signal?.throwIfAborted();
+  const cancelled = (): UserError => new UserError(`Reading stopped before ${path} was added. Add it again.`);
+  if (signal?.aborted) throw cancelled();
   const child = spawn(program, [...args, path], { cwd: "/", env: {}, stdio: ["ignore", "pipe", "pipe"] });
   const lines = createInterface({ input: child.stdout });
   const stop = (): void => void child.kill("SIGKILL");
@@ -51,7 +52,7 @@ export async function extract(path: string, options: ExtractOptions): Promise<Pd
   try {
     for await (const line of lines) {
       const report = parseReport(line);
-      if (!report) continue;
+      if (!report || signal?.aborted) continue;
       if ("text" in report) return report.text;
       if ("refused" in report) throw new UserError(`${path} ${report.refused}`);
       if ("crashed" in report) throw unreadable(report.crashed);
@@ -60,7 +61,7 @@ export async function extract(path: string, options: ExtractOptions): Promise<Pd
       progress?.(report.done, report.total);
     }
     const why = await ended;
-    signal?.throwIfAborted();
+    if (signal?.aborted) throw cancelled();
     if (stalled) throw unreadable(`no progress for ${stallMs / 1000} s`);
     throw pagesRead > 0 ? unreadable(clip(oneLine(why), 200)) : notStarted(why);
   } finally {

@@ -82,7 +82,7 @@ test("closing ends a reading under way", async () => {
   const adding = opened.library.add(pdfFile("a.pdf", Array(3000).fill("words")), {
     progress: () => opened.library.close(),
   });
-  await expect(adding).rejects.toThrow("stopped before the book was added");
+  await expect(adding).rejects.toThrow(/stopped before .* was added/);
   expect(snapshot(opened.root)).toEqual({});
 });
 

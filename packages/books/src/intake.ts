@@ -35,13 +35,14 @@ export class Intake {
     private readonly stock: Stock,
   ) {}
 
-  async add(source: string, { shelf, progress }: AddOptions): Promise<Stored> {
+  async add(source: string, { shelf, progress, signal: cancel }: AddOptions): Promise<Stored> {
+    const signal = AbortSignal.any([this.closing.signal, ...(cancel ? [cancel] : [])]);
     const arrival = { source, shelf: shelf && shelfName(shelf), sha256: await identify(source) };
     const { bundle, extractor: command } = this.options;
     const turn = this.queue.then(async () => {
       const known = await this.find(arrival);
       if (known) return bundle.locked((commit) => this.update(commit, known, arrival));
-      const text = await extract(source, { command, progress, signal: this.closing.signal });
+      const text = await extract(source, { command, progress, signal });
       checkHasText(source, text);
       return bundle.locked(async (commit) => {
         const meanwhile = await this.find(arrival);
@@ -53,7 +54,7 @@ export class Intake {
   }
 
   close(): void {
-    this.closing.abort(new UserError("Librarian stopped before the book was added. Add it again."));
+    this.closing.abort();
   }
 
   private async find({ sha256 }: Arrival): Promise<Book | undefined> {

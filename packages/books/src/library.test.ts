@@ -125,6 +125,22 @@ test("page text that looks like Markdown or frontmatter stays page text", async 
   expect(await bundle.survey()).toMatchObject({ types: { "Book Text": 1 }, problems: [], brokenLinks: [] });
 });
 
+test("the page that holds a sentence word for word comes before pages that only repeat its words", async () => {
+  await using opened = openLibrary();
+  const filler = "Then come many other words on other matters entirely.\n".repeat(8);
+  const pages = [
+    ...Array(30).fill("in the lock, turns the key, lock, key"),
+    `${filler}The key turns\nin the lock.\n${filler}`,
+  ];
+  await opened.library.add(pdfFile("a.pdf", pages));
+  const first = async (query) => (await opened.library.search({ query, limit: 1 })).hits[0];
+  expect((await first("lock in the key turns")).page).not.toBe(31);
+  expect(await first('"the key turns in the lock"')).toMatchObject({
+    page: 31,
+    text: expect.stringContaining("The key turns in the lock."),
+  });
+});
+
 test("Japanese is found by a word that a line end splits", async () => {
   await using opened = openLibrary();
   await opened.library.add(pdfFile("暗号.pdf", ["はじめに", "この章では暗号の鍵\n長を推定する"]));
@@ -138,10 +154,10 @@ test("a book follows a person's edits: CRLF, a typed-in page, a move, a cut", as
   const { library, bundle } = opened;
   await library.add(pdfFile("locks.pdf", LOCKS));
   expect(hasBooks(root)).toBe(true);
-  expect(await checkBooks(library)).toMatchObject({ status: "ok", detail: "1 book, 4 pages" });
+  expect(checkBooks(root)).toMatchObject({ status: "ok", detail: "1 book, 4 pages" });
 
-  const moved = join(root, "trades/locks.md");
-  mkdirSync(join(root, "trades"));
+  const moved = join(root, "books/trades/locks.md");
+  mkdirSync(join(root, "books/trades"));
   renameSync(join(root, "books/locks.md"), moved);
   const edited = readFileSync(moved, "utf8")
     .replace("*This page has no text.*", "A cutaway padlock.")
@@ -152,9 +168,9 @@ test("a book follows a person's edits: CRLF, a typed-in page, a move, a cut", as
     { book: { id: "locks" }, page: 2, label: "127" },
   ]);
   expect((await library.read("locks", 1)).pages[0].text).toBe("Pin tumblers\nThe driver pin rests on the key pin.");
-  expect(await checkBooks(library)).toMatchObject({
+  expect(checkBooks(root)).toMatchObject({
     status: "warn",
-    detail: "/trades/locks.md lacks 1 of its 4 pages.",
+    detail: "/books/trades/locks.md lacks 1 of its 4 pages.",
   });
 
   writeFileSync(moved, edited.replace("format: 1", "format: 2"));

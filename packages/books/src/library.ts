@@ -44,6 +44,11 @@ export class Library {
     return searchBooks(this.bundle, this.stock, query);
   }
 
+  /** Whether a search would use meaning as well as words, as things stand. */
+  async meaning(): Promise<BookResults["meaning"]> {
+    return (await this.bundle.search({ text: "book", type: BOOK_TYPE, limit: 1 })).meaning;
+  }
+
   async contents(bookId: string): Promise<Contents> {
     const book = pickBook(await this.stock.all(), bookId);
     const { outline, pages } = parseBookText(this.stock.open(book).body);
@@ -52,7 +57,6 @@ export class Library {
       outline: outline.map((entry) => ({ ...entry, label: pages.get(entry.page)?.label })),
       labels: labelRanges(pages.values()),
       blank: [...pages.values()].filter((page) => !page.text).map((page) => page.number),
-      missing: Math.max(book.pages - pages.size, 0),
     };
   }
 
@@ -90,8 +94,7 @@ export class Library {
     const { path, outcome, warnings } = await this.intake.add(source, options);
     const { book, blank } = await this.contents(path);
     touch(this.bundle, book.id);
-    const { meaning } = await this.bundle.search({ text: book.title, type: BOOK_TYPE, folder: path, limit: 1 });
-    return { book, outcome, blank, warnings, meaning };
+    return { book, outcome, blank, warnings };
   }
 
   /** Removes a book's concept, never its PDF. Returns the change, which `undo` takes back. */

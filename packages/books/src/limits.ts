@@ -9,6 +9,7 @@ export const SPLIT_IT = "Split it, as with `qpdf --split-pages=1000 in.pdf part.
 
 export const DEFAULT_HITS = 8;
 export const MAX_HITS = 40;
+export const MAX_QUERY_CHARS = 10_000;
 /** One reading holds at most this many pages, and this many characters of their text. */
 export const MAX_READ_PAGES = 25;
 export const MAX_READ_CHARS = 30_000;

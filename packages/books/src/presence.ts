@@ -1,21 +1,24 @@
-import { closeSync, openSync, readdirSync, readSync } from "node:fs";
+import { closeSync, type Dirent, openSync, readdirSync, readSync } from "node:fs";
 
 export const BOOK_TYPE = "Book Text";
 export const BOOKS_FOLDER = "/books";
 
 const TYPE_LINE = new RegExp(`^type: *["']?${BOOK_TYPE}\\b`, "im");
 
-/** Whether `books/` holds a book, or a folder with one. It opens no index, so it can run before `tools/list`. */
+/** Whether `books/` holds a book. It opens no index, so it can run before `tools/list`. */
 export function hasBooks(root: string): boolean {
-  const folder = root + BOOKS_FOLDER;
+  return !bookFiles(root).next().done;
+}
+
+/** The files of the books in `books/` and below it. People keep reading notes there too, so a file's type decides. */
+export function* bookFiles(root: string): Generator<string, void> {
+  let entries: Dirent[] = [];
   try {
-    const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
-    // People keep reading notes in a folder of this name too, so a file's type decides.
-    return entries.some(
-      (entry) => entry.isFile() && /\.md$/i.test(entry.name) && isBook(`${entry.parentPath}/${entry.name}`),
-    );
-  } catch {
-    return false;
+    entries = readdirSync(root + BOOKS_FOLDER, { recursive: true, withFileTypes: true });
+  } catch {}
+  for (const entry of entries) {
+    const file = `${entry.parentPath}/${entry.name}`;
+    if (entry.isFile() && /^[^.].*\.md$/i.test(entry.name) && isBook(file)) yield file;
   }
 }
 

@@ -1,67 +1,87 @@
 import type { ConceptHit, KnowledgeBase } from "@librarian/bundle";
-import { oneLine } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
 import { snippet } from "@librarian/search";
 import { type BookText, pageOfHeading, parseBookText, passageText } from "./book-text.ts";
 import { shelfName, shelfTag } from "./card.ts";
-import { DEFAULT_HITS, MAX_HITS } from "./limits.ts";
+import { DEFAULT_HITS, MAX_HITS, MAX_QUERY_CHARS } from "./limits.ts";
 import { chapterAt } from "./outline.ts";
 import { BOOK_TYPE } from "./presence.ts";
+import { placeOfMatch, quotationPattern, textAround } from "./quotation.ts";
 import { onShelf, pickBook, type Stock } from "./stock.ts";
-import type { BookHit, BookQuery, BookResults } from "./types.ts";
+import type { Book, BookHit, BookQuery, BookResults, Page } from "./types.ts";
 
 /** All passages of a result share this many characters, so that 40 hits still fit one answer. */
 const RESULT_CHARS = 16_000;
 const PASSAGE_CHARS = 1000;
-/** A book's outline and its pages without text are indexed too, but are not hits. So many more are asked for. */
-const SPARE_HITS = 20;
+/** The pages that are ranked, among which one that holds the query word for word moves to the front. */
+const CANDIDATES = 100;
+
+/** A page that the index found, with its best passage. */
+interface Candidate {
+  book: Book;
+  number: number;
+  passage: string;
+}
 
 /** The pages that bear on a query, best first, one passage a page. */
 export async function searchBooks(bundle: KnowledgeBase, stock: Stock, request: BookQuery): Promise<BookResults> {
   const { query, bookId, limit = DEFAULT_HITS } = request;
-  if (!query.trim()) throw new UserError("The query is empty. Give the words to look for.");
-  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_HITS)
-    throw new UserError(`limit must be from 1 to ${MAX_HITS}.`);
+  checkQuery(query, limit);
   const books = await stock.all();
   const shelf = shelfName(request.shelf ?? "");
   if (shelf) onShelf(books, shelf);
   const filter = { tags: shelf ? [shelfTag(shelf)] : [], folder: bookId ? pickBook(books, bookId).path : undefined };
+  const everyPage = { text: query, type: BOOK_TYPE, limit: CANDIDATES, perDocument: Number.POSITIVE_INFINITY };
+  const { hits, meaning } = await bundle.search({ ...everyPage, ...filter });
+  const candidates = pagesAmong(hits, books);
+  if (candidates.length === 0) {
+    const elsewhere = Boolean(shelf || bookId) && pagesAmong((await bundle.search(everyPage)).hits, books).length > 0;
+    return { hits: [], meaning, elsewhere };
+  }
 
-  const search = async (within: Partial<typeof filter>) => {
-    const everyPage = {
-      text: query,
-      type: BOOK_TYPE,
-      limit: limit + SPARE_HITS,
-      perDocument: Number.POSITIVE_INFINITY,
-    };
-    const { hits, meaning } = await bundle.search({ ...everyPage, ...within });
-    return {
-      found: hits.filter((hit) => pageOfHeading(hit.heading) && passageText(hit.passage)).slice(0, limit),
-      meaning,
-    };
-  };
-  const { found, meaning } = await search(filter);
-  const elsewhere = found.length === 0 && Boolean(shelf || bookId) && (await search({})).found.length > 0;
+  const texts = new Map<Book, BookText>();
+  const open = ({ book }: Candidate): BookText =>
+    texts.getOrInsertComputed(book, () => parseBookText(stock.open(book).body));
+  const pageOf = ({ book, number }: Candidate): Page | undefined => texts.get(book)?.pages.get(number);
+  // A sentence may straddle two passages, so it is sought in the whole page where that book must be opened anyway.
+  for (const candidate of candidates.slice(0, limit)) open(candidate);
+  const quotation = quotationPattern(query);
+  const quotes = (candidate: Candidate): boolean =>
+    quotation?.test(pageOf(candidate)?.text ?? candidate.passage) ?? false;
+  const chosen = [...new Set([...candidates.filter(quotes), ...candidates])].slice(0, limit);
 
-  const texts = new Map<string, BookText>();
-  const size = Math.min(PASSAGE_CHARS, Math.floor(RESULT_CHARS / found.length));
-  const describe = ({ path, heading, passage }: ConceptHit): BookHit[] => {
-    const book = books.find((candidate) => candidate.path === path);
-    if (!book) return [];
-    const { outline, pages } = texts.get(path) ?? parseBookText(stock.open(book).body);
-    texts.set(path, { outline, pages });
-    const page = pages.get(pageOfHeading(heading)?.number ?? 0);
+  const size = Math.min(PASSAGE_CHARS, Math.floor(RESULT_CHARS / chosen.length));
+  const describe = (candidate: Candidate): BookHit[] => {
+    const { outline } = open(candidate);
+    const page = pageOf(candidate);
     if (!page) return [];
-    const text = passageText(passage);
-    const chapter = chapterAt(outline, page, placeOfMatch(page.text, text, query));
-    return [{ book, page: page.number, label: page.label, chapter, text: snippet(text, query, size) }];
+    const quoted = quotation?.exec(page.text);
+    const place = quoted?.index ?? placeOfMatch(page.text, candidate.passage, query);
+    const text = snippet(quoted ? textAround(page.text, quoted, size) : candidate.passage, query, size);
+    return [
+      { book: candidate.book, page: page.number, label: page.label, chapter: chapterAt(outline, page, place), text },
+    ];
   };
-  return { hits: found.flatMap(describe), meaning, elsewhere };
+  return { hits: chosen.flatMap(describe), meaning, elsewhere: false };
 }
 
-/** Where in a page the best-matching line of a passage is. A passage may run from one section into the next. */
-function placeOfMatch(page: string, passage: string, query: string): number {
-  const best = snippet(passage, query, 120).replace(/^…|…$/g, "");
-  const at = oneLine(passage).indexOf(best) + best.length / 2;
-  return Math.max(page.indexOf(passage), 0) + Math.round((at * passage.length) / oneLine(passage).length);
+function checkQuery(query: string, limit: number): void {
+  if (!query.trim()) throw new UserError("The query is empty. Give the words to look for.");
+  if (query.length > MAX_QUERY_CHARS) {
+    throw new UserError(
+      `The query is over ${MAX_QUERY_CHARS.toLocaleString("en")} characters. Search for fewer words.`,
+    );
+  }
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_HITS)
+    throw new UserError(`limit must be from 1 to ${MAX_HITS}.`);
+}
+
+/** A book's outline and the notice on a page without text are indexed too, but are not hits. */
+function pagesAmong(hits: ConceptHit[], books: Book[]): Candidate[] {
+  return hits.flatMap((hit) => {
+    const book = books.find(({ path }) => path === hit.path);
+    const number = pageOfHeading(hit.heading)?.number;
+    const passage = passageText(hit.passage);
+    return book && number && passage ? [{ book, number, passage }] : [];
+  });
 }

@@ -35,7 +35,7 @@ export async function identify(path: string): Promise<string> {
 
 /**
  * The PDFs in a folder and those below it, by name, or the path itself when it is not a folder. Hidden files are passed
- * over. A subfolder that cannot be read is given to `skipped`.
+ * over. `skipped` is told of a folder that cannot be read, or that holds no PDF.
  */
 export function pdfsAt(path: string, skipped: (problem: unknown) => void): string[] {
   const seen = new Set<string>();
@@ -53,7 +53,9 @@ export function pdfsAt(path: string, skipped: (problem: unknown) => void): strin
       return [];
     }
   };
-  return within(path, true);
+  const found = within(path, true);
+  if (found.length === 0) skipped(new UserError(`${path} holds no PDF. Name a file, or another folder.`, "not-found"));
+  return found;
 }
 
 function checkSignature(path: string): void {

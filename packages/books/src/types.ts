@@ -59,8 +59,6 @@ export interface Contents {
   labels: LabelRange[];
   /** The pages that hold no text. */
   blank: number[];
-  /** How many of the PDF's pages have lost their heading to an edit of the concept. */
-  missing: number;
 }
 
 export interface Reading {
@@ -97,6 +95,8 @@ export interface AddOptions {
   /** "" takes a book off its shelf. When absent, a book that is already there stays on its shelf. */
   shelf?: string;
   progress?: Progress;
+  /** Ends the reading of the PDF. Nothing is then stored. */
+  signal?: AbortSignal;
 }
 
 export interface Added {
@@ -106,5 +106,4 @@ export interface Added {
   blank: number[];
   /** What the person should know: damaged pages, redacted secrets, a failed Git commit. */
   warnings: string[];
-  meaning: SearchResults["meaning"];
 }

@@ -7,6 +7,12 @@ import type { Added, Book, BookResults, Contents, Page, Reading } from "./types.
 // The text of results, the same for the MCP tools and the command line.
 
 const MAX_RANGES = 30;
+const SEARCH_MODES = {
+  used: "Search is by words and meaning.",
+  partial: "Search is by words, and by meaning once the pages are embedded.",
+  off: "Search is by words alone.",
+  unavailable: "Search is by words alone until the embedding model is ready.",
+};
 
 /** "page 2", "pages 2, 5-9". */
 export function pageList(numbers: number[]): string {
@@ -25,6 +31,10 @@ export function pageList(numbers: number[]): string {
 export function listText(books: Book[]): string {
   if (books.length === 0) return "The library is empty.";
   return `${plural(books.length, "book")}, by book_id, the last added or read first:\n${books.map((book) => `${book.id}: ${about(book)}`).join("\n")}`;
+}
+
+export function searchModeText(meaning: BookResults["meaning"]): string {
+  return SEARCH_MODES[meaning];
 }
 
 export function resultsText({ hits, meaning, elsewhere }: BookResults): string {

@@ -55,7 +55,9 @@ function interleaved(runs: Run[], gutter: number): boolean {
 
 /** Whether runs look like running text, and not like the cells of a table or code beside its comments. */
 function isProse(runs: Run[]): boolean {
-  const long = runs.filter((run) => isLong(run) && wordy(run.text));
+  const widths = runs.map((run) => run.right - run.left).sort((a, b) => a - b);
+  const full = widths[Math.floor(0.9 * (widths.length - 1))] ?? 0;
+  const long = runs.filter((run) => isLong(run) && run.right - run.left >= 0.7 * full && wordy(run.text));
   // In running text a line carries on the sentence of the one before; the cells of a table each start anew.
   const carried = long.filter((run) => !/^[\p{Lu}\p{N}\p{P}\p{S}]/u.test(run.text));
   return long.length >= 0.6 * runs.length && carried.length >= 0.25 * long.length;
