@@ -1,5 +1,15 @@
 // Builds every program into dist/. Bytecode is what makes the server start quickly.
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { PROGRAMS } from "../apps/cli/src/programs.ts";
 
@@ -8,8 +18,10 @@ const dist = join(root, "dist");
 mkdirSync(dist, { recursive: true });
 // Servers that are running keep starting programs from dist/, so each file is replaced whole.
 const staging = mkdtempSync(join(dist, ".build-"));
+const stamp = join(staging, ".built");
 try {
-  writeFileSync(join(staging, ".built"), "");
+  writeFileSync(stamp, "");
+  const started = new Date(Math.ceil(statSync(stamp).mtimeMs));
   for (const [name, source] of Object.entries(PROGRAMS)) {
     await Bun.build({
       entrypoints: [join(root, source)],
@@ -26,7 +38,11 @@ try {
     await buildUi(join(staging, "ui"));
     rmSync(join(dist, "ui"), { recursive: true, force: true });
   }
-  // The stamp is as old as the start of the build, and goes in last.
+  // The stamp lists what was built. All of it is as old as the start of the build, so any later change shows.
+  const files = [...new Bun.Glob("**").scanSync(staging)].sort();
+  writeFileSync(stamp, files.map((file) => `${file}\n`).join(""));
+  for (const file of [...files, ".built"]) utimesSync(join(staging, file), started, started);
+  // The stamp goes in last.
   for (const name of readdirSync(staging).sort().reverse()) renameSync(join(staging, name), join(dist, name));
 } finally {
   rmSync(staging, { recursive: true, force: true });

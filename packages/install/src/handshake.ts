@@ -40,7 +40,7 @@ export async function handshakeChecks({ server, relay, shell }: Installation): P
 
   try {
     return await Promise.all([
-      handshake("Public server", server, { LIBRARIAN_HOME: scratch, LIBRARIAN_AGENT_BACKEND: "none" }, MEMORY_TOOLS),
+      handshake("Public server", server, { HOME: scratch, LIBRARIAN_AGENT_BACKEND: "none" }, MEMORY_TOOLS),
       handshake("Private server", relay, { LIBRARIAN_RUN: run.socket }, PRIVATE_TOOLS),
     ]);
   } finally {

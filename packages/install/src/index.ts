@@ -1,9 +1,13 @@
+export { clientTitle } from "@librarian/clients";
 export { REGISTRABLE, type Registrable } from "@librarian/clients/edit";
 export { audit } from "./audit.ts";
+export { buildCheck } from "./build.ts";
+export { lastingBun } from "./bun.ts";
 export { diffOf } from "./diff.ts";
 export { handshakeChecks, liveCheck } from "./handshake.ts";
 export { installedHarnesses, TITLES } from "./harnesses.ts";
 export { type IntegrateOptions, type Integration, integrate } from "./integrate.ts";
 export { commandFile, lacksCommand } from "./parts/command.ts";
+export { genericEntry } from "./parts/survey.ts";
 export * from "./setup.ts";
 export type { Installation, Outcome } from "./types.ts";

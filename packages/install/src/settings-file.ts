@@ -3,7 +3,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { applyEdit, type FileEdit, planEdit, readText } from "@librarian/clients/edit";
-import { eolOf } from "@librarian/okf/encoding";
+import { eolOf, withEol } from "@librarian/okf/encoding";
 import { messageOf, UserError } from "@librarian/okf/problem";
 
 /** Settings by name. In a change, undefined removes one. */
@@ -17,7 +17,7 @@ export function settingsFile(home: string): string {
 
 /** What the settings file holds, without the environment. */
 export function storedSettings(home: string): Values {
-  return parseEnv(readText(settingsFile(home)) ?? "") as Values;
+  return parseEnv(withEol(readText(settingsFile(home)) ?? "")) as Values;
 }
 
 export function freshToken(): string {

@@ -4,6 +4,7 @@ import { installedClients, type Registrable } from "@librarian/clients/edit";
 import { type Backend, createHarness, type Identity } from "@librarian/harness";
 import { UserError } from "@librarian/okf/problem";
 import { harnessOptions, installedHarnesses, machineOf, TITLES } from "./harnesses.ts";
+import { standingOf } from "./parts/survey.ts";
 import { freshToken, storedSettings, type Values } from "./settings-file.ts";
 import type { Installation } from "./types.ts";
 
@@ -18,6 +19,11 @@ export interface Answers extends Identity {
 /** The clients that setup can offer. */
 export function foundClients(installation: Installation): Registrable[] {
   return installedClients(machineOf(installation));
+}
+
+/** Those of them that do not list Librarian. */
+export function unregisteredClients(installation: Installation): Registrable[] {
+  return foundClients(installation).filter((client) => standingOf(installation, client) === "none");
 }
 
 /** The model and provider that the settings choose for a backend. */

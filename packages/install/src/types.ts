@@ -16,7 +16,7 @@ export interface Installation {
   server: Command;
   /** How a worker starts the built relay. */
   relay: Command;
-  /** Names of further profiles that get neither the public server nor the routing skill. */
+  /** Names, in lower case, of further profiles that get neither the public server nor the routing skill. */
   isolatedProfiles: string[];
 }
 

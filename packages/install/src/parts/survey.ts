@@ -95,6 +95,12 @@ export function defaultBackend(installation: Installation): Backend | undefined 
   return installedHarnesses(installation).find((backend) => !chosen || backend === chosen);
 }
 
+/** The entry in the form that most clients take, for one that `integrate` does not know. */
+export function genericEntry(installation: Installation): object {
+  const { command, args, env } = launchOf(installation, undefined);
+  return { mcpServers: { librarian: { command, args, env } } };
+}
+
 function launchOf(installation: Installation, backend: Backend | undefined, env = {}): Launch {
   const { keys, network } = shellOnly(installation, backend);
   return {
@@ -107,7 +113,8 @@ function launchOf(installation: Installation, backend: Backend | undefined, env 
 }
 
 function isIsolated(installation: Installation, profile: Profile): boolean {
-  if (ISOLATED_NAME.test(profile.name) || installation.isolatedProfiles.includes(profile.name)) return true;
+  if (ISOLATED_NAME.test(profile.name) || installation.isolatedProfiles.includes(profile.name.toLowerCase()))
+    return true;
   try {
     // An earlier worker profile, under a name that is no longer set.
     const servers = serversIn(profileSlot(profile), readText(profile.file) ?? "");

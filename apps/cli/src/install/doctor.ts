@@ -1,0 +1,58 @@
+import { styleText } from "node:util";
+import { audit, buildCheck, handshakeChecks, liveCheck } from "@librarian/install";
+import { plural } from "@librarian/okf/page";
+import { type Check, messageOf } from "@librarian/okf/problem";
+import type { App } from "../app.ts";
+import type { Cli } from "../cli.ts";
+import type { Shelf } from "../shelf.ts";
+import { openInstallation, withTilde } from "./installation.ts";
+
+const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
+
+export async function doctor(cli: Cli, { live }: { live?: boolean }): Promise<void> {
+  const { app, installation } = openInstallation(cli);
+  const checks = [...settingsChecks(app), buildCheck(app.installation.root)];
+  cli.progress("Starting both servers");
+  checks.push(...(await handshakeChecks(installation)), ...audit(installation));
+  cli.progress("Checking the bundle and the shelves");
+  for (const shelf of cli.shelves) checks.push(...(await checksOf(shelf, app)));
+  if (live) {
+    cli.progress("Waiting for a worker's answer");
+    checks.push(await liveCheck(installation));
+  }
+
+  const count = (status: Check["status"]) => checks.filter((check) => check.status === status).length;
+  const total = `${plural(checks.length, "check")}: ${plural(count("fail"), "failure")}, ${plural(count("warn"), "warning")}.`;
+  const ok = count("fail") === 0;
+  cli.clearProgress();
+  if (cli.json) cli.print({ ok, checks }, "");
+  else console.log([...checks.map((check) => lineOf(check, app)), "", total].join("\n"));
+  if (!ok) process.exitCode = 1;
+}
+
+function settingsChecks({ settings }: App): Check[] {
+  const name = "Settings";
+  if (settings.problems.length === 0) return [{ name, status: "ok", detail: "every value is valid" }];
+  return settings.problems.map((problem) => {
+    const end = problem.search(/\. (?=Correct|Check)/);
+    return { name, status: "fail", detail: problem.slice(0, end), remedy: problem.slice(end + 2) };
+  });
+}
+
+/** One shelf that cannot be checked must not hide what the others find. */
+async function checksOf(shelf: Shelf, app: App): Promise<Check[]> {
+  try {
+    return (await shelf.checks?.(app)) ?? [];
+  } catch (error) {
+    const remedy = "Correct any failure above, then run doctor again.";
+    return [{ name: "A shelf's checks", status: "fail", detail: messageOf(error), remedy }];
+  }
+}
+
+function lineOf(check: Check, app: App): string {
+  // A detail can quote a note's name or a server's message, which must not reach the terminal as control codes.
+  const plain = (text: string) => withTilde(text, app).replace(/\p{Cc}+/gu, " ");
+  const status = styleText(COLOURS[check.status], check.status.padEnd(4), { stream: process.stdout });
+  const remedy = check.status === "ok" ? "" : `\n      ${plain(check.remedy)}`;
+  return `${status}  ${plain(`${check.name}: ${check.detail}`)}${remedy}`;
+}

@@ -1,0 +1,97 @@
+import {
+  diffOf,
+  genericEntry,
+  type Installation,
+  type IntegrateOptions,
+  type Integration,
+  installedHarnesses,
+  integrate,
+  type Outcome,
+  REGISTRABLE,
+  type Registrable,
+} from "@librarian/install";
+import { CommanderError } from "commander";
+import type { App } from "../app.ts";
+import type { Cli } from "../cli.ts";
+import { openInstallation, withTilde } from "./installation.ts";
+
+export interface IntegrateFlags {
+  client?: string[];
+  dryRun?: boolean;
+  remove?: boolean;
+  force?: boolean;
+  print?: boolean;
+}
+
+export function integrateCommand(cli: Cli, { client, print, ...flags }: IntegrateFlags): void {
+  const { app, installation } = openInstallation(cli);
+  if (print) {
+    const entry = genericEntry(installation);
+    cli.print(entry, JSON.stringify(entry, null, 2));
+    return;
+  }
+  const { json, lines, ok } = runIntegrate(app, installation, { ...flags, clients: clientsOf(client) });
+  cli.print(json, withTilde(lines.join("\n"), app));
+  if (!ok) process.exitCode = 1;
+}
+
+/** The clients that `--client` names, each alone or in a list with commas. */
+export function clientsOf(given: string[] = []): Registrable[] {
+  return given
+    .flatMap((names) => names.split(","))
+    .map((name) => {
+      const client = REGISTRABLE.find((known) => known === name.trim().toLowerCase());
+      if (client) return client;
+      const hint = /^(hermes|omp)$/i.test(name) ? "Hermes and OMP need no --client." : "For any other, see --print.";
+      console.error(`error: there is no client '${name}'. Choose from ${REGISTRABLE.join(", ")}. ${hint}`);
+      throw new CommanderError(2, "librarian.unknownClient", name);
+    });
+}
+
+/** Integrates, and words the result for a person and for `--json`. */
+export function runIntegrate(app: App, installation: Installation, options: IntegrateOptions) {
+  const integration = integrate(installation, options);
+  const problems = options.remove ? [] : app.settings.problems;
+  const ok = problems.length === 0 && integration.outcomes.every((outcome) => outcome.result !== "failed");
+  const outcomes = integration.outcomes.map((outcome) => {
+    if (outcome.result !== "changed") return outcome;
+    const { edits, ...rest } = outcome;
+    return { ...rest, files: edits.map((edit) => ({ file: edit.file, diff: diffOf(edit) })) };
+  });
+  const lines = [
+    ...integration.outcomes.flatMap((outcome) => linesOf(outcome, options)),
+    ...problems.map((problem) => `failed   Settings: ${problem}`),
+    ...summary(installation, integration, options),
+  ];
+  return { ok, lines, json: { ok, dryRun: Boolean(options.dryRun), ...integration, outcomes, problems } };
+}
+
+function linesOf(outcome: Outcome, { dryRun, remove }: IntegrateOptions): string[] {
+  if (outcome.result === "unchanged") return [];
+  if (outcome.result === "failed") return [`failed   ${outcome.name}: ${outcome.message}`];
+  if (dryRun) return [`# ${outcome.name}`, ...outcome.edits.map(diffOf), ""];
+  const [first, ...more] = outcome.edits.map((edit) => edit.file);
+  const files = more.length > 0 ? `${first} and ${more.length} more` : first;
+  const advice = outcome.advice ? [`         ${outcome.advice}`] : [];
+  return [`${remove ? "removed" : "updated"}  ${outcome.name} (${files})`, ...advice];
+}
+
+function summary(
+  installation: Installation,
+  { outcomes, backups, leftOver }: Integration,
+  options: IntegrateOptions,
+): string[] {
+  const has = (result: Outcome["result"]) => outcomes.some((outcome) => outcome.result === result);
+  const lines = leftOver.map((folder) => `${folder} stays, since its harness keeps logins or sessions there.`);
+  if (backups) lines.push(`The files as they were are in ${backups}.`);
+  if (!options.remove && installedHarnesses(installation).length === 0) {
+    lines.push(
+      "Found neither Hermes nor OMP. Librarian works without: queries return passages, and notes wait in inbox/.",
+    );
+  }
+  if (options.dryRun && has("changed")) lines.push("This was a dry run: nothing has changed.");
+  else if (options.remove && has("changed")) lines.push(`Your notes and ${installation.home} are untouched.`);
+  if (has("failed")) lines.push("Correct what failed, then run this again.");
+  else if (!has("changed")) lines.push(options.remove ? "There was nothing to remove." : "Nothing needed changing.");
+  return lines;
+}

@@ -1,0 +1,88 @@
+import { resolve } from "node:path";
+import * as prompts from "@clack/prompts";
+import type { Backend } from "@librarian/harness";
+import {
+  type Answers,
+  bundleFault,
+  chosenModel,
+  clientTitle,
+  foundClients,
+  type Installation,
+  inheritedModel,
+  installedHarnesses,
+  type Registrable,
+  TITLES,
+} from "@librarian/install";
+import { UserError } from "@librarian/okf/problem";
+import type { App } from "../app.ts";
+import { hasMeaning, MEANING_OFFER } from "../shelves/meaning.ts";
+import { withTilde } from "./installation.ts";
+
+export interface Choices extends Answers {
+  clients: Registrable[];
+  embeddings: boolean;
+}
+
+/** Fills in what the flags have not `given`: by asking if `ask`, else with the present settings or the defaults. */
+export async function choose(
+  app: App,
+  installation: Installation,
+  given: Partial<Choices>,
+  ask: boolean,
+): Promise<Choices> {
+  const { settings } = app;
+  const harnesses = installedHarnesses(installation);
+  const usual =
+    [...harnesses, "none" as const].find((name) => name === settings.LIBRARIAN_AGENT_BACKEND) ?? harnesses[0];
+
+  const bundle = given.bundle ?? (ask ? await askBundle(app) : settings.BUNDLE_ROOT);
+  const backend = given.backend ?? (ask && usual && harnesses.length > 0 ? await askBackend(harnesses, usual) : usual);
+  const setting = async (part: "model" | "provider"): Promise<string> => {
+    if (!backend || backend === "none" || !harnesses.includes(backend)) return "";
+    const current = chosenModel(installation, backend)[part];
+    if (!ask) return current;
+    const inherited = inheritedModel(installation, backend)[part];
+    const message = `Which ${part} should workers use? Empty follows ${TITLES[backend]}${inherited ? ` (now ${inherited})` : ""}.`;
+    return answered(await prompts.text({ message, initialValue: current, defaultValue: "" }));
+  };
+  const model = (given.model ?? (await setting("model"))).trim();
+  const provider = (given.provider ?? (await setting("provider"))).trim();
+  const clients = given.clients ?? (ask ? await askClients(foundClients(installation)) : []);
+  const embeddings =
+    given.embeddings ??
+    (ask && !(await hasMeaning(app)) && answered(await prompts.confirm({ message: MEANING_OFFER })));
+  return { bundle, backend, model, provider, clients, embeddings };
+}
+
+async function askBundle(app: App): Promise<string> {
+  const { BUNDLE_ROOT, HOME } = app.settings;
+  const folderOf = (typed = "") => resolve(app.cwd, typed.trim().replace(/^~(?=\/|$)/, () => HOME) || BUNDLE_ROOT);
+  const answer = await prompts.text({
+    message: "Where should your notes live? A folder of Markdown that you already have is fine.",
+    placeholder: withTilde(BUNDLE_ROOT, app),
+    defaultValue: withTilde(BUNDLE_ROOT, app),
+    validate: (typed) => bundleFault(folderOf(typed)),
+  });
+  return folderOf(answered(answer));
+}
+
+async function askBackend(harnesses: Backend[], initialValue: Backend | "none"): Promise<Backend | "none"> {
+  const options = [
+    ...harnesses.map((value) => ({ value, label: TITLES[value] })),
+    { value: "none" as const, label: "None", hint: "no dreams; other clients get passages instead of answers" },
+  ];
+  const message = "Which harness should run scheduled dreams, and serve clients that are no harness?";
+  return answered(await prompts.select<Backend | "none">({ message, options, initialValue }));
+}
+
+async function askClients(found: Registrable[]): Promise<Registrable[]> {
+  if (found.length === 0) return [];
+  const options = found.map((value) => ({ value, label: clientTitle(value) }));
+  const message = "Register with these clients too?";
+  return answered(await prompts.multiselect<Registrable>({ message, options, initialValues: found, required: false }));
+}
+
+function answered<Answer>(answer: Answer): Exclude<Answer, symbol> {
+  if (prompts.isCancel(answer)) throw new UserError("Setup was cancelled. Nothing has changed.");
+  return answer as Exclude<Answer, symbol>;
+}

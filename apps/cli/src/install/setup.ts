@@ -1,0 +1,76 @@
+import { mkdirSync } from "node:fs";
+import {
+  type Answers,
+  clientTitle,
+  type Installation,
+  installedHarnesses,
+  lacksCommand,
+  settingsFor,
+  TITLES,
+  unregisteredClients,
+} from "@librarian/install";
+import { messageOf } from "@librarian/okf/problem";
+import type { Cli } from "../cli.ts";
+import { hasMeaning, installMeaning } from "../shelves/meaning.ts";
+import { openInstallation, withTilde } from "./installation.ts";
+import { clientsOf, type IntegrateFlags, runIntegrate } from "./integrate.ts";
+import { type Choices, choose } from "./questions.ts";
+
+interface SetupFlags extends Partial<Answers>, Pick<IntegrateFlags, "client" | "dryRun" | "force"> {
+  yes?: boolean;
+  embeddings?: boolean;
+  command: boolean;
+}
+
+export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...flags }: SetupFlags): Promise<void> {
+  const present = openInstallation(cli);
+  const ask = !yes && !cli.json && Boolean(process.stdin.isTTY && process.stdout.isTTY);
+  if (!yes && !ask) console.error("There is no terminal to ask on, so setup takes its flags and the defaults.");
+  const bundle = flags.bundle === undefined ? undefined : present.app.settings.BUNDLE_ROOT;
+  const given = { ...flags, bundle, clients: client && clientsOf(client) };
+  const choices = await choose(present.app, present.installation, given, ask);
+
+  const settings = settingsFor(present.installation, choices);
+  const { app, installation } = openInstallation(cli, settings);
+  const options = { settings, clients: choices.clients, command: command && lacksCommand(installation), dryRun, force };
+  const { json, lines, ...result } = runIntegrate(app, installation, options);
+  let { ok } = result;
+  if (!dryRun) {
+    mkdirSync(choices.bundle, { recursive: true });
+    try {
+      if (choices.embeddings && !(await hasMeaning(app))) {
+        lines.push(`Search by meaning uses ${(await installMeaning(app, cli.progress)).name}.`);
+      }
+    } catch (error) {
+      ok = false;
+      json.problems.push(messageOf(error));
+      lines.push(`failed   Search by meaning: ${messageOf(error)} To try again: librarian embeddings install`);
+    }
+    lines.push("", ...nextSteps(installation, choices));
+  }
+  cli.print({ ...json, ok }, withTilde(lines.join("\n"), app));
+  if (!ok) process.exitCode = 1;
+}
+
+function nextSteps(installation: Installation, { bundle, clients }: Choices): string[] {
+  const agents = [...installedHarnesses(installation).map((backend) => TITLES[backend]), ...clients.map(clientTitle)];
+  const others = unregisteredClients(installation).map((client) => `--client ${client}`);
+  const first =
+    agents.length > 0
+      ? [
+          `Try this first. Start a new session of ${new Intl.ListFormat("en", { type: "disjunction" }).format(agents)} and say:`,
+          "  Remember that we deploy on Tuesdays.",
+          "Then, in another session, ask when you deploy.",
+        ]
+      : ["Try this first:", '  librarian add "We deploy on Tuesdays."', '  librarian query "When do we deploy?"'];
+  return [
+    `Your notes live in ${bundle}.`,
+    ...first,
+    "",
+    "  librarian doctor   checks the installation",
+    "  librarian web      shows your notes in a browser",
+    ...(others.length > 0
+      ? ["", `To add the other clients on this machine: librarian integrate ${others.join(" ")}`]
+      : []),
+  ];
+}
