@@ -1,0 +1,78 @@
+import type { KnowledgeBase } from "@librarian/bundle";
+import { snippet } from "@librarian/search";
+import { Hono } from "hono";
+import { z } from "zod";
+import { checked } from "../body.ts";
+import type { WebEnv } from "../guards.ts";
+import { conceptPage, imageFile } from "./concept.ts";
+import { graphOf } from "./graph.ts";
+import { limit, path } from "./query.ts";
+import { folderPage, toCard, toTree } from "./tree.ts";
+import type { SearchHit, Validation } from "./wire.ts";
+
+const search = z.object({
+  q: z.string().max(2000).default(""),
+  type: z.string().optional(),
+  folder: z.string().optional(),
+  limit: limit(20, 500),
+  /** The last word may be unfinished. */
+  typing: z.string().optional(),
+});
+
+/** The routes that read the bundle. */
+export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
+  const app = new Hono<WebEnv>().basePath("/api");
+  app.get("/tree", async (c) => c.json(toTree(await kb.find())));
+  app.get("/folder", async (c) => c.json(await folderPage(kb, c.req.query("path") ?? "/")));
+  app.get("/concept", async (c) => c.json(await conceptPage(kb, checked(c.req.query(), z.object({ path })).path)));
+  app.get("/log", (c) => c.json(kb.log(checked(c.req.query(), z.object({ limit: limit(200, 100_000) })).limit)));
+  app.get("/graph", async (c) => c.json(await graphOf(kb)));
+  app.get("/types", async (c) =>
+    c.json(
+      Object.keys((await kb.survey()).types)
+        .filter(Boolean)
+        .sort(),
+    ),
+  );
+  app.get("/filters", async (c) => {
+    const [{ types, folders }, entries] = [await kb.survey(), await kb.find()];
+    const sorted = (names: string[]): string[] =>
+      [...new Set(names)].filter(Boolean).sort((a, b) => a.localeCompare(b));
+    const topTwo = (folder: string): string[] => [2, 3].map((depth) => folder.split("/").slice(0, depth).join("/"));
+    return c.json({
+      types: sorted(Object.keys(types)),
+      tags: sorted(entries.flatMap(({ tags }) => tags)),
+      folders: sorted(Object.keys(folders).flatMap(topTwo)).filter((folder) => folder !== "/"),
+    });
+  });
+
+  app.get("/image", async (c) => {
+    const query = checked(c.req.query(), z.object({ path, from: z.string().default("/") }));
+    const file = await imageFile(kb, query.path, query.from);
+    // As plain bytes, because an SVG that a browser opened from here could run a script.
+    return c.body(await file.arrayBuffer(), 200, { "Content-Type": "application/octet-stream" });
+  });
+
+  app.get("/validate", async (c) => {
+    const { folders: _, types: __, ...survey } = await kb.survey();
+    const conformant = survey.problems.every(({ severity }) => severity !== "error");
+    return c.json({ conformant, ...survey, stale: await kb.stale() } satisfies Validation);
+  });
+
+  app.get("/search", async (c) => {
+    const { q, typing, ...selection } = checked(c.req.query(), search);
+    const { hits } = await kb.search({ text: q, tags: c.req.queries("tag")?.filter(Boolean), ...selection });
+    return c.json(
+      hits.map(
+        ({ heading, passage, score, stale, ...entry }): SearchHit => ({
+          ...toCard(entry),
+          heading,
+          snippet: snippet(passage, q, 280),
+          score,
+          stale,
+        }),
+      ),
+    );
+  });
+  return app;
+}

@@ -1,0 +1,59 @@
+import { posix } from "node:path";
+import { type Concept, type KnowledgeBase, locate } from "@librarian/bundle";
+import { type Fields, linkedPath, listOf } from "@librarian/okf";
+import { UserError } from "@librarian/okf/problem";
+import { toCard } from "./tree.ts";
+import type { ConceptPage, Source } from "./wire.ts";
+
+/** A concept with all that its page shows. */
+export async function conceptPage(kb: KnowledgeBase, path: string): Promise<ConceptPage> {
+  const concept = kb.read(path);
+  if (!concept) throw new UserError(`There is no concept at ${path}. It may have been moved or deleted.`, "not-found");
+  const { bytes: _, bodyStart: __, text: raw, ...shown } = concept;
+  const stale = kb.staleness(concept);
+  return kb.catalog((catalog) => {
+    const links = catalog.links(concept.path);
+    const linking = new Set(links.filter(({ from }) => from !== concept.path).map(({ from }) => from));
+    return {
+      ...shown,
+      raw,
+      stale,
+      links: links.filter(({ from }) => from === concept.path),
+      backlinks: [...linking].flatMap((from) => catalog.entry(from) ?? []).map(toCard),
+      sources: sourcesOf(concept, stale, (candidate) => catalog.entry(candidate) !== undefined),
+    };
+  });
+}
+
+/** The file of a picture that a concept shows: beside it, from the root, or in a usual folder for attachments. */
+export async function imageFile(kb: KnowledgeBase, target: string, from: string): Promise<Bun.BunFile> {
+  if (!/\.(?:png|jpe?g|gif|svg|webp|avif)$/i.test(target)) throw new UserError(`${target} is not an image.`);
+  const folders = [posix.dirname(from), "/"].flatMap((top) =>
+    ["", "attachments", "Attachments", "assets", "images"].map((name) => posix.resolve("/", top, name)),
+  );
+  for (const folder of folders) {
+    const file = Bun.file(kb.root + locate(kb.root, posix.resolve(folder, target)));
+    if (await file.exists()) return file;
+  }
+  throw new UserError(`There is no image ${target} in the bundle.`, "not-found");
+}
+
+function sourcesOf({ frontmatter, path: from }: Concept, stale: string[], exists: (path: string) => boolean): Source[] {
+  return listOf(frontmatter.sources).flatMap((entry) => {
+    const fields = (typeof entry === "object" ? (entry ?? {}) : { resource: entry }) as Fields;
+    const text = (key: string): string | undefined =>
+      fields[key] === undefined || typeof fields[key] === "object" ? undefined : String(fields[key]);
+    const resource = text("resource") ?? text("title") ?? text("id");
+    if (!resource) return [];
+    const file = resource.replace(/(?<=\.md)#.*/is, "");
+    return {
+      resource,
+      id: text("id"),
+      title: text("title"),
+      author: text("author"),
+      lastModified: text("last_modified"),
+      path: [linkedPath(file, from), linkedPath(file, "/")].find(exists),
+      changed: stale.some((reason) => reason.startsWith(`its source ${resource} `)),
+    };
+  });
+}

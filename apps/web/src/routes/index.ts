@@ -1,0 +1,61 @@
+import type { ActivityLog } from "@librarian/mcp/activity";
+import { listTraces, type Memory, readTrace } from "@librarian/memory";
+import { UserError } from "@librarian/okf/problem";
+import { Hono } from "hono";
+import { z } from "zod";
+import { checked } from "../body.ts";
+import type { WebEnv } from "../guards.ts";
+import { activityRoutes } from "./activity.ts";
+import { browseRoutes } from "./browse.ts";
+import { changeRoutes } from "./changes.ts";
+import { chatRoutes } from "./chat.ts";
+import { pages } from "./pages.ts";
+import { watchPulse } from "./pulse.ts";
+import { limit } from "./query.ts";
+import type { Config } from "./wire.ts";
+
+export interface RouteOptions {
+  memory: Memory;
+  activity: ActivityLog;
+  /** Who an edit, a review or an undo is attributed to: `human:<name>`. */
+  person: string;
+  /** The folder of this installation, for the commands that an empty memory shows. */
+  installRoot: string;
+  /** The built browser app. */
+  uiFolder: string;
+}
+
+/** The browser app and the routes behind it. It answers every page address, so it is mounted last. */
+export function routes({ memory, activity, person, installRoot, uiFolder }: RouteOptions): Hono<WebEnv> {
+  const { kb, harness } = memory;
+  const app = new Hono<WebEnv>();
+  const pulse = watchPulse(kb, activity.file);
+  app.get("/api/pulse", (c) => c.json(pulse()));
+  app.get("/api/config", (c) =>
+    c.json({
+      bundleRoot: kb.root,
+      installRoot,
+      backend: harness?.backend ?? "none",
+      model: harness?.identity().model ?? "",
+      signedIn: c.var.signedIn,
+      authConfigured: c.var.canSignIn,
+    } satisfies Config),
+  );
+  app.get("/api/traces", (c) =>
+    c.json(listTraces(kb.root, checked(c.req.query(), z.object({ limit: limit(500, 500) })).limit)),
+  );
+  app.get("/api/trace", (c) => {
+    const trace = readTrace(kb.root, checked(c.req.query(), z.object({ id: z.string("give a trace's id") })).id);
+    if (!trace) throw new UserError("There is no such trace. Only the newest are kept.", "not-found");
+    return c.json(trace);
+  });
+  const parts = [
+    browseRoutes(kb),
+    changeRoutes(kb, person),
+    chatRoutes(memory),
+    activityRoutes(activity),
+    pages(uiFolder),
+  ];
+  for (const part of parts) app.route("/", part);
+  return app;
+}

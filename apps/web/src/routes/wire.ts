@@ -1,0 +1,112 @@
+/** What the browsing routes send. The browser app imports these types, so this file holds nothing else. */
+import type { ChangeHeader, Entry, FileProblem, GraphLink } from "@librarian/bundle";
+import type { Fields, LogEntry, Problem } from "@librarian/okf";
+
+export interface Config {
+  bundleRoot: string;
+  /** The folder of this installation, which holds `setup.ts` and `scripts/librarian`. */
+  installRoot: string;
+  backend: "hermes" | "omp" | "none";
+  /** Empty when it is left to the harness. */
+  model: string;
+  signedIn: boolean;
+  /** Whether `AUTH_TOKEN` is set. */
+  authConfigured: boolean;
+}
+
+/** A stamp for each kind of file. It changes when those files do. */
+export type Pulse = Record<"bundle" | "dreams" | "traces" | "activity", string>;
+
+export interface TreeFolder {
+  kind: "directory";
+  name: string;
+  path: string;
+  /** The concepts in it and below it. */
+  concepts: number;
+  children: (TreeFolder | TreeConcept)[];
+}
+
+export interface TreeConcept extends Pick<Entry, "path" | "title" | "type" | "status"> {
+  kind: "concept";
+  name: string;
+}
+
+/** A concept in a list. */
+export type Card = Pick<Entry, "path" | "title" | "type" | "description" | "tags" | "status" | "trust" | "date">;
+
+export interface FolderPage {
+  path: string;
+  /** The concepts in it and below it. */
+  total: number;
+  folders: { name: string; path: string; concepts: number }[];
+  concepts: Card[];
+  /** The latest changed, in it and below it. */
+  newest: Card[];
+  /** The text of its `index.md`, without frontmatter. */
+  index?: string;
+}
+
+export interface ConceptPage extends Entry {
+  frontmatter: Fields;
+  body: string;
+  raw: string;
+  problems: Problem[];
+  /** Why it may be out of date. */
+  stale: string[];
+  links: GraphLink[];
+  backlinks: Card[];
+  sources: Source[];
+}
+
+export interface Source {
+  resource: string;
+  id?: string;
+  title?: string;
+  author?: string;
+  lastModified?: string;
+  /** The concept that `resource` names, if it names one. */
+  path?: string;
+  /** It is no longer what it was when it was cited. */
+  changed: boolean;
+}
+
+export interface SearchHit extends Card {
+  heading: string;
+  snippet: string;
+  score: number;
+  stale: string[];
+}
+
+export interface Validation {
+  conformant: boolean;
+  concepts: number;
+  links: number;
+  problems: FileProblem[];
+  orphans: string[];
+  brokenLinks: GraphLink[];
+  stale: { path: string; reasons: string[] }[];
+  inbox: string[];
+  conflicts: string[];
+}
+
+export interface Graph {
+  nodes: { path: string; title: string; type: string; orphan?: true }[];
+  /** Distinct links between two concepts, by path. */
+  edges: { source: string; target: string }[];
+  brokenLinks: { from: string; target: string }[];
+}
+
+export type LogLine = LogEntry;
+
+export interface HistoryEntry extends ChangeHeader {
+  /** How many files it touched. `files` lists the first few. */
+  fileCount: number;
+  /** The later change that reversed it. */
+  undoneBy?: string;
+}
+
+export interface ChangePage extends HistoryEntry {
+  edits: { path: string; before: string | null; after: string | null }[];
+  /** The files that are no longer as it left them. They stand in the way of an undo. */
+  movedOn: string[];
+}

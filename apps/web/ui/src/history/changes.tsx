@@ -1,0 +1,80 @@
+import "./history.css";
+import { plural } from "@librarian/okf/page";
+import { Bot, ChevronDown, ChevronRight, GitCommitHorizontal, User } from "lucide-preact";
+import { useState } from "preact/hooks";
+import type { HistoryEntry } from "../../../src/routes/wire.ts";
+import { actorName, Badge, Button, Empty, Loaded, Time, useApi, withQuery } from "../kit/index.ts";
+import { ChangeDiff } from "./change.tsx";
+
+const STEP = 30;
+
+/** Committed changes, newest first: all of them, or those of one concept. */
+export function Changes({ path }: { path?: string }) {
+  const [limit, setLimit] = useState(STEP);
+  const query = useApi<HistoryEntry[]>(withQuery("/api/history", { path, limit }), { keep: true });
+  return (
+    <Loaded query={query}>
+      {(entries) =>
+        entries.length === 0 ? (
+          <Empty icon={GitCommitHorizontal} title="No changes yet">
+            <p>
+              Whatever is written through Librarian shows here with its diff, and can be undone. Edits made in another
+              editor are not recorded.
+            </p>
+          </Empty>
+        ) : (
+          <>
+            <ol class="timeline">
+              {entries.map((entry, at) => (
+                <Entry key={entry.id} entry={entry} path={path} first={at === 0 && path !== undefined} />
+              ))}
+            </ol>
+            {entries.length >= limit && (
+              <div class="more">
+                <Button small onClick={() => setLimit(limit + STEP)}>
+                  Show older changes
+                </Button>
+              </div>
+            )}
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Entry({ entry, path, first }: { entry: HistoryEntry; path?: string; first: boolean }) {
+  const [open, setOpen] = useState(first);
+  const Icon = entry.actor.startsWith("human:") ? User : Bot;
+  const files = entry.fileCount === 1 ? entry.files[0]?.path : plural(entry.fileCount, "file");
+  return (
+    <li>
+      <span class="timeline-mark">
+        <Icon size={15} />
+      </span>
+      <div class="stack grow">
+        <div class="timeline-head">
+          <div class="grow">
+            <a class="title" href={`/changes/${entry.id}`}>
+              {entry.summary}
+            </a>{" "}
+            {entry.undoneBy && <Badge>Undone</Badge>} {entry.proposal && <Badge tone="accent">Proposal</Badge>}
+            <p class="fine">
+              {actorName(entry.actor)} · <Time at={entry.at} /> · {files}
+            </p>
+          </div>
+          <Button
+            small
+            tone="quiet"
+            icon={open ? ChevronDown : ChevronRight}
+            pressed={open}
+            onClick={() => setOpen(!open)}
+          >
+            Diff
+          </Button>
+        </div>
+        {open && <ChangeDiff id={entry.id} path={path} />}
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,34 @@
+import { keep, recall, Store } from "./store.ts";
+
+/** The `AUTH_TOKEN` that this browser holds. */
+export const token = new Store(recall("token"));
+
+/** Keeps a token in this browser, or with `undefined` forgets it. */
+export function setToken(value?: string): void {
+  keep("token", value);
+  token.set(value);
+}
+
+/** The token in a sign-in link, or the text itself when it is no such link. */
+export function tokenIn(text: string): string {
+  const written = /#token=([^&\s]+)/.exec(text)?.[1];
+  if (!written) return text.trim();
+  try {
+    return decodeURIComponent(written);
+  } catch {
+    return written;
+  }
+}
+
+/** Takes the token out of a sign-in link, so that it stays in neither the address bar nor the back button. */
+export function watchToken(): void {
+  const take = (): void => {
+    if (!location.hash.startsWith("#token=")) return;
+    const value = tokenIn(location.hash);
+    history.replaceState(null, "", location.pathname + location.search);
+    setToken(value);
+  };
+  take();
+  addEventListener("popstate", take);
+  addEventListener("storage", () => token.set(recall("token")));
+}

@@ -1,0 +1,79 @@
+import DOMPurify from "dompurify";
+import { type Place, resolveLinks } from "./links.ts";
+import { NOTE_TAGS } from "./parse.ts";
+
+const MAX_HIGHLIGHTED_CHARS = 50_000;
+
+/** A note's HTML as inert nodes: nothing in them runs, loads or submits. */
+export function toContent(html: string, place: Place): DocumentFragment {
+  const content = sanitise(html);
+  resolveLinks(content, place);
+  for (const item of content.querySelectorAll("li")) showTask(item);
+  for (const quote of content.querySelectorAll("blockquote")) showCallout(quote);
+  for (const scroller of content.querySelectorAll<HTMLElement>("pre, table")) scroller.tabIndex = 0;
+  for (const back of content.querySelectorAll(".footnote-backref")) back.ariaLabel = "Back to the text";
+  const code = [...content.querySelectorAll("pre > code[class^=language-]")];
+  if (code.length > 0) highlight(code).catch(() => {});
+  return content;
+}
+
+function sanitise(html: string): DocumentFragment {
+  const content = DOMPurify.sanitize(html, {
+    RETURN_DOM_FRAGMENT: true,
+    ALLOWED_TAGS: [...NOTE_TAGS, "section"],
+    ALLOWED_ATTR: [
+      "href",
+      "title",
+      "class",
+      "align",
+      "colspan",
+      "rowspan",
+      "open",
+      "start",
+      "data-anchor",
+      "data-wiki",
+    ],
+    ADD_URI_SAFE_ATTR: ["data-anchor", "data-wiki"],
+    ALLOW_DATA_ATTR: false,
+    ALLOW_ARIA_ATTR: false,
+  });
+  return content ?? new DocumentFragment();
+}
+
+/** The text that a list item or a quote starts with. */
+function opening(block: Element): Text | undefined {
+  const paragraph = block.firstElementChild?.matches("p") ? block.firstElementChild : block;
+  return paragraph.firstChild instanceof Text ? paragraph.firstChild : undefined;
+}
+
+function showTask(item: Element): void {
+  const text = opening(item);
+  const mark = /^\[([ xX])\] /.exec(text?.data ?? "");
+  if (!text || !mark) return;
+  const checked = mark[1] !== " ";
+  const box = { type: "checkbox", disabled: true, checked, ariaLabel: checked ? "Done" : "To do" };
+  text.data = text.data.slice(4);
+  text.before(Object.assign(document.createElement("input"), box));
+  item.classList.add("task");
+}
+
+/** GitHub's and Obsidian's `> [!warning] Title`. */
+function showCallout(quote: HTMLElement): void {
+  const text = opening(quote);
+  const [all, kind = "", title] = /^\[!(\w+)\][+-]? *(.*)/.exec(text?.data ?? "") ?? [];
+  if (!text || !all) return;
+  text.data = text.data.slice(all.length);
+  quote.dataset.callout = kind.toLowerCase();
+  const textContent = title || kind.charAt(0).toUpperCase() + kind.slice(1).toLowerCase();
+  quote.prepend(Object.assign(document.createElement("strong"), { textContent }));
+}
+
+async function highlight(blocks: Element[]): Promise<void> {
+  const { default: highlighter } = await import("highlight.js/lib/common");
+  for (const block of blocks) {
+    const [language, code] = [block.className.slice("language-".length), block.textContent ?? ""];
+    if (!highlighter.getLanguage(language) || code.length > MAX_HIGHLIGHTED_CHARS) continue;
+    const { value } = highlighter.highlight(code, { language, ignoreIllegals: true });
+    block.replaceChildren(...(sanitise(`<code>${value}</code>`).firstChild?.childNodes ?? []));
+  }
+}

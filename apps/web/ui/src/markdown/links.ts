@@ -1,0 +1,87 @@
+import type { GraphLink } from "@librarian/bundle";
+import { request, withQuery } from "../kit/api.ts";
+import { pathHref, unescapeUrl } from "../kit/router.ts";
+import { anchorOf } from "./parse.ts";
+
+/** Where a text stands, which decides where its links lead. */
+export interface Place {
+  /** The bundle path of the text. Relative links start from it. */
+  from?: string;
+  /** Its links as the index resolved them. With them, wiki links lead to their concepts and broken ones show. */
+  links?: Pick<GraphLink, "kind" | "target" | "to">[];
+  /** For a text from outside the bundle: the app's address for a path, or undefined for no link. */
+  hrefOf?: (path: string) => string | undefined;
+}
+
+const IMAGE = /\.(png|jpe?g|gif|svg|webp|avif)$/i;
+
+/** Points a sanitised text's links into the app, or safely out of it. */
+export function resolveLinks(root: ParentNode, place: Place): void {
+  for (const link of root.querySelectorAll("a")) {
+    const href = link.getAttribute("href") ?? "";
+    link.removeAttribute("href");
+    if (link.dataset.wiki) resolveWiki(link, link.dataset.wiki, place);
+    else if (/^(?:https?:|mailto:|\/\/)/i.test(href)) {
+      Object.assign(link, { href, target: "_blank", rel: "noopener noreferrer nofollow" });
+      if (link.matches(".image")) link.title = `A remote image is not loaded: ${href}`;
+    } else if (href.startsWith("#")) link.href = href;
+    else if (href && !/^[a-z][a-z0-9+.-]*:/i.test(href)) resolvePath(link, href, place);
+  }
+}
+
+/** The bundle path that `target` means in the file `from`. */
+export function resolveFrom(target: string, from = "/"): string {
+  const names = target.startsWith("/") ? [] : from.split("/").slice(1, -1);
+  for (const name of target.split("/")) {
+    if (name === "..") names.pop();
+    else if (name && name !== ".") names.push(name);
+  }
+  return `/${names.join("/")}`;
+}
+
+function resolvePath(link: HTMLAnchorElement, href: string, { from, links, hrefOf }: Place): void {
+  const [target = "", heading] = href.split(/#(.*)/s).map(unescapeUrl);
+  const path = resolveFrom(target, from);
+  const known = links?.find((other) => other.kind === "markdown" && other.target === path);
+  if (hrefOf) {
+    const address = hrefOf(path);
+    if (address) link.href = address + hashOf(heading);
+  } else if (link.matches(".image") && IMAGE.test(path)) showImage(link, target, from);
+  else if (known?.to === null) markBroken(link, path);
+  else if (/\/log\.md$/i.test(path) && path.length === 7) link.href = "/log";
+  else if (/\.md$|^[^.]*$/i.test(path)) {
+    link.href = pathHref(known?.to ?? path.replace(/\/index\.md$/i, "")) + hashOf(heading);
+  } else link.title = `${path} is not a concept`;
+}
+
+function resolveWiki(link: HTMLAnchorElement, written: string, { from, links }: Place): void {
+  const [name = "", heading] = written.split(/#(.*)/s).map((part) => part.trim());
+  const target = /^\.\.?\//.test(name) ? resolveFrom(name, from) : name;
+  const known = links?.find((other) => other.kind === "wiki" && other.target === target);
+  if (!name) link.href = hashOf(heading);
+  else if (known?.to) link.href = pathHref(known.to) + hashOf(heading);
+  else if (known) markBroken(link, name);
+  else link.href = withQuery("/search", { q: name });
+}
+
+function hashOf(heading?: string): string {
+  return heading ? `#${anchorOf(heading)}` : "";
+}
+
+function markBroken(link: HTMLAnchorElement, target: string): void {
+  link.classList.add("broken");
+  link.title = `Broken link: ${target} does not exist`;
+}
+
+/** The picture becomes a `data:` URL: the request needs the token, and an SVG must never be a page of this origin. */
+async function showImage(link: HTMLAnchorElement, target: string, from?: string): Promise<void> {
+  try {
+    const bytes = await (await request(withQuery("/api/image", { path: target, from }))).blob();
+    const kind = IMAGE.exec(target)?.[1]?.toLowerCase().replace("jpg", "jpeg").replace("svg", "svg+xml");
+    const reader = new FileReader();
+    reader.onload = () => link.replaceWith(Object.assign(new Image(), { src: reader.result, alt: link.textContent }));
+    reader.readAsDataURL(new Blob([bytes], { type: `image/${kind}` }));
+  } catch {
+    markBroken(link, target);
+  }
+}

@@ -1,0 +1,32 @@
+import { FileText } from "lucide-preact";
+import type { Card } from "../../../src/routes/wire.ts";
+import { type Crumb, Paged, pathHref, Time } from "../kit/index.ts";
+import { Badges } from "./badges.tsx";
+
+/** Concepts as the rows of a `Box`. */
+export function Cards({ cards }: { cards: Card[] }) {
+  const row = (card: Card) => (
+    <li key={card.path}>
+      <FileText size={16} />
+      <div class="grow">
+        <div class="row tight">
+          <a class="title" href={pathHref(card.path)}>
+            {card.title}
+          </a>
+          <Badges concept={card} brief />
+        </div>
+        {card.description && <p class="muted clamp">{card.description}</p>}
+      </div>
+      <span class="fine nowrap when">
+        <Time at={card.date} />
+      </span>
+    </li>
+  );
+  return <Paged items={cards}>{(shown) => <ul class="list">{shown.map(row)}</ul>}</Paged>;
+}
+
+/** The folders above a path. */
+export function crumbsOf(path: string): Crumb[] {
+  const names = path.split("/").slice(0, -1);
+  return names.map((name, at) => ({ title: name || "Memory", href: pathHref(names.slice(0, at + 1).join("/")) }));
+}

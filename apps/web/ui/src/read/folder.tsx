@@ -1,0 +1,67 @@
+import { plural } from "@librarian/okf/page";
+import { Folder, Search } from "lucide-preact";
+import type { FolderPage as Listing } from "../../../src/routes/wire.ts";
+import { Box, Button, count, Loaded, Markdown, Page, Paged, pathHref, useApi, withQuery } from "../kit/index.ts";
+import { Cards, crumbsOf } from "./cards.tsx";
+
+export function FolderPage({ path }: { path: string }) {
+  const query = useApi<Listing>(withQuery("/api/folder", { path }));
+  return (
+    <Page
+      title={path.slice(path.lastIndexOf("/") + 1)}
+      crumbs={crumbsOf(path)}
+      lead={query.data && plural(query.data.total, "concept")}
+      actions={
+        <Button icon={Search} href={withQuery("/search", { folder: path })}>
+          Search here
+        </Button>
+      }
+    >
+      <Loaded query={query}>{(folder) => <Contents folder={folder} />}</Loaded>
+    </Page>
+  );
+}
+
+/** A folder's subfolders, its concepts and its `index.md`. */
+export function Contents({ folder }: { folder: Listing }) {
+  const tile = ({ name, path, concepts }: Listing["folders"][number]) => (
+    <li key={path}>
+      <a href={pathHref(path)}>
+        <Folder size={16} />
+        <span class="truncate grow">{name}</span>
+        <span class="fine">{count(concepts)}</span>
+      </a>
+    </li>
+  );
+  return (
+    <>
+      {folder.folders.length > 0 && (
+        <Paged items={folder.folders} step={36}>
+          {(shown) => (
+            <ul class="folders" aria-label="Folders">
+              {shown.map(tile)}
+            </ul>
+          )}
+        </Paged>
+      )}
+      {folder.total > folder.concepts.length && (
+        <Box title="Recently changed">
+          <Cards cards={folder.newest} />
+        </Box>
+      )}
+      {folder.concepts.length > 0 && (
+        <Box title="In this folder">
+          <Cards cards={folder.concepts} />
+        </Box>
+      )}
+      {folder.index && (
+        <details class="box fold">
+          <summary>index.md</summary>
+          <div class="box-body">
+            <Markdown text={folder.index} from={`${folder.path.replace(/\/$/, "")}/index.md`} />
+          </div>
+        </details>
+      )}
+    </>
+  );
+}

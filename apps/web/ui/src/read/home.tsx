@@ -1,0 +1,45 @@
+import { plural } from "@librarian/okf/page";
+import { GitCommitHorizontal, HeartPulse, LayoutGrid, ScrollText } from "lucide-preact";
+import type { FolderPage, Validation } from "../../../src/routes/wire.ts";
+import { Changes } from "../history/changes.tsx";
+import { Log } from "../history/log.tsx";
+import { Loaded, Page, Tabs, useApi, useSession } from "../kit/index.ts";
+import { Contents } from "./folder.tsx";
+import { findingsOf, Health } from "./health.tsx";
+import { Welcome } from "./welcome.tsx";
+
+/** The pages about the whole bundle. */
+export function Home({ tab }: { tab: string }) {
+  const { bundleRoot } = useSession();
+  const health = useApi<Validation>("/api/validate");
+  const { concepts, links = 0 } = health.data ?? {};
+  const findings = health.data && findingsOf(health.data).reduce((sum, { rows }) => sum + rows.length, 0);
+  const tabs = [
+    { title: "Overview", href: "/read", icon: LayoutGrid },
+    { title: "Log", href: "/log", icon: ScrollText },
+    { title: "Changes", href: "/changes", icon: GitCommitHorizontal },
+    { title: "Health", href: "/health", icon: HeartPulse, count: findings || undefined },
+  ];
+  return (
+    <Page
+      title="Memory"
+      lead={
+        <>
+          {concepts !== undefined && `${plural(concepts, "concept")} and ${plural(links, "link")} in `}
+          <span class="mono verbatim">{bundleRoot}</span>
+        </>
+      }
+    >
+      <Tabs label="Memory" tabs={tabs.map((one) => ({ ...one, current: one.href === `/${tab}` }))} />
+      {tab === "log" && <Log />}
+      {tab === "changes" && <Changes />}
+      {tab === "health" && <Loaded query={health}>{(data) => <Health health={data} />}</Loaded>}
+      {!["log", "changes", "health"].includes(tab) && <Overview />}
+    </Page>
+  );
+}
+
+function Overview() {
+  const root = useApi<FolderPage>("/api/folder");
+  return <Loaded query={root}>{(folder) => (folder.total === 0 ? <Welcome /> : <Contents folder={folder} />)}</Loaded>;
+}

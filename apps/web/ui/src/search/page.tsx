@@ -1,0 +1,53 @@
+import { plural } from "@librarian/okf/page";
+import { SearchX } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { Box, Button, Empty, Loaded, Page, SearchBox, useParams } from "../kit/index.ts";
+import { Filters, Hit, hrefOf, useHits } from "./hits.tsx";
+
+const STEP = 25;
+const MOST = 500;
+
+export function SearchPage() {
+  const [{ q = "", type, tag, folder }, set] = useParams();
+  const [limit, setLimit] = useState(STEP);
+  const search = { q, type, tag, folder };
+  const query = useHits(search, limit);
+  return (
+    <Page title="Search">
+      <search class="row">
+        <SearchBox label="Search the memory" value={q} onChange={(value) => set({ q: value })} />
+        <Filters search={search} onChange={set} />
+      </search>
+      <Loaded query={query}>
+        {(hits) =>
+          hits.length === 0 ? (
+            <Empty icon={SearchX} title="Nothing matches">
+              <p>Try other words{type || tag || folder ? ", or take a filter off" : ""}.</p>
+            </Empty>
+          ) : (
+            <Box
+              title={q.trim() ? `${hits.length >= limit ? "The best " : ""}${plural(hits.length, "result")}` : "Newest"}
+            >
+              <ul class="list">
+                {hits.map((hit) => (
+                  <li key={hit.path}>
+                    <a class="hit grow" href={hrefOf(hit)}>
+                      <Hit hit={hit} words={q} />
+                    </a>
+                  </li>
+                ))}
+              </ul>
+              {hits.length >= limit && limit < MOST && (
+                <div class="more">
+                  <Button small onClick={() => setLimit(limit + STEP)}>
+                    Show more
+                  </Button>
+                </div>
+              )}
+            </Box>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,3 @@
+import type { View } from "../kit/index.ts";
+
+export const views: View[] = [];

@@ -1,0 +1,59 @@
+import { KeyRound, LogOut } from "lucide-preact";
+import type { Config } from "../../../src/routes/wire.ts";
+import { ApiError, request } from "../kit/api.ts";
+import { Button, Dialog, toast, useSession } from "../kit/index.ts";
+import { signingIn } from "../kit/session.ts";
+import { useStore } from "../kit/store.ts";
+import { setToken, token, tokenIn } from "../kit/token.ts";
+
+/** Signs this browser in, or makes it forget its token. */
+export function AccountButton() {
+  const { signedIn } = useSession();
+  const deauthorize = (): void => {
+    setToken(undefined);
+    toast("This browser has forgotten the token.");
+  };
+  return (
+    <Button
+      tone="quiet"
+      icon={signedIn ? LogOut : KeyRound}
+      onClick={signedIn ? deauthorize : () => signingIn.set(true)}
+    >
+      {signedIn ? "Deauthorize" : "Sign in"}
+    </Button>
+  );
+}
+
+export function SignInDialog() {
+  const [open, held] = [useStore(signingIn), useStore(token)];
+  if (!open) return null;
+  return (
+    <Dialog title="Sign in" confirm="Sign in" onConfirm={signIn} onClose={() => signingIn.set(false)}>
+      <p class="muted">
+        {held && "The token that this browser holds is no longer accepted. "}
+        Paste the link that <code>./start.sh</code> printed, or <code>AUTH_TOKEN</code> from{" "}
+        <code>~/.librarian/.env</code>. This browser keeps it until you deauthorize.
+      </p>
+      <label class="field">
+        Token or link
+        <input name="token" type="password" autocomplete="off" required />
+      </label>
+    </Dialog>
+  );
+}
+
+async function signIn(form: FormData): Promise<void> {
+  const candidate = tokenIn(String(form.get("token")));
+  const wrong = new Error("That is not this Librarian's token. Copy it again, whole.");
+  if (!/^[ -~]+$/.test(candidate)) throw wrong;
+  const response = await request("/api/config", { headers: { authorization: `Bearer ${candidate}` } }).catch(
+    (error) => {
+      throw error instanceof ApiError && error.status === 401 ? wrong : error;
+    },
+  );
+  const config: Config = await response.json();
+  if (!config.authConfigured) throw new Error("This Librarian has no AUTH_TOKEN. Start it with ./start.sh to get one.");
+  if (!config.signedIn) throw wrong;
+  setToken(candidate);
+  toast("Signed in.");
+}
