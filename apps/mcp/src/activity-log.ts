@@ -42,15 +42,14 @@ export interface Rotation {
 /** The NDJSON log of MCP calls, which every Librarian process of one home appends to. */
 export class ActivityLog {
   readonly file: string;
+  private readonly folder: string;
   private readonly maxBytes: number;
   private readonly archives: number;
 
-  /** Touches nothing until the first call is logged. */
-  constructor(
-    private readonly folder: string,
-    { maxBytes = 5 * 2 ** 20, archives = 5 }: Rotation = {},
-  ) {
-    this.file = join(folder, "activity.ndjson");
+  /** `home` is `LIBRARIAN_HOME`. Touches nothing until the first call is logged. */
+  constructor(home: string, { maxBytes = 5 * 2 ** 20, archives = 5 }: Rotation = {}) {
+    this.folder = join(home, "logs");
+    this.file = join(this.folder, "activity.ndjson");
     this.maxBytes = maxBytes;
     this.archives = archives;
   }

@@ -1,15 +1,17 @@
 import type { McpServer, Transport } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { type ActivityLog, logCalls } from "./activity.ts";
 import { createServer, type ServerOptions, watchTools } from "./server.ts";
 
 /** Serves the public tools on stdio, and resolves when the client has gone. */
 export async function serveOnStdio(
   options: ServerOptions,
+  activity: ActivityLog,
   transport: Transport = new StdioServerTransport(),
 ): Promise<void> {
   let server: McpServer | undefined;
   const create = (): McpServer => {
-    server = createServer(options);
+    server = logCalls(createServer(options), activity, "stdio");
     return server;
   };
   const connection = serveStdio(create, { transport });

@@ -1,4 +1,5 @@
 import { serveOnStdio } from "@librarian/mcp";
+import { ActivityLog } from "@librarian/mcp/activity";
 import { serverOptions } from "../serve.ts";
 import type { Shelf } from "../shelf.ts";
 
@@ -10,7 +11,10 @@ export const stdio: Shelf = {
       .action(async () => {
         const app = cli.app({ resident: true });
         const folder = app.settings.env.CLAUDE_PROJECT_DIR ?? app.cwd;
-        await serveOnStdio({ ...serverOptions(app, cli.shelves), folder });
+        await serveOnStdio(
+          { ...serverOptions(app, cli.shelves), folder },
+          new ActivityLog(app.settings.LIBRARIAN_HOME),
+        );
       });
   },
 };
