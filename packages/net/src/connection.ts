@@ -25,6 +25,8 @@ export class ServerError extends Error {
   constructor(
     message: string,
     readonly failure: Failure,
+    /** The HTTP status, where there was one. */
+    readonly status?: number,
   ) {
     super(message);
   }

@@ -20,9 +20,10 @@ export function explain(error: unknown, connection: Connection, stderr: string):
   }
   const status = statusOf(error);
   if (status === 401 || status === 403) {
-    return new ServerError(`it wants a sign-in or other credentials (HTTP ${status})`, "unauthorized");
+    return new ServerError(`it wants a sign-in or other credentials (HTTP ${status})`, "unauthorized", status);
   }
-  if (status !== undefined && status >= 300) return new ServerError(`it answered HTTP ${status}`, "unreachable");
+  if (status !== undefined && status >= 300)
+    return new ServerError(`it answered HTTP ${status}`, "unreachable", status);
   const message = clip(oneLine(filter(messageOf(error))), 400);
   const unreachable = connection.transport !== "stdio" && (error instanceof SseError || isNetworkError(error));
   return new ServerError(message, unreachable ? "unreachable" : "protocol");

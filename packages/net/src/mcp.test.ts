@@ -148,6 +148,7 @@ describe("a remote server", () => {
     const origin = `http://127.0.0.1:${http.address().port}`;
     return {
       at: (transport, path) => ({ transport, url: origin + path, headers: { Authorization: "Bearer swordfish" } }),
+      dropConnections: () => http.closeAllConnections(),
       [Symbol.dispose]: () => http.close().closeAllConnections(),
     };
   }
@@ -164,6 +165,15 @@ describe("a remote server", () => {
     await remote.close();
   });
 
+  test("whose event stream ends is no longer usable", async () => {
+    using server = await serve();
+    const remote = new RemoteServer(server.at("sse", "/sse"), {});
+    await remote.listTools(options);
+    expect(remote.usable).toBe(true);
+    server.dropConnections();
+    await eventually(() => !remote.usable);
+  });
+
   test("that speaks only the 2026 protocol is listed", async () => {
     const create = () => {
       const server = new ModernServer({ name: "modern", version: "1" });
@@ -178,7 +188,7 @@ describe("a remote server", () => {
   test("fails with a reason and without credentials", async () => {
     using server = await serve();
     const failure = (connection) => failureOf(listTools(connection, options));
-    expect((await failure({ ...server.at("http", "/mcp"), headers: {} })).failure).toBe("unauthorized");
+    expect((await failure({ ...server.at("http", "/mcp"), headers: {} })).status).toBe(401);
     expect((await failure({ ...server.at("sse", "/sse"), headers: {} })).failure).toBe("unauthorized");
     expect((await failure(server.at("http", "/echo?k=opensesame"))).message).toBe("bad key [hidden] or [hidden]");
     expect((await failure(server.at("http", "/flood"))).failure).toBe("flood");

@@ -1,5 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client, ProtocolError, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
+import {
+  Client,
+  ProtocolError,
+  SseError,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { type Connection, type Environment, ServerError } from "./connection.ts";
 import { explain, statusOf } from "./failure.ts";
 import { remoteTransport } from "./remote.ts";
@@ -126,6 +132,10 @@ export class Session {
         : remoteTransport(connection, received);
     const client = new Client({ name: "librarian", version: "1" }, { versionNegotiation: { mode: era } });
     await client.connect(this.#transport, request);
+    // A dropped SSE stream reconnects by itself, but to a session that the server no longer knows.
+    client.onerror = (error) => {
+      if (error instanceof SseError) failed(new ServerError("its event stream ended", "unreachable"));
+    };
     return client;
   }
 }
