@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, rmSync, statSync } from "node:fs";
 import { plural } from "@librarian/okf/page";
 import { type Check, messageOf } from "@librarian/okf/problem";
 import { namesIn } from "./disk.ts";
@@ -51,6 +51,15 @@ async function contentCheck(root: string): Promise<Check> {
   }
 }
 
+/** Deletes the index if it is damaged, so that the next read rebuilds it. Returns whether it was. */
+export function dropDamagedIndex(root: string, dryRun = false): boolean {
+  if (indexCheck(root).status !== "fail") return false;
+  const folder = `${root}${STATE}/cache`;
+  const files = namesIn(folder).filter((name) => name.startsWith("index-"));
+  if (!dryRun) for (const name of files) rmSync(`${folder}/${name}`, { force: true });
+  return true;
+}
+
 function indexCheck(root: string): Check {
   const [name, folder] = ["index", `${root}${STATE}/cache`];
   const file = (isWritable(folder) ? namesIn(folder) : []).find((other) => /^index-.*\.sqlite$/.test(other));
@@ -65,7 +74,7 @@ function indexCheck(root: string): Check {
     return { name, status: "ok", detail: "intact" };
   } catch (error) {
     if (isBusy(error)) return { name, status: "ok", detail: "in use by another process" };
-    const remedy = `Delete ${folder}, or run \`librarian status\`: it is rebuilt from the files.`;
+    const remedy = `Run \`librarian integrate\`, or delete ${folder}: it is rebuilt from the files.`;
     return { name, status: "fail", detail: `damaged (${messageOf(error)})`, remedy };
   }
 }

@@ -107,8 +107,13 @@ function mergeIndex(base: string, ours: string, theirs: string): string {
       const unchanged = line.trim() !== "" && before?.get(subject(line)) === line;
       return unchanged ? (there?.get(subject(line)) ?? []) : line;
     });
-    const added = other.filter((line) => !line.trim() || !(here?.has(subject(line)) || original.includes(line)));
-    return [...kept, ...(added.some((line) => line.trim()) ? added : [])];
+    const isNew = (line = ""): boolean => line.trim() !== "" && !here?.has(subject(line)) && !original.includes(line);
+    const setsOff = (line = ""): boolean => isNew(line) && !/^\s*[*+-] /.test(line);
+    // A blank line comes along only where it sets off a new heading or paragraph.
+    return [
+      ...kept,
+      ...other.filter((line, i) => (line.trim() ? isNew(line) : setsOff(other[i - 1]) || setsOff(other[i + 1]))),
+    ];
   });
   const listed = new Set<string>();
   const isRepeat = (line: string): boolean => {
