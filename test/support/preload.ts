@@ -12,4 +12,4 @@ Bun.plugin({
     });
   },
 });
-afterAll(removeScratchFolders);
+afterAll(removeScratchFolders, 300_000);

@@ -53,3 +53,9 @@ export async function eventually(probe) {
     await Bun.sleep(20);
   }
 }
+
+/** The bytes of every file under a folder, hidden ones too, as one text to look for a secret in. */
+export function everyByte(folder) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.map((file) => readFileSync(join(file.parentPath, file.name), "latin1")).join("\n");
+}

@@ -1,6 +1,8 @@
 import type { Toolset } from "@librarian/mcp";
 import type { Check } from "@librarian/okf/problem";
+import type { WebEnv } from "@librarian/web";
 import type { Command } from "commander";
+import type { Hono } from "hono";
 import type { App } from "./app.ts";
 import type { Cli } from "./cli.ts";
 
@@ -8,6 +10,8 @@ import type { Cli } from "./cli.ts";
 export interface Shelf {
   toolset?(app: App): Toolset;
   commands?(program: Command, cli: Cli): void;
+  /** The API behind its view in the web UI. */
+  routes?(app: App): Promise<Hono<WebEnv>>;
   /** For `librarian doctor`: read-only, and no agent is started. */
   checks?(app: App): Promise<Check[]>;
 }

@@ -109,7 +109,8 @@ async function fileNote(memory: Memory, note: Concept, job: Job, mayRepeat = tru
 
     carrySources(note, draft);
     if (draft.peek(note.path)) draft.delete(note.path, summary);
-    const follows = kb.history({ path: note.path, limit: 1 })[0]?.id;
+    const [capture] = kb.history({ path: note.path, limit: 1 });
+    const follows = capture?.files.length === 1 && capture.files[0]?.action === "create" ? capture.id : undefined;
     const {
       id,
       files: touched,

@@ -1,6 +1,6 @@
 export { forget } from "./forget.ts";
 export { MAX_INPUT_CHARS } from "./input.ts";
-export { read, search } from "./lookup.ts";
+export { indexed, read, search } from "./lookup.ts";
 export { maintain } from "./maintain.ts";
 export { openMemory } from "./memory.ts";
 export { query } from "./query.ts";

@@ -12,6 +12,7 @@ import { indexed } from "./lookup.ts";
 import { fill, fit, passagesOf } from "./prompt.ts";
 import template from "./prompts/query.md" with { type: "text" };
 import type { Witness } from "./recall.ts";
+import { beginTrace, type Trace } from "./trace.ts";
 import type { Memory, Reply, Waiting } from "./types.ts";
 import { NO_HARNESS } from "./workers.ts";
 
@@ -36,7 +37,7 @@ export interface QueryReply extends Reply {
 
 interface Answer extends Question, Citations {
   text: string;
-  layer: "hot" | "deep";
+  layer: Trace["layer"];
   traceId: string;
   witnesses: Witness[];
 }
@@ -56,7 +57,10 @@ export async function query(memory: Memory, asked: Question, waiting: Waiting = 
   const subject = [harness.backend, harness.identity(), request.project ?? "", normalise(question)];
   const key = sha256(JSON.stringify([fingerprint, ...subject]));
   const cached = recall.get<Answer>("answer", key, memory.cacheMs);
-  if (cached && recall.stillHold(cached.witnesses)) return noted(answered(memory, cached, "cache"));
+  if (cached && recall.stillHold(cached.witnesses)) {
+    beginTrace(memory.kb, harness, "query", question)({ layer: "cache", given: cached.cited, answer: cached.text });
+    return noted(answered(memory, cached, "cache"));
+  }
 
   try {
     const work = (job: Job): Promise<Answer> => ask(memory, request, { fingerprint, key }, job);

@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
-import { ownFolder } from "@librarian/bundle";
+import { type KnowledgeBase, ownFolder } from "@librarian/bundle";
 import { namesIn, readBytes } from "@librarian/bundle/disk";
-import type { Backend, Usage } from "@librarian/harness";
+import type { Backend, Harness, Usage } from "@librarian/harness";
 import { clip } from "@librarian/okf/page";
 import { redact } from "@librarian/okf/redact";
 import type { Step } from "@librarian/okf-mcp";
@@ -10,7 +10,7 @@ const TRACES = "/.traces";
 const KEPT_TRACES = 500;
 const ID = /^[0-9a-z]+-[0-9a-z]+$/;
 
-/** What one deep call did. */
+/** What one call did. */
 export interface Trace {
   version: 1;
   id: string;
@@ -19,8 +19,8 @@ export interface Trace {
   input: string;
   startedAt: string;
   durationMs: number;
-  /** `hot` when the first prompt was enough for an answer. */
-  layer: "hot" | "deep";
+  /** `hot` when the first prompt was enough for an answer; `cache` when no worker ran. */
+  layer: "cache" | "hot" | "deep";
   backend: Backend;
   model: string;
   /** The concepts that the first prompt held passages of. */
@@ -36,6 +36,36 @@ export interface Trace {
 }
 
 export type TraceSummary = Omit<Trace, "steps" | "answer"> & { stepCount: number };
+
+/** Starts the clock on a call. The function that it returns ends the call, and stores and returns its trace. */
+export function beginTrace(
+  kb: KnowledgeBase,
+  harness: Harness,
+  kind: string,
+  input: string,
+): (outcome: Partial<Trace>) => Trace {
+  const [started, clock] = [kb.now(), performance.now()];
+  return (outcome) => {
+    const trace: Trace = {
+      version: 1,
+      id: newTraceId(started),
+      kind,
+      input,
+      startedAt: started.toISOString(),
+      durationMs: Math.round(performance.now() - clock),
+      layer: "deep",
+      backend: harness.backend,
+      model: harness.identity().model,
+      given: [],
+      steps: [],
+      notation: notationOf(outcome.steps ?? []),
+      answer: "",
+      ...outcome,
+    };
+    saveTrace(kb.root, trace);
+    return trace;
+  };
+}
 
 /** Ids sort by time. */
 export function newTraceId(now: Date): string {

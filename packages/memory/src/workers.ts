@@ -11,7 +11,7 @@ import {
 } from "@librarian/harness";
 import { messageOf } from "@librarian/okf/problem";
 import type { PrivateServer, Step } from "@librarian/okf-mcp";
-import { newTraceId, notationOf, saveTrace, type Trace } from "./trace.ts";
+import { beginTrace, notationOf, type Trace } from "./trace.ts";
 import type { MemoryOptions } from "./types.ts";
 
 /** One deep call. */
@@ -78,29 +78,9 @@ export class Workers {
     const { harness, kb, timeoutMs, hotMs } = this.options;
     if (!harness) throw new HarnessError("not-installed", NO_HARNESS);
     const signal = AbortSignal.any([this.closing.signal, ...(run.signal ? [run.signal] : [])]);
-    const [started, clock, steps] = [kb.now(), performance.now(), [] as Step[]];
+    const endTrace = beginTrace(kb, harness, run.kind, run.input);
+    const steps: Step[] = [];
     let given: string[] = [];
-    const record = (outcome: Partial<Trace>): Trace => {
-      const trace: Trace = {
-        version: 1,
-        id: newTraceId(started),
-        kind: run.kind,
-        input: run.input,
-        startedAt: started.toISOString(),
-        durationMs: Math.round(performance.now() - clock),
-        layer: "deep",
-        backend: harness.backend,
-        model: harness.identity().model,
-        given,
-        steps,
-        notation: notationOf(steps),
-        answer: "",
-        ...outcome,
-      };
-      saveTrace(kb.root, trace);
-      return trace;
-    };
-
     let seat: Seat | undefined;
     let good = false;
     try {
@@ -119,9 +99,9 @@ export class Workers {
       good = true;
       const hot = run.kind === "query" && hotMs > 0 && turn.toolCalls + steps.length === 0;
       const { text: answer, usage, sessionId } = turn;
-      return { turn, trace: record({ answer, usage, sessionId, layer: hot ? "hot" : "deep" }) };
+      return { turn, trace: endTrace({ given, steps, answer, usage, sessionId, layer: hot ? "hot" : "deep" }) };
     } catch (error) {
-      record({ error: messageOf(error) });
+      endTrace({ given, steps, error: messageOf(error) });
       throw error;
     } finally {
       // A harness takes up to a second to exit, and the reply need not wait for that.

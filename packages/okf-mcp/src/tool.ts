@@ -41,9 +41,13 @@ export async function callTool<Context>(
 ): Promise<CallToolResult> {
   // Models often send null for an argument that they mean to leave out.
   const given = Object.fromEntries(Object.entries(args ?? {}).filter(([, value]) => value !== null));
-  const parsed = z.object(tool.input).safeParse(given);
+  // A misspelt filter must not pass unnoticed. But some clients make up an argument for a tool that takes none.
+  const schema = Object.keys(tool.input).length > 0 ? z.strictObject(tool.input) : z.object({});
+  const parsed = schema.safeParse(given);
   if (!parsed.success) {
-    const faults = parsed.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
+    const faults = parsed.error.issues.map(({ path, message }) =>
+      path.length > 0 ? `${path.join(".")}: ${message}` : message,
+    );
     const takes = Object.keys(tool.input).join(", ");
     return textResult(`Error: ${clip(faults.join("; "), 1500)}. ${tool.name} takes: ${takes}.`);
   }
