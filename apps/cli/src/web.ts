@@ -3,9 +3,11 @@ import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { ensureSettingsFile } from "@librarian/install/settings-file";
 import { createServer, watchTools } from "@librarian/mcp";
+import { ActivityLog, logCalls } from "@librarian/mcp/activity";
 import { Dreams, readSchedule, type Schedule } from "@librarian/memory/dreams";
 import { type Check, messageOf } from "@librarian/okf/problem";
 import { type Access, checkAccess, isExposed, startService, type WebService } from "@librarian/web";
+import { routes } from "@librarian/web/routes/index";
 import type { App } from "./app.ts";
 import type { Cli } from "./cli.ts";
 import { serverOptions } from "./serve.ts";
@@ -54,15 +56,18 @@ async function openService(app: App, cli: Cli): Promise<WebService> {
   const { settings } = app;
   const memory = await app.memory();
   const options = serverOptions(app, cli.shelves);
+  const activity = new ActivityLog(settings.LIBRARIAN_HOME);
+  const [person, installRoot] = [`human:${userInfo().username}`, app.installation.root];
+  const shelfRoutes = await Promise.all(cli.shelves.flatMap((shelf) => shelf.routes?.(app) ?? []));
   const service = startService({
     access: accessOf(settings),
     port: settings.PORT,
     kb: memory.kb,
     dreams: new Dreams(memory, { schedule: readSchedule(settings), insights: settings.DREAM_INSIGHTS }),
-    person: `human:${userInfo().username}`,
-    createServer: () => createServer(options),
+    person,
+    createServer: (transport) => logCalls(createServer(options), activity, transport),
     watchTools: (notify) => watchTools(options, notify),
-    routes: [],
+    routes: [...shelfRoutes, routes({ memory, activity, person, installRoot, uiFolder: join(installRoot, "dist/ui") })],
     report: console.error,
   });
   options.onListed?.();
