@@ -1,0 +1,43 @@
+import { expect, test } from "bun:test";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { commandLine, librarian, offlineEnv } from "../../../test/support/librarian.ts";
+import { repoRoot, scratch, snapshot } from "../../../test/support/scratch.ts";
+import { importOf, startWeb } from "./service.fixture.ts";
+
+test("the first start makes a token, and --example serves a copy that is gone after a clean stop", async () => {
+  const env = offlineEnv(scratch());
+  const example = snapshot(`${repoRoot}/examples/bundle`);
+  await using web = await startWeb(env, { command: commandLine(["web", "--example"]), token: null });
+  const [, token] = /\/#token=(\S+)/.exec(web.output);
+  const [, copy] = /Bundle +(\S+)/.exec(web.output);
+  const settings = `${env.HOME}/.librarian/.env`;
+  expect(readFileSync(settings, "utf8")).toContain(token);
+  expect(statSync(settings).mode & 0o777).toBe(0o600);
+  expect(await (await fetch(`${web.url}/health`)).json()).toEqual({ status: "ok" });
+
+  const { body } = await web.api("POST", "/dreams/guided", importOf({}, "replace"), token);
+  expect((await web.api("POST", `/dreams/${body.proposal.id}/approve`, undefined, token)).status).toBe(200);
+  expect(snapshot(`${repoRoot}/examples/bundle`)).toEqual(example);
+
+  const second = await librarian(["web"], { env: { ...env, PORT: new URL(web.url).port } });
+  expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining(`Port ${new URL(web.url).port}`) });
+  expect(await web.stop("SIGINT")).toBe(0);
+  expect(existsSync(copy)).toBe(false);
+});
+
+test("without AUTH_TOKEN it reads, and every control fails closed", async () => {
+  await using web = await startWeb(offlineEnv(scratch()), { token: "" });
+  expect(web.output).toContain("Read-only");
+  expect(await web.api("GET", "/dreams")).toEqual({ status: 200, body: [] });
+  for (const route of ["propose", "guided", "1/approve", "1/reject", "1/rollback"]) {
+    expect((await web.api("POST", `/dreams/${route}`, {}, "anything")).status).toBe(503);
+  }
+});
+
+test("it does not open to other machines without both tokens", async () => {
+  const env = offlineEnv(scratch(), { HOST: "0.0.0.0", PORT: "0", AUTH_TOKEN: "person" });
+  expect(await librarian(["web"], { env })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Set MCP_TOKEN"),
+  });
+});
