@@ -23,7 +23,7 @@ export function repository(files, folder = join(scratch(), "pack")) {
     git(["commit", "--quiet", "--allow-empty", "--message", "Change"]);
   };
   writeFiles(folder, files);
-  git(["init", "--quiet", "--initial-branch=main"]);
+  git(["init", "--quiet", "--template=", "--initial-branch=main"]);
   commit();
   return { folder, git, commit };
 }

@@ -1,5 +1,5 @@
 export { Capabilities } from "./capabilities.ts";
-export type { Capability } from "./catalog/capability.ts";
+export { type Capability, fileOf, textOf } from "./catalog/capability.ts";
 export { attest, awaitsReview, hashOnDisk } from "./catalog/review.ts";
 export { describeQueue, describeReview } from "./catalog/review-text.ts";
 export { capabilityChecks } from "./doctor.ts";
@@ -7,4 +7,4 @@ export type { CapabilityOptions } from "./options.ts";
 export { type CapabilitySummary, capabilityInfo, listCapabilities, summaryOf } from "./reading/info.ts";
 export { loadCapability } from "./reading/load.ts";
 export { extensionFolder, listResources, locate, readResource, servedBytes } from "./reading/resources.ts";
-export { describeUpstreams } from "./upstreams/status.ts";
+export { describeUpstreams, type UpstreamStatus } from "./upstreams/status.ts";

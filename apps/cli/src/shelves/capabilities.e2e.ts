@@ -80,9 +80,9 @@ describe.if(available)("the reference server-everything, through the proxy", () 
     await using second = await serving(transport, port);
     expect(await echo()).toBe("Echo: hi");
 
-    // A restart between two calls loses the session, which must cost one call at most.
+    // A restart between two calls loses the session, which the caller need not notice.
     await second.stop();
     await using _third = await serving(transport, port);
-    expect([await echo(), await echo()].at(-1)).toBe("Echo: hi");
+    expect(await echo()).toBe("Echo: hi");
   });
 });

@@ -54,7 +54,7 @@ test("a skill is imported while a client is connected, then resolved, outlined a
   expect(await mcp.call("librarian_load_capability", { id, path: "SKILL.md", heading: "workflow" })).toEndWith(
     `-->\n${workflow}`,
   );
-  expect(await mcp.call("librarian_list_capabilities")).toStartWith("2 capabilities:");
+  expect(await mcp.call("librarian_list_capabilities")).toStartWith("2 capabilities.");
   expect(await mcp.call("librarian_load_capability", { id: "improve-ui" })).toMatch(
     /^Error: .*Similar ids: pack-improve-ui/,
   );

@@ -6,7 +6,8 @@ import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import type { z } from "zod";
 
 /**
- * A JSON file checked against a schema, or undefined when it is absent. Comments, trailing commas and a BOM are fine.
+ * A JSON file checked against a schema, or undefined when it is absent. Comments, trailing commas and a BOM are fine,
+ * and a field that is null counts as absent.
  * An error names the file and the line or field, and never quotes the file, which may hold a key.
  */
 export function readJson<T>(file: string, schema: z.ZodType<T>): T | undefined {
@@ -24,7 +25,8 @@ export function readJson<T>(file: string, schema: z.ZodType<T>): T | undefined {
     const line = text.slice(0, errors[0].offset).split("\n").length;
     throw new UserError(`${file}, line ${line}: not valid JSON (${printParseErrorCode(errors[0].error)}).`);
   }
-  return checked(value, schema, file);
+  const withoutNulls = JSON.parse(JSON.stringify(value), (_, inner) => inner ?? undefined);
+  return checked(withoutNulls, schema, file);
 }
 
 /** The value as the schema gives it, or an error that names `what` and each wrong field. */

@@ -23,12 +23,12 @@ export const provenanceSchema = z.object({
   contentHash: z.string(),
   license: z
     .object({
-      spdxId: z.string().nullish(),
-      name: z.string().nullish(),
-      url: z.string().nullish(),
-      noticePath: z.string().nullish(),
+      spdxId: z.string().optional(),
+      name: z.string().optional(),
+      url: z.string().optional(),
+      noticePath: z.string().optional(),
     })
-    .nullish(),
+    .optional(),
   skillKind: z.string().optional(),
   skillTraits: z.array(z.string()).optional(),
   skippedAssets: z

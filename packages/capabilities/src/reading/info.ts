@@ -42,17 +42,19 @@ export function summaryOf(capability: Capability) {
 }
 export type CapabilitySummary = ReturnType<typeof summaryOf>;
 
-/** One line for each capability. */
+/** One line for each capability, under its origin. */
 export function listCapabilities(capabilities: Capability[]): string {
   if (capabilities.length === 0) return "The catalog has no capabilities. Import some with `librarian sources add`.";
-  const lines = capabilities.map((capability) => {
-    const { id, components, files, review, tags, description } = capability;
-    const facts = [components.join("+"), plural(files.length, "file"), originOf(capability)];
-    if (review !== "local") facts.push(review);
-    if (tags.length > 0) facts.push(`tags: ${clip(tags.join(", "), 80)}`);
-    return `- ${id} (${facts.join("; ")})${description && `: ${clip(description, 120)}`}`;
-  });
-  return [`${plural(capabilities.length, "capability", "capabilities")}:`, ...lines].join("\n");
+  const lines = [...Map.groupBy(capabilities, originOf)].flatMap(([origin, group]) => [
+    origin === "local" ? "Local:" : `From ${origin}:`,
+    ...group.map(({ id, components, files, review, tags, description }) => {
+      const facts = [components.join("+"), plural(files.length, "file")];
+      if (review !== "local") facts.push(review);
+      if (tags.length > 0) facts.push(`tags: ${clip(tags.join(", "), 80)}`);
+      return `- ${id} (${facts.join("; ")})${description && `: ${clip(description, 120)}`}`;
+    }),
+  ]);
+  return [`${plural(capabilities.length, "capability", "capabilities")}.`, ...lines].join("\n");
 }
 
 /** A capability's facts and files; with `path`, that file's outline; with `query` too, its best headings. */
@@ -79,7 +81,7 @@ function overview(capability: Capability): string {
         : originOf(capability),
     ],
     ["synced", provenance?.lastSyncedAt],
-    ["license", provenance?.license?.spdxId ?? undefined],
+    ["license", provenance?.license?.spdxId],
     ["kind", provenance?.skillKind && [provenance.skillKind, ...(provenance.skillTraits ?? [])].join(", ")],
     ["review", review === "reviewed" ? `reviewed by ${attestation?.reviewedBy} at ${attestation?.reviewedAt}` : review],
     ["routing", routing && [routing.role, ...routing.taskModes].join(", ")],

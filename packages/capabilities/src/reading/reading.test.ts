@@ -130,7 +130,7 @@ describe("info", () => {
   test("the overview and the list", async () => {
     expect(await capabilityInfo(design)).toContain("- scripts/check.py (script, 22 bytes)");
     expect(listCapabilities(shelf.catalog.all())).toStartWith(
-      "2 capabilities:\n- design (skill; 5 files; local): Designs pages.\n",
+      "2 capabilities.\nLocal:\n- design (skill; 5 files): Designs pages.\n",
     );
   });
 });

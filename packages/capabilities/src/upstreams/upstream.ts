@@ -1,5 +1,5 @@
 import { sha256 } from "@librarian/bundle/disk";
-import type { Connection, Failure, RemoteServer, RemoteTool } from "@librarian/net/mcp";
+import type { Connection, Failure, RemoteServer, RemoteTool, ServerError } from "@librarian/net/mcp";
 import { messageOf } from "@librarian/okf/problem";
 import { z } from "zod";
 import { readState, writeJson } from "../catalog/json-file.ts";
@@ -50,6 +50,7 @@ export class Upstream {
   last?: LastCheck;
   #server?: RemoteServer;
   #checking?: Promise<void>;
+  #calls = 0;
   #closed = false;
 
   constructor(
@@ -78,18 +79,23 @@ export class Upstream {
   /** Calls a tool. A failure is a result that starts with `Error:`, since the fault is not Librarian's. */
   async call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<ToolResult> {
     const { variables, env, timing } = this.setup;
+    const reused = this.#server?.usable;
     let server: RemoteServer | undefined;
+    this.#calls++;
     try {
       server = await this.#connected();
       const result = await server.callTool({ name, arguments: args }, { timeoutMs: timing.callMs, signal });
       return boundedResult(withoutValues(result as ToolResult, variables, env));
     } catch (error) {
       const failure = failureOf(error);
-      // A server that was restarted has forgotten our session. The call is not repeated: it may have had an effect.
       if (failure !== "cancelled" && failure !== "protocol") await this.#drop(server);
+      // A server that was restarted refuses our old session unheard. No other call is repeated: it may have had an effect.
+      if (reused && [400, 404].includes((error as ServerError).status ?? 0)) return await this.call(name, args, signal);
       const cause = failure === "protocol" ? withoutValues(messageOf(error), variables, env) : failure;
       const text = `Error: the upstream server failed (${cause}). Try again, or see librarian_list_upstreams.`;
       return { content: [{ type: "text", text }] };
+    } finally {
+      this.#calls--;
     }
   }
 
@@ -127,8 +133,8 @@ export class Upstream {
       return (await server.listTools({ timeoutMs })).tools;
     } catch (error) {
       // A server that is slow to list may be busy with a call, which must go on.
-      if (!reused || failureOf(error) === "timeout") throw error;
-      await this.#drop(server);
+      if (this.#calls === 0) await this.#drop(server);
+      if (!reused || this.#calls > 0 || failureOf(error) === "timeout") throw error;
       return this.#list(Math.max(1, Math.round(deadline - performance.now())));
     }
   }

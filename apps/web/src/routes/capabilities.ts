@@ -1,0 +1,67 @@
+import {
+  type Capabilities,
+  type Capability,
+  type CapabilitySummary,
+  fileOf,
+  hashOnDisk,
+  summaryOf,
+  textOf,
+} from "@librarian/capabilities";
+import { type SourceHealth, sourceHealth } from "@librarian/capabilities/sources";
+import { Hono } from "hono";
+import * as z from "zod";
+import { checked } from "../body.ts";
+import type { WebEnv } from "../guards.ts";
+
+export type { CapabilitySummary, UpstreamStatus } from "@librarian/capabilities";
+export type { SourceHealth };
+
+export interface CatalogOverview {
+  root: string;
+  capabilities: CapabilitySummary[];
+  sources: SourceHealth[];
+}
+
+export interface CapabilityDetail
+  extends CapabilitySummary,
+    Pick<Capability, "folder" | "provenance" | "attestation" | "routing" | "problems"> {
+  paths: { path: string; bytes: number; layer: string }[];
+  /** What a review would attest. A local capability has none. */
+  hash?: string;
+}
+
+export interface CapabilityText {
+  /** Absent for a binary file. */
+  text?: string;
+}
+
+/** The Capabilities view's routes. All only read: syncing and attesting are for the command line. */
+export function capabilityRoutes(open: () => Promise<Capabilities>): Hono<WebEnv> {
+  return new Hono<WebEnv>()
+    .get("/api/capabilities", async (c) => {
+      const { catalog, options } = await open();
+      const all = catalog.all();
+      const sources = sourceHealth(options, all);
+      return c.json<CatalogOverview>({ root: catalog.root, capabilities: all.map(summaryOf), sources });
+    })
+    .get("/api/capabilities/upstreams", async (c) => c.json(await (await open()).upstreams.status({ waitMs: 500 })))
+    .get("/api/capabilities/item", async (c) => {
+      const { id } = checked(c.req.query(), z.object({ id: z.string() }));
+      const capability = (await open()).catalog.get(id);
+      const { folder, provenance, attestation, routing, problems, files, review } = capability;
+      return c.json<CapabilityDetail>({
+        ...summaryOf(capability),
+        folder,
+        provenance,
+        attestation,
+        routing,
+        problems,
+        paths: files.map(({ path, bytes, layer }) => ({ path, bytes, layer })),
+        hash: review === "local" ? undefined : hashOnDisk(capability),
+      });
+    })
+    .get("/api/capabilities/file", async (c) => {
+      const { id, path } = checked(c.req.query(), z.object({ id: z.string(), path: z.string() }));
+      return c.json<CapabilityText>({ text: textOf(fileOf((await open()).catalog.get(id), path)) });
+    });
+}
