@@ -22,7 +22,6 @@ export interface ServerSummary {
 export interface ServerDetail extends ServerSummary {
   playbook?: { path: string; manifest: Manifest; toml: string };
   toolsPath?: string;
-  instructions?: string;
   groups: { name: string; tools: Tool[] }[];
   notes: (Note & { path: string })[];
 }
@@ -50,7 +49,6 @@ export function detailOf(server: Listed): ServerDetail {
     ...summarize(server),
     playbook: playbook && { path: playbook.path, manifest: playbook.manifest, toml: toToml(playbook.manifest) },
     toolsPath: list?.path,
-    instructions: list?.instructions,
     groups: [...groupsOf(server)].map(([name, tools]) => ({ name, tools })),
     notes: notesOf(server).map(({ bytes: _, ...note }) => note),
   };

@@ -21,6 +21,8 @@ export interface Outcome {
 
 export interface Refreshed {
   outcomes: Outcome[];
+  /** The config files that could not be read. */
+  unreadable: Configs["problems"];
   /** The same, to read. */
   text: string;
 }
@@ -58,7 +60,7 @@ export class Refresher {
     await Promise.race([run.done, ...(waitMs === undefined ? [] : [sleep(waitMs, undefined, { ref: false })])]);
     if (run.finishedAt) this.#runs.delete(key);
     const outcomes = run.outcomes.toSorted((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
-    return { outcomes, text: report(outcomes, problems) };
+    return { outcomes, unreadable: problems, text: report(outcomes, problems) };
   }
 
   /** Ends every probe, and waits until its processes have gone. */

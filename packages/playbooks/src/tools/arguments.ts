@@ -24,6 +24,7 @@ export function argumentsOf(root: Schema): Argument[] {
       return { name, declared, required };
     });
     return fields.flatMap(({ name, declared, required }) => {
+      if (!oneLine(name)) return [];
       nested = depth === 0 ? 0 : nested + 1;
       if (nested > MAX_NESTED) return [];
       const own = declared.flatMap((schema) => branchesOf(schema, root));
@@ -35,7 +36,9 @@ export function argumentsOf(root: Schema): Argument[] {
       return [argument, ...walk(own, `${path}.`, chain, depth + 1), ...walk(items, `${path}[].`, chain, depth + 1)];
     });
   };
-  return walk(branchesOf(root, root), "", [], 0);
+  // Two paths can read alike, as `a.b` inside `a` and beside it do.
+  const all = walk(branchesOf(root, root), "", [], 0);
+  return [...new Map(all.map((argument) => [argument.name, argument])).values()];
 }
 
 /** The arguments that are not inside another one. */

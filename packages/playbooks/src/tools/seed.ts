@@ -90,15 +90,16 @@ export function planRemoval(shelf: Shelf, server: Server, clients: string[]): Pl
 /** A seed as a tool list. */
 export function seededList({ tools, summary, category }: Omit<Seed, "server">): ToolList {
   const toTool = ({ name, description = "", required = [], properties = {} }: ToolSpec): Tool => {
-    const hints = new Map(Object.entries(properties));
-    const names = [...new Set([...required, ...hints.keys()])].filter((argument) => argument.trim());
+    const hints = new Map(Object.entries(properties).map(([argument, hint]) => [oneLine(argument), hint]));
+    const needed = required.map(oneLine);
+    const names = [...new Set([...needed, ...hints.keys()])].filter(Boolean);
     return {
       name: oneLine(name),
       description,
       arguments: names.map((argument) => ({
         name: argument,
         type: "",
-        required: required.includes(argument),
+        required: needed.includes(argument),
         description: hints.get(argument) ?? "",
       })),
     };

@@ -30,10 +30,10 @@ export function toolsContent(server: string, list: ToolList): Content {
 export function readTools(fields: Fields, body: string): ToolList {
   const [lead = "", ...sections] = withEol(body).split(/^## +(?=\S)/m);
   const source = textField(fields, "source");
-  const { description: instructions, remarks } = readSection(lead.split("\n"), false);
+  const { description: instructions, remarks } = readSection(lead.split("\n"), () => undefined);
   const tools = sections.map((section) => {
     const [name = "", ...lines] = section.split("\n");
-    return { name: name.trim(), ...readSection(lines, true) };
+    return { name: name.trim(), ...readSection(lines, (line) => readArgument(line, source === "probed")) };
   });
   return {
     source: source === "probed" || source === "imported" ? source : "seeded",
@@ -67,26 +67,30 @@ function quotation(text: string): string {
   return text.trim() ? lines.map((line) => `> ${line}`.trimEnd()).join("\n") : "";
 }
 
-function readSection(lines: string[], hasArguments: boolean): Omit<Tool, "name"> {
+function readSection(lines: string[], argumentIn: (line: string) => Argument | undefined): Omit<Tool, "name"> {
   const quoted: string[] = [];
   const others: string[] = [];
   const found: Argument[] = [];
   for (const line of lines) {
-    // Remarks come last, so from their first line on nothing is taken for the server's words.
-    const ours = others.length === 0 || found.length === 0;
-    const [, name, facts = "", description = ""] = (hasArguments && ours && ARGUMENT.exec(line.trimEnd())) || [];
-    const [, detail, value = ""] = (ours && DETAIL.exec(line.trimEnd())) || [];
+    const argument = argumentIn(line.trimEnd());
+    const [, detail, value = ""] = DETAIL.exec(line.trimEnd()) ?? [];
     const last = found.at(-1);
-    if (line.startsWith(">") && !last && (others.length === 0 || quoted.length === 0))
-      quoted.push(line.replace(/^> ?/, ""));
-    else if (name)
-      found.push({ name, type: facts.replace(/(^|, )required$/, ""), required: /required$/.test(facts), description });
+    const isServersWords = line.startsWith(">") && !last && (others.length === 0 || quoted.length === 0);
+    if (isServersWords) quoted.push(line.replace(/^> ?/, ""));
+    else if (argument && !found.some(({ name }) => name === argument.name)) found.push(argument);
     else if (last && detail === "default") last.default = value;
     else if (last && detail) last.values = valuesIn(value);
     else if (line.trim() || others.length > 0) others.push(line);
   }
   const remarks = others.join("\n").trimEnd();
   return { description: quoted.join("\n"), arguments: found, ...(remarks && { remarks }) };
+}
+
+/** A probed argument always has its type, which tells it from a list item of a person's. */
+function readArgument(line: string, probed: boolean): Argument | undefined {
+  const [, name, facts = "", description = ""] = ARGUMENT.exec(line) ?? [];
+  if (!name || (probed && !facts)) return undefined;
+  return { name, type: facts.replace(/(^|, )required$/, ""), required: facts.endsWith("required"), description };
 }
 
 function valuesIn(text: string): string[] {

@@ -104,3 +104,11 @@ test("no description can pass for a heading, an argument or a remark", () => {
   });
   fc.assert(property, { seed: 7, numRuns: 200 });
 });
+
+test("a person's lines among the arguments are remarks, and hide no argument", () => {
+  const list = probed(object(base, ["to"]));
+  const { fields, body } = toolsContent("s", list);
+  const edited = readTools(fields, body.replace("- `mode`", "  - Ask Ops for it.\n- `cc`: not there yet\n- `mode`"));
+  expect(sameList(edited, list)).toBe(true);
+  expect(edited.tools[0].remarks).toBe("  - Ask Ops for it.\n- `cc`: not there yet");
+});
