@@ -13,7 +13,7 @@ const EXCERPT_CHARS = 500;
 const REFUSED =
   /\b(?:HTTP|status|code)\W{0,3}40[13]\b|^40[13]\b|unauthori[sz]ed|authentication|\bapi[ _-]key|not logged in|credentials/i;
 const NO_MODEL =
-  /no (?:inference |LLM )?provider (?:is )?configured|no models? (?:available|selected)|model .* not found/i;
+  /no (?:inference |LLM )?provider (?:is )?configured|no models? (?:available|selected)|model .* not found|unknown provider/i;
 
 /** Somebody else's words, without secrets and short enough for a message of ours. */
 export function excerpt(text: string, keep: "start" | "end" = "start"): string {
