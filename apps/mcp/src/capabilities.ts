@@ -65,7 +65,7 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
         heading: text,
         section: z.enum(["full", "skill", "agents", "shared", "references"]).optional(),
         offset,
-        maxCharacters: count("Default 10000"),
+        characters: count("The most to return; default 10000"),
       },
       annotations: READ_ONLY,
       run: async ({ id, ...request }) => (await shelf()).loadCapability((await open()).catalog.get(id), request),

@@ -48,6 +48,9 @@ test("a skill is imported while a client is connected, then resolved, outlined a
   const id = "pack-improve-ui";
   const { primary } = JSON.parse(await mcp.call("librarian_resolve_capabilities", { task: "Fix the contrast" }));
   expect(primary).toMatchObject({ id, reviewStatus: "unreviewed" });
+  expect(await mcp.call("librarian_load_capability", { id, ...primary.entrypoints[0] })).toEndWith(
+    pack["skills/improve-ui/SKILL.md"],
+  );
   expect(await mcp.call("librarian_search_capabilities", { query: "contrast" })).toStartWith(`1. ${id}\n`);
   const outline = await mcp.call("librarian_capability_info", { id, path: "SKILL.md", query: "measure" });
   expect(outline).toMatch(/1\. Workflow .*\n {3}linkedFiles: references\/ratios\.md/);

@@ -22,6 +22,8 @@ export const capabilitiesOf: Service<Capabilities> = async (app) => {
 export const capabilities: Shelf = {
   toolset: (app) => capabilitiesToolset(() => app.get(capabilitiesOf), app.settings.LIBRARIAN_CATALOG),
   checks: async (app) => (await shelf()).capabilityChecks(await app.get(capabilitiesOf)),
+  routes: async (app) =>
+    (await import("@librarian/web/routes/capabilities")).capabilityRoutes(() => app.get(capabilitiesOf)),
   commands(program, cli) {
     catalogCommands(program.command("capabilities").description("list, search and read skills"), cli);
     sourceCommands(program.command("sources").description("declare and sync the places that skills come from"), cli);

@@ -1,4 +1,3 @@
-import { PAGE_CHARS } from "@librarian/okf/page";
 import { type Capability, MAX_FILE_BYTES, textOf } from "../catalog/capability.ts";
 import { isMarkdown } from "../catalog/content.ts";
 import { MAX_LOAD_CHARS } from "../reading/load.ts";
@@ -9,12 +8,11 @@ const MAX_SECTIONS = 4;
 /** Less than this of a file that has to be cut is not worth a call. */
 const SHORTEST_START = 500;
 
-/** Arguments for `load`, and the size of what they give. */
+/** Arguments for `load`. `characters` is the size of what they give. */
 export interface Entrypoint {
   path: string;
   heading?: string;
-  /** Given where `load` would not return exactly `characters` without it. */
-  maxCharacters?: number;
+
   characters: number;
 }
 
@@ -42,9 +40,7 @@ export async function entrypointsOf(
 /** The whole file if it fits, else whole sections that do, else its start. */
 async function partsOf(path: string, text: string, task: string, budget: number): Promise<Entrypoint[]> {
   const room = Math.min(budget, MAX_LOAD_CHARS);
-  if (text.length <= room) {
-    return [{ path, ...(text.length > PAGE_CHARS && { maxCharacters: text.length }), characters: text.length }];
-  }
+  if (text.length <= room) return [{ path, characters: text.length }];
   const subtrees = isMarkdown(path) ? subtreesOf(text) : [];
   const ranked = (await rankSubtrees(text, subtrees, task)).map(({ subtree }) => subtree);
   const fitting = ranked.filter(({ characters }) => characters <= room);
@@ -57,6 +53,6 @@ async function partsOf(path: string, text: string, task: string, budget: number)
     chosen.push(subtree);
     left -= subtree.characters;
   }
-  if (chosen.length === 0) return room < SHORTEST_START ? [] : [{ path, maxCharacters: room, characters: room }];
+  if (chosen.length === 0) return room < SHORTEST_START ? [] : [{ path, characters: room }];
   return chosen.sort((a, b) => a.start - b.start).map(({ name, characters }) => ({ path, heading: name, characters }));
 }

@@ -16,18 +16,18 @@ export interface LoadRequest {
   /** One heading of the file, with its subsections. The file is `SKILL.md` unless `path` names another. */
   heading?: string;
   offset?: number;
-  maxCharacters?: number;
+  characters?: number;
 }
 
 /** The Markdown that was asked for, a page at a time. An import's starts with where it came from. */
 export function loadCapability(capability: Capability, request: LoadRequest = {}): string {
-  const { path, heading, offset, maxCharacters } = request;
+  const { path, heading, offset, characters } = request;
   const text =
     path || heading
       ? loadFile(capability, fileOf(capability, path || "SKILL.md"), heading)
       : loadSection(capability, request.section ?? "full");
   // Instructions that are cut short mislead, so a heading comes whole wherever it can.
-  const size = Math.min(Math.max(maxCharacters ?? (heading ? MAX_LOAD_CHARS : PAGE_CHARS), 100), MAX_LOAD_CHARS);
+  const size = Math.min(Math.max(characters ?? (heading ? MAX_LOAD_CHARS : PAGE_CHARS), 100), MAX_LOAD_CHARS);
   return provenanceComment(capability) + pageWithHint(text, offset, size);
 }
 

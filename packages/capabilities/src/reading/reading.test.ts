@@ -88,7 +88,7 @@ describe("load", () => {
     }
     expect(joined).toBe(text);
     expect(loadCapability(long, { heading: "Mid" })).toBe(text.slice(0, text.indexOf("## Long")));
-    expect(loadCapability(long, { heading: "Long", maxCharacters: 1e6 }).length).toBeLessThanOrEqual(40_000);
+    expect(loadCapability(long, { heading: "Long", characters: 1e6 }).length).toBeLessThanOrEqual(40_000);
   });
 
   test("an import says where it is from and whether it was reviewed", async () => {

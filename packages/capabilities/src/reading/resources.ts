@@ -18,11 +18,11 @@ export type ResourceContent = { mimeType: string } & ({ text: string } | { bytes
 
 /** Every file of every capability, as a `skill://` resource. */
 export function listResources(capabilities: Capability[]): Resource[] {
-  return capabilities.flatMap(({ id, description, files }) =>
+  return capabilities.flatMap(({ id, name, description, files }) =>
     files.map(({ path }) => ({
       uri: skillUri(id, path),
       name: `${id}/${path}`,
-      ...(path === "SKILL.md" && { description: clip(description, 200) }),
+      ...(path === "SKILL.md" && { name, description: clip(description, 1024) }),
       mimeType: mimeTypeOf(path),
     })),
   );
