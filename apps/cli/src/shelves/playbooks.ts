@@ -26,6 +26,8 @@ const projectOf = (app: App): string => app.settings.env.CLAUDE_PROJECT_DIR ?? a
 export const playbooks: Shelf = {
   toolset: (app) => playbooksToolset(() => app.get(playbooksOf)),
 
+  routes: async (app) => (await import("@librarian/web/routes/servers")).serverRoutes(() => app.get(playbooksOf)),
+
   checks: async (app) => (await app.get(playbooksOf)).checks(projectOf(app)),
 
   commands(program, cli) {
@@ -61,8 +63,8 @@ export const playbooks: Shelf = {
       .action(async (named: string | undefined, { server = named }) => {
         const { shelf, project } = await open();
         cli.progress("Probing…");
-        const { outcomes, text } = await shelf.refresh(server, { project });
-        cli.print(outcomes, text);
+        const { outcomes, unreadable, text } = await shelf.refresh(server, { project });
+        cli.print({ outcomes, unreadable }, text);
         // One broken server among many is news; the one that was asked for is a failure.
         if (server && outcomes.some(({ state }) => state === "failed")) process.exitCode = 1;
       });
