@@ -124,3 +124,21 @@ describe("ranking", () => {
     expect(await headings(Infinity)).toEqual(["One", "Two", "Three"]);
   });
 });
+
+describe("a half-typed word", () => {
+  const texts = ["deployment", "deploys", "depot", "agreed", "configuration", "Résumé"];
+  const index = indexOf(texts.map((text) => note(text, text)));
+
+  test.each([
+    ["dep", ["deployment", "deploys"]],
+    ["deployme", ["deployment", "deploys"]],
+    ["AGR", ["agreed"]],
+    ["configurat", ["configuration"]],
+    ["rés", ["Résumé"]],
+    ["xyz", []],
+    ["d", []],
+    ['"', []],
+  ])("%p is completed to the commonest word that it may become", async (typed, found) => {
+    expect(await ids(index, index.complete(typed, 1).join(" "))).toEqual(found);
+  });
+});

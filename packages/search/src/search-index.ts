@@ -1,5 +1,6 @@
 import type { Database } from "bun:sqlite";
 import { inverseFrequency, wordScores } from "./bm25.ts";
+import { completions } from "./completions.ts";
 import { pickHits } from "./hits.ts";
 import { IndexVectors } from "./meaning/index-vectors.ts";
 import type { Meaning } from "./meaning/meaning.ts";
@@ -55,6 +56,11 @@ export class SearchIndex {
         return { term, passages, idf: inverseFrequency(passages, roster.passages) };
       }),
     );
+  }
+
+  /** Words for a query that find what a half-typed word may become, the commonest first. */
+  complete(typed: string, limit = 3): string[] {
+    return completions(this.tables, typed, limit);
   }
 
   private write(change: () => void): void {

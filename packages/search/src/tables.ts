@@ -114,6 +114,14 @@ export class Tables {
       .map((row) => ({ count: Number(row.term.slice(term.length + 1)), keys: JSON.parse(`[${row.keys}]`) }));
   }
 
+  /** The terms that start with a prefix, those that the most passages hold first. */
+  termsFrom(prefix: string): string[] {
+    const select = this.sql(`SELECT substr(term, 1, instr(term, '_') - 1) AS whole FROM (
+        SELECT term, count(*) AS holding FROM search_postings WHERE term >= ? AND term <= ? GROUP BY term)
+      GROUP BY whole ORDER BY sum(holding) DESC, whole`);
+    return select.values(prefix, `${prefix}\u{10ffff}`).map(([term]) => term as string);
+  }
+
   title(document: number): string {
     return this.sql<{ title: string }>("SELECT title FROM search_documents WHERE key = ?").get(document)?.title ?? "";
   }
