@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import type { LabelledQuery, LabelledSet } from "./sets.ts";
+import { type Stocked, settingsFor, stock } from "./shelves.ts";
+import { recallAt } from "./statistics.ts";
+
+const LAUNCHER = join(import.meta.dir, "../librarian");
+const PATIENCE_MS = 600_000;
+
+export interface Run {
+  /** A scratch folder for homes, bundles and catalogs. */
+  folder: string;
+  k: number;
+  /** Whether to measure with meaning too, and the arguments for `librarian embeddings install`. */
+  meaning?: string[];
+}
+
+/** Each query's recall, by words alone and with meaning. A group of queries gets a bundle of its own. */
+export async function measure(set: LabelledSet, run: Run): Promise<{ words: number[]; meaning: number[] }> {
+  const recall = { words: [] as number[], meaning: [] as number[] };
+  for (const [at, [group, queries]] of [...Map.groupBy(set.queries, ({ group }) => group)].entries()) {
+    const folder = join(run.folder, "sets", set.name, String(at));
+    const corpus = set.corpus.filter((item) => group === undefined || item.group === group);
+    const stocked = stock(folder, corpus);
+    const environment = (home: string) => environmentFor(join(run.folder, home), folder);
+    recall.words.push(...(await search(environment("words"), stocked, queries, run.k, false)));
+    if (!run.meaning) continue;
+    await install(environment("meaning"), run.meaning);
+    recall.meaning.push(...(await search(environment("meaning"), stocked, queries, run.k, true)));
+  }
+  return recall;
+}
+
+/** None of the user's own notes, servers or skills; only what reaching the network takes. */
+function environmentFor(home: string, stocked: string): Record<string, string> {
+  const network = Object.entries(process.env).filter(([name]) => /proxy|cert|registry|^HF_ENDPOINT$/i.test(name));
+  return {
+    ...(Object.fromEntries(network) as Record<string, string>),
+    ...settingsFor(stocked),
+    HOME: home,
+    PATH: "/usr/bin:/bin",
+    BUN_COMMAND: process.execPath,
+    LIBRARIAN_AGENT_BACKEND: "none",
+    LIBRARIAN_WAIT: "9m",
+    LIBRARIAN_PROBE_TIMEOUT: "2m",
+  };
+}
+
+async function install(env: Record<string, string>, model: string[]): Promise<void> {
+  const child = Bun.spawn([LAUNCHER, "embeddings", "install", ...model], { env, stdout: "ignore" });
+  if ((await child.exited) !== 0) throw new Error("The model could not be installed. Try --words-only.");
+}
+
+async function search(
+  env: Record<string, string>,
+  { tool, first, ids }: Stocked,
+  queries: LabelledQuery[],
+  k: number,
+  byMeaning: boolean,
+): Promise<number[]> {
+  const client = new Client({ name: "recall", version: "1" });
+  await client.connect(new StdioClientTransport({ command: LAUNCHER, args: ["mcp"], env, cwd: "/" }));
+  const call = async (name: string, args: Record<string, unknown>): Promise<string> => {
+    const { content, isError } = await client.callTool({ name, arguments: args }, { timeout: PATIENCE_MS });
+    const text = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+    if (isError || text.startsWith("Error:")) throw new Error(`${name}: ${text}`);
+    return text;
+  };
+  try {
+    if (first && !byMeaning) await call(first, {});
+    const recall = [];
+    for (const { text, wanted } of queries) {
+      const reply = await call(tool, { query: text, limit: k });
+      // A figure counts only if it was measured the way that its column says.
+      if (/^Matched (?:partly )?by words/m.test(reply) === byMeaning) throw new Error(`Unexpected reply: ${reply}`);
+      const shown = [...reply.matchAll(/^\d+\. (.+)$/gm)].map(([, id = ""]) => ids.get(id) ?? `other: ${id}`);
+      recall.push(recallAt(k, shown, wanted));
+    }
+    return recall;
+  } finally {
+    await client.close();
+  }
+}

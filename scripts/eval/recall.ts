@@ -1,0 +1,46 @@
+// Measures search's recall on labelled sets, through the public tools and a real MCP client. See docs/search.md.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { measure } from "./measure.ts";
+import { readSets } from "./sets.ts";
+import { bootstrap } from "./statistics.ts";
+
+const USAGE = "Usage: bun scripts/eval/recall.ts --data <folder> [--k 5] [--words-only | --model <name or folder>]";
+
+function cell(values: number[]): string {
+  if (values.length === 0) return "not run";
+  const { mean, low, high } = bootstrap(values);
+  const percent = (share: number): string => (100 * share).toFixed(1);
+  return `${percent(mean)} (${percent(low)} to ${percent(high)})`;
+}
+
+const folder = mkdtempSync(join(tmpdir(), "librarian-recall-"));
+try {
+  const { values } = parseArgs({
+    options: {
+      data: { type: "string" },
+      k: { type: "string", default: "5" },
+      model: { type: "string" },
+      "words-only": { type: "boolean" },
+    },
+  });
+  const k = Number(values.k);
+  if (!values.data || !Number.isInteger(k) || k < 1) throw new Error(USAGE);
+  const sets = readSets(values.data);
+  const meaning = values["words-only"] ? undefined : values.model ? [values.model] : [];
+
+  console.log(`Recall@${k} in percent, with 95% bootstrap intervals over queries.\n`);
+  console.log("| Set | Queries | Words alone | With meaning | Gain |\n|---|---|---|---|---|");
+  for (const set of sets) {
+    const recall = await measure(set, { folder, k, meaning });
+    const gain = recall.meaning.map((value, at) => value - (recall.words[at] as number));
+    console.log(`| ${[set.name, set.queries.length, ...[recall.words, recall.meaning, gain].map(cell)].join(" | ")} |`);
+  }
+} catch (error) {
+  console.error(error instanceof Error ? error.message : error);
+  process.exitCode = 1;
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}

@@ -1,0 +1,71 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Item } from "./sets.ts";
+
+/** A corpus laid out as a user would have it. */
+export interface Stocked {
+  /** The public tool that searches it. */
+  tool: string;
+  /** A tool to call once before searching. */
+  first?: string;
+  /** The corpus's ids, by the id that a hit shows. */
+  ids: Map<string, string>;
+}
+
+/** Where a stocked folder keeps each shelf, as settings. */
+export function settingsFor(folder: string): Record<string, string> {
+  return {
+    BUNDLE_ROOT: join(folder, "bundle"),
+    LIBRARIAN_CATALOG: join(folder, "catalog"),
+    MCP_LIBRARIAN_CONFIG: join(folder, "servers.json"),
+  };
+}
+
+/** Puts a corpus in a folder, on the shelf that its items belong to. */
+export function stock(folder: string, corpus: Item[]): Stocked {
+  mkdirSync(join(folder, "bundle"), { recursive: true });
+  if (corpus.every(({ name }) => name)) return stockTools(folder, corpus);
+  const areSkills = corpus.every(({ description, text }) => description !== undefined && text?.startsWith("---"));
+  return areSkills ? stockSkills(folder, corpus) : stockConcepts(folder, corpus);
+}
+
+function stockConcepts(folder: string, corpus: Item[]): Stocked {
+  const ids = new Map<string, string>();
+  for (const [at, { id, title, text = "" }] of corpus.entries()) {
+    write(join(folder, `bundle/${at}.md`), `---\ntype: Note\ntitle: ${JSON.stringify(title ?? id)}\n---\n\n${text}\n`);
+    ids.set(`/${at}.md`, id);
+  }
+  return { tool: "memory_search", ids };
+}
+
+function stockSkills(folder: string, corpus: Item[]): Stocked {
+  const ids = new Map<string, string>();
+  for (const { id, text = "" } of corpus) {
+    const slug = id.toLowerCase().replace(/[^a-z0-9]+/g, "-");
+    write(join(folder, "catalog/capabilities/local", slug, "SKILL.md"), text);
+    ids.set(slug, id);
+  }
+  return { tool: "librarian_search_capabilities", ids };
+}
+
+function stockTools(folder: string, corpus: Item[]): Stocked {
+  const ids = new Map<string, string>();
+  const servers = [...Map.groupBy(corpus, ({ server }) => server || "tools")].map(([server, items], at) => {
+    const file = join(folder, `tools/${at}.json`);
+    const tools = items.map(({ name, description, inputSchema }) => ({
+      name,
+      description: description ?? "",
+      inputSchema: { ...inputSchema, type: "object" },
+    }));
+    write(file, JSON.stringify(tools));
+    for (const { id, name } of items) ids.set(`${server}/${name}`, id);
+    return [server, { command: process.execPath, args: [join(import.meta.dir, "tool-server.ts"), file] }];
+  });
+  write(join(folder, "servers.json"), JSON.stringify({ mcpServers: Object.fromEntries(servers) }));
+  return { tool: "librarian_search", first: "librarian_refresh", ids };
+}
+
+function write(file: string, text: string): void {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, text);
+}

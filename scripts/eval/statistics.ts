@@ -1,0 +1,29 @@
+const RESAMPLES = 10_000;
+
+/** A mean and its 95% interval. */
+export interface Estimate {
+  mean: number;
+  low: number;
+  high: number;
+}
+
+/** The share of the wanted items that are among the first `k` distinct results. */
+export function recallAt(k: number, results: string[], wanted: string[][]): number {
+  const first = [...new Set(results)].slice(0, k);
+  return wanted.filter((ids) => ids.some((id) => first.includes(id))).length / wanted.length;
+}
+
+/** A percentile bootstrap over queries. It is seeded, so the same values give the same interval. */
+export function bootstrap(values: number[]): Estimate {
+  let state = 1;
+  const draw = (): number => {
+    state = (state * 48_271) % 2_147_483_647;
+    return values[Math.floor((state / 2_147_483_647) * values.length)] as number;
+  };
+  const means = Float64Array.from({ length: RESAMPLES }, () => meanOf(values.map(draw))).sort();
+  return { mean: meanOf(values), low: means[RESAMPLES * 0.025] as number, high: means[RESAMPLES * 0.975] as number };
+}
+
+function meanOf(values: number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
