@@ -93,8 +93,14 @@ function placesOf({ LIBRARIAN_HOME, BUNDLE_ROOT }: Settings): { folder: string; 
 
 /** The app's `Meaning`, once every shelf has its index open and up to date. */
 async function overEveryShelf(app: App): Promise<Meaning> {
+  const [{ playbooksOf }, { capabilitiesOf }] = await Promise.all([
+    import("./playbooks.ts"),
+    import("./capabilities.ts"),
+  ]);
   // A search with no words opens an index without starting the model.
   await (await app.kb()).search({ text: "?", limit: 1 });
+  await (await app.get(playbooksOf)).search("?");
+  await (await app.get(capabilitiesOf)).search({ query: "?" });
   return app.get(meaningOf);
 }
 
