@@ -10,7 +10,7 @@ import type { Server, Tool } from "./types.ts";
 
 const MAX_HITS = 50;
 /** A task often takes several tools of one server, so a hit gains this share of its server's best score. */
-const SERVER_SHARE = 0.4;
+const SERVER_SHARE = 0.2;
 
 /** A tool, or with no `tool` a playbook or a note on the whole server. */
 interface Entry {
