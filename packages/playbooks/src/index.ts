@@ -1,3 +1,4 @@
+export { checkPlaybooks } from "./checks.ts";
 export type { Confirmation } from "./gate.ts";
 export { Playbooks, type PlaybooksOptions } from "./playbooks.ts";
 export type { Outcome, Refreshed } from "./probing/refresh.ts";

@@ -2,6 +2,9 @@ import { createHash } from "node:crypto";
 import { clip } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
 
+/** Where new servers' files go. */
+export const SERVERS_FOLDER = "/mcp-servers";
+
 const MAX_NAME_CHARS = 128;
 
 /** Names that differ only in case or in Unicode form are one name, as they are on a Mac's disk. */
@@ -30,7 +33,7 @@ export function checkServerName(given: string): string {
 /** Where a server's new files go. A name that would not make a plain folder gets a slug and a hash. */
 export function folderOf(server: string): string {
   const plain = /^[A-Za-z0-9][\w.-]{0,79}$/.test(server) && !/\.(md)?$|^node_modules$/i.test(server);
-  return `/mcp-servers/${plain ? server : `${slug(server) || "server"}-${digest(keyOf(server)).slice(0, 6)}`}`;
+  return `${SERVERS_FOLDER}/${plain ? server : `${slug(server) || "server"}-${digest(keyOf(server)).slice(0, 6)}`}`;
 }
 
 /** The first words of a text, fit for a file name. */

@@ -3,7 +3,7 @@ import { type Proposal, propose } from "@librarian/bundle/proposals";
 import type { Machine } from "@librarian/clients";
 import type { Network } from "@librarian/net/fetch";
 import { plural } from "@librarian/okf/page";
-import { type Check, UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/okf/problem";
 import type { Meaning } from "@librarian/search";
 import { Cache } from "./cache.ts";
 import type { Docs, DocsRequest } from "./docs/fetch-docs.ts";
@@ -20,7 +20,7 @@ import { compaction, fileNote, type NoteRequest } from "./notes/filing.ts";
 import { type Configs, readConfigs } from "./probing/configured.ts";
 import { Failures } from "./probing/failures.ts";
 import { type Refreshed, Refresher } from "./probing/refresh.ts";
-import { checksOf, standing, withStanding } from "./probing/standing.ts";
+import { standing, withStanding } from "./probing/standing.ts";
 import { ToolSearch } from "./search.ts";
 import { Shelf } from "./shelf.ts";
 import { planRemoval, planSeeds, type Seed } from "./tools/seed.ts";
@@ -55,7 +55,7 @@ export class Playbooks {
     const { kb, actor, machine, probeTimeoutMs } = options;
     this.#shelf = new Shelf(kb, actor);
     this.#gate = new Gate(kb.now);
-    this.#failures = new Failures(new Cache(kb.root, "probes"));
+    this.#failures = new Failures(kb.root);
     this.#refresher = new Refresher(this.#shelf, this.#failures, {
       timeoutMs: probeTimeoutMs,
       environment: machine.env,
@@ -187,10 +187,6 @@ export class Playbooks {
       ...compaction(server),
     } as const;
     return plan.edits.length > 0 ? propose(this.options.kb, plan) : undefined;
-  }
-
-  async checks(project?: string): Promise<Check[]> {
-    return checksOf(await this.servers(project), this.#configs(project));
   }
 
   /** Ends the probes under way. */

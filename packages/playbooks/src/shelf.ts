@@ -25,7 +25,7 @@ export class Shelf {
   async servers(): Promise<Server[]> {
     const parts = (await this.kb.find({ type: Object.values(TYPES) })).flatMap(({ path, hash }) => {
       const known = this.#parts.get(path);
-      return known?.hash === hash ? known : this.#read(path);
+      return known?.hash === hash ? known : readPart(this.kb, path);
     });
     this.#parts = new Map(parts.map((part) => [part.path, part]));
     const servers = [...Map.groupBy(parts, (part) => keyOf(part.name))].map(([key, own]) => {
@@ -40,11 +40,10 @@ export class Shelf {
   /** One server as it is on disk now. */
   async server(name: string): Promise<Server | undefined> {
     await this.servers();
-    const isOwn = (part: Part) => keyOf(part.name) === keyOf(name);
+    const isOwn = (server: Server) => keyOf(server.name) === keyOf(name);
     const indexed = [...this.#parts.values()].filter(isOwn).map((part) => part.path);
     const usual = ["playbook.md", "tools.md"].map((file) => `${folderOf(name.trim())}/${file}`);
-    const parts = [...new Set([...indexed, ...usual])].flatMap((path) => this.#read(path)).filter(isOwn);
-    return parts.length > 0 ? assemble(parts) : undefined;
+    return serversAt(this.kb, [...new Set([...indexed, ...usual])]).find(isOwn);
   }
 
   /** One server, or an empty one if the name will do for a new entry. */
@@ -76,16 +75,22 @@ export class Shelf {
     const { warnings } = await (commit ? commit(change) : this.kb.commit(change));
     return [reply, ...warnings].join("\n");
   }
+}
 
-  #read(path: string): Part[] {
-    try {
-      const concept = this.kb.read(path);
-      return concept ? partOf(concept) : [];
-    } catch (error) {
-      // One unreadable file hides no other; memory_status reports it.
-      if (error instanceof UserError) return [];
-      throw error;
-    }
+/** The servers that these files describe, read from the disk alone. */
+export function serversAt(kb: KnowledgeBase, paths: string[]): Server[] {
+  const parts = paths.flatMap((path) => readPart(kb, path));
+  return [...Map.groupBy(parts, (part) => keyOf(part.name)).values()].map(assemble);
+}
+
+function readPart(kb: KnowledgeBase, path: string): Part[] {
+  try {
+    const concept = kb.read(path);
+    return concept ? partOf(concept) : [];
+  } catch (error) {
+    // One unreadable file hides no other; memory_status reports it.
+    if (error instanceof UserError) return [];
+    throw error;
   }
 }
 

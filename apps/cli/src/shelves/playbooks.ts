@@ -6,7 +6,7 @@ import { meaningOf } from "./meaning.ts";
 
 /** One for the process, whatever the transport: it holds the confirm tokens and the probes under way. */
 export const playbooksOf: Service<Playbooks> = async (app) => {
-  const { HOME: home, env, LIBRARIAN_PROBE_TIMEOUT: probeTimeoutMs } = app.settings;
+  const probeTimeoutMs = app.settings.LIBRARIAN_PROBE_TIMEOUT;
   const [{ Playbooks }, kb, meaning] = await Promise.all([
     import("@librarian/playbooks"),
     app.kb(),
@@ -14,13 +14,14 @@ export const playbooksOf: Service<Playbooks> = async (app) => {
   ]);
   return new Playbooks({
     kb,
-    machine: { home, env, platform: process.platform },
+    machine: machineOf(app),
     actor: app.actor,
     probeTimeoutMs,
     meaning,
   });
 };
 
+const machineOf = ({ settings }: App) => ({ home: settings.HOME, env: settings.env, platform: process.platform });
 const projectOf = (app: App): string => app.settings.env.CLAUDE_PROJECT_DIR ?? app.cwd;
 
 export const playbooks: Shelf = {
@@ -28,7 +29,10 @@ export const playbooks: Shelf = {
 
   routes: async (app) => (await import("@librarian/web/routes/servers")).serverRoutes(() => app.get(playbooksOf)),
 
-  checks: async (app) => (await app.get(playbooksOf)).checks(projectOf(app)),
+  async checks(app) {
+    const { checkPlaybooks } = await import("@librarian/playbooks");
+    return checkPlaybooks(app.settings.BUNDLE_ROOT, { ...machineOf(app), project: projectOf(app) });
+  },
 
   commands(program, cli) {
     const open = async () => {

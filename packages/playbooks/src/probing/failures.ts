@@ -1,12 +1,16 @@
 import * as z from "zod";
-import type { Cache } from "../cache.ts";
+import { Cache } from "../cache.ts";
 import { keyOf } from "../names.ts";
 
 const record = z.object({ version: z.literal(1), why: z.string(), on: z.string(), self: z.boolean().optional() });
 
 /** Why each server's last probe gave no list. That is true of this machine only, so it stays out of the bundle's files. */
 export class Failures {
-  constructor(private readonly cache: Cache) {}
+  private readonly cache: Cache;
+
+  constructor(root: string) {
+    this.cache = new Cache(root, "probes");
+  }
 
   of(server: string): z.infer<typeof record> | undefined {
     return this.cache.read(keyOf(server), record);

@@ -41,7 +41,6 @@ test("drift flags the notes on that tool alone, until one is observed again", as
   expect(await shelf.playbooks.help("chat")).toContain(
     "⚠ possibly stale: send changed: to went from string to integer",
   );
-  expect((await shelf.playbooks.checks()).map((check) => check.name)).toEqual(["playbooks", "server notes"]);
   expect(await shelf.note("takes a channel name", { tool: "send" })).toStartWith("Confirmed");
   expect(await stale()).toEqual(["Call read before send."]);
 });

@@ -1,5 +1,3 @@
-import { plural } from "@librarian/okf/page";
-import type { Check } from "@librarian/okf/problem";
 import { keyOf } from "../names.ts";
 import type { Listed, Server } from "../types.ts";
 import type { Configs, Configured } from "./configured.ts";
@@ -31,48 +29,4 @@ function problemOf({ name, list }: Server, configured: Configured | undefined, f
   if (failure && !failure.self)
     return `Probe failed: ${failure.why} (${failure.on}${list ? "; the list is an earlier one" : ""})`;
   return list ? undefined : "Not probed yet: call librarian_refresh.";
-}
-
-/** What `librarian doctor` says of the shelf. It starts no server. */
-export function checksOf(servers: Listed[], configs: Configs): Check[] {
-  const names = (some: Server[]) =>
-    some
-      .slice(0, 8)
-      .map((server) => server.name)
-      .join(", ") + (some.length > 8 ? ", …" : "");
-  const indexed = servers.filter((server) => server.list);
-  const tools = indexed.reduce((sum, server) => sum + (server.list?.tools.length ?? 0), 0);
-  const probeable = servers.filter(
-    (server) => server.problem && configs.servers.get(keyOf(server.name))?.enabled.length,
-  );
-  const stale = servers.filter((server) => server.notes.some((note) => note.stale && !note.deprecated));
-  const warn = (name: string, detail: string, remedy: string): Check => ({ name, status: "warn", detail, remedy });
-  return [
-    {
-      name: "playbooks",
-      status: "ok",
-      detail: `${plural(indexed.length, "MCP server")} indexed, with ${plural(tools, "tool")}`,
-    },
-    ...configs.problems.map(({ file, message }) =>
-      warn("client config", `${file}: ${message}`, "Correct that file; its servers are left out until then."),
-    ),
-    ...(probeable.length > 0
-      ? [
-          warn(
-            "server probes",
-            `No current tool list for ${names(probeable)}`,
-            "Run `librarian refresh`, which gives the reason for any that fails.",
-          ),
-        ]
-      : []),
-    ...(stale.length > 0
-      ? [
-          warn(
-            "server notes",
-            `Possibly stale notes on ${names(stale)}`,
-            "Read them with `librarian print <server> --topic notes`; delete each, or its possibly_stale line.",
-          ),
-        ]
-      : []),
-  ];
 }
