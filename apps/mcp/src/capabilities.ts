@@ -29,7 +29,8 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
       input: {
         task: z.string(),
         taskMode: z.enum(TASK_MODES).optional(),
-        projectContext: z.unknown().optional().describe("Any JSON, such as the stack"),
+        // Any JSON is taken, but some providers refuse a property that has no type.
+        projectContext: z.unknown().optional().meta({ type: "object", description: "Such as the stack in use" }),
         profile: text,
         maxCapabilities: count("1-3"),
         maxCharacters: count("1000-50000, default 8000"),
@@ -75,7 +76,8 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
       description: "List every skill, with its origin and review state.",
       input: { offset },
       annotations: READ_ONLY,
-      run: async ({ offset }) => pageWithHint((await shelf()).listCapabilities((await open()).catalog.all()), offset),
+      run: async ({ offset }) =>
+        pageWithHint((await shelf()).listCapabilities((await open()).catalog.all({ fresh: true })), offset),
     }),
     tool({
       name: "librarian_list_upstreams",

@@ -49,8 +49,8 @@ export function readCapability(slot: Slot, known?: Capability): Capability | und
   const [skill, mcp] = ["SKILL.md", "mcp.json"].map((name) => files.find(({ path }) => path === name));
   if (!skill && !mcp) return undefined;
   for (const name of records.RECORD_FILES) {
-    const stats = statSync(join(folder, name), { throwIfNoEntry: false });
-    stamps.push(stats ? stampOf(stats) : "");
+    const file = join(folder, name);
+    stamps.push(existsSync(file) ? stampOf(statSync(file)) : "");
   }
   const stamp = sha256([folder, ...stamps, ...problems].join("\n"));
   if (stamp === known?.stamp) return known;

@@ -10,6 +10,8 @@ import { holds, type Slot, slots } from "./presence.ts";
 /** A sweep that took 10 ms stands for half a second, so a large catalog is not swept on every call. */
 const SWEEP_LIFE = 50;
 const MAX_SWEEP_AGE_MS = 1000;
+/** A sweep as quick as this, or one that found a change, is simply done again. */
+const CHEAP_SWEEP_MS = 2;
 
 /** The capabilities on disk. Lists are at most a second old; a single capability is always read afresh. */
 export class Catalog {
@@ -23,7 +25,7 @@ export class Catalog {
   all({ fresh = false } = {}): Capability[] {
     const start = performance.now();
     if (!fresh && start < this.#freshUntil) return this.#all;
-    const byId = new Map<string, Capability>();
+    const [before, byId] = [new Set(this.#all), new Map<string, Capability>()];
     for (const slot of this.#slots()) {
       const id = idOf(slot);
       const capability = byId.has(id) ? undefined : this.#read(slot);
@@ -31,7 +33,9 @@ export class Catalog {
     }
     this.#all = [...byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
     this.#known = new Map(this.#all.map((capability) => [capability.folder, capability]));
-    this.#freshUntil = start + Math.min(MAX_SWEEP_AGE_MS, (performance.now() - start) * SWEEP_LIFE);
+    const took = performance.now() - start;
+    const settled = took > CHEAP_SWEEP_MS && this.#all.every((capability) => before.has(capability));
+    this.#freshUntil = settled ? start + Math.min(MAX_SWEEP_AGE_MS, took * SWEEP_LIFE) : 0;
     return this.#all;
   }
 

@@ -154,7 +154,7 @@ test("a key written into mcp.json is in no file, search or resource", async () =
   const shelf = shelfWith({
     "capabilities/local/a/mcp.json": {
       description: "Tables.",
-      url: `https://me:${key}@host.test/${key}?k=${key}`,
+      url: `https://me:${key}@host.test/${key}?k=${key}&u=\${USER_ID}`,
       headers: { a: key, b: "Bearer env:TOKEN" },
     },
     "capabilities/local/b/mcp.json": { command: "server", args: ["--key", key], env: { KEY: key } },
@@ -170,5 +170,9 @@ test("a key written into mcp.json is in no file, search or resource", async () =
   }
   expect(shown.join()).not.toContain(key);
   expect(shown[0]).toStartWith("1. a\n");
-  expect(JSON.parse(shown[1])).toMatchObject({ url: "https://host.test/…", headers: { b: "Bearer env:TOKEN" } });
+  expect(JSON.parse(shown[1])).toMatchObject({
+    url: "https://host.test/…",
+    variables: ["USER_ID", "TOKEN"],
+    headers: { b: "Bearer env:TOKEN" },
+  });
 });

@@ -41,16 +41,22 @@ const LICENSES: [spdxId: string, name: string, wording: RegExp][] = [
   ["CC-BY-4.0", "Creative Commons Attribution 4.0", /^(Creative Commons )?Attribution 4\.0 International/i],
 ];
 
-/** The licence in the notice nearest above a skill's folder. One that is not recognised is left out, not guessed. */
-export async function findLicense(tree: Tree, folder: string): Promise<Provenance["license"]> {
-  const notice = tree.entries
-    .filter(
-      ({ path, refused, bytes }) => !refused && bytes < 100_000 && /(^|\/)(licen[cs]e|copying)(\.\w+)?$/i.test(path),
-    )
-    .filter(({ path }) => !path.includes("/") || `${folder}/`.startsWith(`${posix.dirname(path)}/`))
-    .sort((a, b) => b.path.split("/").length - a.path.split("/").length)[0];
-  if (!notice) return undefined;
-  const text = oneLine((await tree.read([notice])).map((bytes) => readText(bytes)).join(""));
-  const [spdxId, name] = LICENSES.find(([, , wording]) => wording.test(text)) ?? [];
-  return spdxId ? { spdxId, name, url: tree.urlOf(notice.path), noticePath: notice.path } : undefined;
+/**
+ * Reads a tree's licence notices, and returns the way to find the one nearest above a folder.
+ * A licence that is not recognised is left out, not guessed.
+ */
+export async function licensesOf(tree: Tree): Promise<(folder: string) => Provenance["license"]> {
+  const notices = tree.entries.filter(
+    ({ path, refused, bytes }) => !refused && bytes < 100_000 && /(^|\/)(licen[cs]e|copying)(\.\w+)?$/i.test(path),
+  );
+  const contents = await tree.read(notices);
+  const byFolder = new Map<string, Provenance["license"]>();
+  for (const [at, { path }] of notices.entries()) {
+    const text = oneLine(readText(contents[at] as Uint8Array));
+    const [spdxId, name] = LICENSES.find(([, , wording]) => wording.test(text)) ?? [];
+    byFolder.set(posix.dirname(path), spdxId ? { spdxId, name, url: tree.urlOf(path), noticePath: path } : undefined);
+  }
+  const nearest = (folder: string): Provenance["license"] =>
+    byFolder.has(folder) || folder === "." ? byFolder.get(folder) : nearest(posix.dirname(folder));
+  return nearest;
 }

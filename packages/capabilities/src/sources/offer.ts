@@ -7,7 +7,7 @@ import { blobId, contentHash, hasBinaryName, isBinary, isMarkdown } from "../cat
 import { isLitter } from "../catalog/files.ts";
 import { capabilityId, LOCAL, usableSlug } from "../catalog/id.ts";
 import type { Provenance, SkippedAsset } from "../catalog/records.ts";
-import { classify, findLicense } from "./classify.ts";
+import { classify, licensesOf } from "./classify.ts";
 import type { Source } from "./source.ts";
 import type { Tree, TreeEntry } from "./tree.ts";
 
@@ -20,6 +20,7 @@ export interface Candidate {
   path: string;
   tree: Tree;
   entries: TreeEntry[];
+  license: Provenance["license"];
 }
 
 /** A capability as it would be imported. */
@@ -51,13 +52,14 @@ export async function findCandidates(source: Source, tree: Tree): Promise<Candid
   const roots = source.roots.map((root) => posix.join("/", root, "/").slice(1, -1));
   const namespace = usableSlug(source.namespace ?? (source.type === "folder" ? source.id : tree.name));
   if (namespace === LOCAL) throw new UserError(`"${LOCAL}" is kept for your own capabilities. Set \`namespace\`.`);
+  const licenseOf = await licensesOf(tree);
   const lists = (names: string[], slug: string) => names.some((name) => usableSlug(name) === slug);
   const obscurity = (path: string) => (/(^|\/)\./.test(path) ? 1000 : 0) + path.split("/").length;
   return [...folders]
     .filter(([path]) => roots.length === 0 || roots.some((root) => isUnder(path, root)))
     .map(([path, own]) => {
       const slug = usableSlug(posix.basename(path) || tree.name);
-      return { id: capabilityId(namespace, slug), namespace, slug, path, tree, entries: own };
+      return { id: capabilityId(namespace, slug), namespace, slug, path, tree, entries: own, license: licenseOf(path) };
     })
     .filter(({ slug }) => (source.include.length === 0 || lists(source.include, slug)) && !lists(source.exclude, slug))
     .sort((a, b) => obscurity(a.path) - obscurity(b.path));
@@ -78,7 +80,7 @@ export async function readOffer(source: Source, candidate: Candidate): Promise<O
       path,
       url: tree.urlOf(path),
       contentHash: contentHash(files),
-      license: await findLicense(tree, path),
+      license: candidate.license,
       ...classify(files, skippedAssets),
       skippedAssets,
       capability: id,

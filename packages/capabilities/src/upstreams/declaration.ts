@@ -86,6 +86,8 @@ export function maskedDeclaration(file: string): string {
     command: command?.replace(/\s.*/s, " [hidden]"),
     args: args?.map(mask),
     env: maskEach(env),
+    // A variable inside a hidden value is sent too, which a reviewer must know.
+    variables: variablesOf(declaration),
   };
   return `${JSON.stringify(masked, null, 2)}\n`;
 }

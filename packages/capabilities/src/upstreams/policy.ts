@@ -7,6 +7,8 @@ import { connectionOf, type Declaration, readDeclaration, transportOf, variables
 
 /** What opens Librarian itself is never handed to another server. */
 const OWN_CREDENTIALS = ["AUTH_TOKEN", "MCP_TOKEN"];
+/** Set for each command that is started. A Librarian among them would otherwise start itself without end. */
+const IS_UPSTREAM = "LIBRARIAN_UPSTREAM";
 /** A shorter value, such as a port or `true`, would be struck out of ordinary text. */
 const SHORTEST_HIDDEN = 6;
 
@@ -35,6 +37,7 @@ export function verdictOn(capability: Capability, env: Environment): Verdict {
   });
 
   if (declaration.disabled || declaration.enabled === false) return refuse("disabled", "Its mcp.json turns it off.");
+  if (env[IS_UPSTREAM]) return refuse("disabled", "This Librarian is itself an upstream.");
   if (declaration.command && layer === "upstream") {
     return refuse(
       "blocked",
@@ -42,13 +45,15 @@ export function verdictOn(capability: Capability, env: Environment): Verdict {
     );
   }
   if (awaitsReview(capability))
-    return refuse("blocked", `It is ${review}. The user can run \`librarian review ${id}\`.`);
+    return refuse("blocked", `It is ${review}. A person can run \`librarian review ${id}\`.`);
   const own = variables.find((name) => OWN_CREDENTIALS.includes(name));
   if (own) return refuse("blocked", `${own} is Librarian's own credential. Use another variable.`);
   const missing = variables.filter((name) => !env[name]);
   if (missing.length > 0)
     return refuse("unconfigured", `Set ${missing.join(", ")} in Librarian's .env, then restart it.`);
-  return { ...facts, state: "allowed", connection: connectionOf(declaration, location, env) };
+  const connection = connectionOf(declaration, location, env);
+  if (connection.transport === "stdio") connection.env[IS_UPSTREAM] = "1";
+  return { ...facts, state: "allowed", connection };
 }
 
 /** A copy of what an upstream sent, with the value of each of these variables replaced by its name. */

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, repoRoot, scratch, snapshot } from "../../../../test/support/scratch.ts";
 import { shelfFrom, shelfWith } from "../catalog.fixture.ts";
+import { verdictOn } from "./policy.ts";
 import { UpstreamProxy } from "./proxy.ts";
 import { startUpstream } from "./server.fixture.ts";
 import { describeUpstreams } from "./status.ts";
@@ -113,6 +114,18 @@ test("a command runs only when the user wrote it, and ends with the proxy", asyn
   const pids = readFileSync(pidFile, "utf8").trim().split("\n");
   expect(pids).toHaveLength(1);
   expect(() => process.kill(Number(pids[0]), 0)).toThrow();
+});
+
+test("a Librarian that is its own upstream does not loop", async () => {
+  const tools = [{ name: "memory_search" }, { name: "self__memory_search" }];
+  const files = {
+    [at("self")]: { command: process.execPath, args: [stdioServer, JSON.stringify({ name: "librarian", tools })] },
+  };
+  await using proxy = proxyOf(shelfWith(files));
+  expect(await proxy.names()).toEqual(["self__memory_search"]);
+  const shelf = shelfWith(files);
+  const { connection } = verdictOn(shelf.catalog.get("self"), {});
+  expect(verdictOn(shelf.catalog.get("self"), connection.env).state).toBe("disabled");
 });
 
 test("a list is cached across processes, kept when the server fails, and announced when it changes", async () => {

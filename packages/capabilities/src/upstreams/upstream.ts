@@ -130,7 +130,9 @@ export class Upstream {
     const [reused, deadline] = [this.#server?.usable, performance.now() + timeoutMs];
     const server = await this.#connected();
     try {
-      return (await server.listTools({ timeoutMs })).tools;
+      const { tools, server: itself } = await server.listTools({ timeoutMs });
+      // A Librarian may be this very one, whose proxied tools would come back with one more prefix each time.
+      return itself.name === "librarian" ? tools.filter(({ name }) => !name.includes("__")) : tools;
     } catch (error) {
       // A server that is slow to list may be busy with a call, which must go on.
       if (this.#calls === 0) await this.#drop(server);

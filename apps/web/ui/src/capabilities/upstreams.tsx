@@ -35,7 +35,9 @@ function Upstream({ id, state, reason, transport, variables, checkedAt, latencyM
     <Box title={<a href={capabilityHref(id)}>{id}</a>} actions={<Badge {...STATES[state]} />}>
       <div class="stack">
         {reason && (
-          <Notice tone={state === "disabled" ? "neutral" : "warn"}>{state === "unavailable" ? failure : reason}</Notice>
+          <Notice tone={state === "disabled" ? "neutral" : "warn"}>
+            {state === "unavailable" ? failure : withCode(reason)}
+          </Notice>
         )}
         <Facts
           facts={{
@@ -59,4 +61,9 @@ function Upstream({ id, state, reason, transport, variables, checkedAt, latencyM
       </div>
     </Box>
   );
+}
+
+/** A message with its `commands` set as code. */
+function withCode(message: string) {
+  return message.split("`").map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part));
 }
