@@ -61,13 +61,16 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
 
   app.get("/search", async (c) => {
     const { q, typing, ...selection } = checked(c.req.query(), search);
-    const { hits } = await kb.search({ text: q, tags: c.req.queries("tag")?.filter(Boolean), ...selection });
+    const unfinished = typing ? /[\p{L}\p{N}]+$/u.exec(q)?.[0] : undefined;
+    const endings = unfinished ? await kb.catalog(({ index }) => index.complete(unfinished)) : [];
+    const text = [q, ...endings].join(" ");
+    const { hits } = await kb.search({ text, tags: c.req.queries("tag")?.filter(Boolean), ...selection });
     return c.json(
       hits.map(
         ({ heading, passage, score, stale, ...entry }): SearchHit => ({
           ...toCard(entry),
           heading,
-          snippet: snippet(passage, q, 280),
+          snippet: snippet(passage, text, 280),
           score,
           stale,
         }),

@@ -50,8 +50,7 @@ function sourcesOf({ frontmatter, path: from }: Concept, stale: string[], exists
       resource,
       id: text("id"),
       title: text("title"),
-      author: text("author"),
-      lastModified: text("last_modified"),
+
       path: [linkedPath(file, from), linkedPath(file, "/")].find(exists),
       changed: stale.some((reason) => reason.startsWith(`its source ${resource} `)),
     };

@@ -62,8 +62,7 @@ export interface Source {
   resource: string;
   id?: string;
   title?: string;
-  author?: string;
-  lastModified?: string;
+
   /** The concept that `resource` names, if it names one. */
   path?: string;
   /** It is no longer what it was when it was cited. */

@@ -92,7 +92,9 @@ function markWords(old: string[], now: string[], timeout: number): [Span[][], Sp
     lines
       .map(withoutEnd)
       .join("\n")
-      .match(/[\p{sc=Latin}\p{sc=Cyrl}\p{sc=Grek}\p{sc=Arab}\p{sc=Hebr}\p{N}\p{M}_]+|[ \t]+|[\s\S]\p{M}*/gu) ?? [];
+      .match(
+        /\d[\d:.,TZ-]*[\dZ]|[\p{sc=Latin}\p{sc=Cyrl}\p{sc=Grek}\p{sc=Arab}\p{sc=Hebr}\p{N}\p{M}_]+|[ \t]+|[\s\S]\p{M}*/gu,
+      ) ?? [];
   const changes = diffArrays(words(old), words(now), { timeout });
   if (!changes) return undefined;
   const side = (other: "added" | "removed"): Span[] =>

@@ -30,7 +30,10 @@ narrowScreen.addEventListener("change", () => narrow.set(narrowScreen.matches));
 export function DiffList({ edits, linked }: { edits: TextEdit[]; linked?: (edit: TextEdit) => boolean }) {
   const [filter, setFilter] = useState("");
   const [chosen, isNarrow] = [useStore(layout), useStore(narrow)];
-  const matching = edits.filter(({ path }) => path.toLowerCase().includes(filter.toLowerCase()));
+  // Deletions come last: they mostly follow from the edits, as when a note has been filed or a duplicate merged.
+  const matching = edits
+    .filter(({ path }) => path.toLowerCase().includes(filter.toLowerCase()))
+    .sort((a, b) => Number(a.after === null) - Number(b.after === null));
   const tally = Object.entries({
     new: edits.filter((edit) => edit.before === null).length,
     edited: edits.filter((edit) => edit.before !== null && edit.after !== null).length,

@@ -1,7 +1,9 @@
 import type { DreamStatus } from "@librarian/memory/dreams";
 import { plural } from "@librarian/okf/page";
 import { LoaderCircle } from "lucide-preact";
-import { Badge, Facts, Notice, Paged, Time, useApi } from "../kit/index.ts";
+import { Badge, Facts, Notice, Paged, pathHref, Time, useApi } from "../kit/index.ts";
+
+const PATH = /(?<!\S)(\/\S+\.md)\b/i;
 
 /** When dreams run, how the last check went, and what the next one would take up. */
 export function Scheduler({ status }: { status: DreamStatus }) {
@@ -65,7 +67,17 @@ export function Reasons({ reasons }: { reasons: string[] }) {
   return (
     <ul class="reasons">
       {reasons.map((reason, at) => (
-        <li key={at}>{reason}</li>
+        <li key={at}>
+          {reason.split(PATH).map((part, piece) =>
+            piece % 2 ? (
+              <a key={piece} href={pathHref(part)}>
+                {part}
+              </a>
+            ) : (
+              part
+            ),
+          )}
+        </li>
       ))}
     </ul>
   );

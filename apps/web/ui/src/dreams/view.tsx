@@ -37,7 +37,12 @@ export function DreamsView({ rest }: ViewProps) {
   const mode = signedIn ? MODES.find((name) => name === params.new) : undefined;
   const open = (name: Mode) => (): void => set({ new: name });
   return (
-    <Page wide title="Dreams" actions={<Actions held={!signedIn || busy || pending !== undefined} open={open} />}>
+    <Page
+      wide
+      title="Dreams"
+      lead="Proposed edits wait here for your review, one at a time."
+      actions={<Actions held={!signedIn || busy || pending !== undefined} open={open} />}
+    >
       <ReadOnly to="apply, reject or ask for proposals" />
       {request.error && (
         <Notice
@@ -111,10 +116,10 @@ function Actions({ held, open }: { held: boolean; open: (mode: Mode) => () => vo
   );
   return (
     <>
-      <Button tone="quiet" icon={Download} busy={save.busy} onClick={save.run}>
+      <Button icon={Download} busy={save.busy} onClick={save.run}>
         Export
       </Button>
-      <Button tone="quiet" icon={Upload} disabled={held} onClick={open("import")}>
+      <Button icon={Upload} disabled={held} onClick={open("import")}>
         Import
       </Button>
       <Button icon={Plus} disabled={held || noWorker} onClick={open("add")}>

@@ -7,7 +7,8 @@ import { useStore } from "../kit/store.ts";
 import { theme } from "../shell/theme.tsx";
 import { layOut } from "./layout.ts";
 import type { Node } from "./network.ts";
-import { dotAt, paint, type Scene } from "./paint.ts";
+import { paint } from "./paint.ts";
+import { dotAt, type Scene } from "./scene.ts";
 
 interface Props extends Pick<Scene, "colourOf" | "centre" | "picked"> {
   nodes: Node[];
@@ -22,7 +23,7 @@ const INKS = {
   subtle: "subtle",
   line: "line-strong",
   text: "text",
-  muted: "muted",
+
   accent: "accent",
   warn: "warn",
   bad: "bad",
@@ -38,7 +39,7 @@ const PANS: Record<string, [number, number]> = {
 export function GraphCanvas({ nodes, subject, label, onChoose, ...look }: Props) {
   const ref = useRef<HTMLCanvasElement>(null);
   const layout = useMemo(() => layOut(nodes), [nodes]);
-  const camera = useMemo(() => zoom<HTMLCanvasElement, unknown>().scaleExtent([0.02, 8]).clickDistance(5), []);
+  const camera = useMemo(() => zoom<HTMLCanvasElement, unknown>().scaleExtent([0.02, 12]).clickDistance(5), []);
   const state = useRef({ frame: 0, hovered: undefined as Node | undefined, draw: () => {} }).current;
   const canvas = (): HTMLCanvasElement => ref.current as HTMLCanvasElement;
 

@@ -1,35 +1,12 @@
-import { clip } from "@librarian/okf/page";
-import { count } from "../kit/format.ts";
-import type { Circle, Dot, Layout } from "./layout.ts";
+import { type Label, placeLabels } from "./labels.ts";
+import type { Circle } from "./layout.ts";
 import type { Node } from "./network.ts";
+import { project, type Scene } from "./scene.ts";
 
-export interface Scene {
-  layout: Layout;
-  /** From the layout to the screen: scale by `k`, then move. */
-  camera: { x: number; y: number; k: number };
-  width: number;
-  height: number;
-  ink: Record<"page" | "subtle" | "line" | "text" | "muted" | "accent" | "warn" | "bad", string>;
-  colourOf: (type: string) => string;
-  /** The concept whose neighbourhood this is, and the one under the pointer. */
-  centre?: Node;
-  hovered?: Node;
-  /** What the legend has picked out. The rest is faded. */
-  picked?: (node: Node) => boolean;
-}
-
-/** With more concepts than this in view, single links and names would only be noise. */
+/** With more concepts than this in view, single links would only be noise. */
 const MAX_DETAILED = 900;
-const MAX_LABELS = 140;
-const FONT = '"Inter Variable", system-ui, sans-serif';
 
 type Pen = CanvasRenderingContext2D;
-
-/** A circle where it is on the screen. Dots grow more slowly than distances, so that zooming in makes room for names. */
-export function project({ x, y, r }: Circle, { camera }: Pick<Scene, "camera">): Circle {
-  const { k } = camera;
-  return { x: x * k + camera.x, y: y * k + camera.y, r: Math.max(1.2, r * Math.min(k, k ** 0.25)) };
-}
 
 /** Draws one frame. Only what is in view costs time. */
 export function paint(pen: Pen, scene: Scene): void {
@@ -45,8 +22,20 @@ export function paint(pen: Pen, scene: Scene): void {
   pen.clearRect(0, 0, width, height);
   paintClusters(pen, scene, detailed);
   paintLinks(pen, scene, visible, detailed);
-  paintDots(pen, scene, visible, isLit);
-  paintLabels(pen, scene, visible, isLit);
+  const labels = placeLabels(
+    pen,
+    scene,
+    [...visible].filter(([node]) => isLit(node)),
+  );
+  const named = new Set(labels.flatMap(({ node }) => node ?? []));
+  // In a crowd, the dots that have a name stand out, so that each name plainly belongs to one.
+  const crowded = layout.clusters.length > 0 && named.size > 1 && !hovered && !picked;
+  const alphaOf = (node: Node): number => {
+    if (!isLit(node)) return 0.14;
+    return crowded && !named.has(node) && !node.orphan && !node.missing ? 0.3 : 1;
+  };
+  paintDots(pen, scene, visible, alphaOf);
+  paintLabels(pen, scene, labels);
 }
 
 function paintClusters(pen: Pen, scene: Scene, detailed: boolean): void {
@@ -110,81 +99,28 @@ function paintLinks(pen: Pen, scene: Scene, visible: Map<Node, Circle>, detailed
   );
 }
 
-function paintDots(pen: Pen, scene: Scene, visible: Map<Node, Circle>, isLit: (node: Node) => boolean): void {
+function paintDots(pen: Pen, scene: Scene, visible: Map<Node, Circle>, alphaOf: (node: Node) => number): void {
   const { ink, centre, hovered } = scene;
-  const marks = (): void => {
-    for (const [node, at] of visible) if (node === centre || node === hovered) circle(pen, { ...at, r: at.r + 3.5 });
-  };
   for (const [node, at] of visible) {
-    const alpha = isLit(node) ? 1 : 0.14;
-    const size = scene.picked?.(node) && (node.orphan || node.missing) ? { ...at, r: Math.max(at.r, 2.5) } : at;
+    const alpha = alphaOf(node);
+    // Orphans and broken links stay large enough to be seen from afar.
+    const size = node.orphan || node.missing ? { ...at, r: Math.max(at.r, scene.picked?.(node) ? 3.5 : 2.2) } : at;
     fill(pen, node.missing ? ink.page : scene.colourOf(node.type), alpha, () => circle(pen, size));
     if (node.missing) stroke(pen, ink.bad, alpha, Math.min(2, size.r * 0.7), () => circle(pen, size));
-    if (node.orphan && size.r >= 2.5) {
-      stroke(pen, ink.warn, alpha, Math.min(2, size.r * 0.4), () => circle(pen, { ...size, r: size.r * 1.2 + 1.5 }));
-    }
+    if (node.orphan)
+      stroke(pen, ink.warn, alpha, Math.min(2, size.r * 0.5), () => circle(pen, { ...size, r: size.r * 1.45 }));
+    if (node === centre || node === hovered) stroke(pen, ink.text, 1, 1.5, () => circle(pen, { ...at, r: at.r + 3.5 }));
   }
-  stroke(pen, ink.text, 1, 1.5, marks);
 }
 
-/** The most important names first, and none on top of another. */
-function paintLabels(pen: Pen, scene: Scene, visible: Map<Node, Circle>, isLit: (node: Node) => boolean): void {
-  const { layout, ink, centre, hovered, camera, width } = scene;
-  const taken: number[][] = [];
-  const place = (text: string, x: number, ys: number[], colour: string, backed: boolean): void => {
-    const half = pen.measureText(text).width / 2 + 5;
-    const middle = x < 0 || x > width ? x : Math.max(half, Math.min(width - half, x));
-    const isFree = (y: number): boolean =>
-      taken.every(
-        ([left = 0, right = 0, line = 0]) => middle + half < left || middle - half > right || Math.abs(y - line) > 18,
-      );
-    const y = ys.find(isFree);
-    if (y === undefined) return;
-    taken.push([middle - half, middle + half, y]);
-    fill(pen, ink.page, backed ? 0.92 : 0.78, () => pen.roundRect(middle - half, y - 9, half * 2, 18, 5));
-    pen.globalAlpha = 1;
-    pen.fillStyle = colour;
-    pen.fillText(text, middle, y + 0.5);
-  };
-  const name = (node: Node, at: Circle, strong: boolean): void => {
-    pen.font = `${strong ? "600 13px" : "450 12px"} ${FONT}`;
-    const gap = at.r + (strong || node.orphan ? 15 : 11);
-    place(
-      clip(node.title, strong ? 70 : 32),
-      at.x,
-      [at.y + gap, at.y - gap],
-      node.missing ? ink.bad : ink.text,
-      strong,
-    );
-  };
+function paintLabels(pen: Pen, { ink }: Scene, labels: Label[]): void {
   pen.textAlign = "center";
   pen.textBaseline = "middle";
-  for (const node of new Set([hovered, centre])) {
-    const at = node && visible.get(node);
-    if (at) name(node, at, true);
+  for (const { text, font, x, y, half, node } of labels) {
+    fill(pen, ink.page, 0.85, () => pen.roundRect(x - half, y - 9, half * 2, 18, 5));
+    Object.assign(pen, { font, globalAlpha: 1, fillStyle: node?.missing ? ink.bad : ink.text });
+    pen.fillText(text, x, y + 0.5);
   }
-  const lit = [...visible].filter(([node]) => isLit(node) && node !== hovered && node !== centre);
-  const named =
-    lit.length <= MAX_DETAILED * 1.5 && (hovered || lit.length <= 60 || camera.k > 0.5 || layout.clusters.length === 0);
-  pen.font = `600 12px ${FONT}`;
-  for (const cluster of hovered ? [] : layout.clusters) {
-    const at = project(cluster, scene);
-    const text = clip(cluster.name, 28) + (cluster.r * camera.k > 70 ? ` · ${count(cluster.size)}` : "");
-    place(text, at.x, [named ? at.y - cluster.r * camera.k : at.y], ink.text, true);
-  }
-  const most = layout.clusters.length > 0 ? MAX_LABELS / 2 : MAX_LABELS;
-  for (const [node, at] of named ? lit : []) if (taken.length < most + layout.clusters.length) name(node, at, false);
-}
-
-/** The dot nearest to a point of the screen, if it is within a finger's reach. */
-export function dotAt(x: number, y: number, scene: Pick<Scene, "camera" | "layout">): Dot | undefined {
-  let best: { dot?: Dot; gap: number } = { gap: 8 };
-  for (const dot of scene.layout.dots.values()) {
-    const at = project(dot, scene);
-    const gap = Math.hypot(at.x - x, at.y - y) - at.r;
-    if (gap < best.gap) best = { dot, gap };
-  }
-  return best.dot;
 }
 
 function circle(pen: Pen, { x, y, r }: Circle): void {

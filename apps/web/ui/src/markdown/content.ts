@@ -11,6 +11,10 @@ export function toContent(html: string, place: Place): DocumentFragment {
   for (const item of content.querySelectorAll("li")) showTask(item);
   for (const quote of content.querySelectorAll("blockquote")) showCallout(quote);
   for (const scroller of content.querySelectorAll<HTMLElement>("pre, table")) scroller.tabIndex = 0;
+  // A footnote's mark stays on the line of the word before it.
+  for (const { previousSibling: word } of content.querySelectorAll(".footnote-ref")) {
+    if (word instanceof Text) word.data = word.data.replace(/ $/, "\u00a0");
+  }
   for (const back of content.querySelectorAll(".footnote-backref")) back.ariaLabel = "Back to the text";
   const code = [...content.querySelectorAll("pre > code[class^=language-]")];
   if (code.length > 0) highlight(code).catch(() => {});

@@ -17,18 +17,25 @@ export function Article({ concept }: { concept: Concept }) {
       <article class="stack">
         <header class="stack">
           <h1>{title}</h1>
-          {description && <p class="description">{description}</p>}
+          {description && (
+            <p class="description">
+              <Markdown inline text={description} from={path} />
+            </p>
+          )}
           <div class="row tight">
             <Badges concept={concept} stale={stale} />
             {staleAfter && stale.length === 0 && (
               <Badge icon={Hourglass}>Fresh until {day(staleAfter.slice(0, 10))}</Badge>
             )}
-            {concept.tags.map((tag) => (
-              <a key={tag} class="tag" href={withQuery("/search", { tag })}>
-                #{tag}
-              </a>
-            ))}
+            <span class="row tight">
+              {concept.tags.map((tag) => (
+                <a key={tag} class="tag" href={withQuery("/search", { tag })}>
+                  #{tag}
+                </a>
+              ))}
+            </span>
           </div>
+          {concept.sources.length > 0 && <Sources sources={concept.sources} />}
           <Byline concept={concept} />
         </header>
         {concept.status === "deprecated" && (
@@ -54,7 +61,7 @@ export function Article({ concept }: { concept: Concept }) {
       </article>
       <aside class="rail" aria-label="About this concept">
         {parsed.headings.length > 1 && <Outline headings={parsed.headings} />}
-        {concept.sources.length > 0 && <Sources sources={concept.sources} />}
+
         <section>
           <h2>Backlinks</h2>
           {concept.backlinks.length === 0 && <p class="muted">No concept links here.</p>}

@@ -1,6 +1,6 @@
 import { FileText } from "lucide-preact";
 import type { Card } from "../../../src/routes/wire.ts";
-import { type Crumb, Paged, pathHref, Time } from "../kit/index.ts";
+import { type Crumb, Markdown, Paged, pathHref, Time } from "../kit/index.ts";
 import { Badges } from "./badges.tsx";
 
 /** Concepts as the rows of a `Box`. */
@@ -15,7 +15,11 @@ export function Cards({ cards }: { cards: Card[] }) {
           </a>
           <Badges concept={card} brief />
         </div>
-        {card.description && <p class="muted clamp">{card.description}</p>}
+        {card.description && (
+          <p class="muted clamp">
+            <Markdown inline text={card.description} from={card.path} />
+          </p>
+        )}
       </div>
       <span class="fine nowrap when">
         <Time at={card.date} />

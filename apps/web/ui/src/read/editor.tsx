@@ -99,11 +99,11 @@ export function Editor({ path, query }: { path: string; query: Query<Concept> })
         </div>
       )}
       {mode === "changes" && <FileDiff path={path} before={draft.base} after={draft.text} />}
-      {save.error && <Notice tone="bad">{save.error}</Notice>}
       {signedIn && (
-        <div class="row">
+        <div class="row editor-actions">
+          {save.error && <Notice tone="bad">{save.error}</Notice>}
           <input
-            class="grow summary"
+            class="grow"
             aria-label="Summary"
             placeholder="What changed? (optional, for the log)"
             maxLength={500}

@@ -1,11 +1,11 @@
 import { plural } from "@librarian/okf/page";
-import { GitCommitHorizontal, HeartPulse, LayoutGrid, ScrollText } from "lucide-preact";
+import { CircleAlert, GitCommitHorizontal, LayoutGrid, ScrollText } from "lucide-preact";
 import type { FolderPage, Validation } from "../../../src/routes/wire.ts";
 import { Changes } from "../history/changes.tsx";
 import { Log } from "../history/log.tsx";
 import { Loaded, Page, Tabs, useApi, useSession } from "../kit/index.ts";
 import { Contents } from "./folder.tsx";
-import { findingsOf, Health } from "./health.tsx";
+import { findingsOf, Problems } from "./problems.tsx";
 import { Welcome } from "./welcome.tsx";
 
 /** The pages about the whole bundle. */
@@ -18,7 +18,7 @@ export function Home({ tab }: { tab: string }) {
     { title: "Overview", href: "/read", icon: LayoutGrid },
     { title: "Log", href: "/log", icon: ScrollText },
     { title: "Changes", href: "/changes", icon: GitCommitHorizontal },
-    { title: "Health", href: "/health", icon: HeartPulse, count: findings || undefined },
+    { title: "Problems", href: "/problems", icon: CircleAlert, count: findings || undefined },
   ];
   return (
     <Page
@@ -33,8 +33,8 @@ export function Home({ tab }: { tab: string }) {
       <Tabs label="Memory" tabs={tabs.map((one) => ({ ...one, current: one.href === `/${tab}` }))} />
       {tab === "log" && <Log />}
       {tab === "changes" && <Changes />}
-      {tab === "health" && <Loaded query={health}>{(data) => <Health health={data} />}</Loaded>}
-      {!["log", "changes", "health"].includes(tab) && <Overview />}
+      {tab === "problems" && <Loaded query={health}>{(data) => <Problems health={data} />}</Loaded>}
+      {!["log", "changes", "problems"].includes(tab) && <Overview />}
     </Page>
   );
 }

@@ -1,17 +1,18 @@
 import { FileText, Globe, Quote } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { ConceptPage as Concept, Source } from "../../../src/routes/wire.ts";
-import { actorName, Badge, day, Facts, Markdown, Paged, pathHref } from "../kit/index.ts";
+import { Badge, Facts, Markdown, pathHref } from "../kit/index.ts";
 
 /** The fields that the page already shows in its own way. */
-const SHOWN = /^(?:type|title|description|tags|status|generated|timestamp|verified|stale_after|sources|project)$/i;
+const SHOWN = /^(?:type|title|description|tags|status|generated|timestamp|verified|stale_after|project)$/i;
+const MAX_SOURCES = 6;
 
 /** The rest of the frontmatter, as names and values. */
 export function Properties({ concept }: { concept: Concept }) {
   const fields = Object.entries(concept.frontmatter).filter(([name]) => !SHOWN.test(name));
   if (fields.length === 0) return null;
   return (
-    <details class="box fold properties" open>
+    <details class="box fold properties" open={fields.some(([name]) => name !== "sources")}>
       <summary>Properties</summary>
       <div class="box-body">{show(Object.fromEntries(fields), concept)}</div>
     </details>
@@ -44,30 +45,34 @@ function isLink(text: string): boolean {
   return /^(?:https?:\/\/\S+|\[\[.+\]\])$/.test(text);
 }
 
+/** What a concept rests on, a badge a source. The properties have the details. */
 export function Sources({ sources }: { sources: Source[] }) {
-  const item = ({ resource, title, author, lastModified, path, changed }: Source, at: number) => {
+  const badge = ({ resource, title, path, changed }: Source, at: number) => {
     const isWeb = /^https?:\/\//i.test(resource);
     const Icon = path ? FileText : isWeb ? Globe : Quote;
     const outside = isWeb ? { href: resource, target: "_blank", rel: "noopener noreferrer nofollow" } : undefined;
-    const link = path ? { href: pathHref(path) } : outside;
-    const about = [author && actorName(author), lastModified && day(lastModified.slice(0, 10))].filter(Boolean);
     return (
-      <li key={at} class="source" title={resource}>
-        <Icon size={14} />
-        <div class="grow">
-          {link ? <a {...link}>{title ?? resource}</a> : (title ?? resource)}
-          {about.length > 0 && <p class="fine">{about.join(" · ")}</p>}
-          {changed && <Badge tone="warn">Changed since cited</Badge>}
-        </div>
-      </li>
+      <a
+        key={at}
+        class={changed ? "badge source warn" : "badge source"}
+        title={resource}
+        {...(path ? { href: pathHref(path) } : outside)}
+      >
+        <Icon size={13} />
+        <span>
+          {changed && "Changed: "}
+          {title ?? resource}
+        </span>
+      </a>
     );
   };
   return (
-    <section>
-      <h2>Sources</h2>
-      <Paged items={sources} step={12}>
-        {(shown) => <ul>{shown.map(item)}</ul>}
-      </Paged>
-    </section>
+    <div class="row tight">
+      <span class="fine">Sources</span>
+      {sources.slice(0, MAX_SOURCES).map(badge)}
+      {sources.length > MAX_SOURCES && (
+        <span class="fine">and {sources.length - MAX_SOURCES} more, under Properties</span>
+      )}
+    </div>
   );
 }

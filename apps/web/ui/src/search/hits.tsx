@@ -47,7 +47,7 @@ export function Hit({ hit, words }: { hit: SearchHit; words: string }) {
   // A passage is Markdown. Its marks would only be noise on one line.
   const text = (hit.snippet || hit.description)
     .replace(/\[\^[^\]]*\]:?/g, "")
-    .replace(/\[([^\]]*)\]\([^)]*(?:\)|$)/g, "$1")
+    .replace(/(?<![\w[])\[([^[\]]*)\](?:\([^)]*(?:\)|$))?/g, "$1")
     .replace(/\*\*|```\w*|`|\[\[|\]\]|\|?(?: ?:?-{3,}:? ?\|)+/g, "");
   return (
     <>

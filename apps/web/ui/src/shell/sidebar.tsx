@@ -18,10 +18,10 @@ export function Sidebar({ current }: { current?: View }) {
         <img src="/assets/icon.svg" alt="" width="24" height="24" />
         Librarian
       </a>
-      <button type="button" class="find" aria-label="Search" aria-keyshortcuts="/" onClick={() => searching.set(true)}>
+      <button type="button" class="find" aria-keyshortcuts="/" onClick={() => searching.set(true)}>
         <Search size={16} />
         <span>Search</span>
-        <kbd>{/Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K"}</kbd>
+        <kbd aria-hidden="true">{/Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K"}</kbd>
       </button>
       <span class="menu">
         <Button tone="quiet" icon={open ? X : Menu} label="Menu" pressed={open} onClick={() => setOpen(!open)} />

@@ -15,7 +15,7 @@ const read: View = {
   title: "Read",
   icon: BookOpen,
   component: ReadView,
-  also: ["", "search", "log", "changes", "history", "edit", "health"],
+  also: ["", "search", "log", "changes", "history", "edit", "problems"],
 };
 
 /** The navigation, under its headings. */

@@ -1,5 +1,5 @@
 import type { Trace } from "@librarian/memory";
-import { plural } from "@librarian/okf/page";
+import { clip, plural } from "@librarian/okf/page";
 import { Badge, Box, count, duration, Loaded, Markdown, Notice, type Tone, useApi, withQuery } from "../kit/index.ts";
 import { Paths, Steps } from "./steps.tsx";
 
@@ -14,6 +14,11 @@ export function Layer({ layer }: { layer: string }) {
   return <Badge {...LAYERS[layer]}>{layer}</Badge>;
 }
 
+/** The first line of what was asked. */
+export function titleOf({ input, kind }: Pick<Trace, "input" | "kind">): string {
+  return clip(input.trim().split("\n")[0] || kind, 120);
+}
+
 /** All of one trace. Without `whole`, the page around it already shows what was asked and answered. */
 export function TraceBody({ id, whole }: { id: string; whole?: boolean }) {
   const query = useApi<Trace>(withQuery("/api/trace", { id }), { follows: "traces" });
@@ -23,7 +28,7 @@ export function TraceBody({ id, whole }: { id: string; whole?: boolean }) {
         <>
           <Figures trace={trace} />
           {trace.error && <Notice tone="bad">{trace.error}</Notice>}
-          {whole && trace.input.length > 120 && (
+          {whole && trace.input.trim() && trace.input.trim() !== titleOf(trace) && (
             <Box title="Asked">
               <p class="verbatim">{trace.input}</p>
             </Box>

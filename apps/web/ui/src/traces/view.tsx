@@ -1,5 +1,5 @@
 import type { Trace, TraceSummary } from "@librarian/memory";
-import { clip, oneLine } from "@librarian/okf/page";
+
 import { CircleCheck, CircleX, Route, SearchX } from "lucide-preact";
 import {
   Badge,
@@ -18,7 +18,7 @@ import {
   type ViewProps,
   withQuery,
 } from "../kit/index.ts";
-import { Layer, TraceBody } from "./trace.tsx";
+import { Layer, TraceBody, titleOf } from "./trace.tsx";
 
 export function TracesView({ rest }: ViewProps) {
   return rest ? <TracePage id={rest} /> : <TraceList />;
@@ -28,7 +28,7 @@ function TracePage({ id }: { id: string }) {
   const { data } = useApi<Trace>(withQuery("/api/trace", { id }), { follows: "traces" });
   return (
     <Page
-      title={clip(oneLine(data?.input || data?.kind || "Trace"), 120)}
+      title={data ? titleOf(data) : "Trace"}
       crumbs={[{ title: "Traces", href: "/traces" }]}
       lead={
         data && (
@@ -104,7 +104,7 @@ function row({ id, kind, input, layer, notation, error, startedAt, durationMs, u
       <Icon size={16} role="img" aria-label={error ? "Failed" : "Finished"} />
       <div class="grow">
         <a class="title clamp" href={`/traces/${id}`}>
-          {clip(input || kind, 240)}
+          {titleOf({ input, kind })}
         </a>
         <p class="fine truncate">{error ?? notation}</p>
       </div>

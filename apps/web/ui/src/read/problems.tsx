@@ -33,7 +33,7 @@ export function findingsOf({ problems, brokenLinks, stale, orphans, inbox, confl
   ].filter(({ rows }) => rows.length > 0);
 }
 
-export function Health({ health }: { health: Validation }) {
+export function Problems({ health }: { health: Validation }) {
   const findings = findingsOf(health);
   if (findings.length === 0) {
     return (
