@@ -2,6 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { note } from "../packages/bundle/src/bundle.fixture.ts";
+import { listTraces } from "../packages/memory/src/trace.ts";
 import { omp } from "./support/harnesses.ts";
 import { connect, librarian, offlineEnv } from "./support/librarian.ts";
 import { startModel } from "./support/model.ts";
@@ -75,13 +76,11 @@ describe.if(omp.available())("query", () => {
   });
 
   test("a slow model holds up no call, and the same call again gets the outcome of the same worker", async () => {
-    const { promise: released, resolve } = Promise.withResolvers();
-    const slow = async ({ prompt, step }) => {
-      await released;
-      return prompt.startsWith("# File")
-        ? [{ calls: [write("/b.md", "berry")] }, "Stored."][step]
-        : "An apple (/a.md).";
-    };
+    const [filing, answering] = [Promise.withResolvers(), Promise.withResolvers()];
+    const slow = ({ prompt, step }) =>
+      prompt.startsWith("# File")
+        ? filing.promise.then(() => (step ? "Stored." : { calls: [write("/b.md", "berry")] }))
+        : answering.promise.then(() => "An apple (/a.md).");
     await using it = await start({ "a.md": note("apple") }, slow, { LIBRARIAN_WAIT: "200ms", QUERY_CACHE: "false" });
     for (const _ of [1, 2]) {
       expect(await it.call("memory_add", { content: "berry" })).toContain("A worker is filing it");
@@ -89,10 +88,23 @@ describe.if(omp.available())("query", () => {
         /^1\. \/a\.md.*ask the same question again/s,
       );
     }
-    resolve();
-    await eventually(async () => (await it.call("memory_query", { question: "apple" })).startsWith("An apple"));
+    filing.resolve();
     await eventually(async () => (await it.call("memory_add", { content: "berry" })).includes("created /b.md"));
+    answering.resolve();
+    await eventually(async () => (await it.call("memory_query", { question: "apple" })).startsWith("An apple"));
     expect(it.turns()).toBe(2);
+  });
+
+  test("an answer that nobody collected is not given once the bundle has changed", async () => {
+    await using it = await start({ "a.md": note("apple") }, ["Old (/a.md)."], { LIBRARIAN_WAIT: "1ms" });
+    await it.call("memory_query", { question: "apple" });
+    await eventually(() => listTraces(it.bundle).length === 1 && processesOf(it.env).length === 1);
+    it.model.script = ["New (/a.md)."];
+    await offline(it.bundle, "add", "More on apples");
+    const answer = await eventually(async () =>
+      /^(Old|New)/.exec(await it.call("memory_query", { question: "apple" })),
+    );
+    expect(answer[0]).toBe("New");
   });
 
   test("a cancelled question ends its worker", async () => {

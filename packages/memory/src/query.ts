@@ -40,6 +40,8 @@ interface Answer extends Question, Citations {
   layer: Trace["layer"];
   traceId: string;
   witnesses: Witness[];
+  /** The bundle's, when the turn ended. */
+  fingerprint: string;
 }
 
 const MAX_ANSWER_CHARS = 30_000;
@@ -65,10 +67,9 @@ export async function query(memory: Memory, asked: Question, waiting: Waiting = 
   try {
     const work = (job: Job): Promise<Answer> => ask(memory, request, { fingerprint, key }, job);
     const join = (): Promise<Answer | undefined> => jobs.join(`query ${JSON.stringify(subject)}`, waiting, true, work);
-    const wasRunning = jobs.isRunning(`query ${JSON.stringify(subject)}`);
     let answer = await join();
     // An outcome that waited to be collected may have been overtaken by an edit.
-    if (answer && !wasRunning && !recall.stillHold(answer.witnesses)) answer = await join();
+    if (answer && answer.fingerprint !== (await memory.kb.fingerprint())) answer = await join();
     if (answer) return noted(answered(memory, answer, answer.layer));
     const why =
       "The worker is still answering: ask the same question again to get its answer. Meanwhile, the best passages.";
@@ -95,9 +96,10 @@ async function ask(
   const text = clip(turn.text.trim(), MAX_ANSWER_CHARS);
   const citations = citationsIn(text, draft);
   const witnesses = recall.witness(citations.cited);
-  const answer = { ...request, ...citations, text, layer: trace.layer, traceId: trace.id, witnesses };
+  const fingerprint = await kb.fingerprint();
+  const answer = { ...request, ...citations, text, layer: trace.layer, traceId: trace.id, witnesses, fingerprint };
   const sound = citations.missing.length + citations.unseen.length === 0;
-  if (sound && (memory.cacheMs || memory.hotMs) && (await kb.fingerprint()) === at.fingerprint) {
+  if (sound && (memory.cacheMs || memory.hotMs) && fingerprint === at.fingerprint) {
     await recall.set("answer", at.key, { ...answer, question: clip(answer.question, 500) });
   }
   if (memory.resident) fileAbandoned(memory);
