@@ -1,0 +1,28 @@
+// One writer of the stress run. Each write is one change: a new concept, and a line in a list that all writers share.
+import { writeSync } from "node:fs";
+import { ConflictError, KnowledgeBase } from "@librarian/bundle";
+
+const [root = "", name = "", count = "0"] = process.argv.slice(2);
+const kb = new KnowledgeBase({ root });
+
+for (let written = 0; written < Number(count); ) {
+  const id = `${name}n${written}`;
+  const list = `/lists/${written % 3}.md`;
+  const before = kb.readFile(list);
+  const edits = [
+    { path: `/facts/${written % 7}/${id}.md`, before: null, after: Buffer.from(`---\ntype: Fact\n---\n\n${id}\n`) },
+    {
+      path: list,
+      before,
+      after: Buffer.concat([before ?? Buffer.from("---\ntype: List\n---\n\n"), Buffer.from(`- ${id}\n`)]),
+    },
+  ];
+  try {
+    await kb.commit({ actor: "process:stress", summary: `wrote ${id}`, edits });
+    writeSync(1, `${id}\n`);
+    written++;
+  } catch (error) {
+    if (!(error instanceof ConflictError)) throw error;
+  }
+}
+await kb.close();
