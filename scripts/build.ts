@@ -1,17 +1,8 @@
 // Builds every program into dist/. Bytecode is what makes the server start quickly.
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PROGRAMS } from "../apps/cli/src/programs.ts";
+import { buildUi } from "../apps/web/ui/build.ts";
 
 const root = join(import.meta.dir, "..");
 const dist = join(root, "dist");
@@ -33,15 +24,12 @@ try {
       minify: { whitespace: true, syntax: true },
     });
   }
-  if (existsSync(join(root, "apps/web/ui/build.ts"))) {
-    const { buildUi } = await import(join(root, "apps/web/ui/build.ts"));
-    await buildUi(join(staging, "ui"));
-    rmSync(join(dist, "ui"), { recursive: true, force: true });
-  }
+  await buildUi(join(staging, "ui"));
   // The stamp lists what was built. All of it is as old as the start of the build, so any later change shows.
   const files = [...new Bun.Glob("**").scanSync(staging)].sort();
   writeFileSync(stamp, files.map((file) => `${file}\n`).join(""));
   for (const file of [...files, ".built"]) utimesSync(join(staging, file), started, started);
+  rmSync(join(dist, "ui"), { recursive: true, force: true });
   // The stamp goes in last.
   for (const name of readdirSync(staging).sort().reverse()) renameSync(join(staging, name), join(dist, name));
 } finally {

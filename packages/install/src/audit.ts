@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { clientTitle } from "@librarian/clients";
-import { REGISTRABLE } from "@librarian/clients/edit";
+import { CALL_TIMEOUT_SECONDS, REGISTRABLE } from "@librarian/clients/edit";
 import { findProgram, profileFolders } from "@librarian/harness/locate";
 import { type Check, messageOf } from "@librarian/okf/problem";
 import { BACKENDS, currentHost, installedHarnesses, pointsIntoNamedProfile, TITLES } from "./harnesses.ts";
@@ -82,6 +82,11 @@ function shellChecks(installation: Installation): Check[] {
       detail,
       remedy: "Unset OMP_AGENT_DIR in your shell's start-up file.",
     });
+  }
+  const ompTimeout = Number(shell.OMP_MCP_TIMEOUT_MS);
+  if (ompTimeout > 0 && ompTimeout < CALL_TIMEOUT_SECONDS * 1000) {
+    const detail = "OMP_MCP_TIMEOUT_MS beats the registration's timeout, and would cut deep calls short";
+    checks.push({ name: "Shell", status: "warn", detail, remedy: "Unset it in your shell's start-up file." });
   }
   return checks;
 }

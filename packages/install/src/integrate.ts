@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { applyEdit, type FileEdit, type Registrable } from "@librarian/clients/edit";
 import { HarnessError } from "@librarian/harness";
@@ -9,7 +9,7 @@ import { type Ledger, missingFolders, pruneFolders, readLedger, writeLedger } fr
 import { commandPart } from "./parts/command.ts";
 import { settingsPart } from "./parts/settings.ts";
 import { clientParts, harnessParts } from "./parts/survey.ts";
-import type { Values } from "./settings-file.ts";
+import { makeHome, type Values } from "./settings-file.ts";
 import type { Installation, Outcome, Part, Plan } from "./types.ts";
 
 export interface IntegrateOptions {
@@ -39,7 +39,7 @@ export function integrate(installation: Installation, options: IntegrateOptions 
   const ledger = readLedger(home);
   const ownership = { ledger, force };
   const backups = join(home, "backups", new Date().toISOString().replace(/[:.]/g, "-"));
-  if (!dryRun && !remove) mkdirSync(home, { recursive: true, mode: 0o700 });
+  if (!dryRun && !remove) makeHome(home);
 
   const carryOut = (part: Part): Outcome => {
     try {

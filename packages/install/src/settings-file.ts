@@ -24,17 +24,24 @@ export function freshToken(): string {
   return randomBytes(32).toString("base64url");
 }
 
+/** Makes `LIBRARIAN_HOME`, for its owner alone, unless it exists. */
+export function makeHome(home: string): void {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw cannotCreate(home, error);
+  }
+}
+
 /** Creates the settings file with a fresh `AUTH_TOKEN`, and returns the token. An existing file is left as it is. */
 export function ensureSettingsFile(home: string): string | undefined {
   if (existsSync(settingsFile(home))) return undefined;
   const AUTH_TOKEN = freshToken();
+  makeHome(home);
   try {
-    mkdirSync(home, { recursive: true, mode: 0o700 });
     applyEdit(planSettings(home, { AUTH_TOKEN }) as FileEdit);
   } catch (error) {
-    throw new UserError(
-      `Cannot create ${settingsFile(home)}: ${messageOf(error)}. Set LIBRARIAN_HOME to another folder.`,
-    );
+    throw cannotCreate(settingsFile(home), error);
   }
   return AUTH_TOKEN;
 }
@@ -63,4 +70,10 @@ function assign(text: string, name: string, value: string | undefined): string {
     if (Bun.deepEquals({ ...parseEnv(result) }, { ...before, [name]: value })) return result;
   }
   throw new UserError(`the value of ${name} cannot be written in it`);
+}
+
+function cannotCreate(path: string, error: unknown): UserError {
+  return new UserError(
+    `Cannot create ${path}: ${messageOf(error)}. Set LIBRARIAN_HOME to a folder that you can write to.`,
+  );
 }

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { installedClients, type Registrable } from "@librarian/clients/edit";
 import { type Backend, createHarness, type Identity } from "@librarian/harness";
 import { UserError } from "@librarian/okf/problem";
-import { harnessOptions, installedHarnesses, machineOf, TITLES } from "./harnesses.ts";
+import { harnessOptions, installedHarnesses, locations, machineOf, TITLES } from "./harnesses.ts";
 import { standingOf } from "./parts/survey.ts";
 import { freshToken, storedSettings, type Values } from "./settings-file.ts";
 import type { Installation } from "./types.ts";
@@ -56,6 +56,7 @@ export function settingsFor(installation: Installation, { bundle, backend, model
   const fault = bundleFault(bundle);
   if (fault) throw new UserError(fault);
   const values: Values = {
+    ...locations(installation),
     BUNDLE_ROOT: bundle,
     AUTH_TOKEN: storedSettings(installation.home).AUTH_TOKEN || freshToken(),
     LIBRARIAN_AGENT_BACKEND: backend,

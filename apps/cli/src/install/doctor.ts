@@ -54,5 +54,5 @@ function lineOf(check: Check, app: App): string {
   const plain = (text: string) => withTilde(text, app).replace(/\p{Cc}+/gu, " ");
   const status = styleText(COLOURS[check.status], check.status.padEnd(4), { stream: process.stdout });
   const remedy = check.status === "ok" ? "" : `\n      ${plain(check.remedy)}`;
-  return `${status}  ${plain(`${check.name}: ${check.detail}`)}${remedy}`;
+  return `${status}  ${plain(`${check.name.replace(/^./, (first) => first.toUpperCase())}: ${check.detail}`)}${remedy}`;
 }

@@ -1,3 +1,4 @@
+import { dropDamagedIndex } from "@librarian/bundle/checks";
 import {
   diffOf,
   genericEntry,
@@ -51,6 +52,10 @@ export function clientsOf(given: string[] = []): Registrable[] {
 /** Integrates, and words the result for a person and for `--json`. */
 export function runIntegrate(app: App, installation: Installation, options: IntegrateOptions) {
   const integration = integrate(installation, options);
+  if (!options.remove && dropDamagedIndex(app.settings.BUNDLE_ROOT, options.dryRun)) {
+    const advice = "It was damaged, and is built again from your files at its next use.";
+    integration.outcomes.push({ name: "Search index", result: "changed", edits: [], advice });
+  }
   const problems = options.remove ? [] : app.settings.problems;
   const ok = problems.length === 0 && integration.outcomes.every((outcome) => outcome.result !== "failed");
   const outcomes = integration.outcomes.map((outcome) => {
@@ -71,9 +76,9 @@ function linesOf(outcome: Outcome, { dryRun, remove }: IntegrateOptions): string
   if (outcome.result === "failed") return [`failed   ${outcome.name}: ${outcome.message}`];
   if (dryRun) return [`# ${outcome.name}`, ...outcome.edits.map(diffOf), ""];
   const [first, ...more] = outcome.edits.map((edit) => edit.file);
-  const files = more.length > 0 ? `${first} and ${more.length} more` : first;
+  const files = first ? ` (${first}${more.length > 0 ? ` and ${more.length} more` : ""})` : "";
   const advice = outcome.advice ? [`         ${outcome.advice}`] : [];
-  return [`${remove ? "removed" : "updated"}  ${outcome.name} (${files})`, ...advice];
+  return [`${remove ? "removed" : "updated"}  ${outcome.name}${files}`, ...advice];
 }
 
 function summary(
@@ -90,7 +95,7 @@ function summary(
     );
   }
   if (options.dryRun && has("changed")) lines.push("This was a dry run: nothing has changed.");
-  else if (options.remove && has("changed")) lines.push(`Your notes and ${installation.home} are untouched.`);
+  else if (options.remove && has("changed")) lines.push("Your notes and settings stay.");
   if (has("failed")) lines.push("Correct what failed, then run this again.");
   else if (!has("changed")) lines.push(options.remove ? "There was nothing to remove." : "Nothing needed changing.");
   return lines;

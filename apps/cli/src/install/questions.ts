@@ -1,3 +1,4 @@
+import { constants } from "node:os";
 import { resolve } from "node:path";
 import * as prompts from "@clack/prompts";
 import type { Backend } from "@librarian/harness";
@@ -13,7 +14,6 @@ import {
   type Registrable,
   TITLES,
 } from "@librarian/install";
-import { UserError } from "@librarian/okf/problem";
 import type { App } from "../app.ts";
 import { hasMeaning, MEANING_OFFER } from "../shelves/meaning.ts";
 import { withTilde } from "./installation.ts";
@@ -35,6 +35,7 @@ export async function choose(
   const usual =
     [...harnesses, "none" as const].find((name) => name === settings.LIBRARIAN_AGENT_BACKEND) ?? harnesses[0];
 
+  if (ask) prompts.intro("Librarian setup");
   const bundle = given.bundle ?? (ask ? await askBundle(app) : settings.BUNDLE_ROOT);
   const backend = given.backend ?? (ask && usual && harnesses.length > 0 ? await askBackend(harnesses, usual) : usual);
   const setting = async (part: "model" | "provider"): Promise<string> => {
@@ -51,6 +52,7 @@ export async function choose(
   const embeddings =
     given.embeddings ??
     (ask && !(await hasMeaning(app)) && answered(await prompts.confirm({ message: MEANING_OFFER })));
+  if (ask) prompts.outro("Setting up");
   return { bundle, backend, model, provider, clients, embeddings };
 }
 
@@ -71,7 +73,7 @@ async function askBackend(harnesses: Backend[], initialValue: Backend | "none"):
     ...harnesses.map((value) => ({ value, label: TITLES[value] })),
     { value: "none" as const, label: "None", hint: "no dreams; other clients get passages instead of answers" },
   ];
-  const message = "Which harness should run scheduled dreams, and serve clients that are no harness?";
+  const message = "Which harness should run scheduled dreams, and answer for your other clients?";
   return answered(await prompts.select<Backend | "none">({ message, options, initialValue }));
 }
 
@@ -83,6 +85,8 @@ async function askClients(found: Registrable[]): Promise<Registrable[]> {
 }
 
 function answered<Answer>(answer: Answer): Exclude<Answer, symbol> {
-  if (prompts.isCancel(answer)) throw new UserError("Setup was cancelled. Nothing has changed.");
-  return answer as Exclude<Answer, symbol>;
+  if (!prompts.isCancel(answer)) return answer as Exclude<Answer, symbol>;
+  // A prompt reads Ctrl-C as a key, so no signal arrives.
+  prompts.cancel("Nothing has changed.");
+  process.exit(128 + constants.signals.SIGINT);
 }
