@@ -84,6 +84,12 @@ export function withoutServers(slot: Slot, text: string, names: string[]): strin
   return names.reduce((result, name) => withValue(result, format, [...key, name], undefined), text);
 }
 
+/** The text with the private server in place of all others. */
+export function withOnlyRelay(slot: Slot, text: string, relay: Pick<Launch, "command" | "args">): string {
+  const format = formatOf(slot.file);
+  return withValue(text, format, slot.key(parseConfig(text, format)), { [PRIVATE_NAME]: relay });
+}
+
 /** An entry under our name is ours when it starts Librarian or carries one of its settings, however damaged the rest. */
 function isOurs(entry: unknown): entry is Table {
   if (!isTable(entry)) return false;

@@ -55,6 +55,8 @@ test.each([
   ],
   ["OMP worker profile", "mcpServers", copy(OMP, `${OMP_WORKER}/mcp.json`)],
   ["OMP worker profile", "enableProjectConfig", change(`${OMP_WORKER}/config.yml`, "Config: false", "Config: true")],
+  ["OMP worker profile", "mcpServers", write(`${OMP_WORKER}/mcp.json`, '{"mcpServers": {"x": {"command": "x"}}}')],
+  ["Hermes worker profile", "mcp_servers", change(`${HERMES_WORKER}/config.yaml`, "  librarian-okf:", "  other:")],
   ["Codex", "not registered", write(".codex/config.toml", "")],
 ])("%s: doctor says %j, and integrate repairs it", (name, detail, damage) => {
   const user = integrated();
@@ -100,9 +102,11 @@ test("having no harness is a warning, but having chosen a missing one fails", ()
 test("what only the shell has is named, and its value is not", () => {
   const user = integrated(["claude-desktop"]);
   Object.assign(user.shell, { XAI_API_KEY: "hunter2", BUNDLE_ROOT: "/hunter2", OMP_AGENT_DIR: `~/${OMP_WORKER}` });
+  user.shell.OMP_MCP_TIMEOUT_MS = "30000";
   expect(user.findings().map(({ name, status, detail }) => [name, status, /[A-Z_]{9,}/.exec(detail)[0]])).toEqual([
     ["Shell", "warn", "BUNDLE_ROOT"],
     ["Shell", "warn", "OMP_AGENT_DIR"],
+    ["Shell", "warn", "OMP_MCP_TIMEOUT_MS"],
     ["Hermes profile default: server", "warn", "XAI_API_KEY"],
     ["Claude Desktop: provider keys", "warn", "XAI_API_KEY"],
   ]);

@@ -84,6 +84,29 @@ describe("harnesses", () => {
     expect(existsSync(user.at(".hermes/skills/librarian/SKILL.md"))).toBe(true);
   });
 
+  test("a profile of the user's that is named librarian becomes the worker's only by force, and a stale clone does at once", () => {
+    const path = ".hermes/profiles/librarian/config.yaml";
+    const servers = (user) => Object.keys(user.config(path).mcp_servers);
+    const own = scratchUser({ [path]: HERMES }, ["hermes"]);
+    expect(failures(integrate(own.installation))).toEqual([expect.stringContaining("a profile of your own")]);
+    expect(own.text(path)).toBe(HERMES);
+    const { backups } = integrate(own.installation, { force: true });
+    expect([servers(own), readFileSync(join(backups, own.at(path)), "utf8")]).toEqual([["librarian-okf"], HERMES]);
+
+    const cloned = scratchUser({ [path]: `${HERMES}    librarian: {command: librarian, args: [mcp]}\n` }, ["hermes"]);
+    integrate(cloned.installation);
+    expect([servers(cloned), cloned.findings()]).toEqual([["librarian-okf"], []]);
+  });
+
+  test("a worker's file that links to an ordinary profile's is not written through", () => {
+    const user = scratchUser({ ...PROFILES, ".hermes/profiles/librarian/SOUL.md": "" });
+    symlinkSync("../../.env", user.at(".hermes/profiles/librarian/.env"));
+    expect(failures(integrate(user.installation))).toEqual([
+      expect.stringContaining("also that of your profile default"),
+    ]);
+    expect(user.text(".hermes/.env")).toBe(PROFILES[".hermes/.env"]);
+  });
+
   test("what the user added to our entry stays through a repair", () => {
     const user = scratchUser(PROFILES);
     integrate(user.installation);

@@ -48,6 +48,11 @@ export function integrate(installation: Installation, options: IntegrateOptions 
         for (const edit of plan.edits) apply(edit, ledger, backups);
         record(ledger, part, plan, remove);
         writeLedger(home, ledger);
+        if (plan.isFirstHalf) {
+          const rest = carryOut(part);
+          if (rest.result === "failed") return rest;
+          if (rest.result === "changed") return { ...rest, edits: [...plan.edits, ...rest.edits] };
+        }
       }
       if (plan.edits.length === 0) return { name: part.name, result: "unchanged" };
       return { name: part.name, result: "changed", edits: plan.edits, advice: plan.advice };

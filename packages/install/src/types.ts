@@ -42,6 +42,8 @@ export interface Plan {
   remedy?: string;
   /** What to tell the user once the edits are made. */
   advice?: string;
+  /** Whether the part must be planned once more after these edits. */
+  isFirstHalf?: boolean;
   /** Set when the edits put something of ours into a file of the user's. */
   claim?: { scaffold?: Scaffold };
 }

@@ -75,7 +75,7 @@ function linesOf(outcome: Outcome, { dryRun, remove }: IntegrateOptions): string
   if (outcome.result === "unchanged") return [];
   if (outcome.result === "failed") return [`failed   ${outcome.name}: ${outcome.message}`];
   if (dryRun) return [`# ${outcome.name}`, ...outcome.edits.map(diffOf), ""];
-  const [first, ...more] = outcome.edits.map((edit) => edit.file);
+  const [first, ...more] = new Set(outcome.edits.map((edit) => edit.file));
   const files = first ? ` (${first}${more.length > 0 ? ` and ${more.length} more` : ""})` : "";
   const advice = outcome.advice ? [`         ${outcome.advice}`] : [];
   return [`${remove ? "removed" : "updated"}  ${outcome.name}${files}`, ...advice];

@@ -5,7 +5,7 @@ import type { Shelf } from "../shelf.ts";
 const CLIENTS = "claude-code, claude-desktop, codex, cursor, vscode, gemini or opencode";
 const CLIENT = ["--client <name>", `also register with ${CLIENTS} (repeatable)`, repeated] as const;
 const DRY_RUN = ["--dry-run", "show the changes as diffs, and make none"] as const;
-const FORCE = ["--force", 'replace another program\'s server or skill that is named "librarian"'] as const;
+const FORCE = ["--force", 'replace a server, skill or profile of your own that is named "librarian"'] as const;
 
 export const install: Shelf = {
   commands(program, cli) {

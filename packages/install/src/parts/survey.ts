@@ -57,7 +57,7 @@ export function harnessParts(installation: Installation, backend: Backend, owner
     ownership,
   );
   return [
-    workerPart(installation, backend, worker),
+    workerPart(installation, worker, ordinary, ownership),
     ...[workerSkill].filter((part) => existsSync(part.file) && !shared.has(realPath(part.file))),
     ...parts,
   ];

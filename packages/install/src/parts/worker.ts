@@ -1,41 +1,84 @@
 import { existsSync } from "node:fs";
-import { type Profile, planEdit, profileSlot, readText, serversIn } from "@librarian/clients/edit";
-import { type Backend, workerLogin, workerProfileFiles } from "@librarian/harness";
+import { basename, join } from "node:path";
+import {
+  type Profile,
+  planEdit,
+  profileSlot,
+  readText,
+  realPath,
+  serversIn,
+  withOnlyRelay,
+} from "@librarian/clients/edit";
+import { workerLogin, workerProfileFiles } from "@librarian/harness";
+import { SERVER_NAME } from "@librarian/harness/locate";
+import { messageOf, UserError } from "@librarian/okf/problem";
 import { harnessOptions, TITLES } from "../harnesses.ts";
-import type { Installation, Part } from "../types.ts";
+import type { Installation, Part, Plan } from "../types.ts";
+import type { Ownership } from "./registration.ts";
 
-/** The isolated profile that a harness's workers run in. */
-export function workerPart(installation: Installation, backend: Backend, profile: Profile): Part {
-  const options = harnessOptions(installation, backend);
+/** The isolated profile that a harness's workers run in. It never writes to a file of the `ordinary` profiles. */
+export function workerPart(
+  installation: Installation,
+  profile: Profile,
+  ordinary: Profile[],
+  ownership: Ownership,
+): Part {
+  const options = harnessOptions(installation, profile.harness);
+  const title = TITLES[profile.harness];
+  const slot = profileSlot(profile);
+
+  function servers() {
+    try {
+      return serversIn(slot, readText(profile.file) ?? "");
+    } catch (error) {
+      throw new UserError(`in its ${basename(profile.file)}, ${messageOf(error)}`);
+    }
+  }
+
+  function planFile(path: string, change: (text?: string) => string, mode?: number) {
+    const owner = ordinary.find(({ folder }) => realPath(join(folder, basename(path))) === realPath(path));
+    if (owner)
+      throw new UserError(`its ${basename(path)} is also that of your profile ${owner.name}, and must be its own`);
+    return planEdit(path, change, mode) ?? [];
+  }
+
+  /**
+   * A profile that lists other servers, but not the private one, passes for the user's own. It is taken back only if
+   * it has been the worker's, is a clone that lists our public server, or the user insists.
+   */
+  function reclaim(): Plan | undefined {
+    const listed = servers();
+    const isOurs = ownership.force || profile.folder in ownership.ledger.files || listed.public.length > 0;
+    if (!isOurs || listed.private.includes(SERVER_NAME) || !existsSync(profile.folder)) return undefined;
+    const edits = [planFile(profile.file, (text = "") => withOnlyRelay(slot, text, installation.relay))].flat();
+    const detail = `${profile.file}: ${profile.key} must list librarian-okf and nothing else`;
+    return { edits, status: "fail", detail, isFirstHalf: true };
+  }
+
+  function converge(): Plan {
+    const files = workerProfileFiles(options);
+    const edits = files.flatMap(({ path, content, mode }) => planFile(path, () => content, mode));
+    const login =
+      `The worker follows your ${title} model settings and API keys. Logins (OAuth) are never copied: ` +
+      `if you use one, ${workerLogin(options)}.`;
+    const isNew = !existsSync(profile.file) || !(profile.folder in ownership.ledger.files);
+    const change = { edits, claim: {}, advice: isNew ? login : undefined };
+    if (edits.length === 0) return { ...change, status: "ok", detail: "reaches librarian-okf and nothing else" };
+    if (!existsSync(profile.file)) return { ...change, status: "fail", detail: `${profile.file} does not exist` };
+    const faults = files.flatMap(({ path, breaches, mode }) => [
+      ...(breaches.length > 0 ? [`${path} breaks the isolation in ${breaches.join(", ")}`] : []),
+      ...(planEdit(path, (text) => text, mode) ? [`other users can read ${path}`] : []),
+    ]);
+    if (faults.length > 0) return { ...change, status: "fail", detail: faults.join("; ") };
+    return { ...change, status: "ok", detail: "is isolated, and takes up your new model settings at its next start" };
+  }
+
   return {
-    name: `${TITLES[backend]} worker profile`,
+    name: `${title} worker profile`,
     file: profile.folder,
-
-    plan() {
-      const files = workerProfileFiles(options);
-      const edits = files.flatMap(({ path, content, mode }) => planEdit(path, () => content, mode) ?? []);
-      if (edits.length === 0) return { edits, status: "ok", detail: "reaches librarian-okf and nothing else" };
-      if (!existsSync(profile.file)) {
-        const advice =
-          `The worker follows your ${TITLES[backend]} model settings and API keys. Logins (OAuth) are never copied: ` +
-          `if you use one, ${workerLogin(options)}.`;
-        return { edits, status: "fail", detail: `${profile.file} does not exist`, advice };
-      }
-      const faults = [
-        ...files
-          .filter((file) => file.breaches.length > 0)
-          .map((file) => `${file.path}: ${file.breaches.join(", ")} is not as a worker needs it`),
-        ...files
-          .filter(({ path, mode }) => planEdit(path, (text) => text, mode))
-          .map(({ path }) => `other users can read ${path}`),
-      ];
-      if (faults.length > 0) return { edits, status: "fail", detail: faults.join("; ") };
-      return { edits, status: "ok", detail: "is isolated, and takes up your new model settings at its next start" };
-    },
-
+    plan: () => reclaim() ?? converge(),
     removal() {
-      const isWorker = serversIn(profileSlot(profile), readText(profile.file) ?? "").private.length > 0;
-      if (!isWorker) return [];
+      if (servers().private.length === 0) return [];
       return workerProfileFiles(options).flatMap(({ path }) => planEdit(path, () => undefined) ?? []);
     },
   };
