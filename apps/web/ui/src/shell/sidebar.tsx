@@ -21,7 +21,7 @@ export function Sidebar({ current }: { current?: View }) {
       <button type="button" class="find" aria-keyshortcuts="/" onClick={() => searching.set(true)}>
         <Search size={16} />
         <span>Search</span>
-        <kbd aria-hidden="true">{/Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K"}</kbd>
+        <kbd>{/Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K"}</kbd>
       </button>
       <span class="menu">
         <Button tone="quiet" icon={open ? X : Menu} label="Menu" pressed={open} onClick={() => setOpen(!open)} />
