@@ -16,16 +16,16 @@ export function inverseFrequency(holding: number, passages: number): number {
  * A match on one word of many therefore stays small even when it is the best there is.
  */
 export function wordScores(roster: Roster, text: string): Float32Array {
-  const scores = new Float32Array(roster.keys.length);
+  const scores = roster.blankScores();
   const perWord = (K1 * B * roster.passages) / roster.words;
-  let whole = 0;
-  for (const [term, repeats] of queryTerms(text)) {
+  const asked = [...queryTerms(text)].map(([term, repeats]) => {
     const { holding, groups } = roster.postings.ofTerm(term);
-    const worth = (inverseFrequency(holding, roster.passages) * repeats * (K3 + 1)) / (repeats + K3);
-    whole += worth;
-    for (const { count, slots } of groups) addTerm(scores, roster, slots, count, worth, perWord);
+    return { groups, worth: (inverseFrequency(holding, roster.passages) * repeats * (K3 + 1)) / (repeats + K3) };
+  });
+  const whole = asked.reduce((sum, { worth }) => sum + worth, 0);
+  for (const { groups, worth } of asked) {
+    for (const { count, slots } of groups) addTerm(scores, roster, slots, count, worth / whole, perWord);
   }
-  if (whole > 0) for (let slot = 0; slot < scores.length; slot++) (scores[slot] as number) /= whole;
   return scores;
 }
 

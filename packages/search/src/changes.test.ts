@@ -94,3 +94,17 @@ test("a passage of 150,000 distinct words is indexed and removed whole", async (
   index.remove("vast");
   expect(index.explain("w7 w149999").map(({ passages }) => passages)).toEqual([1, 0]);
 });
+
+test("the first few hits are the start of the whole ranking, whatever the weights and boosts", async () => {
+  const spread = Array.from({ length: 300 }, (_, n) =>
+    note(`n${n}`, `${"otter ".repeat(1 + (n % 13))}${"fur ".repeat((n * 7) % 31)}`, {
+      weight: [1, 0.5, 2][n % 3],
+      labels: n % 5 === 0 ? ["x"] : [],
+    }),
+  );
+  const index = indexOf(spread);
+  const boost = [{ label: "x", factor: 3 }];
+  const all = await ids(index, "otter", { limit: Infinity, boost });
+  expect(all).toHaveLength(300);
+  expect(await ids(index, "otter", { limit: 7, boost })).toEqual(all.slice(0, 7));
+});

@@ -6,6 +6,7 @@ import type { Hit, Query } from "./types.ts";
 /** At least this many of the best documents have their titles held against the query. */
 const CANDIDATES = 30;
 const SUBJECT_BOOST = 1.5;
+const LEAST_SCORE = 1e-30;
 
 /** A document that may give hits: its best passage's score, and what multiplies its scores. */
 type Candidate = { entry: Entry; factor: number; score: number };
@@ -14,8 +15,9 @@ type Candidate = { entry: Entry; factor: number; score: number };
 export function pickHits(tables: Tables, roster: Roster, scores: Float32Array, query: Query): Hit[] {
   const passages: (Candidate & { slot: number })[] = [];
   const asked = queryTerms(query.text);
-  const best = bestDocuments(roster, scores, factors(roster, query), Math.max(query.limit, CANDIDATES));
-  for (const { entry, factor: own } of best) {
+  const best = bestDocuments(roster, scores, query, Math.max(query.limit, CANDIDATES));
+  const bar = best[query.limit - 1]?.score ?? 0;
+  for (const { entry, factor: own } of best.filter(({ score }) => score * SUBJECT_BOOST >= bar)) {
     const factor = isSubject(tables.title(roster.keys[entry.start] as number), asked) ? own * SUBJECT_BOOST : own;
     for (let slot = entry.start; slot < entry.end; slot++) {
       const score = (scores[slot] as number) * factor;
@@ -65,19 +67,23 @@ function factors(roster: Roster, { filter = {}, boost = [] }: Query): Factors {
   };
 }
 
-function bestDocuments(roster: Roster, scores: Float32Array, factorOf: Factors, limit: number): Candidate[] {
+function bestDocuments(roster: Roster, scores: Float32Array, query: Query, limit: number): Candidate[] {
+  const factorOf = factors(roster, query);
+  const most = (query.boost ?? []).reduce((product, { factor }) => product * Math.max(1, factor), roster.heaviest);
   let best: Candidate[] = [];
-  let bar = Number.MIN_VALUE;
-  roster.documents.forEach((entry) => {
-    let top = 0;
-    for (let slot = entry.start; slot < entry.end; slot++) top = Math.max(top, scores[slot] as number);
-    const factor = top > 0 ? factorOf(entry) : 0;
-    if (top * factor < bar) return;
+  let bar = LEAST_SCORE;
+  for (let slot = 0; slot < scores.length; slot++) {
+    let top = scores[slot] as number;
+    const entry = top * most >= bar ? roster.owners[slot] : undefined;
+    if (!entry) continue;
+    while (slot + 1 < entry.end) top = Math.max(top, scores[++slot] as number);
+    const factor = factorOf(entry);
+    if (top * factor < bar) continue;
     best.push({ entry, factor, score: top * factor });
-    if (best.length < 2 * limit + 32) return;
+    if (best.length < 2 * limit + 32) continue;
     best = best.sort(bestFirst).slice(0, limit);
     bar = best.at(-1)?.score ?? bar;
-  });
+  }
   return best.sort(bestFirst).slice(0, limit);
 }
 

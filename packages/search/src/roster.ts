@@ -14,17 +14,20 @@ export interface Entry {
  * every array of scores. Slots of removed passages stay empty until a new roster replaces this one.
  */
 export class Roster {
-  /** The documents that exist, by key. */
-  readonly documents = new Map<number, Entry>();
   /** Each slot's passage key, ascending. */
   readonly keys: number[] = [];
   /** Each slot's length in words. */
   readonly lengths: number[] = [];
+  /** Each slot's document, until it is removed. */
+  readonly owners: (Entry | undefined)[] = [];
+  /** No document's weight is above this. */
+  heaviest = 0;
   /** How many passages exist, and their words. */
   passages = 0;
   words = 0;
 
   postings: PostingsReader;
+  private scores = new Float32Array();
 
   private constructor(
     tables: Tables,
@@ -45,6 +48,12 @@ export class Roster {
     roster.postings = new PostingsReader(tables, roster);
     roster.state = now;
     return roster;
+  }
+
+  /** A score of zero for each slot. It is the same array each time, which spares the garbage collector. */
+  blankScores(): Float32Array {
+    if (this.scores.length !== this.keys.length) this.scores = new Float32Array(this.keys.length);
+    return this.scores.fill(0);
   }
 
   /** The slots of passage keys, which must ascend. */
@@ -74,19 +83,21 @@ export class Roster {
   }
 
   private add(key: number, id: string, weight: number, lengths: number[]): void {
-    this.documents.set(key, { id, weight, start: this.keys.length, end: this.keys.length + lengths.length });
+    const entry = { id, weight, start: this.keys.length, end: this.keys.length + lengths.length };
+    this.heaviest = Math.max(this.heaviest, weight);
     this.passages += lengths.length;
     for (const length of lengths) {
       this.keys.push(key++);
       this.lengths.push(length);
+      this.owners.push(entry);
       this.words += length;
     }
   }
 
   private drop(key: number): void {
-    const entry = this.documents.get(key);
+    const entry = this.owners[this.slotsOf([key])[0] ?? -1];
     if (!entry) return;
-    this.documents.delete(key);
+    this.owners.fill(undefined, entry.start, entry.end);
     this.passages -= entry.end - entry.start;
     for (const length of this.lengths.slice(entry.start, entry.end)) this.words -= length;
   }

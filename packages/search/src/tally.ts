@@ -1,23 +1,28 @@
-import { termOf } from "./terms.ts";
+import { TERM_CHARS, termOf } from "./terms.ts";
 import { fold } from "./words.ts";
 
 const PLACE_BITS = 17;
 const PLACES = 1 << PLACE_BITS;
+/** No token is longer: a term in UTF-8, and a count. */
+const TOKEN_BYTES = 3 * TERM_CHARS + 16;
+const [ZERO, SPACE] = [0x30, 0x20];
 
 /**
  * Turns a passage into what FTS5 stores for it: one token a term, which carries the term's count (`deploy_3`).
  * Reading `deploy_*` then gives all that BM25 needs without visiting a row, several times faster than FTS5's own
  * `bm25()`.
  *
- * This is the inner loop of indexing. It knows a word by a 64-bit hash in a flat table, which is several times faster
- * than making a string of each word to look up in a `Map`.
+ * This is the inner loop of indexing. It knows a word by a 64-bit hash in a flat table and writes bytes, which is
+ * about three times faster than making a string of each word to look up in a `Map`.
  */
 export class Tally {
   /** Three numbers a place: a word's two hashes, and its term's number (0 where the place is free). */
   private readonly table = new Int32Array(3 * PLACES);
-  /** By term number: its count in the passage at hand, and its token up to the count. */
+  /** By term number: its count in the passage at hand, and where its token (up to the count) ends in `stems`. */
   private counts = [0];
-  private stems = [""];
+  private ends = [0];
+  private stems: Buffer = Buffer.alloc(0);
+  private output: Buffer = Buffer.alloc(0);
   private readonly numbers = new Map<string, number>();
   private words = 0;
 
@@ -25,11 +30,7 @@ export class Tally {
   tokens(about: string, heading: string, text: string): { tokens: string; length: number } {
     const seen: number[] = [];
     const length = this.count(about, seen) + this.count(fold(heading), seen) + this.count(fold(text), seen);
-    let tokens = "";
-    for (const number of seen) {
-      tokens += `${this.stems[number]}${this.counts[number]} `;
-      this.counts[number] = 0;
-    }
+    const tokens = this.print(seen);
     if (this.words > PLACES / 2) this.forget();
     return { tokens, length };
   }
@@ -55,6 +56,23 @@ export class Tally {
     return words;
   }
 
+  /** The tokens of the terms seen, whose counts go back to zero. */
+  private print(seen: number[]): string {
+    this.output = withRoom(this.output, seen.length * TOKEN_BYTES);
+    const { output, stems, ends, counts } = this;
+    let size = 0;
+    for (const number of seen) {
+      for (let at = ends[number - 1] as number; at < (ends[number] as number); at++)
+        output[size++] = stems[at] as number;
+      const count = counts[number] as number;
+      if (count < 10) output[size++] = ZERO + count;
+      else size += output.write(String(count), size);
+      output[size++] = SPACE;
+      counts[number] = 0;
+    }
+    return output.toString("utf8", 0, size);
+  }
+
   /** Where a word's hashes are in the table, or the free place where they belong. */
   private placeOf(first: number, second: number): number {
     const { table } = this;
@@ -68,9 +86,14 @@ export class Tally {
   private learn(word: string, place: number, first: number, second: number): number {
     // A slice would keep its whole passage in memory; its copy does not.
     const stem = [...termOf(word), "_"].join("");
-    const number = this.numbers.get(stem) ?? this.stems.push(stem) - 1;
-    this.numbers.set(stem, number);
-    this.counts[number] ??= 0;
+    let number = this.numbers.get(stem);
+    if (!number) {
+      const start = this.ends.at(-1) as number;
+      this.stems = withRoom(this.stems, start + TOKEN_BYTES);
+      number = this.ends.push(start + this.stems.write(stem, start)) - 1;
+      this.counts.push(0);
+      this.numbers.set(stem, number);
+    }
     // One enormous passage must not fill the table.
     if (this.words++ < PLACES * 0.75) this.table.set([first, second, number], place);
     return number;
@@ -79,10 +102,14 @@ export class Tally {
   private forget(): void {
     this.table.fill(0);
     this.counts = [0];
-    this.stems = [""];
+    this.ends = [0];
     this.numbers.clear();
     this.words = 0;
   }
+}
+
+function withRoom(buffer: Buffer, size: number): Buffer {
+  return size <= buffer.length ? buffer : Buffer.concat([buffer], 2 * size);
 }
 
 /** A document's title, description and tags, folded. The title counts twice. */

@@ -2,7 +2,7 @@ import { stem } from "porter2";
 import { words } from "./words.ts";
 
 /** Longer words, such as encoded data, are told apart by this many characters. */
-const TERM_CHARS = 80;
+export const TERM_CHARS = 80;
 /** A query is searched by its first so many distinct terms. */
 const QUERY_TERMS = 1000;
 

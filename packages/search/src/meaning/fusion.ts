@@ -18,19 +18,18 @@ export function addMeaning(
 ): boolean {
   const lacking: number[] = [];
   const best = { words: 0, similarity: 0 };
-  for (const { start, end } of roster.documents.values()) {
-    for (let slot = start; slot < end; slot++) {
-      const words = scores[slot] as number;
-      const windows = vectors[slot];
-      best.words = Math.max(best.words, words);
-      if (!windows) {
-        lacking.push(slot);
-        continue;
-      }
-      const similarity = Math.max(0, (nearest(windows, query) - baseline) / (1 - baseline));
-      best.similarity = Math.max(best.similarity, similarity);
-      if (words > 0 || similarity >= FLOOR) scores[slot] = words + similarity;
+  for (let slot = 0; slot < scores.length; slot++) {
+    if (!roster.owners[slot]) continue;
+    const words = scores[slot] as number;
+    const windows = vectors[slot];
+    best.words = Math.max(best.words, words);
+    if (!windows) {
+      lacking.push(slot);
+      continue;
     }
+    const similarity = Math.max(0, (nearest(windows, query) - baseline) / (1 - baseline));
+    best.similarity = Math.max(best.similarity, similarity);
+    if (words > 0 || similarity >= FLOOR) scores[slot] = words + similarity;
   }
   // A note that was added a moment ago must not rank below the rest: its meaning is taken to agree with its words.
   if (best.words > 0) for (const slot of lacking) (scores[slot] as number) *= 1 + best.similarity / best.words;

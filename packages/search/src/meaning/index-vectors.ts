@@ -89,10 +89,7 @@ export class IndexVectors {
 
   async progress(session: Session): Promise<Progress> {
     const { roster, vectors } = await this.load(session);
-    let embedded = 0;
-    for (const { start, end } of roster.documents.values()) {
-      for (let slot = start; slot < end; slot++) if (vectors[slot]) embedded++;
-    }
+    const embedded = vectors.reduce((count, packed, slot) => count + (packed && roster.owners[slot] ? 1 : 0), 0);
     return { embedded, total: roster.passages };
   }
 
