@@ -65,7 +65,7 @@ test("OKF 0.1's timestamp is the date", () => {
 test("printed fields are read back, and head and body make up the text", () => {
   const text = fc.oneof(
     fc.string({ unit: "grapheme" }),
-    fc.constantFrom("01234", "a: b", "x\n---\ny", "no", "---", " a\n"),
+    fc.constantFrom("01234", "a: b", "x\n---\ny", "no", "---", " a\n", " \n"),
   );
   const fields = fc.record({ type: text, tags: fc.array(text), extra: fc.record({ a: text, n: fc.integer() }) });
   const roundTrip = fc.property(fields, text, (frontmatter, body) => {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { Document, isMap, isScalar, isSeq, type Pair, type ParsedNode, type YAMLSeq } from "yaml";
+import { Document, isMap, isScalar, isSeq, type Pair, type ParsedNode, visit, type YAMLSeq } from "yaml";
 import { eolOf, withEol } from "./encoding.ts";
 import { type Fields, findBlock, parseYaml, readFrontmatter, toData } from "./frontmatter.ts";
 import { UserError } from "./problem.ts";
@@ -12,10 +12,16 @@ export function printFields(fields: Fields): string {
     const words = Array.isArray(value) && value.every((item) => typeof item === "string" && /^[^\n]{0,40}$/.test(item));
     if ((isSeq(node) && words) || (isMap(node) && key === "generated")) node.flow = true;
   }
+  // A block scalar would lose the spaces of a blank line.
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === "string" && /^[ \t]+$/m.test(node.value)) node.type = "QUOTE_DOUBLE";
+    },
+  });
   if (Object.keys(fields).length === 0) return "";
   // Other readers of OKF expect instants bare, though YAML 1.1 would have them quoted.
   return document
-    .toString({ lineWidth: 0, flowCollectionPadding: false })
+    .toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true })
     .replace(/(?<=^(?:generated: \{.*at|stale_after| {4}at): )"(\d{4}-\d\d-\d\dT[\d:.]+Z)"/gm, "$1");
 }
 
