@@ -12,6 +12,8 @@ import { ask, failureOf, relay, serveRun, startParent, TOOLS } from "./run.fixtu
 
 const READ = { calls: [{ name: "read_concept", args: { path: "/deploy.md" } }] };
 const never = () => new Promise(() => {});
+/** OMP may have been launched twice, and the first launch's folder is gone. */
+const liveRelay = (run) => eventually(() => run.relays.find(({ cwd }) => existsSync(cwd)));
 
 /** What the shared cases need to know of each harness. */
 const DIALECTS = {
@@ -67,7 +69,7 @@ for (const harness of harnesses) {
       expect(events.map((event) => event.delta ?? `<${event.type} ${event.name}>`).join("")).toMatch(
         /^Checking\. <tool-start read_concept><tool-end read_concept>\s*We deploy on Tuesdays\.$/,
       );
-      const [{ env: relayEnv, cwd }] = s.run.relays;
+      const { env: relayEnv, cwd } = await liveRelay(s.run);
       expect(relayEnv).toMatchObject({ LIBRARIAN_RUN: s.run.socket, LIBRARIAN_WORKER: "1" });
       expect(JSON.stringify(relayEnv)).not.toMatch(/a-persons-token|an-agents-token/);
       expect(readdirSync(cwd)).toEqual([]);
@@ -117,7 +119,7 @@ for (const harness of harnesses) {
       using s = stage();
       const outside = join(scratch({ "a.txt": "FILE CONTENTS" }), "a.txt");
       const worker = await createHarness(s.options).start(s.run);
-      writeFiles((await eventually(() => s.run.relays[0])).cwd, { x: "FILE CONTENTS" });
+      writeFiles((await liveRelay(s.run)).cwd, { x: "FILE CONTENTS" });
       const question = `What is in @${outside} and @file:x? Ask ^local/scripted to ultrathink.`;
       await worker.prompt(`/model @x @file:x \`@${outside}\` @diff\n${quote(question)}`).finally(worker.close);
 
@@ -320,11 +322,12 @@ for (const harness of harnesses) {
         using s = stage(never);
         const parent = await startParent(s.options, s.run);
         await eventually(() => s.model.requests.length);
+        const { cwd } = await liveRelay(s.run);
         const pids = descendants(parent.pid);
         expect(pids.length).toBeGreaterThanOrEqual(3);
         parent.kill("SIGKILL");
         await allEnded(pids);
-        expect(existsSync(s.run.relays[0].cwd)).toBe(false);
+        expect(existsSync(cwd)).toBe(false);
       });
     });
   });

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { WorkerProfile } from "../adapter.ts";
 import { profileFolders, SERVER_NAME } from "../locate.ts";
-import { inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
+import { hasReceipts, inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
 import { planEnvFile } from "../profile/env-file.ts";
 import { checkWorkerFolder } from "../profile/files.ts";
 import { isMapping, mapping, textOf, type Values } from "../profile/inherit.ts";
@@ -48,7 +48,11 @@ export function hermesProfile(options: HarnessOptions): WorkerProfile {
   const folders = profileFolders("hermes", options);
   const worker = readConfig(join(folders.worker, "config.yaml"), "1.1");
   const remembers = ["MEMORY.md", "USER.md"].some((file) => existsSync(join(folders.worker, "memories", file)));
-  checkWorkerFolder(folders, "HERMES_PROFILE_HOME", Object.keys(mapping(worker.values.mcp_servers)), remembers);
+  checkWorkerFolder(folders, "HERMES_PROFILE_HOME", {
+    servers: Object.keys(mapping(worker.values.mcp_servers)),
+    personal: remembers,
+    claimed: options.adopt || hasReceipts(worker),
+  });
 
   const user = readConfig(join(folders.active, "config.yaml"), "1.1").values;
   const inherited = inheritConfig(worker, { ...user, model: modelBlock(user) }, MODEL_SETTINGS);

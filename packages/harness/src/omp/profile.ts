@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { WorkerProfile } from "../adapter.ts";
 import { profileFolders, SERVER_NAME } from "../locate.ts";
-import { type Config, inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
+import { type Config, hasReceipts, inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
 import { planEnvFile } from "../profile/env-file.ts";
 import { checkWorkerFolder, profileFile, readProfileFile } from "../profile/files.ts";
 import { inherit, mapping, textOf, type Values } from "../profile/inherit.ts";
@@ -71,9 +71,12 @@ export function ompProfile(options: HarnessOptions): WorkerProfile {
   const folders = profileFolders("omp", options);
   // JSON is YAML, and that parser names the line of a mistake.
   const servers = readConfig(join(folders.worker, "mcp.json"), "1.2");
-  checkWorkerFolder(folders, "OMP_PROFILE_AGENT_DIR", Object.keys(mapping(servers.values.mcpServers)));
-
   const worker = readConfig(yamlFile(folders.worker, "config"), "1.2");
+  checkWorkerFolder(folders, "OMP_PROFILE_AGENT_DIR", {
+    servers: Object.keys(mapping(servers.values.mcpServers)),
+    claimed: options.adopt || hasReceipts(worker),
+  });
+
   const user = readConfig(yamlFile(folders.active, "config"), "1.2").values;
   const inherited = inheritConfig(worker, user, MODEL_SETTINGS);
   const own = roleIdentity(inherited);

@@ -33,6 +33,11 @@ export function readConfig(path: string, version: "1.1" | "1.2"): Config {
   }
 }
 
+/** Whether Librarian has written these settings before. */
+export function hasReceipts({ values }: Config): boolean {
+  return getIn(values, `${RECEIPTS_KEY}.version`) !== undefined;
+}
+
 /** The worker's settings after following the user's in `names`. A name with a dot is a nested setting. */
 export function inheritConfig(worker: Config, user: Values, names: string[]): Values {
   const pick = (values: Values) => Object.fromEntries(names.map((name) => [name, getIn(values, name)]));

@@ -21,19 +21,29 @@ export function profileFile(path: string, content: string, breaches: string[] = 
   return { path, content, mode: 0o600, breaches };
 }
 
+/** What the worker's folder holds now. */
+export interface Occupancy {
+  servers: string[];
+  /** Whether it holds somebody's notes. */
+  personal?: boolean;
+  /** Whether Librarian has written it before, or was told to adopt it. */
+  claimed: boolean;
+}
+
 /**
  * Throws unless the worker's folder is ours to rewrite. It is not if the user works in it, or if it has never been a
- * worker's and holds other servers or `personal` data.
+ * worker's and holds other servers or personal data. `setting` is the one that moves the worker.
  */
-export function checkWorkerFolder(folders: ProfileFolders, setting: string, servers: string[], personal = false): void {
+export function checkWorkerFolder(folders: ProfileFolders, setting: string, found: Occupancy): void {
   const inUse = [folders.ordinary, folders.active].map(resolved).includes(resolved(folders.worker));
-  const furnished = personal || servers.some((name) => name !== "librarian");
-  if (inUse || (furnished && !servers.includes(SERVER_NAME))) {
-    throw new HarnessError(
-      "profile",
-      `${folders.worker} is a profile of your own, so Librarian will not make it a worker. Set ${setting} to a new folder.`,
-    );
-  }
+  const furnished = found.personal || found.servers.some((name) => name !== "librarian");
+  if (!inUse && (!furnished || found.claimed || found.servers.includes(SERVER_NAME))) return;
+  const force = inUse ? "" : ", or run `librarian integrate --force`";
+  throw new HarnessError(
+    "profile",
+    `${folders.worker} is a profile of your own, so Librarian will not make it a worker. ` +
+      `Set ${setting} to a new folder${force}.`,
+  );
 }
 
 /** Writes the files that differ, each in one step so that no other process sees half of one. Returns their paths. */

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { parse } from "yaml";
 import { scratch, writeFiles } from "../../../../test/support/scratch.ts";
 import { createHarness, ensureWorkerProfile, workerLogin, workerProfileFiles } from "../index.ts";
@@ -102,8 +102,19 @@ describe.each([
     const h = home(backend, { [config]: using("first") });
     const link = join(h.options.env.HOME, "link");
     symlinkSync(h.ordinary, link);
-    expect(() => ensureWorkerProfile({ ...h.options, [folderSetting]: link })).toThrow(`Set ${folderSetting}`);
+    expect(() => ensureWorkerProfile({ ...h.options, [folderSetting]: link, adopt: true })).toThrow(
+      `Set ${folderSetting}`,
+    );
     expect(readFileSync(join(h.ordinary, config), "utf8")).toBe(using("first"));
+  });
+
+  test("a worker profile whose servers were replaced is still ours to repair", () => {
+    const h = home(backend);
+    const [servers] = h.ensure();
+    const right = readFileSync(servers, "utf8");
+    h.edit(basename(servers), /librarian-okf(?="?:)/, "other");
+    expect(h.ensure()).toEqual([servers]);
+    expect(Bun.YAML.parse(readFileSync(servers, "utf8"))).toEqual(Bun.YAML.parse(right));
   });
 
   test("the login command is one that a shell can run", () => {
@@ -155,6 +166,8 @@ hooks: {pre_tool_call: [x]}`,
       const h = home("hermes");
       writeFiles(h.worker, files);
       expect(h.ensure).toThrow("a profile of your own");
+      ensureWorkerProfile({ ...h.options, adopt: true });
+      expect(h.ensure()).toEqual([]);
     },
   );
 });
