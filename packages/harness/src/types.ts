@@ -39,8 +39,6 @@ export interface HarnessOptions extends Host {
   /** These two beat the backend's own `*_MODEL` and `*_PROVIDER`. */
   model?: string;
   provider?: string;
-  /** Takes over the worker's folder even if it holds other servers or memories, unless the user works in it. */
-  adopt?: boolean;
 }
 
 /** The model that a worker would use. A part that is left to the harness is the empty string. */

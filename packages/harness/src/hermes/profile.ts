@@ -51,7 +51,7 @@ export function hermesProfile(options: HarnessOptions): WorkerProfile {
   checkWorkerFolder(folders, "HERMES_PROFILE_HOME", {
     servers: Object.keys(mapping(worker.values.mcp_servers)),
     personal: remembers,
-    claimed: options.adopt || hasReceipts(worker),
+    claimed: hasReceipts(worker),
   });
 
   const user = readConfig(join(folders.active, "config.yaml"), "1.1").values;

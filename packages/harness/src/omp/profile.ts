@@ -74,7 +74,7 @@ export function ompProfile(options: HarnessOptions): WorkerProfile {
   const worker = readConfig(yamlFile(folders.worker, "config"), "1.2");
   checkWorkerFolder(folders, "OMP_PROFILE_AGENT_DIR", {
     servers: Object.keys(mapping(servers.values.mcpServers)),
-    claimed: options.adopt || hasReceipts(worker),
+    claimed: hasReceipts(worker),
   });
 
   const user = readConfig(yamlFile(folders.active, "config"), "1.2").values;

@@ -26,7 +26,7 @@ export interface Occupancy {
   servers: string[];
   /** Whether it holds somebody's notes. */
   personal?: boolean;
-  /** Whether Librarian has written it before, or was told to adopt it. */
+  /** Whether Librarian has written it before. */
   claimed: boolean;
 }
 
@@ -38,11 +38,10 @@ export function checkWorkerFolder(folders: ProfileFolders, setting: string, foun
   const inUse = [folders.ordinary, folders.active].map(resolved).includes(resolved(folders.worker));
   const furnished = found.personal || found.servers.some((name) => name !== "librarian");
   if (!inUse && (!furnished || found.claimed || found.servers.includes(SERVER_NAME))) return;
-  const force = inUse ? "" : ", or run `librarian integrate --force`";
   throw new HarnessError(
     "profile",
     `${folders.worker} is a profile of your own, so Librarian will not make it a worker. ` +
-      `Set ${setting} to a new folder${force}.`,
+      `Set ${setting} to a new folder.`,
   );
 }
 

@@ -102,9 +102,7 @@ describe.each([
     const h = home(backend, { [config]: using("first") });
     const link = join(h.options.env.HOME, "link");
     symlinkSync(h.ordinary, link);
-    expect(() => ensureWorkerProfile({ ...h.options, [folderSetting]: link, adopt: true })).toThrow(
-      `Set ${folderSetting}`,
-    );
+    expect(() => ensureWorkerProfile({ ...h.options, [folderSetting]: link })).toThrow(`Set ${folderSetting}`);
     expect(readFileSync(join(h.ordinary, config), "utf8")).toBe(using("first"));
   });
 
@@ -166,8 +164,6 @@ hooks: {pre_tool_call: [x]}`,
       const h = home("hermes");
       writeFiles(h.worker, files);
       expect(h.ensure).toThrow("a profile of your own");
-      ensureWorkerProfile({ ...h.options, adopt: true });
-      expect(h.ensure()).toEqual([]);
     },
   );
 });
