@@ -17,27 +17,41 @@ const PACKAGES = {
   "a Git URL": (source) => `git+file://${source}`,
 };
 
-test.each(Object.keys(PACKAGES))("installed from %s, Librarian sets up, remembers and answers", async (kind) => {
-  const [source, env] = [scratchRepository(), newUser()];
-  const spec = await PACKAGES[kind](source, env);
-  expect(await run(["bun", "add", "--global", spec], { env })).toMatchObject({ code: 0 });
-  rmSync(source, { recursive: true });
+test.each(Object.keys(PACKAGES))(
+  "installed from %s, Librarian sets up, remembers, answers and serves its pages",
+  async (kind) => {
+    const [source, env] = [scratchRepository(), newUser()];
+    const spec = await PACKAGES[kind](source, env);
+    expect(await run(["bun", "add", "--global", spec], { env })).toMatchObject({ code: 0 });
+    rmSync(source, { recursive: true });
 
-  const traps = { ".env": "LIBRARIAN_WAIT=never\n", "bunfig.toml": 'preload = ["./absent.ts"]\n' };
-  const cwd = scratch(traps);
-  const librarian = (...args) => run(["librarian", ...args], { env, cwd });
-  expect(await librarian("--version")).toMatchObject({ code: 0, stdout: `${version}\n` });
-  expect(await librarian("setup", "--yes", "--client", "cursor")).toMatchObject({ code: 0 });
-  expect(await librarian("add", "We deploy on Tuesdays.")).toMatchObject({ code: 0 });
-  const { checks } = JSON.parse((await librarian("doctor", "--json")).stdout);
-  expect(checks.filter((check) => check.status !== "ok")).toMatchObject([{ name: "Harness", status: "warn" }]);
+    const traps = { ".env": "LIBRARIAN_WAIT=never\n", "bunfig.toml": 'preload = ["./absent.ts"]\n' };
+    const cwd = scratch(traps);
+    const librarian = (...args) => run(["librarian", ...args], { env, cwd });
+    expect(await librarian("--version")).toMatchObject({ code: 0, stdout: `${version}\n` });
+    expect(await librarian("setup", "--yes", "--client", "cursor")).toMatchObject({ code: 0 });
+    expect(await librarian("add", "We deploy on Tuesdays.")).toMatchObject({ code: 0 });
+    const { checks } = JSON.parse((await librarian("doctor", "--json")).stdout);
+    expect(checks.filter((check) => check.status !== "ok")).toMatchObject([{ name: "Harness", status: "warn" }]);
 
-  // As a desktop client would: the registered entry, and no Bun on the PATH.
-  const entry = JSON.parse(readFileSync(join(env.HOME, ".cursor/mcp.json"), "utf8")).mcpServers.librarian;
-  const client = new Client({ name: "test", version: "1" });
-  await client.connect(new StdioClientTransport({ ...entry, env: { HOME: env.HOME, PATH: "", ...entry.env }, cwd }));
-  const { content } = await client.callTool({ name: "memory_query", arguments: { question: "When do we deploy?" } });
-  await client.close();
-  expect(content[0].text).toContain("We deploy on Tuesdays.");
-  expect(readdirSync(cwd).sort()).toEqual(Object.keys(traps));
-});
+    // As a desktop client would: the registered entry, and no Bun on the PATH.
+    const entry = JSON.parse(readFileSync(join(env.HOME, ".cursor/mcp.json"), "utf8")).mcpServers.librarian;
+    const client = new Client({ name: "test", version: "1" });
+    await client.connect(new StdioClientTransport({ ...entry, env: { HOME: env.HOME, PATH: "", ...entry.env }, cwd }));
+    const { content } = await client.callTool({ name: "memory_query", arguments: { question: "When do we deploy?" } });
+    await client.close();
+    expect(content[0].text).toContain("We deploy on Tuesdays.");
+
+    const web = Bun.spawn(["librarian", "web"], { env: { ...env, PORT: "0" }, cwd });
+    try {
+      const { value } = await web.stdout.getReader().read();
+      const [url] = /http:\/\/[\w.:]+/.exec(Buffer.from(value).toString());
+      const [script] = /\/assets\/app-\w+\.js/.exec(await (await fetch(url)).text());
+      expect((await fetch(url + script)).headers.get("content-type")).toContain("javascript");
+    } finally {
+      web.kill();
+      await web.exited;
+    }
+    expect(readdirSync(cwd).sort()).toEqual(Object.keys(traps));
+  },
+);

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { everyFile } from "../../../../test/support/command.ts";
-import { commandLine, librarian } from "../../../../test/support/librarian.ts";
+import { commandLine, connect, librarian } from "../../../../test/support/librarian.ts";
 import { eventually, minimalEnv, scratch } from "../../../../test/support/scratch.ts";
 
 /** A user with Cursor, Codex and two harnesses. Those are empty programs: these commands never start one. */
@@ -109,6 +109,23 @@ test("a wrong command line is 2, and a file that was left alone is 1", async () 
     { name: "Codex", result: "changed" },
     { name: "Cursor", result: "failed" },
   ]);
+});
+
+test("the routing skill names tools of all four shelves, and only tools that exist", async () => {
+  const user = newUser();
+  await user.run("integrate");
+  const named = user.text(".hermes/skills/librarian/SKILL.md").match(/(?<=`)(memory|librarian)_\w+/g);
+  const env = {
+    ...user.env,
+    LIBRARIAN_AGENT_BACKEND: "none",
+    LIBRARIAN_TOOLSETS: "memory,playbooks,books,capabilities",
+  };
+  await using server = await connect({ env, built: true });
+  const listed = (await server.client.listTools()).tools.map((tool) => tool.name);
+  expect(named.filter((name) => !listed.includes(name))).toEqual([]);
+  for (const name of ["memory_query", "librarian_help", "librarian_read_pages", "librarian_load_capability"]) {
+    expect(named).toContain(name);
+  }
 });
 
 test("--print gives the entry and writes nothing", async () => {
