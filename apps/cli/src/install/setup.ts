@@ -68,7 +68,7 @@ function nextSteps(installation: Installation, { bundle, clients }: Choices): st
     ...first,
     "",
     "  librarian doctor   checks the installation",
-    `  librarian web      shows your notes in a browser; to edit, sign in with AUTH_TOKEN from ${installation.home}/.env`,
+    "  librarian web      shows your notes in a browser",
     ...(others.length > 0
       ? ["", `To add the other clients on this machine: librarian integrate ${others.join(" ")}`]
       : []),
