@@ -2,6 +2,9 @@ import { clip, oneLine } from "@librarian/okf/page";
 import { queryTerms, terms } from "./terms.ts";
 import { withoutNoteLinks } from "./words.ts";
 
+/** A word, or a few characters of a script that may have no spaces. */
+const PIECE = /[\w+#'’\p{sc=Latin}\p{M}]+|[^\s\p{sc=Latin}\p{P}]{1,16}/gu;
+
 /** The part of a passage that best shows why it matched: one line of at most `size` characters. */
 export function snippet(text: string, query: string, size: number): string {
   if (oneLine(text).length <= size) return oneLine(text);
@@ -21,12 +24,18 @@ export function snippet(text: string, query: string, size: number): string {
 }
 
 function matches(line: string, wanted: Set<string>): { word: string; at: number; end: number }[] {
-  // Other scripts are taken a few characters at a time, because they may have no spaces.
-  return [...line.matchAll(/[\p{sc=Latin}\p{M}\d+#'’]+|[^\s\p{sc=Latin}\p{P}]{1,16}/gu)].flatMap((piece) =>
-    terms(piece[0])
-      .filter((word) => wanted.has(word))
-      .map((word) => ({ word, at: piece.index, end: piece.index + piece[0].length })),
-  );
+  // Stemming every word would cost more than the search did, so only those that could match are looked at.
+  const openings = [...wanted].map((term) => RegExp.escape(term.slice(0, Math.min(3, Math.max(1, term.length - 2)))));
+  const mayMatch = new RegExp([...new Set(openings), "[^\\0-\\x7f]", "[+#]"].join("|"), "i");
+  const found = [];
+  let at = 0;
+  for (const piece of line.match(PIECE) ?? []) {
+    at = line.indexOf(piece, at) + piece.length;
+    for (const word of mayMatch.test(piece) ? terms(piece) : []) {
+      if (wanted.has(word)) found.push({ word, at: at - piece.length, end: at });
+    }
+  }
+  return found;
 }
 
 /** The first start of a sentence, or else of a word, between `earliest` and `match`. */
