@@ -50,7 +50,7 @@ console.log(`${writers} writers: ${acknowledged.length} writes acknowledged, ${a
 // Two at a time, so that some commits are settled by a live rival and some by the next process to open the bundle.
 let [interrupted, stored] = [0, 0];
 for (let killed = 0; killed < kills; killed += 2) {
-  await Promise.all([killed, killed + 1].map((n) => runWriter(`wk${n}`, 1e9, Math.random() * 40)));
+  await Promise.all([killed, killed + 1].map((n) => runWriter(`wk${n}`, Number.POSITIVE_INFINITY, Math.random() * 80)));
   if (existsSync(join(root, ".librarian/commit/journal.json"))) interrupted++;
   stored = await check();
 }

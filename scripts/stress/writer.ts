@@ -1,9 +1,18 @@
 // One writer of the stress run. Each write is one change: a new concept, and a line in a list that all writers share.
 import { writeSync } from "node:fs";
 import { ConflictError, KnowledgeBase } from "@librarian/bundle";
+import { type Disk, realDisk } from "@librarian/bundle/disk";
 
 const [root = "", name = "", count = "0"] = process.argv.slice(2);
-const kb = new KnowledgeBase({ root });
+// Left alone, nearly every kill lands in an fsync. A pause before each rename lets kills fall between the files too.
+const pausing: Disk = {
+  ...realDisk,
+  rename(from, to) {
+    Bun.sleepSync(3);
+    realDisk.rename(from, to);
+  },
+};
+const kb = new KnowledgeBase({ root, disk: count === "Infinity" ? pausing : realDisk });
 
 for (let written = 0; written < Number(count); ) {
   const id = `${name}n${written}`;
