@@ -4,7 +4,7 @@ import type { Memory } from "@librarian/memory";
 import { pageWithHint, plural } from "@librarian/okf/page";
 import { READ_ONLY } from "@librarian/okf-mcp/tool";
 import * as z from "zod";
-import { type Toolset, tool } from "./toolset.ts";
+import { type Call, type Toolset, tool } from "./toolset.ts";
 
 export interface BooksOptions {
   open(): Promise<Library>;
@@ -25,6 +25,9 @@ const offset = z.int().min(0).optional();
 /** The five book tools. None removes a book: that is for a person to decide. */
 export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
   const books = (): Promise<typeof import("@librarian/books")> => import("@librarian/books");
+  /** Runs a read, which has to wait only while a very large bundle is first indexed. */
+  const reading = async <T>(call: Call, read: (library: Library) => Promise<T>): Promise<T> =>
+    (await import("@librarian/memory")).indexed(read(await open()), call);
   /** How far each add under way has come. */
   const stages = new Map<string, string>();
 
@@ -34,10 +37,12 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
       description: "List the library's books with their book_id, pages and shelf.",
       input: { shelf, offset },
       annotations: READ_ONLY,
-      async run(args) {
-        const [library, { listText, searchModeText }] = await Promise.all([open(), books()]);
-        const listed = listText(await library.list(args.shelf));
-        return pageWithHint(`${listed}\n${searchModeText(await library.meaning())}`, args.offset);
+      async run(args, call) {
+        const { listText, searchModeText } = await books();
+        const [found, meaning] = await reading(call, (library) =>
+          Promise.all([library.list(args.shelf), library.meaning()]),
+        );
+        return pageWithHint(`${listText(found)}\n${searchModeText(meaning)}`, args.offset);
       },
     }),
     tool({
@@ -51,8 +56,8 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
         limit: z.int().min(1).max(MAX_HITS).optional(),
       },
       annotations: READ_ONLY,
-      run: async ({ book_id: bookId, ...query }) =>
-        (await books()).resultsText(await (await open()).search({ ...query, bookId })),
+      run: async ({ book_id: bookId, ...query }, call) =>
+        (await books()).resultsText(await reading(call, (library) => library.search({ ...query, bookId }))),
     }),
     tool({
       name: "librarian_read_pages",
@@ -60,9 +65,9 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
         "Read a page verbatim, or up to 25 pages through `until`. Pages are positions in the PDF, not printed numbers.",
       input: { book_id: z.string(), page: z.int().min(1), until: z.int().optional(), offset },
       annotations: READ_ONLY,
-      async run(args) {
-        const reading = await (await open()).read(args.book_id, args.page, args.until);
-        return pageWithHint((await books()).readingText(reading), args.offset, READING_CHARS);
+      async run(args, call) {
+        const pages = await reading(call, (library) => library.read(args.book_id, args.page, args.until));
+        return pageWithHint((await books()).readingText(pages), args.offset, READING_CHARS);
       },
     }),
     tool({
@@ -70,8 +75,8 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
       description: "A book's chapters and their first pages. depth 2 adds sections.",
       input: { book_id: z.string(), depth: z.int().min(1).optional(), offset },
       annotations: READ_ONLY,
-      async run(args) {
-        const contents = await (await open()).contents(args.book_id);
+      async run(args, call) {
+        const contents = await reading(call, (library) => library.contents(args.book_id));
         return pageWithHint((await books()).contentsText(contents, args.depth), args.offset);
       },
     }),

@@ -33,6 +33,8 @@ export const books: Shelf = {
     });
   },
 
+  routes: async (app) => (await import("@librarian/web/routes/books")).bookRoutes(() => app.get(libraryOf)),
+
   async checks(app) {
     const { checkBooks, checkReader } = await import("@librarian/books");
     return [await checkReader(readerOf(app)), checkBooks(app.settings.BUNDLE_ROOT)];

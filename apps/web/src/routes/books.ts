@@ -1,0 +1,46 @@
+import type { Library } from "@librarian/books";
+import { MAX_HITS } from "@librarian/books/limits";
+import { Hono } from "hono";
+import { z } from "zod";
+import { checked, jsonBody } from "../body.ts";
+import type { WebEnv } from "../guards.ts";
+import { limit } from "./query.ts";
+
+export type { Added, Book, BookHit, BookResults, Contents, PlacedPage } from "@librarian/books";
+
+const book = z.object({ id: z.string("give a book's id") });
+const page = book.extend({ page: z.coerce.number().default(1) });
+const search = z.object({
+  q: z.string(),
+  id: z.string().optional(),
+  shelf: z.string().optional(),
+  limit: limit(20, MAX_HITS),
+});
+const addition = z.object({ path: z.string(), shelf: z.string().optional() });
+
+/** The routes behind the Books view. Adding and removing need a signed-in person, like every POST. */
+export function bookRoutes(open: () => Promise<Library>): Hono<WebEnv> {
+  const app = new Hono<WebEnv>().basePath("/api/books");
+  app.get("/", async (c) => c.json(await (await open()).list()));
+  app.get("/contents", async (c) => c.json(await (await open()).contents(checked(c.req.query(), book).id)));
+
+  app.get("/page", async (c) => {
+    const { id, page: number } = checked(c.req.query(), page);
+    // A visitor who may only read leaves no trace.
+    const { pages } = await (await open()).read(id, number, number, { bookmark: c.var.signedIn });
+    return c.json(pages[0]);
+  });
+
+  app.get("/search", async (c) => {
+    const { q: query, id: bookId, ...rest } = checked(c.req.query(), search);
+    return c.json(await (await open()).search({ query, bookId, ...rest }));
+  });
+
+  app.post("/add", async (c) => {
+    const { path, shelf } = await jsonBody(c, addition);
+    return c.json(await (await open()).add(path, { shelf }));
+  });
+
+  app.post("/remove", async (c) => c.json(await (await open()).remove((await jsonBody(c, book)).id)));
+  return app;
+}
