@@ -41,10 +41,11 @@ export async function editConcept(
     const stampable = !now.error && Bun.deepEquals(old.fields.generated, now.fields.generated);
     return stampable ? stampGenerated(edited, act.actor, kb.now()) : edited;
   });
+  const said = withoutSecrets(summary?.trim() ?? "");
   const change = await kb.commit({
     actor: act.actor,
-    summary: withoutSecrets(summary?.trim() || `Edited ${concept.title}`),
-    edits: [{ path: concept.path, before: concept.bytes, after }],
+    summary: said || `Edited ${concept.title}`,
+    edits: [{ path: concept.path, before: concept.bytes, after, summary: said || `Edited by ${act.actor}` }],
   });
   return { ...change, warnings: [...warnings, ...change.warnings] };
 }
@@ -61,7 +62,7 @@ export async function verifyConcept(kb: KnowledgeBase, act: Act): Promise<Commit
   const change = await kb.commit({
     actor: act.actor,
     summary: `Verified ${concept.title}`,
-    edits: [{ path: concept.path, before: concept.bytes, after }],
+    edits: [{ path: concept.path, before: concept.bytes, after, summary: `Verified by ${act.actor}` }],
   });
   if ((concept.changedAt ?? "") <= at) return change;
   const warning = `The review does not count yet: the concept says that it changed later, at ${concept.changedAt}.`;

@@ -84,6 +84,7 @@ function Exchange({ turn, retry }: { turn: Turn; retry: boolean }) {
       {reply?.changeId && <ChangeDiff id={reply.changeId} />}
       {reply && (
         <div class="fine">
+          {!reply.changeId && "Nothing was written · "}
           <a href={`/traces/${reply.traceId}`}>Trace</a>
         </div>
       )}

@@ -27,7 +27,8 @@ const narrow = new Store(narrowScreen.matches);
 narrowScreen.addEventListener("change", () => narrow.set(narrowScreen.matches));
 
 /** Several files' diffs, with the choice between one column and two. `linked` makes each path a link to its concept. */
-export function DiffList({ edits, linked }: { edits: TextEdit[]; linked?: (edit: TextEdit) => boolean }) {
+export function DiffList(props: { edits: TextEdit[]; title?: string; linked?: (edit: TextEdit) => boolean }) {
+  const { edits, title = `${plural(edits.length, "file")} changed`, linked } = props;
   const [filter, setFilter] = useState("");
   const [chosen, isNarrow] = [useStore(layout), useStore(narrow)];
   // Deletions come last: they mostly follow from the edits, as when a note has been filed or a duplicate merged.
@@ -42,7 +43,7 @@ export function DiffList({ edits, linked }: { edits: TextEdit[]; linked?: (edit:
   return (
     <div class="stack diff-list">
       <div class="row">
-        <h2>{plural(edits.length, "file")} changed</h2>
+        <h2>{title}</h2>
         <span class="muted grow nowrap">{tally.length > 1 && tally.join(", ")}</span>
         {edits.length > FILES_AT_ONCE && <SearchBox label="Filter files" value={filter} onChange={setFilter} />}
         {!isNarrow && (

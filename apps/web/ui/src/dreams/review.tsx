@@ -119,22 +119,23 @@ function Files({ proposal: { edits, editCount, status }, offset }: { proposal: S
   const [, set] = useParams();
   const exists = (edit: TextEdit): boolean => (status === "applied" ? edit.after : edit.before) !== null;
   const turn = (by: number) => (): void => set({ from: String(Math.max(0, offset + by) || "") });
+  const paged = editCount > FILES_A_PAGE;
+  const title = paged
+    ? `Files ${count(offset + 1)} to ${count(offset + edits.length)} of ${count(editCount)}`
+    : undefined;
   return (
     <>
-      {editCount > FILES_A_PAGE && (
+      {paged && (
         <nav class="row" aria-label="Pages of files">
-          <span class="grow muted">
-            Files {count(offset + 1)} to {count(offset + edits.length)} of {count(editCount)}
-          </span>
           <Button small disabled={offset === 0} onClick={turn(-FILES_A_PAGE)}>
-            Previous
+            Previous {FILES_A_PAGE}
           </Button>
           <Button small disabled={offset + FILES_A_PAGE >= editCount} onClick={turn(FILES_A_PAGE)}>
-            Next
+            Next {FILES_A_PAGE}
           </Button>
         </nav>
       )}
-      <DiffList key={offset} edits={edits.map(asText)} linked={exists} />
+      <DiffList key={offset} title={title} edits={edits.map(asText)} linked={exists} />
     </>
   );
 }

@@ -30,11 +30,11 @@ export function Scheduler({ status }: { status: DreamStatus }) {
           <p class="muted">
             {lastRun.proposalId ? (
               <>
-                The last check <a href={`/dreams/${lastRun.proposalId}`}>proposed changes</a> to{" "}
-                {plural(lastRun.editCount, "file")}.
+                It <a href={`/dreams/${lastRun.proposalId}`}>proposed changes</a> to {plural(lastRun.editCount, "file")}
+                .
               </>
             ) : (
-              `The last check proposed nothing. ${lastRun.reason ?? ""}`
+              `It proposed nothing. ${lastRun.reason ?? ""}`
             )}
           </p>
         )}

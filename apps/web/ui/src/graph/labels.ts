@@ -21,6 +21,11 @@ const [PLAIN, STRONG] = [`450 12px ${FONT}`, `600 12.5px ${FONT}`];
 const MAX_CANDIDATES = 1500;
 const MAX_LABELS = 160;
 
+/** Whether there are too many dots in view to name them all. */
+export function isCrowded({ layout, width }: Scene, dots: number): boolean {
+  return layout.clusters.length > 0 || dots > width / 24;
+}
+
 /** Finds room for as many names as stay legible: the most important first, and none on top of another. */
 export function placeLabels(pen: CanvasRenderingContext2D, scene: Scene, lit: [Node, Circle][]): Label[] {
   const { layout, centre, hovered, camera, width } = scene;
@@ -36,12 +41,25 @@ export function placeLabels(pen: CanvasRenderingContext2D, scene: Scene, lit: [N
     if (y !== undefined) labels.push({ ...label, x, y, half });
   };
   const isStrong = ([node]: [Node, Circle]): boolean => node === hovered || node === centre;
-  const crowded = layout.clusters.length > 0 || lit.length > 60;
+  const crowded = isCrowded(scene, lit.length);
   const name = (entry: [Node, Circle]): void => {
     const [[node, at], strong] = [entry, isStrong(entry)];
     const gap = at.r + (strong || node.orphan ? 15 : 11);
-    const label = { node, x: at.x, text: clip(node.title, strong ? 70 : 32), font: strong ? STRONG : PLAIN };
-    place(label, crowded ? [at.y + gap] : [at.y + gap, at.y - gap], crowded && !strong ? 26 : 0);
+    const label = {
+      node,
+      x: at.x,
+      text: clip(node.title, strong ? 70 : width < 600 ? 20 : lit.length > 20 ? 30 : 48),
+      font: strong ? STRONG : PLAIN,
+    };
+    const sides = crowded ? [at.y + gap] : [at.y + gap, at.y - gap];
+    const covered = (y: number): number =>
+      lit.filter(([, dot]) => Math.abs(dot.y - y) < dot.r + 9 && Math.abs(dot.x - at.x) < label.text.length * 3.5)
+        .length;
+    place(
+      label,
+      sides.sort((a, b) => covered(a) - covered(b)),
+      crowded && !strong ? 26 : 0,
+    );
   };
 
   const close = layout.clusters.length === 0 || hovered || lit.length <= 60 || camera.k > 0.6;

@@ -1,4 +1,4 @@
-import { type Label, placeLabels } from "./labels.ts";
+import { isCrowded, type Label, placeLabels } from "./labels.ts";
 import type { Circle } from "./layout.ts";
 import type { Node } from "./network.ts";
 import { project, type Scene } from "./scene.ts";
@@ -29,10 +29,10 @@ export function paint(pen: Pen, scene: Scene): void {
   );
   const named = new Set(labels.flatMap(({ node }) => node ?? []));
   // In a crowd, the dots that have a name stand out, so that each name plainly belongs to one.
-  const crowded = layout.clusters.length > 0 && named.size > 1 && !hovered && !picked;
+  const crowded = isCrowded(scene, visible.size) && named.size > 1 && !hovered && !picked;
   const alphaOf = (node: Node): number => {
     if (!isLit(node)) return 0.14;
-    return crowded && !named.has(node) && !node.orphan && !node.missing ? 0.3 : 1;
+    return crowded && !named.has(node) && !node.orphan && !node.missing ? 0.35 : 1;
   };
   paintDots(pen, scene, visible, alphaOf);
   paintLabels(pen, scene, labels);

@@ -64,7 +64,7 @@ function StepRow({
   step: Step;
   since?: string;
 }) {
-  const { done, icon: Icon } = toolOf(tool);
+  const { doing, done, icon: Icon } = toolOf(tool);
   const isSearch = tool === "search_knowledge";
   const [first, ...others] = paths;
   const listed = isSearch ? paths : others;
@@ -76,7 +76,7 @@ function StepRow({
       <div class="grow">
         <div class="timeline-head">
           <div class="grow">
-            <strong>{error ? `${tool} was refused` : done}</strong>{" "}
+            <strong>{error ? `${doing} was refused:` : done}</strong>{" "}
             {isSearch && (
               <>
                 “{summary}” <span class="muted">{plural(paths.length, "hit")}</span>
@@ -95,7 +95,7 @@ function StepRow({
             </span>
           )}
         </div>
-        {(error || (write && since)) && <p class="muted">{error ?? summary}</p>}
+        {(error || (write && since)) && <p class="muted">{error?.replace(/^Error: /, "") ?? summary}</p>}
         {since && listed.length > 0 && <Paths paths={listed} />}
       </div>
     </li>

@@ -38,13 +38,11 @@ export function TraceBody({ id, whole }: { id: string; whole?: boolean }) {
               <Paths paths={trace.given} />
             </Box>
           )}
-          <Box title={plural(trace.steps.length, "tool step")}>
-            {trace.steps.length === 0 ? (
-              <p class="muted">No tool was called.</p>
-            ) : (
+          {trace.steps.length > 0 && (
+            <Box title={plural(trace.steps.length, "tool step")}>
               <Steps steps={trace.steps} since={trace.startedAt} />
-            )}
-          </Box>
+            </Box>
+          )}
           {whole && trace.answer && (
             <Box title="Answer">
               <Markdown text={trace.answer} />
