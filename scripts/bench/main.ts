@@ -1,0 +1,89 @@
+// `bun scripts/bench/main.ts`: Librarian beside its peers. The method is in docs/benchmarks.md.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from "node:os";
+import { join } from "node:path";
+import { messageOf, UserError } from "@librarian/okf/problem";
+import { Corpus } from "./corpus.ts";
+import { installHarnesses, measureCached, measureDeep } from "./deep.ts";
+import { measure } from "./measure.ts";
+import { type Options, readOptions, USAGE } from "./options.ts";
+import { type Measurements, report } from "./report.ts";
+import { librarian } from "./systems/librarian.ts";
+import { TARGET_SIZE } from "./targets.ts";
+import type { Result, System } from "./types.ts";
+
+async function bench(options: Options, folder: string): Promise<Measurements> {
+  const { sizes, rows, seed, cap } = options;
+  const machine = `${cpus()[0]?.model}, ${availableParallelism()} cores, ${Math.round(totalmem() / 2 ** 30)} GiB`;
+  const setting = [`${machine}, ${process.platform}; load ${loadavg()[0]?.toFixed(1)} at the start; seed ${seed}`];
+  const measured: Measurements = { setting, results: [], deep: [] };
+
+  setting.push(`librarian ${await librarian.install()}`);
+  const peers: System[] = [];
+  for (const peer of options.peers) {
+    try {
+      setting.push(`${peer.name} ${await peer.install()}`);
+      peers.push(peer);
+    } catch (error) {
+      setting.push(`${peer.name} is left out: ${messageOf(error)}`);
+    }
+  }
+  const harnesses = rows.has("deep") || rows.has("cached") ? await installHarnesses(options.harnesses, setting) : [];
+  const deepSize = sizes.findLast((size) => size <= TARGET_SIZE) ?? sizes[0];
+
+  for (const size of sizes) {
+    console.error(`${size.toLocaleString("en")} concepts`);
+    const corpus = new Corpus(size, seed);
+    const spared = peers.flatMap(({ name }) => tooLarge(name, size, measured.results, cap) ?? []);
+    const able = peers.filter(({ name }) => !spared.some(({ system }) => system === name));
+    const place = join(folder, String(size));
+    const entrants = await measure([librarian, ...able], corpus, place, options);
+    measured.results.push(...entrants.map(({ result }) => result), ...spared);
+
+    const [ours] = entrants;
+    if (ours && !ours.result.stopped) {
+      try {
+        if (rows.has("cached") && harnesses[0])
+          ours.result.figures.cached = await measureCached(ours, corpus, harnesses[0]);
+        for (const harness of rows.has("deep") && size === deepSize ? harnesses : []) {
+          measured.deep.push(await measureDeep(ours, corpus, harness));
+        }
+      } catch (error) {
+        ours.result.stopped = `with a harness: ${messageOf(error)}`;
+      }
+    }
+    if (!options.keep) rmSync(place, { recursive: true, force: true });
+  }
+  return measured;
+}
+
+/** A result with no figures, for a peer that failed on a smaller corpus or whose first index would pass the cap. */
+function tooLarge(system: string, size: number, results: Result[], cap: number): Result | undefined {
+  const last = results.findLast((result) => result.system === system);
+  if (!last) return undefined;
+  if (last.stopped) return { system, size, figures: {}, stopped: "not tried, since it did not bear a smaller size" };
+  const expected = ((last.figures.index?.median ?? 0) * size) / last.size;
+  if (expected <= cap) return undefined;
+  const stopped = `not tried, since at its pace the first index takes ${Math.round(expected / 1000)} s and the cap is ${cap / 1000} s`;
+  return { system, size, figures: {}, stopped };
+}
+
+try {
+  const options = readOptions(process.argv.slice(2));
+  if (!options) console.log(USAGE);
+  else {
+    const folder = mkdtempSync(join(tmpdir(), "librarian-bench-"));
+    process.on("SIGINT", () => process.exit(130));
+    process.on("exit", () =>
+      options.keep ? console.error(`The bundles are in ${folder}`) : rmSync(folder, { recursive: true, force: true }),
+    );
+    const measured = await bench(options, folder);
+    console.log(report(measured, options.rows));
+    if (options.json) writeFileSync(options.json, `${JSON.stringify(measured, null, 2)}\n`);
+    if (measured.results.some(({ system, stopped }) => system === "librarian" && stopped)) process.exitCode = 1;
+  }
+} catch (error) {
+  if (!(error instanceof UserError)) throw error;
+  console.error(`${error.message}\n\n${USAGE}`);
+  process.exitCode = 2;
+}

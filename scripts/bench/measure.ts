@@ -1,0 +1,126 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "@librarian/okf/problem";
+import type { Corpus } from "./corpus.ts";
+import { figureOf, sample, timed } from "./figure.ts";
+import { run } from "./install.ts";
+import { Session } from "./session.ts";
+import type { Prepared, Result, Row, System } from "./types.ts";
+
+const STARTS = 9;
+/** A server that is slow to start is started only until its starts add up to this. */
+const STARTS_MS = 10_000;
+const WARM_UPS = 3;
+const SEARCHES = 100;
+const CALLS = 30;
+
+export interface Plan {
+  rows: Set<Row>;
+  /** The most that a peer may take for its first index, or for any one call, in ms. */
+  cap: number;
+}
+
+/** A system with its copy of the corpus. */
+export interface Entrant extends Prepared {
+  result: Result;
+  cap: number;
+}
+
+/** Measures the systems side by side on one corpus. Only one of them runs at any moment. */
+export async function measure(systems: System[], corpus: Corpus, folder: string, plan: Plan): Promise<Entrant[]> {
+  const entrants = systems.map((system): Entrant => {
+    const home = join(folder, system.name);
+    mkdirSync(home, { recursive: true });
+    const result = { system: system.name, size: corpus.size, figures: {} };
+    return { ...system.prepare(home, corpus), result, cap: system.name === "librarian" ? 20 * plan.cap : plan.cap };
+  });
+  // Otherwise the first system to call fsync pays for writing out everybody's corpus.
+  await run(["sync"]);
+
+  await each(entrants, "first index", (entrant) => firstIndex(entrant, corpus));
+  if (plan.rows.has("start")) await starts(entrants);
+  await each(entrants, "calls", (entrant) => calls(entrant, corpus, plan.rows));
+  return entrants;
+}
+
+/** Runs a step for each entrant that is still in. One that fails is out, and the table says why. */
+async function each(entrants: Entrant[], step: string, work: (entrant: Entrant) => Promise<void>): Promise<void> {
+  for (const entrant of entrants.filter(({ result }) => !result.stopped)) {
+    await work(entrant).catch((error) => {
+      entrant.result.stopped = `${step}: ${messageOf(error)}`;
+    });
+  }
+}
+
+async function firstIndex({ indexer, server, search, result, cap }: Entrant, corpus: Corpus): Promise<void> {
+  if (!indexer) return;
+  console.error(`  ${result.system}: first index`);
+  const start = performance.now();
+  if (indexer === "server") {
+    await using session = await Session.open(server, cap);
+    // The index is whole when the concepts at both ends of the corpus are found.
+    for (const { title, name } of [corpus.concept(0), corpus.concept(corpus.size - 1)]) {
+      if (!(await session.call(search(title))).includes(name)) throw new Error(`${name} was not found by its title`);
+    }
+    result.figures.index = figureOf([performance.now() - start]);
+  } else {
+    await run(indexer.command, { env: indexer.env, cwd: indexer.env.HOME, timeout: cap });
+    result.figures.index = figureOf([performance.now() - start]);
+  }
+}
+
+/** The systems take turns, so that a busy moment on the machine falls on all alike. */
+async function starts(entrants: Entrant[]): Promise<void> {
+  console.error("  all: start");
+  const times = new Map(entrants.map((entrant): [Entrant, number[]] => [entrant, []]));
+  for (let round = 0; round < STARTS; round++) {
+    await each(entrants, "start", async (entrant) => {
+      const taken = times.get(entrant) ?? [];
+      if (taken.reduce((sum, ms) => sum + ms, 0) > STARTS_MS) return;
+      const [session, ms] = await timed(() => Session.open(entrant.server, entrant.cap));
+      await session[Symbol.asyncDispose]();
+      taken.push(ms);
+      entrant.result.figures.start = figureOf(taken);
+    });
+  }
+}
+
+async function calls(
+  { server, search, add, status, result, cap }: Entrant,
+  corpus: Corpus,
+  rows: Set<Row>,
+): Promise<void> {
+  if (!(["search", "memory", "status", "add"] as const).some((row) => rows.has(row))) return;
+  console.error(`  ${result.system}: calls`);
+  const { figures } = result;
+  await using session = await Session.open(server, cap);
+  for (let serial = 1; serial <= WARM_UPS; serial++) await session.call(search(corpus.question(-serial).text));
+
+  if (rows.has("search") || rows.has("memory")) {
+    let found = 0;
+    figures.search = await sample(SEARCHES, async (serial) => {
+      const { text, name } = corpus.question(serial);
+      const [answer, ms] = await timed(() => session.call(search(text)));
+      if (answer.includes(name)) found++;
+      return ms;
+    });
+    result.found = found / figures.search.samples;
+    if (found === 0) {
+      figures.search = undefined;
+      throw new Error("no search found its concept");
+    }
+    figures.memory = figureOf([await session.residentMegabytes()]);
+  }
+  if (status && rows.has("status")) {
+    await session.call(status);
+    figures.status = await sample(CALLS, async () => (await timed(() => session.call(status)))[1]);
+  }
+  if (add && rows.has("add")) {
+    const adding = async (serial: number): Promise<number> => {
+      const call = add(corpus.concept(corpus.size + serial));
+      return (await timed(() => session.call(call)))[1];
+    };
+    await adding(CALLS);
+    figures.add = await sample(CALLS, adding);
+  }
+}

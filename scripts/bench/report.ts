@@ -1,0 +1,83 @@
+import { TITLES, targetsOf, verdictOf } from "./targets.ts";
+import type { DeepResult, Figure, Result, Row } from "./types.ts";
+
+export interface Measurements {
+  /** The machine, the seed and each system's version, or why it is absent. */
+  setting: string[];
+  results: Result[];
+  deep: DeepResult[];
+}
+
+/** The run as Markdown: the targets, then every figure behind them. */
+export function report({ setting, results, deep }: Measurements, rows: Set<Row>): string {
+  const targets = targetsOf(results, deep, rows).map((target) => {
+    const { row, size, ours, against, other, wanted } = target;
+    const ratio = ours !== undefined && other !== undefined ? `${Number((ours / other).toPrecision(2))}×` : "";
+    const verdict = verdictOf(target);
+    const compared = other === undefined ? against : `${against}, ${amount(other, row)}`;
+    return [
+      TITLES[row],
+      count(size),
+      amount(ours, row),
+      compared,
+      ratio,
+      wanted,
+      verdict === "missed" ? "**missed**" : verdict,
+    ];
+  });
+  const deepRows = deep.map(({ harness, size, bare, cold, waiting }) => [
+    `${harness}, ${count(size)} concepts`,
+    ...[bare, cold, waiting].map((figure) => cell(figure, "deep")),
+  ]);
+  return [
+    setting.map((line) => `- ${line}`).join("\n"),
+    section("Targets", ["Measure", "Concepts", "Librarian", "Against", "Ratio", "Target", "Result"], targets),
+    ...[...Map.groupBy(results, ({ size }) => size)].map(([size, atSize]) => sizeSection(size, atSize, rows)),
+    section("Deep query", ["Harness", "Bare turn", "Librarian, new worker", "Librarian, waiting worker"], deepRows),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function sizeSection(size: number, results: Result[], rows: Set<Row>): string {
+  const lines = [...rows]
+    .filter((row) => row !== "deep")
+    .map((row) => [TITLES[row], ...results.map(({ figures }) => cell(figures[row], row))]);
+  if (rows.has("search")) {
+    const shares = results.map(({ found }) => (found === undefined ? "–" : `${Math.round(found * 100)}%`));
+    lines.push(["searches that found their concept", ...shares]);
+  }
+  const notes = results.flatMap(({ system, stopped }) =>
+    stopped ? [`${system} stopped: ${stopped.replace(/\s+/g, " ")}.`] : [],
+  );
+  return [
+    section(`${count(size)} concepts`, ["Measure", ...results.map(({ system }) => system)], lines),
+    ...notes,
+  ].join("\n\n");
+}
+
+function section(title: string, head: string[], lines: string[][]): string {
+  if (lines.length === 0) return "";
+  return `### ${title}\n\n${[head, head.map(() => "---"), ...lines].map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`;
+}
+
+/** The median, with the quartiles where there are several samples. */
+function cell(figure: Figure | undefined, row: Row): string {
+  if (!figure || figure.samples < 3) return amount(figure?.median, row);
+  const scale = figure.median >= 1000 ? 1000 : 1;
+  return `${amount(figure.median, row)} (${rounded(figure.low / scale)}–${rounded(figure.high / scale)})`;
+}
+
+function amount(value: number | undefined, row: Row): string {
+  if (value === undefined) return "–";
+  if (row === "memory") return `${Math.round(value)} MB`;
+  return value >= 1000 ? `${rounded(value / 1000)} s` : `${rounded(value)} ms`;
+}
+
+function rounded(value: number): number {
+  return Number(value.toPrecision(value < 1 ? 2 : 3));
+}
+
+function count(size: number): string {
+  return size.toLocaleString("en");
+}
