@@ -2,13 +2,12 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { startWeb as startService, TOKEN } from "../../apps/web/src/service.fixture.ts";
-import { buildUi } from "../../apps/web/ui/build.ts";
+
 import { needs } from "./needs.ts";
 import { minimalEnv, repoRoot, scratch, writeFiles } from "./scratch.ts";
 
 const executablePath = ["chromium", "chromium-browser", "google-chrome"].map((name) => Bun.which(name)).find(Boolean);
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
-let built: Promise<void> | undefined;
 
 export const hasChromium = () => needs("Chromium", executablePath, "run scripts/test-tools/chromium.sh");
 
@@ -18,8 +17,8 @@ export const hasChromium = () => needs("Chromium", executablePath, "run scripts/
  * Returns {url, root, home, token, env, api, stop}.
  */
 export async function startWeb({ bundle, files = {}, env = {}, token = TOKEN } = {}) {
-  built ??= buildUi(join(repoRoot, "dist/ui"));
-  await built;
+  // The launcher builds the UI if its source has changed.
+  await Bun.$`${repoRoot}/scripts/librarian --version`.env({ ...process.env, BUN_COMMAND: process.execPath }).quiet();
   const root = env.BUNDLE_ROOT ?? scratch();
   if (bundle) cpSync(bundle, root, { recursive: true });
   writeFiles(root, files);

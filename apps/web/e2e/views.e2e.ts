@@ -8,7 +8,8 @@ import { importOf } from "../src/service.fixture.ts";
 import { button, confirm, EXAMPLE, generatedBundle, heading, link } from "./scenes.fixture.ts";
 
 const PATHS = `/ /read/runbooks /read/runbooks/silent-buoy.md /edit/tidewatch.md /history/tidewatch.md /search?q=deploy
-  /log /changes /problems /dreams /graph /graph?focus=/tidewatch.md /chat /traces /activity /nowhere`.split(/\s+/);
+  /log /changes /problems /dreams /graph /graph?focus=/tidewatch.md /chat /traces /activity
+  /servers /books /capabilities /nowhere`.split(/\s+/);
 
 describe.if(hasChromium())("the views", () => {
   test.each([
@@ -30,6 +31,18 @@ describe.if(hasChromium())("the views", () => {
       expect({ path, findings, overflow, errors }).toEqual({ path, findings: [], overflow: 0, errors: 0 });
     }
     expect(tab.faults).toEqual([]);
+  });
+
+  test("the theme follows the system until one is chosen, and the choice is kept", async () => {
+    await using web = await startWeb();
+    await using tab = await visit(web, "/", { dark: true });
+    const isWhite = () =>
+      tab.page.evaluate(() => getComputedStyle(document.body).backgroundColor === "rgb(255, 255, 255)");
+    expect(await isWhite()).toBe(false);
+    await tab.page.getByRole("button", { name: "Switch to light" }).click();
+    await tab.page.reload();
+    await settled(tab.page);
+    expect(await isWhite()).toBe(true);
   });
 
   test("an empty memory without a token says how to connect an agent and how to get control", async () => {

@@ -28,7 +28,7 @@ test("an edit names the person and keeps the other lines of the frontmatter", as
 
 test.each([
   ["CRLF and a BOM", (word) => Buffer.from(`\uFEFFone\r\n${word}\r\nthree`)],
-  ["mixed line ends", (word) => Buffer.from(`one\r\n${word}\r\nthree\nfour\r`)],
+  ["mixed line ends", (word) => Buffer.from(`one\r\n${word}\nthree\r\nfour\r`)],
   ["UTF-16", (word) => Buffer.from(`\uFEFFcafé\n${word}\n`, "utf16le")],
   ["Latin-1", (word) => Buffer.from(`café\n${word}\n`, "latin1")],
   [

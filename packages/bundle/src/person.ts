@@ -78,13 +78,14 @@ function seenVersion(kb: KnowledgeBase, { path, hash }: Act): Concept {
 /** `stored` with the lines that differ between `shown`, which is how it reads, and `edited`. */
 function withTypedLines(stored: string, shown: string, edited: string, clean: (typed: string) => string): string {
   const linesOf = (text: string): string[] => text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
-  const typed = (text: string): string => withEol(clean(text), eolOf(stored));
+
   const changes = diffArrays(linesOf(withEol(shown)), linesOf(withEol(edited)), { timeout: 2000 });
-  if (!changes) return typed(edited);
+  if (!changes) return withEol(clean(edited), eolOf(stored));
   const lines = linesOf(stored);
   let at = 0;
   const parts = changes.map(({ added, removed, value }) => {
-    if (added) return typed(value.join(""));
+    // A new line ends as the one that it replaces or follows does.
+    if (added) return withEol(clean(value.join("")), /\r\n|\r|\n/.exec(lines[at - 1] ?? "")?.[0] ?? eolOf(stored));
     at += value.length;
     return removed ? "" : lines.slice(at - value.length, at).join("");
   });

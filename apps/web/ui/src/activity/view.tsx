@@ -14,6 +14,7 @@ import {
   Facts,
   Filter,
   Loaded,
+  More,
   Notice,
   navigate,
   Page,
@@ -101,13 +102,7 @@ export function ActivityView() {
                   <Row key={call.id} call={call} />
                 ))}
               </Table>
-              {calls.length >= limit && (
-                <div class="more">
-                  <Button small onClick={() => setLimit(limit + STEP)}>
-                    Show older calls
-                  </Button>
-                </div>
-              )}
+              {calls.length >= limit && <More onClick={() => setLimit(limit + STEP)}>Show older calls</More>}
             </Box>
           );
         }}

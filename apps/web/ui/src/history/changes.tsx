@@ -3,7 +3,7 @@ import { plural } from "@librarian/okf/page";
 import { Bot, ChevronDown, ChevronRight, GitCommitHorizontal, User } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { HistoryEntry } from "../../../src/routes/wire.ts";
-import { actorName, Badge, Button, Empty, Loaded, Time, useApi, withQuery } from "../kit/index.ts";
+import { actorName, Badge, Button, Empty, Loaded, More, Time, useApi, withQuery } from "../kit/index.ts";
 import { ChangeDiff } from "./change.tsx";
 
 const STEP = 30;
@@ -29,13 +29,7 @@ export function Changes({ path }: { path?: string }) {
                 <Entry key={entry.id} entry={entry} path={path} first={at === 0 && path !== undefined} />
               ))}
             </ol>
-            {entries.length >= limit && (
-              <div class="more">
-                <Button small onClick={() => setLimit(limit + STEP)}>
-                  Show older changes
-                </Button>
-              </div>
-            )}
+            {entries.length >= limit && <More onClick={() => setLimit(limit + STEP)}>Show older changes</More>}
           </>
         )
       }

@@ -2,7 +2,7 @@ import "./history.css";
 import { ScrollText } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { LogLine } from "../../../src/routes/wire.ts";
-import { Button, day, Empty, Loaded, Markdown, useApi, withQuery } from "../kit/index.ts";
+import { day, Empty, Loaded, Markdown, More, useApi, withQuery } from "../kit/index.ts";
 
 const STEP = 100;
 
@@ -33,13 +33,7 @@ export function Log() {
                 </ul>
               </section>
             ))}
-            {entries.length >= limit && (
-              <div class="more">
-                <Button small onClick={() => setLimit(limit + STEP)}>
-                  Show older entries
-                </Button>
-              </div>
-            )}
+            {entries.length >= limit && <More onClick={() => setLimit(limit + STEP)}>Show older entries</More>}
           </div>
         )
       }

@@ -14,6 +14,7 @@ export {
   type Crumb,
   Crumbs,
   Facts,
+  More,
   Notice,
   Page,
   Paged,

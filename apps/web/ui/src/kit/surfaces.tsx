@@ -166,6 +166,17 @@ export function Snippet({ text }: { text: string }) {
   );
 }
 
+/** The button under a list that makes it longer. */
+export function More({ onClick, children }: Parent & { onClick: () => void }) {
+  return (
+    <div class="more">
+      <Button small onClick={onClick}>
+        {children}
+      </Button>
+    </div>
+  );
+}
+
 /** The first `step` of many items, and a button for the next ones. */
 export function Paged<T>(props: { items: T[]; step?: number; children: (shown: T[]) => ComponentChildren }) {
   const { items, step = 50 } = props;
@@ -174,11 +185,7 @@ export function Paged<T>(props: { items: T[]; step?: number; children: (shown: T
     <>
       {props.children(items.slice(0, limit))}
       {items.length > limit && (
-        <div class="more">
-          <Button small onClick={() => setLimit(limit + step)}>
-            Show more ({count(items.length - limit)} left)
-          </Button>
-        </div>
+        <More onClick={() => setLimit(limit + step)}>Show more ({count(items.length - limit)} left)</More>
       )}
     </>
   );

@@ -80,7 +80,7 @@ function Verify({ concept: { path, hash, title } }: { concept: Concept }) {
       <SeenVersion hash={hash} />
       <p>
         You say that you have read <strong>{title}</strong> and that it is right. Agents will see it as human-reviewed
-        until its content next changes.
+        until it is next edited through Librarian.
       </p>
     </Confirm>
   );

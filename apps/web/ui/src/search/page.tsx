@@ -1,7 +1,7 @@
 import { plural } from "@librarian/okf/page";
 import { SearchX } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { Box, Button, Empty, Loaded, Page, SearchBox, useParams } from "../kit/index.ts";
+import { Box, Empty, Loaded, More, Page, SearchBox, useParams } from "../kit/index.ts";
 import { Filters, Hit, hrefOf, useHits } from "./hits.tsx";
 
 const STEP = 25;
@@ -37,13 +37,7 @@ export function SearchPage() {
                   </li>
                 ))}
               </ul>
-              {hits.length >= limit && limit < MOST && (
-                <div class="more">
-                  <Button small onClick={() => setLimit(limit + STEP)}>
-                    Show more
-                  </Button>
-                </div>
-              )}
+              {hits.length >= limit && limit < MOST && <More onClick={() => setLimit(limit + STEP)}>Show more</More>}
             </Box>
           )
         }
