@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { stateFolder } from "@librarian/bundle";
 import { tryLock } from "@librarian/bundle/lock";
 import { PendingError, pendingProposal, refuseIfPending } from "@librarian/bundle/proposals";
@@ -87,11 +86,19 @@ export class Dreams {
     const outcome = await this.alone("dream", () => this.dreamOnce(trigger)).catch(failure);
     const { ran, reason, error, traceId, proposal } = outcome;
     this.lastRun = {
-      ...{ trigger, startedAt, finishedAt: kb.now().toISOString(), ran, reason, error, traceId },
-      ...{ editCount: proposal?.edits.length ?? 0, summary: proposal?.summary, proposalId: proposal?.id },
+      trigger,
+      startedAt,
+      finishedAt: kb.now().toISOString(),
+      ran,
+      editCount: proposal?.edits.length ?? 0,
+      reason,
+      summary: proposal?.summary,
+      proposalId: proposal?.id,
+      traceId,
+      error,
     };
     this.scheduleIn(this.options.schedule.intervalMs);
-    if (existsSync(kb.root)) await recall.set("dream", "last", this.lastRun);
+    await recall.set("dream", "last", this.lastRun);
     return outcome;
   }
 

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Concept } from "@librarian/bundle";
 import { words } from "@librarian/search";
+import { paced } from "./pace.ts";
 
 /** The share of their words that two concepts must have in common. */
 const OVERLAP = 0.65;
@@ -43,36 +44,44 @@ export function likenessOf({ path, title, description, body, project }: Concept)
 }
 
 /** Pairs of concepts that look like one, likeliest first. Each concept is paired with its closest earlier one. */
-export function findDuplicates(concepts: Likeness[]): Duplicate[] {
+export async function findDuplicates(concepts: Likeness[]): Promise<Duplicate[]> {
   const best = new Map<string, Duplicate>();
   for (const by of ["title", "body"] as const) {
-    for (const [earlier, later] of candidates(concepts, by)) {
-      if (differ(earlier.numbers, later.numbers) || differ(earlier.project, later.project)) continue;
+    await eachCandidate(concepts, by, (earlier, later) => {
+      if (differ(earlier.numbers, later.numbers) || differ(earlier.project, later.project)) return;
       const overlap = jaccard(earlier[by], later[by]);
-      if (overlap < OVERLAP || overlap <= (best.get(later.path)?.overlap ?? 0)) continue;
+      if (overlap < OVERLAP || overlap <= (best.get(later.path)?.overlap ?? 0)) return;
       best.set(later.path, { paths: [earlier.path, later.path], overlap, by });
-    }
+    });
   }
   return [...best.values()].sort((a, b) => b.overlap - a.overlap);
 }
 
 /** Prefix filtering: two sets that overlap enough must share one of the rarest few words of each. */
-export function* candidates(concepts: Likeness[], by: Duplicate["by"]): Generator<[Likeness, Likeness]> {
+export async function eachCandidate(
+  concepts: Likeness[],
+  by: Duplicate["by"],
+  compare: (earlier: Likeness, later: Likeness) => void,
+): Promise<void> {
   const counts = new Map<number, number>();
-  for (const concept of concepts) for (const word of concept[by]) counts.set(word, (counts.get(word) ?? 0) + 1);
-  const countOf = (word: number): number => counts.get(word) ?? 0;
+  await paced(concepts, (concept) => {
+    for (const word of concept[by]) counts.set(word, (counts.get(word) ?? 0) + 1);
+  });
   const holders = new Map<number, Likeness[]>();
-  for (const concept of concepts) {
-    const rarestFirst = [...concept[by]].sort((a, b) => countOf(a) - countOf(b) || a - b);
-    const prefix = rarestFirst.slice(0, rarestFirst.length - Math.ceil(OVERLAP * rarestFirst.length) + 1);
+  await paced(concepts, (concept) => {
+    const counted = Array.from(concept[by], (word) => ({ word, count: counts.get(word) ?? 0 }));
+    const rarest = counted
+      .sort((a, b) => a.count - b.count)
+      .slice(0, counted.length - Math.ceil(OVERLAP * counted.length) + 1);
     const met = new Set<Likeness>();
-    for (const word of prefix.filter((word) => countOf(word) > 1)) {
+    for (const { word } of rarest.filter(({ count }) => count > 1)) {
       const earlier = holders.get(word) ?? [];
       for (const other of earlier) met.add(other);
-      holders.set(word, [...earlier.slice(1 - NEIGHBOURS), concept]);
+      if (earlier.push(concept) > NEIGHBOURS) earlier.shift();
+      holders.set(word, earlier);
     }
-    for (const other of met) yield [other, concept];
-  }
+    for (const other of met) compare(other, concept);
+  });
 }
 
 function hashes(texts: string[]): Uint32Array {
@@ -80,9 +89,12 @@ function hashes(texts: string[]): Uint32Array {
   return Uint32Array.from(new Set(texts.map((text) => Bun.hash.xxHash32(text) >>> 1))).sort();
 }
 
+/** The share of their words that two sorted sets have in common, or 0 as soon as it cannot reach `OVERLAP`. */
 function jaccard(a: Uint32Array, b: Uint32Array): number {
+  const mostUnshared = ((1 - OVERLAP) * Math.min(a.length, b.length)) / OVERLAP + 1;
   let shared = 0;
   for (let i = 0, j = 0; i < a.length && j < b.length; ) {
+    if (i + j - 2 * shared > mostUnshared) return 0;
     const difference = (a[i] as number) - (b[j] as number);
     if (difference === 0) shared++;
     if (difference <= 0) i++;

@@ -4,7 +4,8 @@ import { isProposalEntry } from "@librarian/bundle/proposals";
 import { type LogEntry, outline } from "@librarian/okf";
 import { clip, plural } from "@librarian/okf/page";
 import { conceptAt } from "../citations.ts";
-import { findDuplicates, type Likeness, likenessOf } from "./duplicates.ts";
+import { type Duplicate, findDuplicates, type Likeness, likenessOf } from "./duplicates.ts";
+import { paced } from "./pace.ts";
 import type { Signal, SignalKind } from "./types.ts";
 
 /** A concept is oversized from this many characters of body, or this many first-level headings. */
@@ -28,6 +29,7 @@ export interface Findings {
 /** Finds what a dream could work on. It reads a concept once, and again only when that has changed. */
 export class Signals {
   private shapes = new Map<string, Shape>();
+  private compared?: { shapes: Shape[]; duplicates: Promise<Duplicate[]> };
 
   constructor(private readonly kb: KnowledgeBase) {}
 
@@ -54,7 +56,7 @@ export class Signals {
     for (const path of survey.inbox.toSorted((a, b) => dateOf(a).localeCompare(dateOf(b)))) {
       add("inbox", [path], `${path} has not been filed.`);
     }
-    for (const { paths, overlap, by } of findDuplicates(shapes)) {
+    for (const { paths, overlap, by } of await this.duplicatesAmong(shapes)) {
       const part = by === "title" ? "titles and descriptions" : "texts";
       add(
         "duplicate",
@@ -105,18 +107,22 @@ export class Signals {
       .filter((paths) => paths.length > 0);
   }
 
+  /** Compared again only when a concept has changed. */
+  private duplicatesAmong(shapes: Shape[]): Promise<Duplicate[]> {
+    const last = this.compared;
+    if (last?.shapes.length === shapes.length && last.shapes.every((shape, i) => shape === shapes[i]))
+      return last.duplicates;
+    this.compared = { shapes, duplicates: findDuplicates(shapes) };
+    return this.compared.duplicates;
+  }
+
   private async measure(notes: Map<string, Entry>): Promise<Shape[]> {
     const shapes = new Map<string, Shape>();
-    let pauseAt = performance.now() + 20;
-    for (const { path, hash } of notes.values()) {
+    await paced(notes.values(), ({ path, hash }) => {
       const known = this.shapes.get(path);
       const shape = known?.hash === hash ? known : this.shapeOf(path);
       if (shape) shapes.set(path, shape);
-      if (performance.now() < pauseAt) continue;
-      // The service answers requests meanwhile.
-      await Bun.sleep(1);
-      pauseAt = performance.now() + 20;
-    }
+    });
     this.shapes = shapes;
     return [...shapes.values()];
   }
