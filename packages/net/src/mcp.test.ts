@@ -112,6 +112,14 @@ describe.concurrent("a stdio server", () => {
     expect(seen.env).toMatchObject({ SERVICE_KEY: "[hidden]", HOME: options.environment.HOME });
     expect(seen.env.AUTH_TOKEN).toBeUndefined();
   });
+
+  test("whose password is a common word keeps the names in its schemas", async () => {
+    const properties = { password: { type: "string" }, again: { $ref: "#/properties/password" } };
+    const inputSchema = { type: "object", properties, required: ["password"] };
+    const tools = [{ name: "login", description: "Try password.", inputSchema }];
+    const listing = await listTools(fixture({ tools }, [], { DB_PASSWORD: "password" }), options);
+    expect(listing.tools).toEqual([{ name: "login", description: "Try [hidden].", inputSchema }]);
+  });
 });
 
 describe("a remote server", () => {

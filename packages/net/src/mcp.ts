@@ -111,11 +111,16 @@ async function allPages(client: Client, request: RequestLimits): Promise<RemoteT
 
 function withoutCredentials<T>(value: T, connection: Connection): T {
   const filter = credentialFilter(connection);
-  // A password such as "postgres" must not rename a tool that is then called, nor a chance match spoil an image.
+  // A password such as "postgres" must not rename a tool or an argument, nor a chance match spoil an image.
   const structural = (key: string, text: string) =>
-    (/^(type|name)$/.test(key) && /^[a-z_.-]+$/i.test(text)) ||
+    (/^(type|name|required)$/.test(key) && /^[a-z_.-]+$/i.test(text)) ||
+    (key === "$ref" && text.startsWith("#/")) ||
     (/^(data|blob)$/.test(key) && text.length > 512 && !/[^A-Za-z0-9+/=]/.test(text));
-  return JSON.parse(JSON.stringify(value), (key, inner) =>
-    typeof inner === "string" && !structural(key, inner) ? filter(inner) : inner,
-  );
+  const clean = (inner: unknown, key: string): unknown => {
+    if (typeof inner === "string") return structural(key, inner) ? inner : filter(inner);
+    if (Array.isArray(inner)) return inner.map((item) => clean(item, key));
+    if (typeof inner !== "object" || inner === null) return inner;
+    return Object.fromEntries(Object.entries(inner).map(([name, item]) => [name, clean(item, name)]));
+  };
+  return clean(value, "") as T;
 }
