@@ -107,3 +107,25 @@ test.each(["../../x", ".hidden", "a/b", "", "a\nb", "x".repeat(200), "Librarian"
     expect(snapshot(shelf.root)).toEqual({});
   },
 );
+
+test("a field that a model fills in with nothing does not spoil the call", async () => {
+  await using shelf = openShelf();
+  const request = { server: "chat", manifest_toml: 'gotchas = ["a"]', manifest: {} };
+  const preview = await shelf.playbooks.writeManifest(request);
+  expect(await shelf.playbooks.writeManifest({ ...request, overwrite: false }, tokenIn(preview))).toStartWith("Wrote");
+});
+
+test("a removal's preview says when a person's words would go", async () => {
+  const files = { "mcp-servers/chat/tools.md": "---\ntype: MCP Tools\n---\n## send\n\nAsk Ops first." };
+  await using shelf = openShelf({ files });
+  expect(await shelf.playbooks.removeSeed("chat")).toContain("What a person wrote");
+});
+
+test("a name with a slash can be seeded only if a client lists it", async () => {
+  await using shelf = openShelf();
+  const seed = { server: "example.test/team/chat", tools: [{ name: "send" }] };
+  await expect(shelf.playbooks.seed(seed)).rejects.toThrow("not a server name");
+  shelf.configure({ [seed.server]: { command: "never-started" } });
+  await shelf.playbooks.seed(seed);
+  expect((await shelf.playbooks.server(seed.server)).list.path).toMatch(/^\/mcp-servers\/[\w-]+\/tools\.md$/);
+});

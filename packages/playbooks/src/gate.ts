@@ -45,7 +45,7 @@ export class Gate {
     { token, ask }: Confirmation,
     prepare: () => Promise<Plan | string>,
   ): Promise<string> {
-    const fingerprint = digest(JSON.stringify(content, sortedKeys));
+    const fingerprint = digest(JSON.stringify(content, canonical));
     if (!token?.trim()) return this.#preview(action, fingerprint, await prepare());
     const key = token.trim();
     const pending = this.#pending.get(key);
@@ -83,7 +83,9 @@ export class Gate {
   }
 }
 
-function sortedKeys(_: string, value: unknown): unknown {
+/** The same arguments in one spelling: keys in order, and a flag that is false left out. */
+function canonical(_: string, value: unknown): unknown {
+  if (value === false) return undefined;
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

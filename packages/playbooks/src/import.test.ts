@@ -72,3 +72,9 @@ test("manifests, notes and tool lists come over, without command lines, and only
   expect(await shelf.playbooks.help("mail", "original")).toContain("gotchas = [ unclosed");
   expect((await importMcpLibrarian(shelf.kb, folder)).edits).toEqual([]);
 });
+
+test("a folder of Markdown that happens to have manifests is not taken for mcp-librarian's", () => {
+  const files = { "manifests/app.toml": 'name = "app"', "README.md": "Mine." };
+  expect(isMcpLibrarianFolder(scratch(files))).toBe(true);
+  expect(isMcpLibrarianFolder(scratch({ ...files, "deploy.md": "How we deploy." }))).toBe(false);
+});

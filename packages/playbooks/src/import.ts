@@ -58,10 +58,11 @@ const indexEntry = z.object({
     .default([]),
 });
 
-/** Whether a folder holds mcp-librarian's manifests, learned notes or index. */
+/** Whether a folder holds mcp-librarian's manifests, learned notes or index, and is not a folder of Markdown. */
 export function isMcpLibrarianFolder(folder: string): boolean {
   const { manifests, notes, index } = filesIn(folder);
-  return manifests.length + notes.length > 0 || (index !== undefined && /"probe_status"/.test(read(index)));
+  const hasData = manifests.length + notes.length > 0 || (index !== undefined && /"probe_status"/.test(read(index)));
+  return hasData && !readdirSync(folder).some((name) => /(?<!^readme)\.md$/i.test(name));
 }
 
 /** An mcp-librarian folder as edits. It writes nothing, and one bad file or line spoils no other. */

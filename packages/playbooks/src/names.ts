@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { clip } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
+import type { Server } from "./types.ts";
 
 /** Where new servers' files go. */
 export const SERVERS_FOLDER = "/mcp-servers";
@@ -50,6 +51,14 @@ export function digest(content: string | Uint8Array): string {
 /** Whether a text names a tool, as a whole word. */
 export function mentions(text: string, tool: string): boolean {
   return text.includes(tool) && new RegExp(`(?<![\\w-])${RegExp.escape(tool)}(?![\\w-])`).test(text);
+}
+
+/** The tool's name as its server lists it, where the caller gave it in another case or with its client's prefix. */
+export function listedName(server: Server, given: string): string {
+  const names = server.list?.tools.map((tool) => tool.name) ?? [];
+  const plain = (name: string) => keyOf(name).replace(/[\s_./-]+/g, "_");
+  const spellings = (name: string) => [name, `${server.name}_${name}`, `mcp_${server.name}_${name}`].map(plain);
+  return names.includes(given) ? given : (names.find((name) => spellings(name).includes(plain(given))) ?? given);
 }
 
 /** The names that someone who typed `wanted` may have meant, best first. */

@@ -53,7 +53,7 @@ export class Playbooks {
 
   constructor(private readonly options: PlaybooksOptions) {
     const { kb, actor, machine, probeTimeoutMs } = options;
-    this.#shelf = new Shelf(kb, actor);
+    this.#shelf = new Shelf(kb, actor, (name) => this.#configs(undefined).servers.has(keyOf(name)));
     this.#gate = new Gate(kb.now);
     this.#failures = new Failures(kb.root);
     this.#refresher = new Refresher(this.#shelf, this.#failures, {
@@ -104,10 +104,10 @@ export class Playbooks {
 
   /** A server's overview, which fits one result, or one topic in full. */
   async help(name: string, topic?: string, project?: string): Promise<string> {
-    const server = isOwnName(name) ? ownPlaybook() : await this.server(name, project);
     const wanted = topic?.trim();
-    if (!wanted) return overview(server);
-    return topicPage(wanted === "manifest_schema" ? ownPlaybook() : server, wanted);
+    // The format is asked for before a new server's first manifest, when nothing knows its name yet.
+    const server = isOwnName(name) || wanted === "manifest_schema" ? ownPlaybook() : await this.server(name, project);
+    return wanted ? topicPage(server, wanted) : overview(server);
   }
 
   async search(query: string, limit?: number): Promise<string> {

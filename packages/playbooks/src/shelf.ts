@@ -19,6 +19,8 @@ export class Shelf {
   constructor(
     readonly kb: KnowledgeBase,
     readonly actor: string,
+    /** Whether a client lists this name, which then needs no check: some name a server by its repository. */
+    private readonly isConfigured = (_name: string): boolean => false,
   ) {}
 
   /** Every server, by name, as the index knows it. One that has not changed is the same object as last time. */
@@ -48,7 +50,8 @@ export class Shelf {
 
   /** One server, or an empty one if the name will do for a new entry. */
   async serverOrNew(name: string): Promise<Server> {
-    return (await this.server(name)) ?? { name: checkServerName(name), notes: [] };
+    const known = await this.server(name);
+    return known ?? { name: this.isConfigured(name) ? name.trim() : checkServerName(name), notes: [] };
   }
 
   /** Where a server's file of this name goes: beside its other files, wherever a person has moved those. */

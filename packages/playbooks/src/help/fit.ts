@@ -66,5 +66,9 @@ export function paragraphs(...parts: (string | false | undefined)[]): string {
 
 /** One result's worth of a long text, and how to go on. */
 export function paged(text: string, offset = 0): string {
-  return pageWithHint(text, offset, pageSize(text, offset));
+  return pageWithHint(
+    text,
+    offset,
+    offset === 0 && sizeOf(text) <= RESULT_BYTES ? text.length : pageSize(text, offset),
+  );
 }

@@ -125,3 +125,18 @@ test("a huge server, in any script, stays within one result, and paging reaches 
   expect(read).toBe(all);
   expect(all.match(/^- group/gm)).toHaveLength(200);
 });
+
+test("help gives the format for a new server, a tool by its client's name, and the way to a cut note", async () => {
+  await using shelf = openShelf();
+  expect(await shelf.playbooks.help("vendor", "manifest_schema")).toContain("[[workflows]]");
+  await shelf.playbooks.seed({ server: "chat", tools: [{ name: "send", required: ["channel"] }] });
+  await shelf.note("Long. ".repeat(100), { tool: "send" });
+  expect(await shelf.playbooks.help("chat", "mcp__chat__send")).toMatch(/channel.*Observed notes/s);
+  expect(await shelf.playbooks.help("chat")).toContain('"notes" for the notes in full');
+});
+
+test("a text that fills one result is not paged", () => {
+  const full = "line\n".repeat(2000);
+  expect(paged(full)).toBe(full);
+  expect(paged(full.repeat(2))).toContain("Continue with offset");
+});

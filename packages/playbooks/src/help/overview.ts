@@ -16,6 +16,8 @@ import {
 } from "./entries.ts";
 import { cut, fit, gist, paragraphs, RESULT_BYTES, share, sizeOf } from "./fit.ts";
 
+const NOTE_BYTES = 500;
+
 /** One part of the overview, at the fullest that fits in a number of bytes. */
 interface Section {
   heading: string;
@@ -26,7 +28,8 @@ interface Section {
 export function overview(server: Listed): string {
   const manifest = server.playbook?.manifest;
   const notes = notesOf(server);
-  const noteItems = (basis: string) => notes.filter((note) => note.basis === basis).map((note) => noteItem(note, 500));
+  const noteItems = (basis: string) =>
+    notes.filter((note) => note.basis === basis).map((note) => noteItem(note, NOTE_BYTES));
   const about = manifest?.topics.find((topic) => topic.name === OVERVIEW)?.body.trim();
   const sections = [
     listed("Overview", about ? [lowerHeadings(about)] : [], OVERVIEW),
@@ -115,6 +118,7 @@ function heading(server: Listed): string {
 function nextStep(server: Server): string {
   const more = [
     toolsOf(server).length > 0 && "a tool's name for all its arguments and notes; a group's name for its tools",
+    notesOf(server).some((note) => sizeOf(note.claim) > NOTE_BYTES) && '"notes" for the notes in full',
     server.list?.instructions && '"instructions" for the server\'s own',
     server.playbook && '"manifest" for the TOML',
   ].filter(Boolean);

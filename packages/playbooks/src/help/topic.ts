@@ -2,7 +2,7 @@ import { oneLine } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
 import { toObject } from "../manifest/manifest.ts";
 import { toToml } from "../manifest/toml.ts";
-import { keyOf, mentions, nearest } from "../names.ts";
+import { keyOf, listedName, mentions, nearest } from "../names.ts";
 import { argumentLines } from "../tools/tools-file.ts";
 import type { Note, Server, Tool } from "../types.ts";
 import { concerns, groupsOf, item, noteItem, notesOf, toolsOf } from "./entries.ts";
@@ -16,7 +16,8 @@ export function topicPage(server: Server, topic: string): string {
   const is = (name = "") => plain(name) === plain(topic);
   if (is("manifest") && manifest) return toToml(manifest);
   if (is("manifest_json") && manifest) return JSON.stringify(toObject(manifest), null, 1);
-  const tools = toolsOf(server).filter((tool) => is(tool.name));
+  const listed = listedName(server, topic);
+  const tools = toolsOf(server).filter((tool) => is(tool.name) || tool.name === listed);
   const groups = [...groupsOf(server)].filter(([name]) => is(name) || is("tools"));
   const curated = manifest?.topics.filter(({ name, title }) => is(name) || is(title)) ?? [];
   const onTool = (note: Note) =>

@@ -20,7 +20,6 @@ const HEADINGS = {
 /** A manifest as playbook.md. `readPlaybook` gives the same manifest back. */
 export function playbookContent(server: string, manifest: Manifest): Content {
   const entry = (heading: string, text: string) => `### ${heading}${text && `\n\n${text}`}`;
-  const field = (text?: string) => text && heading(text);
   const prose = (body: string) => protectBody(body.replace(/\n$/, ""));
   const topicHeading = (name: string, title?: string) =>
     heading(name).replaceAll(":", reference) + (title === undefined ? "" : `: ${heading(title)}`);
@@ -37,9 +36,9 @@ export function playbookContent(server: string, manifest: Manifest): Content {
     server,
     defaults: { title: `${server} playbook` },
     fields: {
-      description: field(manifest.meta.summary),
-      category: field(manifest.meta.category),
-      paired_cli: field(manifest.meta.paired_cli),
+      description: manifest.meta.summary,
+      category: manifest.meta.category,
+      paired_cli: manifest.meta.paired_cli,
       toml_comments: manifest.comments,
       final_newline: finalNewline.length > 0 ? finalNewline : undefined,
     },
@@ -51,7 +50,7 @@ export function playbookContent(server: string, manifest: Manifest): Content {
 export function readPlaybook(fields: Fields, body: string): Manifest {
   const meta = Object.entries({ category: "category", summary: "description", paired_cli: "paired_cli" })
     .map(([key, field]) => [key, textField(fields, field)])
-    .flatMap(([key, value]) => (value === undefined ? [] : [[key, restore(value)]]));
+    .filter(([, value]) => value !== undefined);
   const manifest: Manifest = {
     gotchas: [],
     meta: Object.fromEntries(meta),

@@ -86,7 +86,8 @@ function lastChange(shelf: Shelf, server: Server) {
 }
 
 function manifestIn({ manifest_toml, manifest }: ManifestRequest): Manifest {
-  if (Boolean(manifest_toml) === Boolean(manifest))
+  // Some models fill in every field, the unused one with {}.
+  if (manifest_toml ? Object.keys(manifest ?? {}).length > 0 : !manifest)
     throw new UserError("Give exactly one of manifest_toml and manifest.");
   if (manifest_toml) return fromToml(manifest_toml);
   checkManifestSize(JSON.stringify(manifest));

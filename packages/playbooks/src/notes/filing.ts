@@ -4,10 +4,10 @@ import { clip, oneLine, plural } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
 import { withFields } from "../concept-file.ts";
 import { sizeOf } from "../help/fit.ts";
-import { keyOf, nearest } from "../names.ts";
+import { listedName, nearest } from "../names.ts";
 import { withoutSecrets } from "../secrets.ts";
 import type { Shelf } from "../shelf.ts";
-import type { Note, Server } from "../types.ts";
+import type { Note, Server, Stored } from "../types.ts";
 import { identityOf, noteContent, noteName } from "./note-file.ts";
 import { redundantNotes } from "./redundant.ts";
 
@@ -28,29 +28,37 @@ export function fileNote(shelf: Shelf, request: NoteRequest): Promise<string> {
     const server = await shelf.serverOrNew(request.server);
     const note = { ...clean, tool: clean.tool && listedName(server, clean.tool) };
     const subject = `${server.name}${note.tool ? `/${note.tool}` : ""}`;
-    const twin = server.notes.find((other) => identityOf(other) === identityOf(note));
-    if (twin && !request.allow_duplicate) {
-      if (note.basis === "inferred" || (twin.basis === "observed" && !twin.stale)) {
-        throw new UserError(
-          `That note is a duplicate of ${twin.path}. To file it again, pass allow_duplicate=true.`,
-          "conflict",
-        );
-      }
-      const generated = { by: shelf.actor, at: instant(shelf.kb.now()) };
-      const after = withFields(twin.bytes, { basis: "observed", possibly_stale: null, generated });
-      const edits = [{ path: twin.path, before: twin.bytes, after }];
-      return shelf.save(
-        `Confirm a note on ${subject}`,
-        edits,
-        `Confirmed ${twin.path}: it is now observed and current.`,
-        commit,
-      );
+    const twins = server.notes.filter((other) => identityOf(other) === identityOf(note));
+    if (twins.length > 0 && !request.allow_duplicate) {
+      const edits = confirmations(shelf, note, twins);
+      const reply = `Confirmed ${edits.map(({ path }) => path).join(", ")}: it is now observed and current. ${notice}`;
+      return shelf.save(`Confirm a note on ${subject}`, edits, reply.trim(), commit);
     }
     const edit = shelf.edit(noteContent(server.name, note), freePath(shelf, server, note));
     const reply = [`Noted for ${subject} in ${edit.path}.`, notice, doubt(server, note.tool)]
       .filter(Boolean)
       .join("\n");
     return shelf.save(`Note on ${subject}: ${clip(oneLine(note.claim), 80)}`, [edit], reply, commit);
+  });
+}
+
+/** The edits by which a note confirms its doubtful twins, which gain its topic and tags. With none, it is refused. */
+function confirmations(shelf: Shelf, note: Note, twins: Stored<Note>[]): Edit[] {
+  const shown = twins.filter((twin) => !twin.deprecated);
+  const doubtful = note.basis === "observed" ? shown.filter((twin) => twin.basis === "inferred" || twin.stale) : [];
+  if (doubtful.length === 0) {
+    const original = shown[0]?.path ?? `${twins[0]?.path}, which is marked deprecated and not shown`;
+    throw new UserError(
+      `That note is a duplicate of ${original}. To file it again, pass allow_duplicate=true.`,
+      "conflict",
+    );
+  }
+  const generated = { by: shelf.actor, at: instant(shelf.kb.now()) };
+  return doubtful.map(({ path, bytes, tags }) => {
+    const added = note.tags.filter((tag) => !tags.includes(tag));
+    const labels = { ...(note.topic && { topic: note.topic }), ...(added.length > 0 && { tags: [...tags, ...added] }) };
+    const after = withFields(bytes, { ...labels, basis: "observed", possibly_stale: null, generated });
+    return { path, before: bytes, after };
   });
 }
 
@@ -97,14 +105,6 @@ function checked({ kind, basis, claim, tool = "", topic = "", tags = [] }: NoteR
   }
   const labels = { tool: oneLine(tool) || undefined, topic: oneLine(topic) || undefined };
   return { kind, basis, claim: claim.trim(), ...labels, tags: [...new Set(tags.map(oneLine).filter(Boolean))] };
-}
-
-/** The tool's name as its server lists it, where the caller gave it in another case or with its client's prefix. */
-function listedName(server: Server, given: string): string {
-  const names = server.list?.tools.map((tool) => tool.name) ?? [];
-  const plain = (name: string) => keyOf(name).replace(/[\s_./-]+/g, "_");
-  const spellings = (name: string) => [name, `${server.name}_${name}`, `mcp_${server.name}_${name}`].map(plain);
-  return names.includes(given) ? given : (names.find((name) => spellings(name).includes(plain(given))) ?? given);
 }
 
 function doubt({ name, list }: Server, tool?: string): string {

@@ -76,3 +76,37 @@ test("compaction drops duplicates and superseded notes, and keeps what differs",
   expect(notes.map((note) => note.claim).reverse()).toEqual([0, 3, 4, 5, 6, 7, 8].map((at) => claims[at][0]));
   expect(notes.at(-1).tags).toEqual(["threads", "shape"]);
 });
+
+test("compaction keeps claims that differ only in the order of their words, or in a symbol", async () => {
+  await using shelf = openShelf();
+  const claims = ["Pass the id, not the name.", "Pass the name, not the id.", "Join with /", "Join with |"];
+  for (const claim of [
+    ...claims,
+    "Long uploads time out in the morning",
+    "Long uploads often time out in the morning",
+  ]) {
+    shelf.clock.now = new Date(shelf.clock.now.getTime() + 1000);
+    await shelf.note(claim);
+  }
+  expect((await shelf.playbooks.compact("chat")).reasons).toEqual([
+    expect.stringMatching(/long-uploads-time-out.*: a near duplicate/),
+  ]);
+});
+
+test("confirming a note reaches every doubtful copy, keeps the new labels, and revives nothing", async () => {
+  const note = (fields, claim) => `---\ntype: MCP Note\nkind: behavior\n${fields}\n---\n${claim}`;
+  const files = {
+    "mcp-servers/chat/notes/a.md": note("tags: [old]", "Slow."),
+    "mcp-servers/chat/notes/b.md": note("tags: [old]\npossibly_stale: true", "Slow."),
+    "mcp-servers/chat/notes/c.md": note("status: deprecated\npossibly_stale: true", "Retired."),
+  };
+  await using shelf = openShelf({ files });
+  expect(await shelf.note("Slow.", { topic: "speed", tags: ["new"] })).toStartWith(
+    "Confirmed /mcp-servers/chat/notes/b.md:",
+  );
+  expect((await shelf.playbooks.server("chat")).notes.find(({ topic }) => topic === "speed")).toMatchObject({
+    tags: ["old", "new"],
+    stale: undefined,
+  });
+  await expect(shelf.note("Retired.")).rejects.toThrow("c.md, which is marked deprecated");
+});

@@ -39,11 +39,23 @@ function relation(note: Note, keeper: Note): string | undefined {
   if (note.kind !== keeper.kind) return undefined;
   const [own, theirs] = [new Set(words(claim)), new Set(words(other))];
   const agree = ![...own.symmetricDifference(theirs)].some((word) => DECISIVE.test(word));
-  if (agree && own.isSubsetOf(theirs) && own.size >= theirs.size * 0.8) return "a near duplicate";
+  if (agree && own.isSubsetOf(theirs) && own.size >= theirs.size * 0.8 && readsWithin(claim, other))
+    return "a near duplicate";
   const isLater = (keeper.filedAt ?? "") > (note.filedAt ?? "");
   if (isLater && other.startsWith(claim) && /^[\s,.;:]/.test(other.slice(claim.length)))
     return "superseded by a fuller note";
   const sameSubject = own.intersection(theirs).size >= Math.min(own.size, theirs.size) / 2;
   if (isLater && note.stale && !keeper.stale && sameSubject) return "possibly stale, and superseded by a later note";
   return undefined;
+}
+
+/** Whether the other claim has all of this one's words and symbols, in order: "a, not b" is not "b, not a". */
+function readsWithin(claim: string, other: string): boolean {
+  const tokensOf = (text: string): string[] => text.match(/\w+|[^\s,.;!`]/gu) ?? [];
+  const theirs = tokensOf(other);
+  let next = 0;
+  return tokensOf(claim).every((token) => {
+    next = theirs.indexOf(token, next) + 1;
+    return next > 0;
+  });
 }

@@ -76,6 +76,7 @@ export function planRemoval(shelf: Shelf, server: Server, clients: string[]): Pl
   }
   const kept = [playbook && "its playbook", notes.length > 0 && plural(notes.length, "note")].filter(Boolean);
   const warnings = [
+    [list, ...list.tools].some(({ remarks }) => remarks) && "⚠ What a person wrote in that file goes with it.",
     kept.length > 0 && `Kept: ${kept.join(" and ")}, so it stays in librarian_list.`,
     clients.length > 0 && `It is configured in ${clients.join(", ")}, so the next refresh may bring it back.`,
   ].filter(Boolean);
