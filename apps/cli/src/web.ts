@@ -42,7 +42,7 @@ export function webChecks(app: App): Check[] {
   const remedy = `Correct it in the environment or in ${app.settings.file}.`;
   const dreams: Check = schedule.configurationError
     ? { name: "dreams", status: "warn", detail: schedule.configurationError, remedy }
-    : { name: "dreams", status: "ok", detail: `${describe(schedule, app)}, while the web service runs` };
+    : { name: "dreams", status: "ok", detail: `in the web service, ${describe(schedule, app)}` };
   try {
     checkAccess(access);
   } catch (error) {

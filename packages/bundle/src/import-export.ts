@@ -14,7 +14,7 @@ const exportSchema = z.object({
 const fileSchema = z.object({ path: z.string(), raw: z.string(), encoding: z.enum(["base64", "utf-8"]).optional() });
 
 /** A `librarian.bundle.v1` value, parsed whole or by `readRows`, as a source. */
-export function fromExport(value: unknown, name = "an export"): ImportSource {
+export function fromExport(value: unknown, name = "the export"): ImportSource {
   const { concepts, files, skipped } = parse(exportSchema, value, []);
   const absent = new Set(skipped.map(({ path }) => path));
   const wasSkipped = (path: string): boolean =>

@@ -22,17 +22,22 @@ export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOp
   const { paths, skipped } = only ? { paths: [`/${only}`], skipped: [] } : filesUnder(folder);
   const markdown = paths.filter((path) => /\.md$/i.test(path));
   if (markdown.length === 0) throw new UserError(`${folder} holds no Markdown (.md) files. Name another folder.`);
-  const isBundle = "okf_version" in readFrontmatter(readBytes(`${folder}/index.md`)?.toString() ?? "").fields;
+  const index = readText(readBytes(`${folder}/index.md`) ?? new Uint8Array());
+  const isBundle = "okf_version" in readFrontmatter(index).fields || (index.includes("](") && isListing(index));
   const notes: string[] = [];
 
   function* read(): Generator<{ path: string; bytes: Uint8Array }> {
     const linked = new Set<string>();
-    const [renamed, redacted]: [string[], string[]] = [[], []];
+    const [renamed, redacted, derived]: [string[], string[], string[]] = [[], [], []];
     for (const path of markdown) {
       const bytes = readOrSkip(folder, path, skipped);
-      if (!bytes || (isReserved(path) && !only && (isBundle || isListing(readText(bytes))))) continue;
+      if (!bytes) continue;
       const { text, encoding } = decode(bytes);
       for (const { target } of linksIn(text, 0)) linked.add(nameOf(linkedPath(target, path)));
+      if (isReserved(path) && !only && (isBundle || isListing(text))) {
+        derived.push(path);
+        continue;
+      }
       const clean = keepSecrets ? text : redact(text).text;
       if (clean !== text) redacted.push(path);
       if (isReserved(path)) renamed.push(path);
@@ -49,6 +54,7 @@ export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOp
     if (redacted.length) notes.push(`Secrets were redacted in ${someOf(redacted)}.`);
     if (renamed.length)
       notes.push(`Librarian keeps index.md and log.md itself, so "-imported" was added to ${someOf(renamed)}.`);
+    if (derived.length) notes.push(`Left out, as Librarian writes its own indexes and log: ${someOf(derived)}.`);
     if (others.loose) notes.push(`Left out, as no note links to them: ${someOf(others.loose)}.`);
     notes.push(...skipped.slice(0, 20).map(({ path, reason }) => `Left out ${path}: ${reason}`));
     if (skipped.length > 20) notes.push(`Also left out: ${someOf(skipped.slice(20).map(({ path }) => path))}.`);
@@ -65,9 +71,9 @@ export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOp
   };
 }
 
-/** An index of nothing but headings and links says nothing that ours will not. */
+/** An index of nothing but headings and entries, as OKF writes them. */
 function isListing(text: string): boolean {
-  return text.split("\n").every((line) => /^(?:\s*$|#|\s*[-*] \[[^\]]*\]\([^)]*\)\s*$)/.test(line));
+  return text.split("\n").every((line) => /^(?:\s*$|#|\s*[-*] \[[^\]]*\]\([^)]*\)\s*(?:$|- ))/.test(line));
 }
 
 function unreserved(path: string): string {

@@ -36,5 +36,5 @@ export function fromHermes(files: string[], { into = "/hermes", keepSecrets }: F
   }
   const name = `Hermes's ${files.map((file) => basename(file)).join(" and ")}`;
   if (concepts.size === 0) throw new UserError(`There are no entries in ${name}, so there is nothing to import.`);
-  return { name, files: [...concepts].map(([path, bytes]) => ({ path, bytes })), notes };
+  return { name, files: [...concepts].map(([path, bytes]) => ({ path, bytes })), addsOnly: true, notes };
 }

@@ -12,7 +12,7 @@ import type { Proposal } from "./proposal-types.ts";
 import type { Edit } from "./types.ts";
 
 /** A change is held in memory, so an import larger than this is staged one part at a time. */
-const PART_BYTES = 512 * 2 ** 20;
+const PART_BYTES = 256 * 2 ** 20;
 
 /** `merge` adds and overwrites. `replace` also deletes what the source lacks. */
 export type Strategy = "merge" | "replace";
@@ -24,6 +24,8 @@ export interface ImportSource {
   files: Iterable<{ path: string; bytes: Uint8Array }>;
   /** Whether `replace` may delete a live file. Without it the source cannot replace. */
   covers?: (path: string) => boolean;
+  /** A file that the bundle already has stays as it is, however it has been edited. */
+  addsOnly?: boolean;
   /** What the reviewer should know. It is read after `files`. */
   notes?: string[];
 }
@@ -88,6 +90,7 @@ function* differences(root: string, source: ImportSource, strategy: Strategy): G
     checkFileSize(path, file.bytes.length);
     seen.add(path);
     const before = readBytes(root + path);
+    if (before && source.addsOnly) continue;
     if (!sameBytes(before, file.bytes)) yield { path, before, after: file.bytes };
   }
   if (strategy === "merge") return;

@@ -185,10 +185,16 @@ describe("a folder of Markdown", () => {
     expect(kb.read("/vault/old.md")).toBeNull();
   });
 
-  test("that is a bundle leaves its indexes and log behind", async () => {
-    const other = scratch({ "index.md": '---\nokf_version: "0.2"\n---\nProse', "log.md": "Prose", "a.md": note("A") });
-    expect((await importPath(bundle(), other)).proposal.paths).toEqual(["/a.md"]);
-  });
+  test.each(['---\nokf_version: "0.2"\n---\nProse', "# Facts\r\n\r\n* [A](a.md) - About A.\r\n"])(
+    "that is a bundle leaves its indexes and log behind (%#)",
+    async (index) => {
+      const { proposal } = await importPath(
+        bundle(),
+        scratch({ "index.md": index, "log.md": "Prose", "a.md": note("A") }),
+      );
+      expect(proposal).toMatchObject({ paths: ["/a.md"], reasons: [expect.stringContaining("/index.md, /log.md")] });
+    },
+  );
 });
 
 test("Hermes's memory becomes a concept an entry, and a second import brings only what is new", async () => {
@@ -207,6 +213,7 @@ test("Hermes's memory becomes a concept an entry, and a second import brings onl
     ["Fact", "暗号の鍵長は256", "暗号の鍵長は256"],
     ["Preference", "Prefers tabs", "Prefers tabs"],
   ]);
+  writeFiles(kb.root, { [paths[0]]: "Edited since" });
   expect((await importPath(kb, `${home}/memories`)).ran).toBe(false);
   await expect(importPath(kb, home, { strategy: "replace" })).rejects.toThrow("Merge");
   writeFileSync(`${home}/memories/MEMORY.md`, `${entries}\r\n§\r\nNew fact`);
