@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { sha256 } from "@librarian/bundle/disk";
 import { UserError } from "@librarian/okf/problem";
 import { isLitter, isSafePath, listFiles } from "../catalog/files.ts";
+import { declaresServer } from "./offer.ts";
 import type { Tree, TreeEntry } from "./tree.ts";
 
 /** How far below a declared folder a skill may sit. A plugin cache needs five levels. */
@@ -22,7 +23,7 @@ export function folderTree(folder: string, seen: Set<string>): Tree {
     const { real, children } = look(join(folder, path));
     if (!real || seen.has(real)) return;
     const under = (name: string) => (path === "" ? name : `${path}/${name}`);
-    if (children.some(({ name }) => name === "SKILL.md")) {
+    if (children.some((child) => isComponent(real, child))) {
       seen.add(real);
       const { files, refused } = listFiles(real);
       entries.push(...files.map((file) => ({ path: under(file.path), bytes: file.bytes })));
@@ -43,6 +44,11 @@ export function folderTree(folder: string, seen: Set<string>): Tree {
     read: async (wanted) => wanted.map(({ path }) => readFileSync(join(folder, path))),
     urlOf: () => undefined,
   };
+}
+
+function isComponent(folder: string, child: Dirent): boolean {
+  if (child.name === "SKILL.md") return true;
+  return child.name === "mcp.json" && child.isFile() && declaresServer(readFileSync(join(folder, child.name)));
 }
 
 /** A dangling link or a folder that cannot be read holds nothing. */

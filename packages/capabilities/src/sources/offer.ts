@@ -33,6 +33,35 @@ const COMPONENTS = ["SKILL.md", "mcp.json"];
 const folderOf = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 const isUnder = (path: string, folder: string) => folder === "" || path === folder || path.startsWith(`${folder}/`);
 
+const slugAt = (tree: Tree, folder: string) => usableSlug(posix.basename(folder) || tree.name);
+
+function asksFor({ roots, include, exclude }: Source, { path, slug }: { path: string; slug: string }): boolean {
+  const lists = (names: string[]) => names.some((name) => usableSlug(name) === slug);
+  const inRoots = roots.length === 0 || roots.some((root) => isUnder(path, posix.join("/", root, "/").slice(1, -1)));
+  return inRoots && (include.length === 0 || lists(include)) && !lists(exclude);
+}
+
+/** An editor's own `mcp.json` lists servers by name. A capability's has its address at the top. */
+export function declaresServer(bytes: Uint8Array): boolean {
+  const { url, command } = parse(readText(bytes)) ?? {};
+  return Boolean(url || command);
+}
+
+/** What may be a wanted skill but is never read: a linked `SKILL.md`, a link to a folder, a submodule. */
+export function unreadSkills(source: Source, tree: Tree): (TreeEntry & { slug: string })[] {
+  const isSkill = ({ path }: TreeEntry) => posix.basename(path) === "SKILL.md";
+  const skills = tree.entries.filter(isSkill).map(({ path }) => folderOf(path));
+  // Inside a skill, such an entry is reported with that skill.
+  const mayHoldOne = ({ path }: TreeEntry) => !posix.extname(path) && !skills.some((skill) => isUnder(path, skill));
+  return tree.entries
+    .filter((entry) => entry.refused && !isLitter(entry.path) && (isSkill(entry) || mayHoldOne(entry)))
+    .flatMap((entry) => {
+      const path = isSkill(entry) ? folderOf(entry.path) : entry.path;
+      const slug = slugAt(tree, path);
+      return asksFor(source, { path, slug }) ? [{ ...entry, slug }] : [];
+    });
+}
+
 /** The capabilities of a tree that its source asks for. Where two have one name, the plainer path comes first. */
 export async function findCandidates(source: Source, tree: Tree): Promise<Candidate[]> {
   const entries = tree.entries.filter(({ path }) => !isLitter(path));
@@ -41,27 +70,22 @@ export async function findCandidates(source: Source, tree: Tree): Promise<Candid
   const holder = (path: string): TreeEntry[] | undefined =>
     path === "" ? undefined : (folders.get(folderOf(path)) ?? holder(folderOf(path)));
 
-  // An editor's own mcp.json lists servers by name. A capability's has its address at the top.
   const loose = named("mcp.json").filter(({ path, bytes }) => !holder(path) && bytes <= source.maxFileBytes);
   for (const [at, bytes] of (await tree.read(loose)).entries()) {
-    const { url, command } = parse(readText(bytes)) ?? {};
-    if (url || command) folders.set(folderOf((loose[at] as TreeEntry).path), []);
+    if (declaresServer(bytes)) folders.set(folderOf((loose[at] as TreeEntry).path), []);
   }
   for (const entry of entries) holder(entry.path)?.push(entry);
 
-  const roots = source.roots.map((root) => posix.join("/", root, "/").slice(1, -1));
   const namespace = usableSlug(source.namespace ?? (source.type === "folder" ? source.id : tree.name));
   if (namespace === LOCAL) throw new UserError(`"${LOCAL}" is kept for your own capabilities. Set \`namespace\`.`);
   const licenseOf = await licensesOf(tree);
-  const lists = (names: string[], slug: string) => names.some((name) => usableSlug(name) === slug);
   const obscurity = (path: string) => (/(^|\/)\./.test(path) ? 1000 : 0) + path.split("/").length;
   return [...folders]
-    .filter(([path]) => roots.length === 0 || roots.some((root) => isUnder(path, root)))
     .map(([path, own]) => {
-      const slug = usableSlug(posix.basename(path) || tree.name);
+      const slug = slugAt(tree, path);
       return { id: capabilityId(namespace, slug), namespace, slug, path, tree, entries: own, license: licenseOf(path) };
     })
-    .filter(({ slug }) => (source.include.length === 0 || lists(source.include, slug)) && !lists(source.exclude, slug))
+    .filter((candidate) => asksFor(source, candidate))
     .sort((a, b) => obscurity(a.path) - obscurity(b.path));
 }
 

@@ -145,6 +145,18 @@ describe("imported content is data", () => {
     expect(statSync(join(shelf.root, alpha, "upstream/run.sh")).mode & 0o111).toBe(0);
   });
 
+  test("a skill that only a link leads to is named in a warning", async () => {
+    const { shelf, repo } = shelfFrom({ ...two, "docs/gamma.md": skill("gamma"), "skills/gamma/notes.md": "Notes" });
+    symlinkSync("../../docs/gamma.md", join(repo.folder, "skills/gamma/SKILL.md"));
+    symlinkSync("../../elsewhere", join(repo.folder, "skills/delta"));
+    symlinkSync("skills/alpha", join(repo.folder, "alpha"));
+    symlinkSync("docs/gamma.md", join(repo.folder, "README.md"));
+    repo.commit();
+    expect((await shelf.sync()).sources[0].warnings).toEqual([
+      expect.stringContaining("Not followed: skills/delta (symlink), skills/gamma/SKILL.md (symlink)."),
+    ]);
+  });
+
   test("a tree with .. or control characters in a name writes nothing outside, and prints harmlessly", async () => {
     const { shelf, repo } = shelfFrom(two);
     const blob = repo.git(["rev-parse", "HEAD:skills/alpha/SKILL.md"]);
@@ -269,6 +281,18 @@ describe("nothing is deleted", () => {
       "All about beta.",
     ]);
     expect((await shelf.sync({ apply: true, targets: ["pack-alpha"] })).ok).toBe(false);
+  });
+
+  test("an equal copy is no collision, and a different one does not fail the name that was accepted", async () => {
+    const copies = { ".claude/skills/alpha/SKILL.md": skill("alpha"), ".claude/skills/beta/SKILL.md": skill("other") };
+    const { shelf } = shelfFrom({ ...two, ...copies });
+    const { ok, sources } = await shelf.sync({ apply: true, targets: ["pack-beta"] });
+    expect(sources[0].items).toMatchObject([
+      { id: "pack-alpha", status: "new" },
+      { id: "pack-beta", applied: true },
+      { id: "pack-beta", status: "collision", detail: expect.stringContaining("`roots`") },
+    ]);
+    expect(ok).toBe(true);
   });
 
   test("imports outlive their source's file, and follow it to a new name", async () => {

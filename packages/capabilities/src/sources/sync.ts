@@ -8,10 +8,11 @@ import { type CapabilityOptions, cacheFolder } from "../options.ts";
 import { compare, type Holder, likenessOf, likenessOnDisk, readHolders } from "./compare.ts";
 import { recordHealth } from "./health.ts";
 import { install, localEdits } from "./install.ts";
-import { type Candidate, findCandidates, type Offer, readOffer } from "./offer.ts";
+import { type Candidate, findCandidates, type Offer, readOffer, unreadSkills } from "./offer.ts";
 import { openSource } from "./open.ts";
 import type { SourceReport, SyncItem, SyncReport } from "./report.ts";
 import { addressOf, readSources, type Source } from "./source.ts";
+import type { Tree } from "./tree.ts";
 
 export interface SyncRequest {
   /** Without it, nothing in the catalog is written. */
@@ -58,8 +59,10 @@ async function syncAll(options: CapabilityOptions, request: SyncRequest): Promis
   for (const { id, error } of broken.filter(({ id }) => concerned.includes(id))) {
     sources.push({ id, errors: [error], warnings: [], items: [] });
   }
-  const refused = ({ id, status, applied }: SyncItem) =>
-    status === "failed" || (apply && targets.includes(id) && status === "collision" && !applied);
+  // A name was honoured if any of the folders that share its id was taken.
+  const placed = sources.flatMap(({ items }) => items.filter(({ status }) => status !== "collision"));
+  const refused = ({ id, status }: SyncItem) =>
+    status === "failed" || (apply && targets.includes(id) && !placed.some((item) => item.id === id));
   const report: SyncReport = {
     schemaVersion: 1,
     checkedAt: new Date().toISOString(),
@@ -113,11 +116,11 @@ async function syncSource(source: Source, run: Run): Promise<SourceReport> {
     const item = { id, applied: false, repository: found.tree.origin.repository, path: found.path };
     const first = taken.get(id);
     if (first) {
+      if (await areCopies(source, first, candidate)) continue;
       const place = first.tree === found.tree ? first.path : `${first.tree.origin.repository}/${first.path}`;
-      items.set(
-        { ...item, status: "collision", detail: `${place || "The top folder"} has this id too, and is used.` },
-        undefined,
-      );
+      const choice = source.type === "folder" ? "paths" : "roots";
+      const detail = `${place || "The top folder"} has this id too, and is used. Narrow \`${choice}\` to one of them.`;
+      items.set({ ...item, status: "collision", detail }, undefined);
       continue;
     }
     taken.set(id, candidate);
@@ -140,12 +143,18 @@ async function syncSource(source: Source, run: Run): Promise<SourceReport> {
     update: source.update,
     revision,
     errors,
-    warnings: errors.length > 0 ? [] : warningsOf(source, candidates, trees.length),
+    warnings: errors.length > 0 ? [] : warningsOf(source, candidates, trees),
     links,
     items: [...items.keys(), ...gone.map((holder) => goneItem(holder, items))].sort((a, b) =>
       a.id.localeCompare(b.id, "en"),
     ),
   };
+}
+
+/** A skill is often copied into each client's folder. Equal copies leave nothing to choose. */
+async function areCopies(source: Source, ...candidates: Candidate[]): Promise<boolean> {
+  const offers = await Promise.all(candidates.map((candidate) => readOffer(source, candidate))).catch(() => []);
+  return new Set(offers.map(({ provenance }) => provenance.contentHash)).size === 1;
 }
 
 function holderOf({ tree, path, namespace }: Candidate, imported: Holder[]): Holder | undefined {
@@ -226,10 +235,19 @@ function goneItem(holder: Holder, offered: Map<SyncItem, string | undefined>): S
   };
 }
 
-function warningsOf(source: Source, candidates: Candidate[], trees: number): string[] {
+function warningsOf(source: Source, candidates: Candidate[], trees: Tree[]): string[] {
+  const warnings: string[] = [];
   const missing = source.include.filter((name) => !candidates.some(({ slug }) => slug === usableSlug(name)));
-  if (missing.length > 0) return [`\`include\` names what the source does not offer: ${missing.join(", ")}.`];
-  return candidates.length === 0 && trees > 0
-    ? ["It offers no SKILL.md or mcp.json. Check `roots` and `exclude`."]
-    : [];
+  if (missing.length > 0) warnings.push(`\`include\` names what the source does not offer: ${missing.join(", ")}.`);
+  else if (candidates.length === 0 && trees.length > 0)
+    warnings.push("It offers no SKILL.md or mcp.json. Check `roots` and `exclude`.");
+  const unread = trees
+    .flatMap((tree) => unreadSkills(source, tree))
+    .filter(({ slug }) => !candidates.some((candidate) => candidate.slug === slug))
+    .map(({ path, refused }) => `${path} (${refused})`);
+  if (unread.length > 0)
+    warnings.push(
+      `Not followed: ${clip(unread.join(", "), 400)}. To import one, declare the place that holds its files.`,
+    );
+  return warnings;
 }
