@@ -103,7 +103,11 @@ function layeredFiles(folder: string, imported: boolean) {
     for (const { path, reason } of refused)
       problems.push(`${oneLine(join(top, path))} is left out: ${REFUSALS[reason]}.`);
   }
-  const rest = [...byPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+  // A link between mcp.json and another name would serve it unmasked under that name.
+  const declaration = byPath.get("mcp.json");
+  const rest = [...byPath.values()]
+    .filter((file) => file === declaration || file.stamp !== declaration?.stamp)
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
   const files = rest.sort((a, b) => Number(b.path === "SKILL.md") - Number(a.path === "SKILL.md"));
   return { files, stamps, problems };
 }

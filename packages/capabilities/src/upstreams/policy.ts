@@ -67,11 +67,13 @@ export function withoutValues<T>(sent: T, variables: string[], env: Environment)
   if (names.size === 0) return sent;
   const longestFirst = [...names.keys()].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(longestFirst.map((value) => RegExp.escape(value)).join("|"), "g");
-  // These fields carry structure: a value such as "postgres" must not rename a tool or spoil an image.
-  const structural = (key: string, text: string) => ["type", "name", "data", "blob"].includes(key) && !names.has(text);
-  return JSON.parse(JSON.stringify(sent), (key, inner) =>
-    typeof inner === "string" && !structural(key, inner)
-      ? inner.replace(pattern, (value) => `[env:${names.get(value)}]`)
-      : inner,
-  );
+  return JSON.parse(JSON.stringify(sent), function (this: object, key, inner) {
+    if (typeof inner !== "string" || (isStructure(this, key) && !names.has(inner))) return inner;
+    return inner.replace(pattern, (value) => `[env:${names.get(value)}]`);
+  });
+}
+
+/** A value such as "postgres" must not rename a tool or spoil an image. */
+function isStructure(holder: object, key: string): boolean {
+  return key === "name" ? "inputSchema" in holder : ["type", "data", "blob"].includes(key);
 }

@@ -1,12 +1,13 @@
-import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { expect, spyOn, test } from "bun:test";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, repoRoot, scratch, snapshot } from "../../../../test/support/scratch.ts";
 import { shelfFrom, shelfWith } from "../catalog.fixture.ts";
-import { verdictOn } from "./policy.ts";
+import { verdictOn, withoutValues } from "./policy.ts";
 import { UpstreamProxy } from "./proxy.ts";
 import { startUpstream } from "./server.fixture.ts";
 import { describeUpstreams } from "./status.ts";
+import { boundedResult } from "./tools.ts";
 import { TIMING } from "./upstream.ts";
 
 const NEVER = 1e9;
@@ -18,6 +19,7 @@ function proxyOf(shelf, timing = {}) {
     ...TIMING,
     discoveryMs: NEVER,
     firstListMs: NEVER,
+    graceMs: NEVER,
     ...timing,
   });
   return Object.assign(proxy, {
@@ -158,8 +160,8 @@ test("a server that never answers holds up neither the list nor another's calls,
   using dead = startUpstream();
   dead.fault = "hang";
   const shelf = shelfWith({ [at("alive")]: { url: alive.url }, [at("dead")]: { url: dead.url } });
-  await using patient = proxyOf(shelf, { firstListMs: 10 });
-  await eventually(async () => (await patient.names()).includes("alive__echo"));
+  await using patient = proxyOf(shelf, { graceMs: 10 });
+  expect(await patient.names()).toEqual(["alive__echo", "alive__slow"]);
   expect(await patient.say("alive__echo", { text: "hi" })).toBe("1: hi");
   await patient.close();
 
@@ -182,4 +184,46 @@ test("a call that outlasts the wait goes on, and the same call takes its result"
   expect(await proxy.say("db__slow", {}, 10)).toContain("still running");
   upstream.release();
   expect([await proxy.say("db__slow"), await proxy.say("db__slow")]).toEqual(["1: done", "2: done"]);
+});
+
+test("the wait for a server that was never asked is spent once, not on every list", async () => {
+  using dead = startUpstream();
+  dead.fault = "hang";
+  await using proxy = proxyOf(shelfWith({ [at("dead")]: { url: dead.url } }));
+  proxy.follow();
+  const later = spyOn(performance, "now").mockReturnValue(performance.now() + NEVER);
+  const names = proxy.names();
+  later.mockRestore();
+  expect(await names).toEqual([]);
+});
+
+test("a server that was down at first is announced once it is up, with no call from the client", async () => {
+  using upstream = startUpstream();
+  upstream.fault = 503;
+  await using proxy = proxyOf(shelfWith({ [at("db")]: { url: upstream.url } }), { cacheMs: 0 });
+  expect(await proxy.names()).toEqual([]);
+  let changes = 0;
+  proxy.onToolsChanged(() => changes++);
+  upstream.fault = undefined;
+  proxy.follow();
+  await eventually(() => changes === 1);
+  expect(await proxy.names()).toContain("db__echo");
+});
+
+test("a value is struck from structured content and a link's name, but not from an image or a tool's name", () => {
+  const hide = (sent) => withoutValues(sent, ["KEY"], { KEY: "madeup" });
+  const image = { type: "image", mimeType: "image/png", data: "AAmadeup" };
+  const content = [image, { type: "resource_link", uri: "x:y", name: "db?key=madeup" }];
+  expect(boundedResult({ content, structuredContent: { data: "key=madeup", madeup: 1 } }, hide).content).toEqual([
+    image,
+    { ...content[1], name: "db?key=[env:KEY]" },
+    { type: "text", text: '{"data":"key=[env:KEY]","[env:KEY]":1}' },
+  ]);
+  expect(hide([{ name: "madeup_query", inputSchema: {} }])[0].name).toBe("madeup_query");
+});
+
+test("mcp.json is not served unmasked under a linked name", () => {
+  const shelf = shelfWith({ [at("db")]: { url: "env:DB_URL", headers: { key: "made-up-key" } } });
+  symlinkSync("mcp.json", join(shelf.root, "capabilities/local/db/.mcp.json"));
+  expect(shelf.catalog.get("db").files.map(({ path }) => path)).toEqual(["mcp.json"]);
 });

@@ -41,15 +41,37 @@ export class UpstreamProxy {
    * waited for, briefly, because some clients list tools just once.
    */
   async tools(): Promise<ProxiedTool[]> {
-    const checks = this.#declared().map(({ upstream }) => ({ first: !upstream?.last, done: upstream?.check() }));
-    await within(this.timing.firstListMs, Promise.all(checks.map(({ first, done }) => first && done)));
+    const { firstListMs, graceMs } = this.timing;
+    const checks = this.#declared().flatMap(({ verdict, upstream }) =>
+      upstream ? [{ upstream, isCommand: verdict.transport === "stdio", done: upstream.check() }] : [],
+    );
+    const anyListed = new Promise<void>((resolve) => {
+      for (const { upstream, done } of checks) {
+        const look = () => upstream.last?.tools && resolve();
+        look();
+        void done.then(look);
+      }
+    });
+    const waits = checks
+      .filter(({ upstream }) => !upstream.last)
+      .map(({ upstream, isCommand, done }) => {
+        const left = (upstream.askedAt ?? 0) + firstListMs - performance.now();
+        // A command needs time to start, and a dead one exits. A dead address may only stay silent.
+        return within(left, isCommand ? done : Promise.race([done, anyListed.then(() => within(graceMs, done))]));
+      });
+    await Promise.all(waits);
     this.#announce();
     return this.#announced;
   }
 
-  /** Looks for upstreams that were added, reviewed or withdrawn on disk, and tells the listeners. */
+  /**
+   * Looks for upstreams that were added, reviewed or withdrawn on disk, and tells the listeners. An address that has
+   * never given a list is asked again, since a client cannot call a tool that it was not told of.
+   */
   follow(): void {
-    for (const { upstream } of this.#declared()) if (upstream && !upstream.last) void upstream.check();
+    for (const { verdict, upstream } of this.#declared()) {
+      if (!upstream?.last || (!upstream.last.tools && verdict.transport !== "stdio")) void upstream?.check();
+    }
     this.#announce();
   }
 

@@ -76,9 +76,10 @@ export interface ToolResult {
   content: { type: string; text?: string; [field: string]: unknown }[];
 }
 
-/** An upstream's result within Librarian's size limit, with nothing said twice. */
+/** An upstream's result within Librarian's size limit, with nothing said twice. `hide` sees it as text, uncut. */
 export function boundedResult(
   result: Partial<ToolResult> & { structuredContent?: unknown; isError?: boolean },
+  hide = (blocks: ToolResult["content"]) => blocks,
 ): ToolResult {
   const blocks = [...(result.content ?? [])];
   if (result.structuredContent !== undefined && !blocks.some(({ type }) => type === "text")) {
@@ -92,7 +93,7 @@ export function boundedResult(
     room -= kept.length;
     return kept;
   };
-  const content = blocks
+  const content = hide(blocks)
     .map((block) => {
       if (block.text !== undefined) return { ...block, text: fit(block.text) };
       const { resource } = block;

@@ -12,13 +12,21 @@ export interface Timing {
   discoveryMs: number;
   /** How long a list, or a failure, stands before the server is asked again. */
   cacheMs: number;
-  /** How long `tools/list` waits for a server that has never been asked. */
+  /** For how long after a server is first asked `tools/list` waits for it. */
   firstListMs: number;
+  /** How much longer it waits for a silent address once another server's tools are known. */
+  graceMs: number;
   /** How long a tool may run. */
   callMs: number;
 }
 
-export const TIMING: Timing = { discoveryMs: 5_000, cacheMs: 60_000, firstListMs: 1_500, callMs: 600_000 };
+export const TIMING: Timing = {
+  discoveryMs: 5_000,
+  cacheMs: 60_000,
+  firstListMs: 1_500,
+  graceMs: 250,
+  callMs: 600_000,
+};
 
 const checkSchema = z.object({
   schemaVersion: z.literal(1),
@@ -48,6 +56,8 @@ export const fingerprintOf = (connection: Connection) => sha256(JSON.stringify(c
 export class Upstream {
   readonly fingerprint: string;
   last?: LastCheck;
+  /** When this process first asked it, on the clock of `performance.now`. */
+  askedAt?: number;
   #server?: RemoteServer;
   #checking?: Promise<void>;
   #calls = 0;
@@ -69,6 +79,7 @@ export class Upstream {
   /** Asks for the tools, unless the last answer still stands. It never rejects, and callers share one request. */
   async check({ force = false } = {}): Promise<void> {
     if (force || this.expired) {
+      this.askedAt ??= performance.now();
       this.#checking ??= this.#discover().finally(() => {
         this.#checking = undefined;
       });
@@ -85,7 +96,7 @@ export class Upstream {
     try {
       server = await this.#connected();
       const result = await server.callTool({ name, arguments: args }, { timeoutMs: timing.callMs, signal });
-      return boundedResult(withoutValues(result as ToolResult, variables, env));
+      return boundedResult(result as ToolResult, (blocks) => withoutValues(blocks, variables, env));
     } catch (error) {
       const failure = failureOf(error);
       if (failure !== "cancelled" && failure !== "protocol") await this.#drop(server);
