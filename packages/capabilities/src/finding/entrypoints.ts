@@ -12,7 +12,6 @@ const SHORTEST_START = 500;
 export interface Entrypoint {
   path: string;
   heading?: string;
-
   characters: number;
 }
 

@@ -115,3 +115,10 @@ test("at any budget, what the entrypoints load fits it and has the size that was
   };
   await fc.assert(fc.asyncProperty(fc.integer({ min: 0, max: 60_000 }), holds), { seed: 8, numRuns: 25 });
 });
+
+test("context that no skill mentions does not cost the task its skill", async () => {
+  await using shelf = shelfWith({ "capabilities/local/forms/SKILL.md": skill("forms", "Fills in PDF forms.") });
+  const projectContext = { stack: ["svelte", "postgres", "tailwind", "vitest"], host: "kubernetes" };
+  expect((await shelf.resolve({ task: "Fill in a PDF form", projectContext })).primary?.id).toBe("forms");
+  expect((await shelf.resolve({ task: "Bake a rye loaf", projectContext })).primary).toBeNull();
+});

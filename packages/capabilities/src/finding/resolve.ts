@@ -82,7 +82,10 @@ export async function resolve(index: SearchIndex, all: Capability[], request: Re
   const maximum = clamp(request.maxCharacters ?? 8_000, 1_000, 50_000);
   const query = [request.task, ...wordsIn(request.projectContext), request.profile ?? ""].join(" ");
   const ranking = await rank(index, all, { query, limit: 40 });
-  const contenders = all.map((capability) => judge(capability, ranking, index, request.taskMode)).sort(bestFirst);
+  const ofTask = index.explain(request.task);
+  const contenders = all
+    .map((capability) => judge(capability, ranking, index, ofTask, request.taskMode))
+    .sort(bestFirst);
 
   const primary = contenders.find((contender) => isRelevant(contender) && contender.score > 0);
   const resolution: Resolution = {
@@ -127,9 +130,17 @@ function primaryShare({ files }: Capability, maximum: number, chosen: number): n
   return chosen === 1 ? maximum : Math.max(maximum * PRIMARY_SHARE, whole <= maximum ? whole : 0);
 }
 
-function judge(capability: Capability, ranking: Ranking, index: SearchIndex, mode?: TaskMode): Contender {
+function judge(
+  capability: Capability,
+  ranking: Ranking,
+  index: SearchIndex,
+  ofTask: Ranking["terms"],
+  mode?: TaskMode,
+): Contender {
   const match = ranking.matches.find((match) => match.capability.id === capability.id);
   const { matched = [], coverage = 0 } = match ? evidenceOf(match, ranking.terms) : {};
+  // Context that a skill does not mention makes it no less fit for the task.
+  const taskCoverage = match ? evidenceOf(match, ofTask).coverage : 0;
   const asked = new Set(ranking.terms.map(({ term }) => term));
   const about = match ? terms([capability.name, capability.description, ...capability.tags].join(" ")) : [];
   const declared = new Set(about).intersection(asked).size;
@@ -137,7 +148,7 @@ function judge(capability: Capability, ranking: Ranking, index: SearchIndex, mod
     capability,
     match,
     matched: matched.length,
-    coverage,
+    coverage: Math.max(coverage, taskCoverage),
     declared,
     score: 0,
     reasons: [],
