@@ -1,88 +1,139 @@
-import { describe, expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { connect, offlineEnv } from "../../../../test/support/librarian.ts";
-import { needs } from "../../../../test/support/needs.ts";
-import { eventually, minimalEnv, repoRoot, scratch } from "../../../../test/support/scratch.ts";
+import { SkillsClient } from "@modelcontextprotocol/client/ext/skills";
+import { repository, skill } from "../../../../packages/capabilities/src/catalog.fixture.ts";
+import { startUpstream } from "../../../../packages/capabilities/src/upstreams/server.fixture.ts";
+import { connect, librarian, offlineEnv } from "../../../../test/support/librarian.ts";
+import { eventually, scratch, writeFiles } from "../../../../test/support/scratch.ts";
 
-const everything = join(
-  repoRoot,
-  ".tools/mcp-servers/current/node_modules/@modelcontextprotocol/server-everything/dist/index.js",
-);
-const available = needs("server-everything", existsSync(everything), "run scripts/test-tools/mcp-servers.sh");
+const workflow = "## Workflow\n\nMeasure the contrast first.\n\n### Tools\n\nSee references/ratios.md.\n\n";
+const pack = {
+  "skills/improve-ui/SKILL.md": skill("improve-ui", "Fixes contrast in an interface.", `# UI\n\n${workflow}## Notes\n`),
+  "skills/improve-ui/references/ratios.md": "4.5 to 1",
+  "skills/odd/SKILL.md": "No frontmatter at all.",
+};
 
-/** A client on a Librarian whose one capability is this upstream, once its tools are listed. */
-async function proxying(declaration, env = {}) {
-  const HOME = scratch({ ".librarian/catalog/capabilities/local/everything/mcp.json": JSON.stringify(declaration) });
-  const mcp = await connect({ env: offlineEnv(scratch(), { HOME, ...env }), sdk: 1 });
-  expect(await mcp.call("librarian_list_upstreams")).toStartWith("- everything: available");
-  return mcp;
+function newUser(files = {}) {
+  const env = offlineEnv(scratch(), { HOME: scratch(files) });
+  return { env, run: (...args) => librarian(args, { env }) };
 }
 
-async function serving(transport, port) {
-  const child = Bun.spawn([process.execPath, everything, transport], {
-    env: minimalEnv({ PORT: String(port) }),
-    stdout: "ignore",
-    stderr: "ignore",
-  });
-  await eventually(() => fetch(`http://127.0.0.1:${port}/`).catch(() => undefined));
-  const stop = async () => {
-    child.kill("SIGKILL");
-    await child.exited;
+async function watched(env, sdk) {
+  const seen = [];
+  const before = (client) => {
+    client.fallbackNotificationHandler = async ({ method }) => void seen.push(method);
   };
-  return { stop, [Symbol.asyncDispose]: stop };
+  const session = await connect({ env, sdk, before });
+  const tools = async () => (await session.client.listTools()).tools;
+  const heard = (what) => eventually(() => seen.includes(`notifications/${what}/list_changed`));
+  return Object.assign(session, { tools, heard, seen });
 }
 
-function freePort() {
-  using probe = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
-  return probe.port;
-}
+test("a skill is imported while a client is connected, then resolved, outlined and loaded by heading", async () => {
+  const { env, run } = newUser();
+  await using mcp = await watched(env, 1);
+  const ours = async () => (await mcp.tools()).filter(({ name }) => /capabilit|upstreams/.test(name));
+  expect(await ours()).toEqual([]);
 
-describe.if(available)("the reference server-everything, through the proxy", () => {
-  test("over stdio: text, images and errors pass, and its environment holds only what was declared, unseen", async () => {
-    const declaration = { command: process.execPath, args: [everything, "stdio"], env: { GREETING: "env:PHRASE" } };
-    await using mcp = await proxying(declaration, { PHRASE: "open sesame", UNRELATED: "not for the child" });
-    const names = (await mcp.client.listTools()).tools.map(({ name }) => name);
-    expect(names).toContain("everything__get-sum");
-    expect(names.filter((name) => !/^[\w-]{1,48}$/.test(name))).toEqual([]);
-
-    expect(await mcp.call("everything__get-sum", { a: 2, b: 3 })).toContain("is 5");
-    expect(await mcp.call("everything.echo", { message: "héllo" })).toBe("Echo: héllo");
-    const { content } = await mcp.client.callTool({ name: "everything__get-tiny-image", arguments: {} });
-    expect(Buffer.from(content.find(({ type }) => type === "image").data, "base64").toString("latin1")).toStartWith(
-      "\x89PNG",
-    );
-    expect(JSON.parse(await mcp.call("everything__get-structured-content", { location: "Chicago" }))).toHaveProperty(
-      "humidity",
-    );
-    const refused = await mcp.client.callTool({ name: "everything__get-sum", arguments: { a: "two" } });
-    expect(refused.content[0].text).toMatch(/^Error: .*number/s);
-    expect(refused.isError).toBeUndefined();
-
-    const environment = JSON.parse(await mcp.call("everything__get-env"));
-    expect(environment.GREETING).toBe("[env:PHRASE]");
-    expect(environment).not.toHaveProperty("UNRELATED");
+  expect((await run("sources", "add", repository(pack).folder, "--root", "skills")).code).toBe(0);
+  expect((await run("sources", "sync", "--json")).json()).toMatchObject({
+    apply: false,
+    sources: [{ items: [{ applied: false }, {}] }],
   });
+  expect((await run("sources", "sync", "--apply")).stdout).toContain("imported   pack-improve-ui");
+  await Promise.all([mcp.heard("tools"), mcp.heard("resources")]);
+  expect(await ours()).toHaveLength(6);
+  expect(JSON.stringify(await ours()).length).toBeLessThanOrEqual(3600);
 
-  test.each([
-    ["streamableHttp", "mcp-remote", "mcp"],
-    ["sse", "sse", "sse"],
-  ])("over %s: its tools outlive it, and work again when it is back", async (transport, type, path) => {
-    const port = freePort();
-    await using first = await serving(transport, port);
-    await using mcp = await proxying({ type, url: "env:URL" }, { URL: `http://127.0.0.1:${port}/${path}` });
-    const echo = () => mcp.call("everything__echo", { message: "hi" });
-    expect(await echo()).toBe("Echo: hi");
+  const id = "pack-improve-ui";
+  const { primary } = JSON.parse(await mcp.call("librarian_resolve_capabilities", { task: "Fix the contrast" }));
+  expect(primary).toMatchObject({ id, reviewStatus: "unreviewed" });
+  expect(await mcp.call("librarian_load_capability", { id, ...primary.entrypoints[0] })).toEndWith(
+    pack["skills/improve-ui/SKILL.md"],
+  );
+  expect(await mcp.call("librarian_search_capabilities", { query: "contrast" })).toStartWith(`1. ${id}\n`);
+  const outline = await mcp.call("librarian_capability_info", { id, path: "SKILL.md", query: "measure" });
+  expect(outline).toMatch(/1\. Workflow .*\n {3}linkedFiles: references\/ratios\.md/);
+  expect(await mcp.call("librarian_load_capability", { id, path: "SKILL.md", heading: "workflow" })).toEndWith(
+    `-->\n${workflow}`,
+  );
+  expect(await mcp.call("librarian_list_capabilities")).toStartWith("2 capabilities.");
+  expect(await mcp.call("librarian_load_capability", { id: "improve-ui" })).toMatch(
+    /^Error: .*Similar ids: pack-improve-ui/,
+  );
+  expect(await mcp.call("librarian_resolve_capabilities", { task: "x", taskMode: "nap" })).toStartWith(
+    "Error: taskMode",
+  );
+});
 
-    await first.stop();
-    expect(await echo()).toStartWith("Error: the upstream server failed");
-    expect((await mcp.client.listTools()).tools.map(({ name }) => name)).toContain("everything__echo");
-    await using second = await serving(transport, port);
-    expect(await echo()).toBe("Echo: hi");
-
-    // A restart between two calls loses the session, which the caller need not notice.
-    await second.stop();
-    await using _third = await serving(transport, port);
-    expect(await echo()).toBe("Echo: hi");
+test("installed skills are served as resources, and to the SDK's skills client, which checks their digests", async () => {
+  const installed = Object.entries(pack).map(([path, text]) => [`.claude/${path}`, text]);
+  const { env, run } = newUser({
+    ...Object.fromEntries(installed),
+    ".claude/skills/librarian/SKILL.md": skill("librarian"),
+    ".librarian/catalog/capabilities/local/mine/SKILL.md": skill("mine"),
   });
+  await run("sources", "add", "--installed");
+  await run("sources", "sync", "--apply");
+  await using mcp = await connect({ env });
+  expect((await mcp.client.listResources()).resources.map(({ uri }) => uri)).toEqual([
+    "skill://installed-improve-ui/SKILL.md",
+    "skill://installed-improve-ui/references/ratios.md",
+    "skill://installed-odd/SKILL.md",
+    "skill://mine/SKILL.md",
+  ]);
+  const read = (uri) => mcp.client.readResource({ uri });
+  expect((await read("skill://installed-odd/SKILL.md")).contents).toMatchObject([
+    { text: pack["skills/odd/SKILL.md"] },
+  ]);
+  await expect(read("skill://installed-odd/SOURCE.json")).rejects.toThrow("not found");
+
+  const client = new SkillsClient(mcp.client);
+  const { skills } = await client.list();
+  expect(skills.map(({ uri }) => uri)).toEqual([
+    "skill://installed-improve-ui.skill/improve-ui/SKILL.md",
+    "skill://mine/SKILL.md",
+  ]);
+  expect((await client.get(skills[0].uri)).skill).toEqual(skills[0]);
+  expect(await client.read(skills[0], "references/ratios.md")).toMatchObject({ text: "4.5 to 1", verified: true });
+});
+
+test("an upstream appears when a person reviews it on the command line, and goes when its files change", async () => {
+  using upstream = startUpstream();
+  const { env, run } = newUser({ ".librarian/.env": `DB_URL=${upstream.url}\n` });
+  await run("sources", "add", repository({ "db/mcp.json": '{"type": "mcp-remote", "url": "env:DB_URL"}' }).folder);
+  await run("sources", "sync", "--apply");
+  await using mcp = await watched(env, 1);
+  expect(await mcp.call("pack-db__echo", { text: "hi" })).toStartWith("Error: The upstream pack-db is blocked.");
+  expect((await run("review")).stdout).toStartWith("unreviewed       pack-db");
+
+  const { stdout } = await run("review", "pack-db");
+  expect(stdout).toContain('"url": "env:DB_URL"');
+  expect((await run("review", "pack-db", "--reviewer", "Tester", "--hash", "sha256:0")).code).toBe(1);
+  expect(upstream.requests).toBe(0);
+  await run("review", "pack-db", "--reviewer", "Tester", "--hash", /Hash: (\S+)/.exec(stdout)[1]);
+  await mcp.heard("tools");
+  expect((await mcp.tools()).map(({ name }) => name)).toContain("pack-db__echo");
+  expect(await mcp.call("pack-db.echo", { text: "hi" })).toBe("1: hi");
+  expect(await mcp.call("librarian_list_upstreams")).toStartWith("- pack-db: available\n");
+
+  writeFiles(join(env.HOME, ".librarian/catalog/capabilities/pack/db"), { "overrides/notes.md": "New." });
+  expect(await mcp.call("pack-db__echo", { text: "hi" })).toContain("review-required");
+  await expect(mcp.call("no_such_tool")).rejects.toThrow("There is no tool");
+});
+
+test("a source that cannot be read fails the command, and shows in the list", async () => {
+  const source = JSON.stringify({ id: "gone", type: "git", url: "../nowhere" });
+  const { run } = newUser({ ".librarian/catalog/sources/gone.json": source });
+  const sync = await run("sources", "sync", "--json");
+  expect([sync.code, sync.json().ok]).toEqual([1, false]);
+  expect((await run("sources")).stdout).toContain("There is no Git repository");
+});
+
+test("a skill is read on the command line, and its text cannot steer the terminal", async () => {
+  const text = skill("odd", '"Clears \\e[2J it."', "## Steps\r\n\r\n\tFirst \x1b[2J.\r\n\r\n## Notes\r\n");
+  const { run } = newUser({ ".librarian/catalog/capabilities/local/odd/SKILL.md": text });
+  expect((await run("capabilities")).stdout).toContain("Clears \ufffd[2J it.");
+  const { stdout } = await run("capabilities", "load", "odd", "--heading", "steps");
+  expect(stdout.trimEnd()).toBe("## Steps\r\n\r\n\tFirst \ufffd[2J.");
 });

@@ -1,5 +1,4 @@
 import type { Capabilities } from "@librarian/capabilities";
-
 import { capabilitiesToolset } from "@librarian/mcp/capabilities";
 import { UserError } from "@librarian/okf/problem";
 import { type Command, Option } from "commander";
@@ -36,12 +35,13 @@ export const capabilities: Shelf = {
 
 function catalogCommands(command: Command, cli: Cli): void {
   const open = (): Promise<Capabilities> => cli.app().get(capabilitiesOf);
+  const show = async (text: string, result: unknown = { text }) => cli.print(result, (await shelf()).printable(text));
   command
     .command("list", { isDefault: true })
     .description("list every capability")
     .action(async () => {
       const [{ listCapabilities, summaryOf }, all] = [await shelf(), (await open()).catalog.all()];
-      cli.print(all.map(summaryOf), listCapabilities(all));
+      await show(listCapabilities(all), all.map(summaryOf));
     });
   command
     .command("search <words...>")
@@ -49,8 +49,7 @@ function catalogCommands(command: Command, cli: Cli): void {
     .option("-n, --limit <count>", "how many", wholeNumber(1))
     .option("--diagnostic", "explain the scores")
     .action(async (words: string[], options) => {
-      const text = await (await open()).search({ query: await textOf(words), ...options });
-      cli.print({ text }, text);
+      await show(await (await open()).search({ query: await textOf(words), ...options }));
     });
   command
     .command("resolve <task...>")
@@ -63,8 +62,16 @@ function catalogCommands(command: Command, cli: Cli): void {
     .command("info <id> [path]")
     .description("show a capability's origin and files, or one file's outline")
     .action(async (id: string, path?: string) => {
-      const text = await (await shelf()).capabilityInfo((await open()).catalog.get(id), { path });
-      cli.print({ text }, text);
+      await show(await (await shelf()).capabilityInfo((await open()).catalog.get(id), { path }));
+    });
+  command
+    .command("load <id> [path]")
+    .description("print a capability's text, or one file of it")
+    .option("--heading <heading>", "only this section, with its subsections")
+    .option("--offset <characters>", "where to continue", wholeNumber(0))
+    .action(async (id: string, path: string | undefined, options) => {
+      const request = { path, characters: Infinity, ...options };
+      await show((await shelf()).loadCapability((await open()).catalog.get(id), request));
     });
   command
     .command("upstreams")

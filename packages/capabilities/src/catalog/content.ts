@@ -61,5 +61,5 @@ export function contentHash(files: { path: string; sha: string }[]): string {
 
 /** Imported names and text must not be able to steer the terminal that shows them. */
 export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+  return text.replace(/(?!\r\n)[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }
