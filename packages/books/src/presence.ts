@@ -1,4 +1,5 @@
 import { closeSync, type Dirent, openSync, readdirSync, readSync } from "node:fs";
+import { readText } from "@librarian/okf/encoding";
 
 export const BOOK_TYPE = "Book Text";
 export const BOOKS_FOLDER = "/books";
@@ -35,7 +36,7 @@ export function headOf(file: string, size: number): Buffer {
 
 function isBook(file: string): boolean {
   try {
-    return TYPE_LINE.test(headOf(file, 1024).toString());
+    return TYPE_LINE.test(readText(headOf(file, 1024)));
   } catch {
     return false;
   }
