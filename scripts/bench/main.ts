@@ -12,11 +12,12 @@ import { librarian } from "./systems/librarian.ts";
 import { TARGET_SIZE } from "./targets.ts";
 import type { Result, System } from "./types.ts";
 
-async function bench(options: Options, folder: string): Promise<Measurements> {
+/** Fills `measured` as it goes, so that a run which is cut short still has the sizes that it finished. */
+async function bench(options: Options, folder: string, measured: Measurements): Promise<void> {
   const { sizes, rows, seed, cap } = options;
   const machine = `${cpus()[0]?.model}, ${availableParallelism()} cores, ${Math.round(totalmem() / 2 ** 30)} GiB`;
-  const setting = [`${machine}, ${process.platform}; load ${loadavg()[0]?.toFixed(1)} at the start; seed ${seed}`];
-  const measured: Measurements = { setting, results: [], deep: [] };
+  const { setting } = measured;
+  setting.push(`${machine}, ${process.platform}; load ${loadavg()[0]?.toFixed(1)} at the start; seed ${seed}`);
 
   setting.push(`librarian ${await librarian.install()}`);
   const peers: System[] = [];
@@ -54,7 +55,6 @@ async function bench(options: Options, folder: string): Promise<Measurements> {
     }
     if (!options.keep) rmSync(place, { recursive: true, force: true });
   }
-  return measured;
 }
 
 /** A result with no figures, for a peer that failed on a smaller corpus or whose first index would pass the cap. */
@@ -68,20 +68,29 @@ function tooLarge(system: string, size: number, results: Result[], cap: number):
   return { system, size, figures: {}, stopped };
 }
 
+async function main(options: Options): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), "librarian-bench-"));
+  const measured: Measurements = { setting: [], results: [], deep: [] };
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.on(signal, () => {
+      measured.setting.push("The run was cut short");
+      process.exit(1);
+    });
+  }
+  process.on("exit", () => {
+    console.log(report(measured, options.rows));
+    if (options.keep) console.error(`The bundles are in ${folder}`);
+    else rmSync(folder, { recursive: true, force: true });
+    if (options.json) writeFileSync(options.json, `${JSON.stringify(measured, null, 2)}\n`);
+  });
+  await bench(options, folder, measured);
+  if (measured.results.some(({ system, stopped }) => system === "librarian" && stopped)) process.exitCode = 1;
+}
+
 try {
   const options = readOptions(process.argv.slice(2));
-  if (!options) console.log(USAGE);
-  else {
-    const folder = mkdtempSync(join(tmpdir(), "librarian-bench-"));
-    process.on("SIGINT", () => process.exit(130));
-    process.on("exit", () =>
-      options.keep ? console.error(`The bundles are in ${folder}`) : rmSync(folder, { recursive: true, force: true }),
-    );
-    const measured = await bench(options, folder);
-    console.log(report(measured, options.rows));
-    if (options.json) writeFileSync(options.json, `${JSON.stringify(measured, null, 2)}\n`);
-    if (measured.results.some(({ system, stopped }) => system === "librarian" && stopped)) process.exitCode = 1;
-  }
+  if (options) await main(options);
+  else console.log(USAGE);
 } catch (error) {
   if (!(error instanceof UserError)) throw error;
   console.error(`${error.message}\n\n${USAGE}`);
