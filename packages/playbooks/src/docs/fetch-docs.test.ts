@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { openShelf } from "../shelf.fixture.ts";
+import { readable } from "./readable.ts";
 
 const HTML = `<!doctype html><title>Skipped</title><nav>Menu</nav><main><h1>Send &amp; receive</h1>
 <script>evil()</script><p>Call <code>send</code>, see <a href="/auth">auth</a>.<ul><li>One<li>Two</ul>
@@ -75,4 +76,13 @@ test("the guard, the pace for one host and the hourly limit hold", async () => {
   await expect(site.fetch({ url: site.at("more") })).rejects.toThrow("50 pages");
   await expect(site.fetch({ url: site.at("0x"), extra_urls: Array(17).fill("") })).rejects.toThrow("at most 16");
   expect(await site.fetch({ url: site.at("0x") })).toContain("# Send");
+});
+
+test("a folding section keeps its title, and a row of paragraphs stays one row", () => {
+  const html =
+    "<h3><button>Limits</button></h3><table><tr><td><p>id</p></td><td><p>One.</p><p>Two.</p></td></tr></table>";
+  const headers = new Headers({ "content-type": "text/html" });
+  expect(readable({ url: "http://docs.test/", headers, body: Buffer.from(html) })).toBe(
+    "### Limits\n\n| id | One. Two. |",
+  );
 });

@@ -55,12 +55,20 @@ function options(base: string, selector: string): HtmlToTextOptions {
       fence: wrapped("```\n", "\n```", 2),
       row: wrapped("|", "", 1),
       cell: wrapped(" ", " |"),
+      spaced: (element, walk, builder) => {
+        if (element.parent?.children.find(({ name }) => name === "p") !== element) builder.addInline(" ");
+        walk(element.children, builder);
+      },
       ...Object.fromEntries(levels.map((level) => [`h${level}`, wrapped(`${"#".repeat(level)} `, "", 2)])),
     },
     selectors: [
       ...["head", "title", ...CLUTTER.split(" ")].map((clutter) => ({ selector: clutter, format: "skip" })),
       ...levels.map((level) => ({ selector: `h${level}`, format: `h${level}` })),
+      // A section that folds has its title in a button.
+      ...levels.map((level) => ({ selector: `h${level} > button`, format: "inline" })),
       ...Object.entries({
+        "td > p": "spaced",
+        "th > p": "spaced",
         a: "link",
         code: "code",
         pre: "fence",

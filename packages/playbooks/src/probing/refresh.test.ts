@@ -64,6 +64,25 @@ test("a person's remarks and frontmatter outlast a refresh", async () => {
   expect(states(await shelf.playbooks.refresh())).toEqual({ chat: "unchanged" });
 });
 
+test("a person's code, headings, quotations and list items in tools.md are not taken for the server's", async () => {
+  await using shelf = openShelf();
+  const chat = scriptedServer({ tools: [tool("send", { to: text })] });
+  shelf.configure({ chat: chat.entry });
+  await shelf.playbooks.refresh();
+  const file = "mcp-servers/chat/tools.md";
+  const read = () => readFileSync(join(shelf.root, file), "utf8");
+  const above = "Ops wrote:\n\n> Be brief.";
+  const below =
+    "- `thread` (undocumented): works\n\n```sh\n## step\n- `x` (string)\n```\n\n## Mine\n\n> Quoted.\n\n- `y` (string)";
+  writeFiles(shelf.root, { [file]: `${read().replace("## send", `${above}\n\n## send`)}\n${below}\n` });
+  expect(states(await shelf.playbooks.refresh())).toEqual({ chat: "unchanged" });
+  for (const tools of [[tool("send", { cc: text })], [tool("read")], [tool("list")]]) {
+    chat.set({ tools });
+    expect(states(await shelf.playbooks.refresh())).toEqual({ chat: "updated" });
+    for (const kept of [above, below]) expect(read().split(kept)).toHaveLength(2);
+  }
+});
+
 test("a failed probe keeps the last list and says why, and no credential is stored or shown", async () => {
   await using shelf = openShelf();
   const chat = scriptedServer({ fault: "echo" });

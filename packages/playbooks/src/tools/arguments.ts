@@ -4,6 +4,7 @@ import type { Argument } from "../types.ts";
 
 type Schema = Record<string, unknown>;
 
+const JSON_TYPES = ["string", "number", "integer", "boolean", "object", "array", "null"];
 const MAX_DEPTH = 5;
 const MAX_NESTED = 300;
 const MAX_BRANCHES = 200;
@@ -48,6 +49,11 @@ export function topLevel(all: Argument[]): Argument[] {
   return all.filter(({ name }) => !parents.some((parent) => within(name, parent.name)));
 }
 
+/** Whether a text is a type as `argumentsOf` writes one. */
+export function isTypeText(text: string): boolean {
+  return text.match(/[^\s|()[\]]+/g)?.every((word) => word === "any" || JSON_TYPES.includes(word)) ?? false;
+}
+
 function describe(
   name: string,
   required: boolean,
@@ -83,7 +89,7 @@ function typeOf(branches: Schema[], root: Schema, depth: number): string {
 }
 
 function declaredTypes(branch: Schema): string[] {
-  const named = listOf(branch.type).filter((type): type is string => typeof type === "string" && /^\w+$/.test(type));
+  const named = listOf(branch.type).filter((type): type is string => JSON_TYPES.includes(type as string));
   if (named.length > 0) return named;
   if (branch.properties) return ["object"];
   if (branch.items) return ["array"];

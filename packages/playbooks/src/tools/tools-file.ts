@@ -1,8 +1,10 @@
-import type { Fields } from "@librarian/okf";
+import { type Fields, listOf } from "@librarian/okf";
 import { withEol } from "@librarian/okf/encoding";
 import { oneLine } from "@librarian/okf/page";
 import { type Content, textField } from "../concept-file.ts";
+import { scan } from "../manifest/verbatim.ts";
 import { type Argument, type Tool, type ToolList, TYPES } from "../types.ts";
+import { isTypeText } from "./arguments.ts";
 
 const ARGUMENT = /^[-*] `(.+?)`(?: \((.*?)\))?(?:: (.*))?$/;
 const DETAIL = /^\s+[-*] (one of|default): (.*)$/;
@@ -19,7 +21,12 @@ export function toolsContent(server: string, list: ToolList): Content {
     type: TYPES.tools,
     server,
     defaults: { title: `${server} tools`, description: `The tools of the ${server} MCP server, with their arguments.` },
-    fields: { source: list.source, summary: list.summary, category: list.category },
+    fields: {
+      source: list.source,
+      summary: list.summary,
+      category: list.category,
+      tools: list.source === "probed" ? list.tools.map((tool) => oneLine(tool.name)) : undefined,
+    },
     body: [quotation(list.instructions ?? ""), list.remarks, ...list.tools.flatMap(section)]
       .filter(Boolean)
       .join("\n\n"),
@@ -28,13 +35,13 @@ export function toolsContent(server: string, list: ToolList): Content {
 
 /** Reads tools.md. Lines that are neither quotation nor argument are a person's remarks. */
 export function readTools(fields: Fields, body: string): ToolList {
-  const [lead = "", ...sections] = withEol(body).split(/^## +(?=\S)/m);
   const source = textField(fields, "source");
-  const { description: instructions, remarks } = readSection(lead.split("\n"), () => undefined);
-  const tools = sections.map((section) => {
-    const [name = "", ...lines] = section.split("\n");
-    return { name: name.trim(), ...readSection(lines, (line) => readArgument(line, source === "probed")) };
-  });
+  const [lead, ...sections] = sectionsOf(body, fields.tools ? new Set(listOf(fields.tools).map(String)) : undefined);
+  const { description: instructions, remarks } = readSection(lead, () => undefined);
+  const tools = sections.map((section) => ({
+    name: section.name,
+    ...readSection(section, (line) => readArgument(line, source === "probed")),
+  }));
   return {
     source: source === "probed" || source === "imported" ? source : "seeded",
     summary: textField(fields, "summary"),
@@ -67,17 +74,40 @@ function quotation(text: string): string {
   return text.trim() ? lines.map((line) => `> ${line}`.trimEnd()).join("\n") : "";
 }
 
-function readSection(lines: string[], argumentIn: (line: string) => Argument | undefined): Omit<Tool, "name"> {
+interface Section {
+  /** Empty above the first tool. */
+  name: string;
+  /** A line in a code fence, or under a heading that names no tool, is a person's whatever it looks like. */
+  lines: { line: string; personal: boolean }[];
+}
+
+/** The text above the first tool, then each tool's. With no `listed` names, every second-level heading is a tool. */
+function sectionsOf(body: string, listed?: Set<string>): [Section, ...Section[]] {
+  const sections: [Section, ...Section[]] = [{ name: "", lines: [] }];
+  let underOwnHeading = false;
+  for (const { line, kind } of scan(withEol(body))) {
+    const name = kind === "prose" && /^## +(\S.*)/.exec(line)?.[1]?.trim();
+    if (name) underOwnHeading = listed !== undefined && !listed.delete(name);
+    if (name && !underOwnHeading) sections.push({ name, lines: [] });
+    else sections.at(-1)?.lines.push({ line, personal: underOwnHeading || kind === "code" });
+  }
+  return sections;
+}
+
+function readSection({ name, lines }: Section, argumentIn: (line: string) => Argument | undefined): Omit<Tool, "name"> {
   const quoted: string[] = [];
   const others: string[] = [];
   const found: Argument[] = [];
-  for (const line of lines) {
+  // Few servers have instructions, so above the first tool a quotation that follows a person's prose is theirs.
+  const mayFollowOthers = () => quoted.length === 0 && (name !== "" || others.every((line) => /^(#|\s*$)/.test(line)));
+  for (const { line, personal } of lines) {
     const argument = argumentIn(line.trimEnd());
     const [, detail, value = ""] = DETAIL.exec(line.trimEnd()) ?? [];
     const last = found.at(-1);
-    const isServersWords = line.startsWith(">") && !last && (others.length === 0 || quoted.length === 0);
-    if (isServersWords) quoted.push(line.replace(/^> ?/, ""));
-    else if (argument && !found.some(({ name }) => name === argument.name)) found.push(argument);
+    const isServersWords = line.startsWith(">") && !last && (others.length === 0 || mayFollowOthers());
+    if (personal) others.push(line);
+    else if (isServersWords) quoted.push(line.replace(/^> ?/, ""));
+    else if (argument && !found.some((known) => known.name === argument.name)) found.push(argument);
     else if (last && detail === "default") last.default = value;
     else if (last && detail) last.values = valuesIn(value);
     else if (line.trim() || others.length > 0) others.push(line);
@@ -89,8 +119,9 @@ function readSection(lines: string[], argumentIn: (line: string) => Argument | u
 /** A probed argument always has its type, which tells it from a list item of a person's. */
 function readArgument(line: string, probed: boolean): Argument | undefined {
   const [, name, facts = "", description = ""] = ARGUMENT.exec(line) ?? [];
-  if (!name || (probed && !facts)) return undefined;
-  return { name, type: facts.replace(/(^|, )required$/, ""), required: facts.endsWith("required"), description };
+  const type = facts.replace(/(^|, )required$/, "");
+  if (!name || (probed && !isTypeText(type))) return undefined;
+  return { name, type, required: facts.endsWith("required"), description };
 }
 
 function valuesIn(text: string): string[] {
