@@ -59,11 +59,11 @@ test("any of mcp-librarian's folders is recognised, and no other", () => {
 test("manifests, notes and tool lists come over, without command lines, and only once", async () => {
   await using shelf = openShelf();
   const folder = scratch(data);
-  const { edits, summary, remarks } = await importMcpLibrarian(shelf.kb, folder);
+  const { edits, remarks } = await importMcpLibrarian(shelf.kb, folder);
   expect(snapshot(shelf.root)).toEqual({});
-  expect(summary).toBe("Import 2 playbooks, 1 tool list, 3 notes from mcp-librarian");
+  expect(edits).toHaveLength(6);
   expect(remarks.join("\n")).toMatch(/not a server name.*\n.*mail.toml is kept as text.*\nLine 3 of .*not JSON\.$/);
-  await shelf.kb.commit({ actor: "human:test", summary, edits });
+  await shelf.kb.commit({ actor: "human:test", summary: "Import", edits });
   expect(JSON.stringify([remarks, snapshot(shelf.root)])).not.toContain("swordfish");
   expect(await shelf.playbooks.help("chat")).toMatch(
     /\(comms\).*Misplaced.*send\(to\).*First\. \(tip, 2025-05-06\) ⚠ possibly stale/s,

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Edit, KnowledgeBase } from "@librarian/bundle";
 import { readText } from "@librarian/okf/encoding";
-import { clip, oneLine, plural } from "@librarian/okf/page";
+import { clip, oneLine } from "@librarian/okf/page";
 import { messageOf } from "@librarian/okf/problem";
 import * as z from "zod";
 import { type Manifest, toManifest } from "./manifest/manifest.ts";
@@ -15,12 +15,11 @@ import { withoutSecrets } from "./secrets.ts";
 import { Shelf } from "./shelf.ts";
 import { seededList } from "./tools/seed.ts";
 import { toolsContent } from "./tools/tools-file.ts";
-import { NOTE_BASES, NOTE_KINDS, type Note, type Server, TYPES } from "./types.ts";
+import { NOTE_BASES, NOTE_KINDS, type Note, type Server } from "./types.ts";
 
 export interface Imported {
   /** They only create files: what the bundle already has stays as it is. */
   edits: Edit[];
-  summary: string;
   /** What was left out or altered, and why. */
   remarks: string[];
 }
@@ -72,19 +71,12 @@ export async function importMcpLibrarian(kb: KnowledgeBase, folder: string): Pro
   if (index) await importer.attempt(index, () => importer.index(index));
   for (const file of manifests) await importer.attempt(file, () => importer.manifest(file));
   for (const file of notes) await importer.attempt(file, () => importer.notes(file));
-  const { edits, remarks, counts } = importer;
-  const parts = [
-    plural(counts[TYPES.playbook], "playbook"),
-    plural(counts[TYPES.tools], "tool list"),
-    plural(counts[TYPES.note], "note"),
-  ];
-  return { edits, summary: `Import ${parts.join(", ")} from mcp-librarian`, remarks };
+  return { edits: importer.edits, remarks: importer.remarks };
 }
 
 class Importer {
   readonly edits: Edit[] = [];
   readonly remarks: string[] = [];
-  readonly counts = { [TYPES.playbook]: 0, [TYPES.tools]: 0, [TYPES.note]: 0 };
   readonly #servers = new Map<string, Server>();
   readonly #paths = new Set<string>();
 
@@ -117,7 +109,7 @@ class Importer {
           tools: entry.tools.map(({ arg_summary, ...tool }) => ({ ...tool, ...arg_summary })),
         });
         const content = toolsContent(server.name, { ...list, source: "imported" });
-        this.#add(TYPES.tools, this.shelf.edit(content, this.shelf.pathFor(server, "tools.md")));
+        this.#add(this.shelf.edit(content, this.shelf.pathFor(server, "tools.md")));
       });
     }
   }
@@ -126,10 +118,7 @@ class Importer {
     const server = await this.#server(basename(file).replace(/\.toml$/i, ""));
     const manifest = this.#clean(file, this.#readManifest(file));
     if (!server.playbook) {
-      this.#add(
-        TYPES.playbook,
-        this.shelf.edit(playbookContent(server.name, manifest), this.shelf.pathFor(server, "playbook.md")),
-      );
+      this.#add(this.shelf.edit(playbookContent(server.name, manifest), this.shelf.pathFor(server, "playbook.md")));
     } else if (!Bun.deepEquals(server.playbook.manifest, manifest)) {
       this.remarks.push(
         `${file} is left out: ${server.playbook.path} exists. Merge them by hand, or delete it and import again.`,
@@ -154,7 +143,7 @@ class Importer {
         if (filed.has(identityOf(note))) return;
         const filedAt = Date.parse(timestamp ?? "") ? new Date(timestamp ?? "") : undefined;
         const path = freePath(this.shelf, server, note, this.#paths);
-        this.#add(TYPES.note, this.shelf.edit(noteContent(server.name, note), path, undefined, filedAt));
+        this.#add(this.shelf.edit(noteContent(server.name, note), path, undefined, filedAt));
       });
     }
   }
@@ -184,11 +173,10 @@ class Importer {
     return clean;
   }
 
-  #add(type: keyof Importer["counts"], edit: Edit): void {
+  #add(edit: Edit): void {
     if (this.#paths.has(edit.path)) throw new Error(`another file already gives ${edit.path}.`);
     this.#paths.add(edit.path);
     this.edits.push(edit);
-    this.counts[type]++;
   }
 }
 
