@@ -30,11 +30,11 @@ export function Scheduler({ status }: { status: DreamStatus }) {
           <p class="muted">
             {lastRun.proposalId ? (
               <>
-                It <a href={`/dreams/${lastRun.proposalId}`}>proposed changes</a> to {plural(lastRun.editCount, "file")}
+                The last <a href={`/dreams/${lastRun.proposalId}`}>proposed changes</a> to {plural(lastRun.editCount, "file")}
                 .
               </>
             ) : (
-              `It proposed nothing. ${lastRun.reason ?? ""}`
+              `The last proposed nothing. ${lastRun.reason ?? ""}`
             )}
           </p>
         )}
