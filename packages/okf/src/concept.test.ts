@@ -24,6 +24,8 @@ test("loose fields are read, and OKF's wish is stated", () => {
 test.each([
   ["---\nA rule, then prose.\n---\nMore.\n"],
   ["---\n\nNo second rule.\n"],
+  ["---\n# A heading\n---\n"],
+  ["---\n\nNote: call the vet\n\n---\n"],
   ["---js\n{ type: process.exit(1) }\n---\n"],
 ])("%j is all body", (text) => {
   expect(parseConcept(text, "/a.md")).toMatchObject({ body: text, frontmatter: {}, problems: [{ severity: "error" }] });

@@ -28,9 +28,15 @@ export function findBlock(text: string): Block | undefined {
   closing.lastIndex = start;
   const close = closing.exec(text);
   if (!close) return undefined;
-  const firstLine = /^[ \t]*[^#\s].*/m.exec(text.slice(start, close.index))?.[0];
-  if (firstLine !== undefined && !/^\s*\{|:(?:\s|$)|^[\w-]+:/.test(firstLine)) return undefined;
-  return { start, end: close.index, bodyStart: closing.lastIndex };
+  return isProse(text.slice(start, close.index))
+    ? undefined
+    : { start, end: close.index, bodyStart: closing.lastIndex };
+}
+
+function isProse(source: string): boolean {
+  if (!source.trim() || /^(?:type|title|tags|aliases|name|description):/im.test(source)) return false;
+  const firstLine = /^[ \t]*[^#\s].*/m.exec(source)?.[0] ?? "";
+  return /^[ \t]*[\r\n]/.test(source) || !/^\s*\{|:(?:\s|$)|^[\w-]+:/.test(firstLine);
 }
 
 /** Reads a file's frontmatter. It never throws: broken YAML comes back as `error`. */

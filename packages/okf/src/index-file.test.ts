@@ -29,3 +29,17 @@ test.each([HAND, HAND.replaceAll("\n", "\r\n"), emptyIndex("/index.md"), ""])(
     ).toBe(text);
   },
 );
+
+test("a link in a table or a sentence counts as listed, and only a plain entry is ever removed", () => {
+  const text =
+    "| [a](a.md) |\n\n* Start with [b](b.md)\n* [c](c.md) and [d](d.md)\n* [e](e.md) - long\n  and wrapped\n* [f](f.md)\n";
+  const entries = [..."abcd"].map((name) => entry(name, { rewrite: true }));
+  expect(setIndexEntries(text, "/index.md", entries)).toBe(text);
+  expect(
+    removeIndexEntries(
+      text,
+      "/index.md",
+      [..."abcde"].map((name) => `/${name}.md`),
+    ),
+  ).toBe(text.replace(/\* \[e.*\n.*\n/, ""));
+});

@@ -41,7 +41,7 @@ export function setIndexEntries(
       const group = additions.get(entry.group) ?? [];
       group.push(marker + printEntry(entry, indexPath));
       additions.set(entry.group, group);
-    } else if (entry.rewrite) {
+    } else if (entry.rewrite && at !== null) {
       const line = lines[at] ?? "";
       lines[at] = BULLET.exec(line)?.[0] + printEntry(entry, indexPath) + line.slice(line.trimEnd().length);
     }
@@ -57,9 +57,11 @@ export function removeIndexEntries(text: string, indexPath: string, paths: strin
     indexPath,
     paths.map((path) => ({ path })),
   );
-  const doomed = paths.flatMap((path) => listed.get(keyOf(path)) ?? []).sort((a, b) => b - a);
+  const doomed = [...new Set(paths.flatMap((path) => listed.get(keyOf(path)) ?? []))].sort((a, b) => b - a);
   for (const at of doomed) {
-    lines.splice(at, 1);
+    // The entry's wrapped lines go with it; a list under it stays.
+    do lines.splice(at, 1);
+    while (/^[ \t]+\S/.test(lines[at] ?? "") && !BULLET.test(lines[at] ?? ""));
     const above = lines.findLastIndex((line, i) => i < at && line.trim() !== "");
     const below = lines.findIndex((line, i) => i >= at && line.trim() !== "");
     const level = (line = ""): number => /^#+(?= )/.exec(line)?.[0].length ?? 0;
@@ -71,19 +73,22 @@ export function removeIndexEntries(text: string, indexPath: string, paths: strin
   return lines.join("");
 }
 
-/** The line of each of the `wanted` entries, by key. Only lines that could name one are parsed. */
-function listedPaths(lines: string[], indexPath: string, wanted: { path: string }[]): Map<string, number> {
+/**
+ * Where each of the `wanted` paths is listed, by key. Any link lists it, but only a bullet that starts with that link and
+ * has no other is its own entry, with a line that may be changed. Only lines that could name one are parsed.
+ */
+function listedPaths(lines: string[], indexPath: string, wanted: { path: string }[]): Map<string, number | null> {
   const stems = wanted.map(({ path }) => /[a-z0-9_-]*(?=(?:\/index)?\.md$)/.exec(keyOf(path, false))?.[0] ?? "");
-  const listed = new Map<string, number>();
+  const listed = new Map<string, number | null>();
   let fenced = false;
   lines.forEach((line, at) => {
     if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced;
-    if (fenced || !BULLET.test(line)) return;
-    if (stems.length <= 8 && !stems.some((stem) => line.toLowerCase().includes(stem))) return;
-    const content = line.replace(BULLET, "");
-    const [link] = /^[*_]*\[/.test(content) ? findLinks(content, [[0, content.length]]) : [];
-    const key = link && keyOf(linkedPath(link.target, indexPath));
-    if (key && !listed.has(key)) listed.set(key, at);
+    if (fenced || (stems.length <= 8 && !stems.some((stem) => line.toLowerCase().includes(stem)))) return;
+    const links = findLinks(line, [[0, line.length]]);
+    const isEntry = links.length === 1 && BULLET.test(line) && /^[*_]*\[/.test(line.replace(BULLET, ""));
+    for (const key of links.map(({ target }) => keyOf(linkedPath(target, indexPath)))) {
+      listed.set(key, listed.get(key) ?? (isEntry ? at : null));
+    }
   });
   return listed;
 }
@@ -110,7 +115,12 @@ function addToGroup(text: string, group: string, bullets: string[]): string {
 
 function printEntry({ path, title, description }: IndexEntry, indexPath: string): string {
   const link = markdownLink(clip(title, 300), path.slice(indexPath.length - "index.md".length));
-  return description ? `${link} - ${clip(description, 500)}` : link;
+  return description ? `${link} - ${clip(withoutLinks(description), 500)}` : link;
+}
+
+/** A second link would make the line look like a person's own. */
+function withoutLinks(text: string): string {
+  return text.replace(/\[\[|\]\]|\[(?=[^[\]]*\]\()|\]\([^()]*\)/g, "");
 }
 
 function linesOf(text: string): string[] {

@@ -49,9 +49,10 @@ export function rewriteLinks(text: string, links: Link[], retarget: (link: Link)
   }, text);
 }
 
-/** The bundle path that a Markdown link in the file `from` points at. */
+/** The bundle path that a Markdown link in the file `from` points at. One that leaves the bundle starts with `/../`. */
 export function linkedPath(target: string, from: string): string {
-  return posix.resolve(posix.dirname(from), target);
+  const path = posix.join(".", target.startsWith("/") ? "." : posix.dirname(from), target).replace(/\/$/, "");
+  return path === "." ? "/" : `/${path}`;
 }
 
 /** A Markdown link whose label and path are safe whatever they hold. */

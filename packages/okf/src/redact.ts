@@ -15,9 +15,12 @@ interface Rule {
   accept?: (value: string) => boolean;
 }
 
-const SECRET_WORD =
-  "(?:(?:api|access|secret|private|signing|encryption|license|master)[_-]?key|secret|token|passw(?:or)?d|passphrase)";
-const ENV_NAME = `(?:[A-Z0-9_]{0,60}(?:${SECRET_WORD.toUpperCase()}|_PASS|_PWD|_AUTH))`;
+const PASSWORD = "(?:passw(?:or)?d|passphrase)";
+const SECRET = `(?:(?:api|access|secret|private|signing|encryption|license|master)[ _-]?key|secret|token|${PASSWORD})`;
+/** What stands between a name and its value, in a shell, YAML, JSON or bold Markdown. */
+const IS = `["'*]{0,2}[ \\t]*[:=]\\*{0,2}[ \\t]*`;
+/** A quoted value is taken whole. A bare one ends at a space, at the next part of a query, or at closing punctuation. */
+const VALUE = `(?:(?<quote>["'\`])(?<secret>[^\\r\\n]{4,4000}?)\\k<quote>|(?<bare>(?:(?!&\\w+=)[^\\s"'\`]){3,4000}(?<![.,;)])))`;
 const VENDOR_TOKENS = [
   "(?:sk|rk)[-_](?=[\\w-]{0,200}\\d)[\\w-]{20,}",
   "gh[pousr]_[A-Za-z0-9]{20,}",
@@ -36,9 +39,13 @@ const isValue = (value: string): boolean =>
   !/^(?:[$<{[(%~*]|\.{1,3}\/|\.\.\.|…|\/\w+\/|x{3,}|your[-_]|env:|op:\/\/|process\.env|os\.environ|(?:true|false|null|none|unset)$)/i.test(
     value,
   );
+/** A count or a plain name, as in `MAX_TOKEN=4096` or `secret: db-creds-v2`. */
+const isName = (value: string): boolean => /^(?:\d{1,7}|[a-z]+(?:[-_./][a-z]+)*[-_./]v?\d{0,2})$/.test(value);
 /** After a word that prose and code use too, only what looks made by a machine or for one counts. */
-const looksRandom = (value: string): boolean =>
-  isValue(value) && value.length >= 7 && /\d/.test(value) && /[a-z]/i.test(value) && !/\(|^https?:/.test(value);
+const looksRandom = (value: string, length = 7): boolean =>
+  isValue(value) && value.length >= length && /\d/.test(value) && /[a-z]/i.test(value) && !/\(|^https?:/.test(value);
+const isPassword = (value: string): boolean =>
+  looksRandom(value) || (isValue(value) && /^\w*[a-z][A-Z]\w{4,}$/.test(value));
 
 const RULES: Rule[] = [
   {
@@ -46,25 +53,41 @@ const RULES: Rule[] = [
     pattern:
       /(?<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){0,20000}-----END [A-Z ]{0,50}-----|(?:\s+[A-Za-z0-9+/=]{16,})+))/dg,
   },
-  { kind: "password in a URL", pattern: /:\/\/[^\s/:@]{0,200}:(?<secret>[^\s/]{1,300})@(?=[\w[])/dg, accept: isValue },
-  { kind: "token", pattern: new RegExp(`(?<![\\w-])(?<secret>${VENDOR_TOKENS.join("|")})`, "dg") },
-  { kind: "token", pattern: /hooks\.slack\.com\/services\/(?<secret>[\w/]{20,})/dg },
-  { kind: "token", pattern: /\bBearer[ \t]+(?<secret>[\w.~+/=-]{12,})/dgi, accept: looksRandom },
-  { kind: "token", pattern: /\bAuthorization["']?:[ \t]*["']?(?:Basic|Token)[ \t]+(?<secret>[\w+/=-]{8,})/dgi },
   {
-    kind: "key or password",
-    pattern: new RegExp(`\\b${ENV_NAME}=(?:(["'])(?<secret>[^\\r\\n]{4,}?)\\1|(?<bare>[^\\s"'\`]{4,}))`, "dg"),
+    kind: "password in a URL",
+    pattern: /:\/\/[^\s/:@]{0,200}:(?!\d{1,5}[/?#])(?<secret>[^\s/]{1,300}|[^\s@]{1,300})@(?=[\w[])/dg,
     accept: isValue,
   },
-  {
-    kind: "key or password",
-    pattern: new RegExp(
-      `(?:${SECRET_WORD}["']?[ \\t]*[:=][ \\t]*|--[\\w-]{0,30}${SECRET_WORD}[ \\t]+|(?:password|passphrase|api key) is[ \\t]+)["'\`]?(?<secret>[^\\s"'\`,;&]*[^\\s"'\`,;&.])`,
-      "dgi",
-    ),
-    accept: looksRandom,
-  },
+  { kind: "token", pattern: new RegExp(`(?<![\\w-])(?<secret>${VENDOR_TOKENS.join("|")})`, "dg") },
+  { kind: "token", pattern: /hooks\.slack\.com\/services\/(?<secret>[\w/]{20,})/dg },
+  { kind: "token", pattern: /\bBearer[ \t]+(?<secret>[\w.~+/=-]{12,})/dgi, accept: (value) => looksRandom(value) },
+  { kind: "token", pattern: /\bAuthorization["']?:[ \t]*["']?(?:Basic|Token)[ \t]+(?<secret>[\w+/=-]{8,})/dgi },
+  assigned(
+    `\\b[A-Z0-9_]{0,60}(?:${SECRET.toUpperCase()}|_PASS|_PWD)=`,
+    "",
+    (value) => isValue(value) && !isName(value),
+  ),
+  assigned(
+    `\\b[A-Z0-9_]{0,60}${PASSWORD.toUpperCase()}${IS}`,
+    "",
+    (value) => isValue(value) && !/^[a-z]+$/.test(value),
+  ),
+  assigned(
+    `\\b[A-Z0-9_]{0,60}(?:KEY|SECRET|TOKEN|AUTH)[A-Z0-9_]{0,30}${IS}`,
+    "",
+    (value) => looksRandom(value, 16) && !isName(value),
+  ),
+  assigned(`${PASSWORD}(?:${IS}|[ \\t]+is[ \\t]+)`, "i", isPassword),
+  assigned(
+    `(?:${SECRET}${IS}|--[\\w-]{0,30}${SECRET}[ \\t]+|api key is[ \\t]+)`,
+    "i",
+    (value) => looksRandom(value) && !isName(value),
+  ),
 ];
+
+function assigned(name: string, flags: string, accept: (value: string) => boolean): Rule {
+  return { kind: "key or password", pattern: new RegExp(name + VALUE, `dg${flags}`), accept };
+}
 
 /** Replaces keys, tokens and passwords. Commit hashes, UUIDs and references such as `$API_KEY` stay. */
 export function redact(input: string): Redaction {
