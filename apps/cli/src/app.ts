@@ -71,7 +71,8 @@ async function openBundle(app: App): Promise<KnowledgeBase> {
     throw new UserError(`The bundle ${root} is a file. Set BUNDLE_ROOT or --bundle to a folder.`);
   }
   const [{ KnowledgeBase }, meaning] = await Promise.all([import("@librarian/bundle"), app.get(meaningOf)]);
-  return new KnowledgeBase({ root, watch: app.resident, git: { autocommit, env }, meaning });
+  const waitMs = app.resident ? Math.min(app.settings.LIBRARIAN_WAIT / 2, 3000) : undefined;
+  return new KnowledgeBase({ root, watch: app.resident, git: { autocommit, env, waitMs }, meaning });
 }
 
 async function openMemory(app: App): Promise<Memory> {

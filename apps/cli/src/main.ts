@@ -14,7 +14,7 @@ async function main(): Promise<void> {
     .option("--bundle <folder>", "the bundle to use (default: $BUNDLE_ROOT, else ~/.librarian/bundle)")
     .option("--json", "print the result as JSON")
     .configureHelp({ showGlobalOptions: true })
-    .showHelpAfterError("Run `librarian --help` for usage.")
+    .showHelpAfterError("Run `librarian --help` for usage. Put -- before text that starts with a dash.")
     .exitOverride();
   const cli = new Cli(program, SHELVES);
   for (const shelf of SHELVES) shelf.commands?.(program, cli);

@@ -5,12 +5,12 @@ import { type Meaning, SearchIndex } from "@librarian/search";
 import { toEntry } from "./concept.ts";
 import { labelsOf, toDocument, toFilter } from "./document.ts";
 import { linksIn, nameOf, resolveLink, wantedBy } from "./links.ts";
-import { isConflictPath, isInbox, isShelfType } from "./paths.ts";
+import { isConflictPath, isInbox, isInboxNote, isShelfType } from "./paths.ts";
 import { type Citation, citationsOf } from "./sources.ts";
 import type { Concept, Entry, FileProblem, GraphLink, Selection, Survey } from "./types.ts";
 
 /** Changes when these tables, or what is read from a file into them, do. */
-export const CATALOG_VERSION = 1;
+export const CATALOG_VERSION = 2;
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature TEXT) WITHOUT ROWID;
@@ -178,8 +178,11 @@ export class Catalog {
 
     const { headings, prose } = outline(concept.text, concept.bodyStart);
     this.index.put(toDocument(concept, headings));
-    // A raw note or a book's page may hold anything that looks like a link.
-    const links = role === "inbox" || /^book text$/i.test(type) ? [] : linksIn(concept.text, concept.bodyStart, prose);
+    // A raw note, a book's page or a server's description of a tool may hold anything that looks like a link.
+    const links =
+      role === "inbox" || /^(?:book text|mcp tools)$/i.test(type)
+        ? []
+        : linksIn(concept.text, concept.bodyStart, prose);
     for (const wanted of links.flatMap((link) => wantedBy(link, path) ?? [])) {
       const name = nameOf(wanted.target);
       const resolved = resolveLink(wanted, path, this.namesakes(name));
@@ -242,8 +245,8 @@ function typeLabels(entry: Entry): string[] {
 }
 
 /** Only a `note` is expected to be linked. */
-export function roleOf({ path, types }: Entry): "note" | "inbox" | "shelf" | "conflict" {
-  if (isConflictPath(path)) return "conflict";
-  if (isInbox(path)) return "inbox";
-  return isShelfType(types) ? "shelf" : "note";
+export function roleOf(entry: Entry): "note" | "inbox" | "conflict" | "other" {
+  if (isConflictPath(entry.path)) return "conflict";
+  if (isInboxNote(entry)) return "inbox";
+  return isShelfType(entry.types) || isInbox(entry.path) ? "other" : "note";
 }

@@ -148,9 +148,9 @@ function mention({ path, now }: Revision): string {
   return now && !isInbox(path) ? markdownLink(clip(now.title, 200), path) : `\`${path}\``;
 }
 
-/** An edit of a file's text. One that is not a plain file, such as a symbolic link, is left alone. */
+/** An edit of a file's text. A symbolic link is left alone, and so is `Index.md` on a disk that ignores case. */
 function editOf(root: string, path: string, edit: (text: string | null) => string | null): Edit | undefined {
-  if (statOf(root + path)?.isFile() === false) return undefined;
+  if (statOf(root + path)?.isFile() === false || locate(root, path) !== path) return undefined;
   const before = readBytes(root + path);
   let removed = false;
   const bytes = editBytes(before ?? new Uint8Array(), (text) => {

@@ -11,8 +11,8 @@ export function toDocument(
   headings: Heading[] = outline(concept.text, concept.bodyStart).headings,
 ): SearchDocument {
   const labels = labelsOf(concept);
-  // Broken frontmatter is searched as text, since its fields may not all have been read.
-  const from = concept.problems.some(({ message }) => message.includes("cannot be read")) ? 0 : concept.bodyStart;
+  // Broken frontmatter is searched as text, since its fields may not all have been read. So is what may not be any.
+  const from = concept.problems.some(({ severity }) => severity === "error") ? 0 : concept.bodyStart;
   return {
     id: concept.path,
     title: [concept.title, ...concept.aliases].join(", "),

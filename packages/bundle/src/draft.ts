@@ -13,7 +13,7 @@ import { checkSize, toConcept } from "./concept.ts";
 import { sameBytes } from "./disk.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
 import { type Lint, lintOverlay, listOverlay, namesakesIn, type Overlay, searchOverlay } from "./overlay.ts";
-import { isInbox, isShelfType, locateConcept, statOf } from "./paths.ts";
+import { isInbox, isReserved, isShelfType, locateConcept, statOf } from "./paths.ts";
 import { afterMove } from "./relink.ts";
 import { conceptResource, hashOfPart } from "./sources.ts";
 import { checkAttribution, stampGenerated, stampSources, withoutAttribution } from "./stamp.ts";
@@ -101,6 +101,8 @@ export class Draft {
     const path = locateConcept(this.kb.root, input);
     if (this.peek(path)) return this.patch(path, { frontmatter, body }, summary);
     if (!/\.md$/i.test(input)) throw new UserError(`A concept's path ends in .md. Use ${path}.`);
+    if (isReserved(path.toLowerCase()))
+      throw new UserError(`${path} is too like index.md or log.md. Choose another name.`);
     const fields = Object.entries(withoutAttribution(frontmatter)).filter(([, value]) => value !== null);
     this.put(path, null, encode(printConcept(Object.fromEntries(fields), body)), summary);
     return path;

@@ -1,16 +1,17 @@
 import { findHeading, outline } from "@librarian/okf";
 import { clip, oneLine, PAGE_CHARS, type Page, page } from "@librarian/okf/page";
 import { snippet } from "@librarian/search";
-import { isConflictPath, isInbox } from "./paths.ts";
+import { isConflictPath, isInboxNote } from "./paths.ts";
 import type { Concept, ConceptHit, Entry } from "./types.ts";
 
 /** A concept's date, and whatever bears on trusting it: `2026-07-01, human-reviewed`. */
-export function marksOf({ path, date, trust, status, project }: Entry, stale: string[]): string {
+export function marksOf(entry: Entry, stale: string[]): string {
+  const { path, date, trust, status, project } = entry;
   const marks = [
     date.slice(0, 10),
     trust === "human-reviewed" && trust,
     status !== "stable" && status,
-    isInbox(path) && "not yet filed",
+    isInboxNote(entry) && "not yet filed",
     isConflictPath(path) && "conflicting copy",
     project && `project ${clip(project, 60)}`,
     stale.length > 0 && `possibly stale: ${clip(stale.join("; "), 300)}`,

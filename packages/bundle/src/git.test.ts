@@ -53,3 +53,17 @@ test("search follows a switch of branch", async () => {
   git(kb.root, "switch", "main");
   await eventually(async () => String(await found(kb, "apple")) === "/f/a.md");
 });
+
+test("a slow hook holds up no write of a server, and every change still reaches Git", async () => {
+  await using kb = open({}, { git: { autocommit: true, env: gitEnv(), waitMs: 1 } });
+  git(kb.root, "init");
+  writeFiles(kb.root, { ".git/hooks/pre-commit": "#!/bin/sh\nuntil [ -f .git/go ]; do sleep 0.05; done" });
+  chmodSync(`${kb.root}/.git/hooks/pre-commit`, 0o755);
+  for (const name of "ab") await put(kb, { [`/${name}.md`]: note(name) });
+  writeFiles(kb.root, { ".git/go": "" });
+  await kb.close();
+  expect([git(kb.root, "ls-files"), git(kb.root, "status", "--porcelain")]).toEqual([
+    "a.md\nb.md\nindex.md\nlog.md",
+    "",
+  ]);
+});

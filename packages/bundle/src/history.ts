@@ -2,12 +2,14 @@ import { isUtf8 } from "node:buffer";
 import { closeSync, openSync, readSync, rmSync } from "node:fs";
 import { UserError } from "@librarian/okf/problem";
 import { namesIn, readBytes } from "./disk.ts";
-import { STATE } from "./paths.ts";
+import { STATE, statOf } from "./paths.ts";
 import type { Action, ChangeHeader, Edit } from "./types.ts";
 
 /** History keeps the newest changes, up to this many and up to this age. */
 const KEPT_CHANGES = 10_000;
 const KEPT_DAYS = 365;
+/** Records of large changes, such as books, are also kept only up to this size in all. */
+const KEPT_BYTES = 2 ** 30;
 const CHANGES = `${STATE}/changes`;
 const ID = /^[0-9a-z]{13}$/;
 
@@ -73,13 +75,15 @@ export function readRecord(root: string, id: string): ChangeRecord {
   return { ...header, edits };
 }
 
-/** Drops what is past the retention. */
-export function pruneHistory(root: string, now: Date): void {
+/** Drops what is past the retention. `weigh` looks at sizes too, which is worth its cost only after a large change. */
+export function pruneHistory(root: string, now: Date, weigh = false): void {
   const oldest = now.getTime() - KEPT_DAYS * 86_400_000;
+  let newer = 0;
   ids(root).forEach((id, rank) => {
-    if (rank >= KEPT_CHANGES || Number.parseInt(id.slice(0, 9), 36) < oldest) {
-      rmSync(root + recordPath(id), { force: true });
-    }
+    const file = root + recordPath(id);
+    if (rank >= KEPT_CHANGES || newer > KEPT_BYTES || Number.parseInt(id.slice(0, 9), 36) < oldest)
+      rmSync(file, { force: true });
+    else if (weigh) newer += statOf(file)?.size ?? 0;
   });
 }
 

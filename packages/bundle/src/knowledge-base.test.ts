@@ -65,6 +65,8 @@ describe("files as people keep them", () => {
       "Daily/2026-01-01.md": "Met about [[Project X#Goals|the project]] and [[Notes]]. ![[shot.png]]",
       "Daily/Notes.md": "near",
       "Notes.md": "far",
+      "Index.md": "my zebra",
+      "inbox/Trip.md": "---\nWhere: Oslo\n---\nmine",
       "Work/Project X.md": '---\naliases: [Skunkworks]\ntags:\n  - area/billing\nup: "[[Notes]]"\n---\n# Goals',
     });
     expect((await kb.links()).map(({ from, to }) => `${from} ${to}`)).toEqual([
@@ -74,6 +76,8 @@ describe("files as people keep them", () => {
     ]);
     expect(await found(kb, "skunkworks", { tags: ["#area"] })).toEqual(["/Work/Project X.md"]);
     expect(await found(kb, "hidden")).toEqual([]);
+    expect((await found(kb, "zebra oslo")).sort()).toEqual(["/Index.md", "/inbox/Trip.md"]);
+    expect((await kb.survey()).inbox).toEqual([]);
   });
 
   test("only the touched entry of a hand-written index changes, and the log keeps its head", async () => {
@@ -131,7 +135,7 @@ describe("the sandbox", () => {
       "/.hidden/a.md",
       "/.git/config",
       "/index.md",
-      "/a/LOG.md",
+      "/a/log.md",
       "/a\0.md",
       `/${"x".repeat(300)}.md`,
     ]) {

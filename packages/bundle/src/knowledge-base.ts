@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { instant, type LogEntry, logEntries } from "@librarian/okf";
 import { readText } from "@librarian/okf/encoding";
 import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
+import { Autocommit } from "./autocommit.ts";
 import type { Catalog } from "./catalog.ts";
 import { writeChange } from "./commit.ts";
 import { loadConcept } from "./concept.ts";
@@ -41,14 +42,16 @@ export class KnowledgeBase {
   readonly now: () => Date;
   private readonly disk: Disk;
   private readonly indexer: Indexer;
+  private readonly autocommit?: Autocommit;
   private readonly listeners = new Set<() => void>();
   private writers: Promise<unknown> = Promise.resolve();
   private commits = 0;
 
   /** Touches nothing: the index is opened by the first call that needs it. */
-  constructor(private readonly options: BundleOptions) {
+  constructor(options: BundleOptions) {
     this.root = realPath(resolve(options.root));
     this.git = new Git(this.root, options.git?.env ?? {});
+    if (options.git?.autocommit) this.autocommit = new Autocommit(this.root, this.git, options.git.waitMs);
     this.sources = new Sources(this.root);
     this.now = options.now ?? (() => new Date());
     this.disk = options.disk ?? realDisk;
@@ -193,6 +196,7 @@ export class KnowledgeBase {
   /** Waits for writes under way, then lets go of the index and the watcher. */
   async close(): Promise<void> {
     await this.writers;
+    await this.autocommit?.idle();
     this.indexer.close();
   }
 
@@ -207,11 +211,11 @@ export class KnowledgeBase {
       }
     };
     await afterwards("the index was not updated", () => this.indexer.refresh(paths));
-    if (this.commits++ % 100 === 0)
-      await afterwards("history was not pruned", () => pruneHistory(this.root, this.now()));
-    if (this.options.git?.autocommit && paths.length > 0) {
-      await afterwards("not committed to Git", () => this.git.commit(`librarian: ${header.summary}`, paths));
+    const large = change.edits.some(({ before, after }) => (before?.length ?? 0) + (after?.length ?? 0) > 100_000);
+    if (this.commits++ % 100 === 0 || large) {
+      await afterwards("history was not pruned", () => pruneHistory(this.root, this.now(), large));
     }
+    if (this.autocommit && paths.length > 0) warnings.push(...(await this.autocommit.add(header.summary, paths)));
     return { ...header, warnings };
   }
 

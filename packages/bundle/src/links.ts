@@ -26,11 +26,11 @@ export function linksIn(text: string, bodyStart: number, prose = outline(text, b
 /** The concept that a link asks for, or undefined when it points at something else. */
 export function wantedBy({ kind, target }: Pick<Link, "kind" | "target">, from: string): Wanted | undefined {
   if (kind === "wiki") {
-    if (!target || ATTACHMENT.test(target) || /^(?:index|log)$/.test(nameOf(target))) return undefined;
+    if (!target || ATTACHMENT.test(target) || /(?:^|\/)(?:index|log)(?:\.md)?$/.test(target)) return undefined;
     return { kind, target: /^\.\.?\//.test(target) ? linkedPath(target, from) : target };
   }
   const path = linkedPath(target, from);
-  return isConceptPath(path) ? { kind, target: path } : undefined;
+  return isConceptPath(path) && !path.startsWith("/../") ? { kind, target: path } : undefined;
 }
 
 /** Which of the concepts with the right name a link means. A wiki link prefers its own folder, then the shortest path. */

@@ -3,6 +3,8 @@ import { posix } from "node:path";
 import { clip } from "@librarian/okf/page";
 import { codeOf, UserError } from "@librarian/okf/problem";
 
+import type { Entry } from "./types.ts";
+
 export const INBOX = "/inbox";
 /** Librarian's own state: the format version, history, proposals and caches. */
 export const STATE = "/.librarian";
@@ -18,13 +20,18 @@ export function isInbox(path: string): boolean {
   return path.startsWith(`${INBOX}/`);
 }
 
+/** Whether a concept waits to be filed. A vault may have an `inbox/` of its own, whose notes are not ours to consume. */
+export function isInboxNote({ path, types, status }: Pick<Entry, "path" | "types" | "status">): boolean {
+  return isInbox(path) && (types.includes("Inbox Note") || status === "draft");
+}
+
 /** Names that are never part of a bundle. */
 export function isHidden(name: string): boolean {
   return name.startsWith(".") || name === "node_modules";
 }
 
 export function isReserved(path: string): boolean {
-  return /\/(?:index|log)\.md$/i.test(path);
+  return /\/(?:index|log)\.md$/.test(path);
 }
 
 export function isConceptPath(path: string): boolean {

@@ -1,13 +1,13 @@
 import { rmSync } from "node:fs";
 import { posix } from "node:path";
-import { removeLogEntries, toHref } from "@librarian/okf";
-import { editBytes } from "@librarian/okf/encoding";
+import { findLinks, linkedPath, removeLogEntries, toHref } from "@librarian/okf";
+import { editBytes, readText } from "@librarian/okf/encoding";
 import { UserError } from "@librarian/okf/problem";
 import { unlistingEdits } from "./derived.ts";
 import { readBytes, sameBytes } from "./disk.ts";
-import { headers, printRecord, readRecord, recordPath } from "./history.ts";
+import { actionOf, type ChangeRecord, headers, printRecord, readRecord, recordPath } from "./history.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
-import { isInbox, locateConcept, STATE } from "./paths.ts";
+import { isInbox, isReserved, locateConcept, STATE } from "./paths.ts";
 import { forgetInProposals } from "./proposals.ts";
 import type { ChangeHeader, Edit } from "./types.ts";
 
@@ -32,7 +32,11 @@ export async function purge(kb: KnowledgeBase, input: string): Promise<Purged> {
     const history = [...headers(root)];
     const paths = pathsOf(kb, path, history);
     const before = readBytes(root + path);
-    const touching = history.filter(({ files }) => files.some((file) => paths.includes(file.path)));
+    const holdsIt = (edit: Edit): boolean => paths.includes(edit.path) || listsAny(edit, paths);
+    const touching = history
+      .filter(({ files }) => files.some((file) => paths.includes(file.path) || isReserved(file.path)))
+      .map(({ id }) => readRecord(root, id))
+      .filter(({ edits }) => edits.some(holdsIt));
     const proposals = forgetInProposals(root, paths);
     if (!before && touching.length + proposals.length === 0) {
       throw new UserError(
@@ -45,7 +49,7 @@ export async function purge(kb: KnowledgeBase, input: string): Promise<Purged> {
       ...deletion,
       ...unlistingEdits(root, deletion),
       ...logEdit(root, paths),
-      ...touching.map(({ id }) => recordEdit(root, id, paths)),
+      ...touching.map((record) => recordEdit(root, record, holdsIt)),
       ...proposals,
     ];
     const { warnings } = await commit({ actor: "librarian", summary: "Forgot a concept", edits: [] }, { alongside });
@@ -77,12 +81,17 @@ function pathsOf(kb: KnowledgeBase, path: string, history: ChangeHeader[]): stri
 }
 
 /** A change's summary may repeat what was written, so it goes too. Its edits of other files stay. */
-function recordEdit(root: string, id: string, paths: string[]): Edit {
-  const record = readRecord(root, id);
-  const edits = record.edits.filter(({ path }) => !paths.includes(path));
-  const files = record.files.filter(({ path }) => !paths.includes(path));
+function recordEdit(root: string, record: ChangeRecord, doomed: (edit: Edit) => boolean): Edit {
+  const edits = record.edits.filter((edit) => !doomed(edit));
+  const files = edits.map((edit) => ({ path: edit.path, action: actionOf(edit) }));
   const after = edits.length > 0 ? printRecord({ ...record, summary: "(forgotten)", files, edits }) : null;
-  return { path: recordPath(id), before: readBytes(root + recordPath(id)), after };
+  return { path: recordPath(record.id), before: readBytes(root + recordPath(record.id)), after };
+}
+
+/** Whether an edit is of an `index.md` that lists one of the paths, and so holds its title and description. */
+function listsAny({ path, before, after }: Edit, paths: string[]): boolean {
+  const links = isReserved(path) ? [before, after].flatMap((bytes) => (bytes ? findLinks(readText(bytes)) : [])) : [];
+  return links.some(({ target }) => paths.includes(linkedPath(target, path)));
 }
 
 function logEdit(root: string, paths: string[]): Edit[] {

@@ -62,6 +62,8 @@ function spell(link: Link, home: string, target: string, namesakes: string[]): s
     return (unique && !link.target.includes("/") ? posix.basename(target) : target.slice(1)).replace(/\.md$/i, "");
   }
   if (link.target.startsWith("/")) return target;
-  const relative = posix.relative(posix.dirname(home), target) || ".";
+  // The bundle is given folders above it, so that a link which leaves it keeps its way out.
+  const above = "/-".repeat(target.split("/").filter((name) => name === "..").length);
+  const relative = posix.relative(above + posix.dirname(home), above + target) || ".";
   return link.target.startsWith("./") && !relative.startsWith(".") ? `./${relative}` : relative;
 }

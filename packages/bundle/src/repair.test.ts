@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
-import { snapshot } from "../../../test/support/scratch.ts";
-import { note, open, textAt } from "./bundle.fixture.ts";
+import { everyByte, snapshot } from "../../../test/support/scratch.ts";
+import { draftOf, note, open, textAt } from "./bundle.fixture.ts";
+import { purge } from "./purge.ts";
 import { repair } from "./repair.ts";
 import { undo } from "./undo.ts";
 
@@ -23,4 +24,24 @@ test("what needs no judgement is repaired once, and can be undone", async () => 
   for (const { id } of changes.reverse()) await undo(kb, id, "human:x");
   expect(textAt(kb, "/a.md")).toBe(before["/a.md"]);
   expect(textAt(kb, "/index.md")).toContain("my words");
+});
+
+test("links that leave the bundle are neither broken nor mended, and survive a move", async () => {
+  await using kb = open({
+    "a/n.md": note("[setup](../../docs/setup.md) [code](../../../src/x.ts)"),
+    "setup.md": note("another"),
+    "index.md": "* [Contributing](../CONTRIBUTING.md) - my words\n* [setup](setup.md)\n",
+  });
+  expect([(await kb.survey()).brokenLinks, await repair(kb, "test/1")]).toEqual([[], []]);
+  const draft = draftOf(kb);
+  await draft.move("/a/n.md", "/b/c/n.md", "Moved");
+  expect(draft.peek("/b/c/n.md").body.trim()).toBe("[setup](../../../docs/setup.md) [code](../../../../src/x.ts)");
+});
+
+test("forgetting a concept takes it out of the history of its index too", async () => {
+  await using kb = open({ "p.md": note("x", "description: Likes quokkas"), "index.md": "# Fact\n" });
+  await repair(kb, "test/1");
+  expect(everyByte(`${kb.root}/.librarian/changes`)).toContain("quokkas");
+  await purge(kb, "/p.md");
+  expect(everyByte(kb.root)).not.toContain("quokkas");
 });

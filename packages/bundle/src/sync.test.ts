@@ -103,3 +103,9 @@ test("no repository, no remote and an unreachable remote each name their remedy"
   git(kb.root, "remote", "add", "origin", `${scratch()}/missing`);
   await expect(sync(kb)).rejects.toThrow("does not appear to be a git repository");
 });
+
+test("a bundle that its repository ignores is not said to be shared", async () => {
+  await using pair = await clones("/notes", null);
+  writeFiles(pair.a.top, { ".gitignore": "notes/\n" });
+  await expect(sync(pair.a)).rejects.toThrow("ignores");
+});

@@ -67,6 +67,9 @@ async function findRemote({
   const folder = await git.ask(["rev-parse", "--show-toplevel"]);
   if (!folder)
     throw new UserError(`${root} is in no Git repository. Run \`git init\` and \`git remote add origin <url>\` there.`);
+  const ignored = await git.text(["check-ignore", "log.md"], { env: { GIT_LITERAL_PATHSPECS: "0" } }).catch(() => "");
+  if (ignored)
+    throw new UserError(`The repository at ${folder} ignores ${root}. Run \`git init\` there to give it its own.`);
   const branch = await git.ask(["symbolic-ref", "--short", "HEAD"]);
   if (!branch) throw new UserError("The repository is on no branch. Finish any rebase, or run `git switch <branch>`.");
   if (await git.ask(["rev-parse", "--verify", "MERGE_HEAD"])) {

@@ -8,8 +8,8 @@ export interface BundleOptions {
   root: string;
   /** Follow edits made outside this process. A command that answers once need not. */
   watch?: boolean;
-  /** `env` is the environment that Git runs in. */
-  git?: { autocommit: boolean; env: Record<string, string | undefined> };
+  /** `env` is the environment that Git runs in. A write waits no longer than `waitMs` for its Git commit. */
+  git?: { autocommit: boolean; waitMs?: number; env: Record<string, string | undefined> };
   meaning?: Meaning;
   now?: () => Date;
   /** The steps of a commit, replaced by tests that inject faults. */

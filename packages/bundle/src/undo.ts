@@ -4,9 +4,9 @@ import type { KnowledgeBase } from "./knowledge-base.ts";
 import { type Committed, ConflictError, type Edit } from "./types.ts";
 
 /** Commits the inverse of a change. A capture and its filing are reversed together, whichever is named. */
-export function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Committed> {
+export async function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Committed> {
+  const named = readRecord(kb.root, id);
   return kb.locked(async (commit) => {
-    const named = readRecord(kb.root, id);
     if (named.proposal) {
       throw new UserError(`Change ${id} belongs to proposal ${named.proposal}. Roll that back in the web UI.`);
     }
@@ -27,6 +27,8 @@ export function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Comm
     } catch (error) {
       if (!(error instanceof ConflictError)) throw error;
       const [path] = error.paths;
+      const [latest] = headers(kb.root).filter(({ files }) => files.some((file) => file.path === path));
+      if (latest?.undoes === last.id) throw new UserError(`${id} is already undone, by ${latest.id}.`, "conflict");
       throw new UserError(
         `${path} has changed since ${id}, so nothing was undone. Undo the later changes first (\`librarian history ${path}\`), or edit the file.`,
         "conflict",
