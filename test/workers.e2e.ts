@@ -140,6 +140,8 @@ describe.if(omp.available())("filing", () => {
   test("a turn that wrote nothing removes the note only by naming a concept that holds the fact", async () => {
     await using it = await start({ "a.md": note("The broker listens on port 8883.") }, ["Done!"]);
     expect(await it.call("memory_add", { content: "The broker port is 8883" })).toContain("The worker wrote nothing");
+    it.model.script = [{ calls: [write("/b.md", "Bananas grow yellow.")] }, "Stored."];
+    expect(await it.call("memory_add", { content: "The broker port is 8883" })).toContain("does not hold the note");
     it.model.script = ["Already known: /a.md"];
     expect(await it.call("memory_update", { instruction: "The broker listens on port 9000." })).toContain(
       "The worker wrote nothing",
@@ -209,7 +211,8 @@ describe.if(omp.available())("filing", () => {
   });
 
   test("two processes file one note once, and a few abandoned notes follow a good turn", async () => {
-    const file = ({ prompt, step }) => (step ? "Stored." : { calls: [write(`/${noteIn(prompt).text}.md`, "x")] });
+    const file = ({ prompt, step }) =>
+      step ? "Stored." : { calls: [write(`/${noteIn(prompt).text}.md`, noteIn(prompt).text)] };
     await using it = await start({}, file);
     for (const word of ["a", "b", "c", "d", "e"]) await offline(it.bundle, "add", word);
     const [mine, theirs] = await Promise.all([

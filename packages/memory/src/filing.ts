@@ -4,7 +4,7 @@ import { instant } from "@librarian/okf";
 import { clip } from "@librarian/okf/page";
 import { messageOf } from "@librarian/okf/problem";
 import { conceptAt } from "./citations.ts";
-import { carrySources, claimNotes, holdersOf, noteForPrompt } from "./inbox.ts";
+import { carrySources, claimNotes, holdersOf, noteForPrompt, overlap } from "./inbox.ts";
 import type { Job } from "./jobs.ts";
 import { fill, layoutOf, passagesOf } from "./prompt.ts";
 import template from "./prompts/file.md" with { type: "text" };
@@ -26,6 +26,8 @@ export type Filing =
 /** For how long a retry of the same call is told the outcome instead of being stored again. */
 const RETRY_MS = 24 * 3_600_000;
 const ABANDONED_AT_A_TIME = 3;
+/** The share of an added note's words that must be in what the worker wrote. */
+const MIN_OVERLAP = 0.2;
 /** A note that has defeated this many workers waits for `maintain`, a dream or a person. */
 const MAX_ATTEMPTS = 3;
 export const ATTEMPTS_MS = 30 * 24 * 3_600_000;
@@ -106,6 +108,19 @@ async function fileNote(memory: Memory, note: Concept, job: Job, mayRepeat = tru
     const holders = wrote ? [] : holdersOf(note, turn.text, draft);
     if (!wrote && holders.length === 0)
       return { state: "kept", reason: `The worker wrote nothing. It said: ${summary}` };
+
+    // A worker may put a fact in its own words, but not in none of the caller's.
+    if (
+      wrote &&
+      kind === "add" &&
+      overlap(note, draft.written) < MIN_OVERLAP &&
+      holdersOf(note, turn.text, draft).length === 0
+    ) {
+      return {
+        state: "kept",
+        reason: `What the worker wrote does not hold the note, so it was dropped. It said: ${summary}`,
+      };
+    }
 
     carrySources(note, draft);
     if (draft.peek(note.path)) draft.delete(note.path, summary);

@@ -22,7 +22,9 @@ export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetRe
     linkedFrom.length > 0 && `Still linked from ${linkedFrom.join(", ")}. Check what those say of it.`,
     gitCommits.length > 0
       ? `Git still holds it, with its lines in log.md and index.md, in ${plural(gitCommits.length, "commit")} (${gitCommits.slice(0, 10).join(", ")}), as does every clone. Only rewriting that history removes it.`
-      : "Git holds no copy.",
+      : logged === undefined
+        ? "No Git repository was found here to check."
+        : "Git holds no copy.",
     "A harness that a worker ran on may keep that worker's conversation in its own profile.",
     ...warnings,
   );

@@ -87,13 +87,17 @@ export function claimNotes(kb: KnowledgeBase, paths: string[], limit: number): C
 }
 
 /** The share of a note's words that some concepts hold, from 0 to 1. */
-export function coverage(note: Concept, concepts: Concept[]): number {
+export function overlap(note: Concept, concepts: Concept[]): number {
   const wanted = new Set(words(note.body));
+  return wanted.size === 0
+    ? 0
+    : wanted.intersection(new Set(concepts.flatMap(({ text }) => words(text)))).size / wanted.size;
+}
+
+/** The same, but 0 unless they hold all its numbers: a note that differs from a concept only in a figure is news. */
+export function coverage(note: Concept, concepts: Concept[]): number {
   const held = new Set(concepts.flatMap(({ text }) => words(text)));
-  const isNumber = (word: string): boolean => /\d/.test(word);
-  // A note that differs from a concept only in a figure is news.
-  if ([...wanted].some((word) => isNumber(word) && !held.has(word))) return 0;
-  return wanted.size === 0 ? 0 : wanted.intersection(held).size / wanted.size;
+  return words(note.body).some((word) => /\d/.test(word) && !held.has(word)) ? 0 : overlap(note, concepts);
 }
 
 /** The concepts that a worker's reply names as already holding a note's fact, where their words bear that out. */
@@ -111,9 +115,7 @@ export function carrySources(note: Concept, draft: Draft): void {
   const missing = listOf(note.frontmatter.sources).filter(
     (entry) => !written.some((concept) => resourcesOf(concept).includes((entry as Fields | null)?.resource)),
   );
-  const overlap = (concept: Concept): number =>
-    new Set(words(note.body)).intersection(new Set(words(concept.text))).size;
-  const [home] = missing.length > 0 ? written.toSorted((a, b) => overlap(b) - overlap(a)) : [];
+  const [home] = missing.length > 0 ? written.toSorted((a, b) => overlap(note, [b]) - overlap(note, [a])) : [];
   if (!home) return;
   draft.markRead(home, "part");
   draft.patch(

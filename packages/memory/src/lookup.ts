@@ -57,7 +57,7 @@ export async function read(
   waiting: Waiting = {},
 ): Promise<ReadReply> {
   const { path } = request;
-  if (/(?:^|\/)(?:index|log)\.md$/i.test(path)) {
+  if (/(?:^|\/)(?:index|log)\.md$/.test(path)) {
     const bytes = kb.readFile(path);
     if (!bytes) throw new UserError(`There is no ${path}. An empty memory_search lists concepts.`, "not-found");
     const content = pageWithHint(readText(bytes), request.offset);

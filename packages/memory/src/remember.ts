@@ -9,6 +9,7 @@ import { conceptAt } from "./citations.ts";
 import { earlierFiling, type Filing, file } from "./filing.ts";
 import { type Note, notePath, printNote } from "./inbox.ts";
 import { accept, lines, redactionNote, refuseInsideWorker } from "./input.ts";
+import { within } from "./jobs.ts";
 import type { Memory, Reply, Waiting } from "./types.ts";
 import { NO_HARNESS } from "./workers.ts";
 
@@ -70,7 +71,8 @@ export async function add(memory: Memory, addition: Addition, waiting: Waiting =
 export async function update(memory: Memory, request: Update, waiting: Waiting = {}): Promise<WriteReply> {
   refuseInsideWorker(memory);
   const { instruction, path, old, new: replacement } = request;
-  if (path && old && replacement !== undefined) return correct(memory, path, old, replacement, instruction);
+  if (path && old && replacement !== undefined)
+    return written(correct(memory, path, old, replacement, instruction), waiting);
   if (old || replacement || !instruction) {
     throw new UserError("Give either instruction, or all three of path, old and new.");
   }
@@ -87,13 +89,14 @@ async function remember(
 ): Promise<WriteReply> {
   const { kb, actor, harness, jobs } = memory;
   const path = notePath(note);
-  const { earlier, capture } = await kb.locked(async (commit) => {
+  const capturing = kb.locked(async (commit) => {
     if (kb.read(path) || jobs.isRunning(`file ${path}`)) return {};
     const earlier = earlierFiling(memory, path);
     if (earlier) return { earlier };
     const edits = [{ path, before: null, after: printNote(note, actor, kb.now()) }];
     return { capture: await commit({ actor, summary: "Captured a note", edits }) };
   });
+  const { earlier, capture } = await written(capturing, waiting);
   const known = { redacted, warnings: [...warnings, ...(capture?.warnings ?? [])] };
   const inInbox = (state: WriteReply["state"], why: string): WriteReply =>
     reply(`Saved as ${path}, where search finds it now. ${why}`, {
@@ -149,6 +152,14 @@ export function printFiles(files: ChangeHeader["files"], id: string): string {
 
 function reply(text: string, fields: Omit<WriteReply, "text">): WriteReply {
   return { text: lines(text, redactionNote(fields.redacted), ...fields.warnings), ...fields };
+}
+
+/** Waits for a write, which is slow only while another process holds the bundle. It is never given less than 5 s. */
+async function written<T>(write: Promise<T>, { deadline }: Waiting): Promise<T> {
+  const result = await within(write, { deadline: deadline && Math.max(deadline, Date.now() + 5000) });
+  if (result === undefined)
+    throw new UserError("The bundle is busy, so this is not saved yet. Make the same call again.");
+  return result;
 }
 
 /** These only guide the worker, so a poor one is no reason to lose the caller's words. */
