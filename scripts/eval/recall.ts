@@ -17,6 +17,8 @@ function cell(values: number[]): string {
 }
 
 const folder = mkdtempSync(join(tmpdir(), "librarian-recall-"));
+process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+process.on("SIGINT", () => process.exit(130));
 try {
   const { values } = parseArgs({
     options: {
@@ -41,6 +43,4 @@ try {
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);
   process.exitCode = 1;
-} finally {
-  rmSync(folder, { recursive: true, force: true });
 }
