@@ -77,6 +77,16 @@ test("search takes filters, and while typing an unfinished word", async () => {
   expect(await paths("q=postg&typing=1")).toEqual(["/db.md"]);
 });
 
+test("a hit leads to its heading, unless the concept was asked for by its title", async () => {
+  await using web = openRoutes({
+    "a.md": "---\ntitle: Revenue\ndescription: Money in.\n---\n# Review\n\nRevenue is audited.\n",
+  });
+  expect((await web.get("/search?q=revenue+audited")).body).toMatchObject([
+    { heading: "Review", snippet: "Revenue is audited." },
+  ]);
+  expect((await web.get("/search?q=revenue")).body).toMatchObject([{ heading: "", snippet: "Money in." }]);
+});
+
 test("a picture is found beside its note and sent as plain bytes; no other file is", async () => {
   await using web = openRoutes(FILES);
   symlinkSync(`${scratch({ "a.png": "outside" })}/a.png`, `${web.kb.root}/out.png`);

@@ -1,5 +1,5 @@
-import type { KnowledgeBase } from "@librarian/bundle";
-import { snippet } from "@librarian/search";
+import type { ConceptHit, KnowledgeBase } from "@librarian/bundle";
+import { snippet, words } from "@librarian/search";
 import { Hono } from "hono";
 import { z } from "zod";
 import { checked } from "../body.ts";
@@ -65,17 +65,21 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
     const endings = unfinished ? await kb.catalog(({ index }) => index.complete(unfinished)) : [];
     const text = [q, ...endings].join(" ");
     const { hits } = await kb.search({ text, tags: c.req.queries("tag")?.filter(Boolean), ...selection });
-    return c.json(
-      hits.map(
-        ({ heading, passage, score, stale, ...entry }): SearchHit => ({
-          ...toCard(entry),
-          heading,
-          snippet: snippet(passage, text, 280),
-          score,
-          stale,
-        }),
-      ),
-    );
+    return c.json(hits.map((hit) => toHit(hit, q, text)));
   });
   return app;
+}
+
+/** A concept that was asked for by its title is shown from its top, not from the passage that happens to repeat it. */
+function toHit(hit: ConceptHit, asked: string, completed: string): SearchHit {
+  const inTitle = words(hit.title);
+  const byTitle = words(asked).every((word) => inTitle.some((other) => other.startsWith(word)));
+  const shown = (byTitle && hit.description) || hit.passage;
+  return {
+    ...toCard(hit),
+    heading: byTitle ? "" : hit.heading,
+    snippet: snippet(shown, completed, 280),
+    score: hit.score,
+    stale: hit.stale,
+  };
 }

@@ -17,7 +17,7 @@ export function ChatView() {
     <div class="chat">
       <Page
         title="Chat"
-        lead={backend !== "none" && `Through ${backend}${model && `, with ${model}`}.`}
+        lead={backend !== "none" && `Each message goes to a fresh ${backend} worker${model && ` (model: ${model})`}.`}
         actions={
           all.length > 0 && (
             <Button icon={SquarePen} onClick={reset}>

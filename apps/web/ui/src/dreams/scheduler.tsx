@@ -1,5 +1,5 @@
 import type { DreamStatus } from "@librarian/memory/dreams";
-import { plural } from "@librarian/okf/page";
+
 import { LoaderCircle } from "lucide-preact";
 import { Badge, Facts, Notice, Paged, pathHref, Time, useApi } from "../kit/index.ts";
 
@@ -30,11 +30,10 @@ export function Scheduler({ status }: { status: DreamStatus }) {
           <p class="muted">
             {lastRun.proposalId ? (
               <>
-                The last <a href={`/dreams/${lastRun.proposalId}`}>proposed changes</a> to {plural(lastRun.editCount, "file")}
-                .
+                The last check <a href={`/dreams/${lastRun.proposalId}`}>proposed changes</a>.
               </>
             ) : (
-              `The last proposed nothing. ${lastRun.reason ?? ""}`
+              `The last check proposed nothing. ${lastRun.reason ?? ""}`
             )}
           </p>
         )}

@@ -46,11 +46,12 @@ export function hrefOf({ path, heading, title }: SearchHit): string {
 export function Hit({ hit, words }: { hit: SearchHit; words: string }) {
   // A passage is Markdown. Its marks would only be noise on one line.
   const text = (hit.snippet || hit.description)
-    .replace(/^[-*] /, "")
+    .replace(/^(…?)[-*|] /, "$1")
     .replace(/ [-*] (?=[[*`\p{Lu}])/gu, " · ")
     .replace(/\[\^[^\]]*\]:?/g, "")
     .replace(/(?<![\w[])\[([^[\]]*)\](?:\([^)]*(?:\)|$))?/g, "$1")
-    .replace(/\*\*|```\w*|`|\[\[|\]\]|\|?(?: ?:?-{3,}:? ?\|)+/g, "");
+    .replace(/\*\*|```\w*|`|\[\[|\]\]|\|?(?: ?:?-{3,}:? ?\|)+/g, "")
+    .replace(/(?: \|)+ /g, " · ");
   return (
     <>
       <span class="row tight">
