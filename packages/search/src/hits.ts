@@ -3,24 +3,31 @@ import type { Tables } from "./tables.ts";
 import { queryTerms } from "./terms.ts";
 import type { Hit, Query } from "./types.ts";
 
-/** At least this many of the best documents have their titles held against the query. */
+/** At least this many of the best documents have their title and best passage held against the query. */
 const CANDIDATES = 30;
 const SUBJECT_BOOST = 1.5;
+const PHRASE_BOOST = 1.5;
+/** A longer query is a task, which no passage quotes. */
+const PHRASE_WORDS = 12;
 const LEAST_SCORE = 1e-30;
 
-/** A document that may give hits: its best passage's score, and what multiplies its scores. */
-type Candidate = { entry: Entry; factor: number; score: number };
+/** A document that may give hits: its best passage's score and slot, and what multiplies its scores. */
+type Candidate = { entry: Entry; factor: number; score: number; slot: number };
 
 /** Turns a score for each slot into the hits that a query asks for: filtered, weighted, best first, ties by id. */
 export function pickHits(tables: Tables, roster: Roster, scores: Float32Array, query: Query): Hit[] {
-  const passages: (Candidate & { slot: number })[] = [];
+  const passages: Candidate[] = [];
   const asked = queryTerms(query.text);
+  const phrase = query.favourPhrase ? phraseOf(query.text) : undefined;
   const best = bestDocuments(roster, scores, query, Math.max(query.limit, CANDIDATES));
   const bar = best[query.limit - 1]?.score ?? 0;
-  for (const { entry, factor: own } of best.filter(({ score }) => score * SUBJECT_BOOST >= bar)) {
+  for (const { entry, factor: own, slot: top } of best.filter(
+    ({ score }) => score * SUBJECT_BOOST * PHRASE_BOOST >= bar,
+  )) {
     const factor = isSubject(tables.title(roster.keys[entry.start] as number), asked) ? own * SUBJECT_BOOST : own;
+    const quoted = phrase?.test(tables.passage(roster.keys[top] as number).text);
     for (let slot = entry.start; slot < entry.end; slot++) {
-      const score = (scores[slot] as number) * factor;
+      const score = (scores[slot] as number) * factor * (quoted && slot === top ? PHRASE_BOOST : 1);
       if (score > 0) passages.push({ entry, factor, score, slot });
     }
   }
@@ -42,6 +49,13 @@ export function pickHits(tables: Tables, roster: Roster, scores: Float32Array, q
 function isSubject(title: string, asked: Map<string, number>): boolean {
   const named = [...queryTerms(title).keys()];
   return named.length > 0 && 2 * named.length >= asked.size && named.every((term) => asked.has(term));
+}
+
+/** Matches the words of a short query in a row, with any spaces and punctuation between them. */
+function phraseOf(text: string): RegExp | undefined {
+  const parts = text.match(/[\p{L}\p{N}\p{M}]{1,80}/gu) ?? [];
+  if (parts.length < 2 || parts.length > PHRASE_WORDS) return undefined;
+  return new RegExp(parts.join("[\\s!-/:-@[-`{-~’]+"), "i");
 }
 
 /** What multiplies a document's scores: its weight and the query's boosts, or 0 when the filter leaves it out. */
@@ -76,10 +90,11 @@ function bestDocuments(roster: Roster, scores: Float32Array, query: Query, limit
     let top = scores[slot] as number;
     const entry = top * most >= bar ? roster.owners[slot] : undefined;
     if (!entry) continue;
-    while (slot + 1 < entry.end) top = Math.max(top, scores[++slot] as number);
+    let topSlot = slot;
+    while (slot + 1 < entry.end) if ((scores[++slot] as number) > top) [top, topSlot] = [scores[slot] as number, slot];
     const factor = factorOf(entry);
     if (top * factor < bar) continue;
-    best.push({ entry, factor, score: top * factor });
+    best.push({ entry, factor, score: top * factor, slot: topSlot });
     if (best.length < 2 * limit + 32) continue;
     best = best.sort(bestFirst).slice(0, limit);
     bar = best.at(-1)?.score ?? bar;

@@ -104,6 +104,12 @@ describe("ranking", () => {
     expect(await ids(index, "how is gross margin defined?")).toEqual(["subject", "list"]);
   });
 
+  test("a query's words in a row can be made to beat them apart", async () => {
+    const index = indexOf([note("apart", "reset x peer"), note("row", "Reset by\npeer, x y")]);
+    expect(await ids(index, "reset by peer")).toEqual(["apart", "row"]);
+    expect(await ids(index, "reset by peer", { favourPhrase: true })).toEqual(["row", "apart"]);
+  });
+
   test("weights and boosts multiply the score", async () => {
     const index = indexOf([
       note("a", "otter", { weight: 0.5 }),

@@ -42,6 +42,8 @@ export interface Query {
   perDocument?: number;
   /** Multiplies the score of documents that carry a label. */
   boost?: { label: string; factor: number }[];
+  /** Raises a document's best passage when it holds the words of a short query in a row. */
+  favourPhrase?: boolean;
 }
 
 export interface Hit extends Passage {
