@@ -10,19 +10,41 @@ mkdirSync(dist, { recursive: true });
 // Servers that are running keep starting programs from dist/, so each file is replaced whole.
 const staging = mkdtempSync(join(dist, ".build-"));
 const stamp = join(staging, ".built");
+const BYTECODE = { outdir: staging, target: "bun", format: "cjs", bytecode: true, minify: true } as const;
+const KEEP_OLD_PARTS_MS = 30 * 86_400_000;
+
+/**
+ * Builds a program so that what it imports lazily is also read lazily, which saves the server 10 MB. Bun splits only
+ * ES modules and gives bytecode only to CommonJS, so the program is split first and each part is then compiled.
+ */
+async function buildInParts(name: string, source: string): Promise<void> {
+  const outdir = join(staging, "modules");
+  const naming = { entry: `${name}.js`, chunk: "part-[hash].js" };
+  const { outputs } = await Bun.build({
+    entrypoints: [join(root, source)],
+    outdir,
+    naming,
+    target: "bun",
+    splitting: true,
+  });
+  const entrypoints = outputs.map(({ path }) => path);
+  await Bun.build({
+    ...BYTECODE,
+    entrypoints,
+    naming: "[name].js",
+    external: ["*"],
+    define: { "import.meta.require": "require" },
+  });
+  rmSync(outdir, { recursive: true });
+}
+
 try {
   writeFileSync(stamp, "");
   const started = new Date(Math.ceil(statSync(stamp).mtimeMs));
-  for (const [name, source] of Object.entries(PROGRAMS)) {
-    await Bun.build({
-      entrypoints: [join(root, source)],
-      outdir: staging,
-      naming: { entry: `${name}.js` },
-      target: "bun",
-      format: "cjs",
-      bytecode: true,
-      minify: { whitespace: true, syntax: true },
-    });
+  const { librarian, ...small } = PROGRAMS;
+  await buildInParts("librarian", librarian);
+  for (const [name, source] of Object.entries(small)) {
+    await Bun.build({ ...BYTECODE, entrypoints: [join(root, source)], naming: { entry: `${name}.js` } });
   }
   await buildUi(join(staging, "ui"));
   // The stamp lists what was built. All of it is as old as the start of the build, so any later change shows.
@@ -30,8 +52,12 @@ try {
   writeFileSync(stamp, files.map((file) => `${file}\n`).join(""));
   for (const file of [...files, ".built"]) utimesSync(join(staging, file), started, started);
   rmSync(join(dist, "ui"), { recursive: true, force: true });
-  // The stamp goes in last.
+  // Parts go in before the program that names them, and the stamp goes in last.
   for (const name of readdirSync(staging).sort().reverse()) renameSync(join(staging, name), join(dist, name));
+  // A server that is still running may yet load a part of an earlier build.
+  for (const name of readdirSync(dist).filter((other) => other.startsWith("part-"))) {
+    if (statSync(join(dist, name)).mtimeMs < Date.now() - KEEP_OLD_PARTS_MS) rmSync(join(dist, name));
+  }
 } finally {
   rmSync(staging, { recursive: true, force: true });
 }

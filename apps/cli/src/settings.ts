@@ -7,6 +7,9 @@ import { readText, withEol } from "@librarian/okf/encoding";
 import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
 import * as z from "zod";
 
+// Compiling a parser pays only for a schema that is used thousands of times, and none of ours or the SDK's is.
+z.config({ jitless: true });
+
 export type Env = Record<string, string | undefined>;
 
 /** Timers cannot be set further ahead than about 24 days. */
@@ -105,12 +108,14 @@ export function readSettings(environment: Env, cwd: string): Settings {
   const problems: string[] = [];
   const merged = { ...withoutBlanks(readFile(file, problems)), ...given };
 
-  const issues = SCHEMA.safeParse(merged).error?.issues ?? [];
+  const parsed = SCHEMA.safeParse(merged);
+  const issues = parsed.error?.issues ?? [];
   const bad = new Map(issues.map(({ path: [name], message }) => [String(name), message]));
   for (const [name, wanted] of bad) {
     problems.push(`${name} must be ${wanted}. Correct it in ${name in given ? "the environment" : file}.`);
   }
-  const values = SCHEMA.parse(Object.fromEntries(Object.entries(merged).filter(([name]) => !bad.has(name))));
+  const values =
+    parsed.data ?? SCHEMA.parse(Object.fromEntries(Object.entries(merged).filter(([name]) => !bad.has(name))));
   // A relative path in the file must mean the same whichever project the server is started in.
   const folder = (name: "BUNDLE_ROOT" | "LIBRARIAN_CATALOG", fallback: string): string =>
     path(values[name] ?? fallback, name in given ? cwd : LIBRARIAN_HOME);

@@ -31,7 +31,7 @@ export async function searchCatalog(
 
   const filter = { ...toFilter(query), exclude };
   const boost = project ? [{ label: label("project", project), factor: PROJECT_BOOST }] : [];
-  const request: Query = { text, filter, limit, perDocument, boost };
+  const request: Query = { text, filter, limit, perDocument, boost, favourPhrase: true };
   const results = await catalog.index.search(request);
   let hits = describe(results.hits);
   const books = hits.filter((hit) => labelsOf(hit).includes(BOOK_LABEL));
