@@ -8,8 +8,9 @@ import { isConceptPath, isHidden, locate, statOf } from "./paths.ts";
 import { Watcher } from "./watcher.ts";
 
 /** How long one transaction may keep this process, and other writers of the index, waiting. */
-const SLICE_MS = 100;
+const SLICE_MS = 250;
 const DEBOUNCE_MS = 100;
+const BULK_FILES = 500;
 
 /** Keeps the catalog in step with the files: one sweep at first use, then only what the watcher reports. */
 export class Indexer {
@@ -107,7 +108,11 @@ export class Indexer {
       return [...(isFolder ? this.sweep(path) : []), ...(isFile ? [path] : [])];
     });
     // An edit can leave size and times alike, so a file that the watcher named is read whatever its signature.
+    // SQLite's small page cache suits a server, but not the writing of a whole index.
+    const bulk = files.length > BULK_FILES;
+    if (bulk) opened.file.db.run("PRAGMA cache_size = -32000");
     await this.index(files, new Set(paths));
+    if (bulk && this.open === opened) opened.file.db.run("PRAGMA cache_size = -2000; PRAGMA shrink_memory");
     if (this.open === opened) this.swept = true;
     else await this.catchUp();
   }

@@ -190,7 +190,7 @@ export class KnowledgeBase {
 
   /** Leaves an overview for the next server's `instructions`. */
   saveOverview(): Promise<void> {
-    return this.catalog((catalog) => writeOverview(this.root, catalog.survey(), catalog.find({}, 12)));
+    return this.catalog((catalog) => writeOverview(this.root, catalog));
   }
 
   /** Waits for writes under way, then lets go of the index and the watcher. */

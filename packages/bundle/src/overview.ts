@@ -1,6 +1,6 @@
-import { opendirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, opendirSync, readFileSync, writeFileSync } from "node:fs";
 import { clip, oneLine, plural } from "@librarian/okf/page";
-import type { Entry, Survey } from "./types.ts";
+import type { Catalog } from "./catalog.ts";
 
 const OVERVIEW = "/.librarian/cache/overview.txt";
 
@@ -10,7 +10,7 @@ const OVERVIEW = "/.librarian/cache/overview.txt";
  */
 export function readOverview(root: string): string {
   try {
-    return readFileSync(root + OVERVIEW, "utf8");
+    return readFileSync(root + OVERVIEW, "utf8").replace(/^.*\n/, "");
   } catch {
     const names = topNames(root);
     return names.length > 0 ? `The memory holds: ${list(names, 700)}.` : "The memory is empty so far.";
@@ -18,7 +18,11 @@ export function readOverview(root: string): string {
 }
 
 /** Leaves an overview for the next process. A bundle that cannot be written does without. */
-export function writeOverview(root: string, survey: Survey, newest: Entry[]): void {
+export function writeOverview(root: string, catalog: Catalog): void {
+  // The first line says which state of the bundle it describes.
+  const fingerprint = catalog.fingerprint();
+  if (existsSync(root + OVERVIEW) && readFileSync(root + OVERVIEW, "utf8").startsWith(`${fingerprint}\n`)) return;
+  const [survey, newest] = [catalog.survey(), catalog.find({}, 12)];
   const counted = (tally: Record<string, number>): string[] =>
     Object.entries(tally).flatMap(([name, count]) => (name && name !== "/" ? [`${clip(name, 40)} ${count}`] : []));
   const parts = {
@@ -31,7 +35,10 @@ export function writeOverview(root: string, survey: Survey, newest: Entry[]): vo
   };
   const lines = Object.entries(parts).flatMap(([name, items]) => (items ? [`${name}: ${items}.`] : []));
   try {
-    writeFileSync(root + OVERVIEW, [`The memory holds ${plural(survey.concepts, "concept")}.`, ...lines].join("\n"));
+    writeFileSync(
+      root + OVERVIEW,
+      [fingerprint, `The memory holds ${plural(survey.concepts, "concept")}.`, ...lines].join("\n"),
+    );
   } catch {}
 }
 
