@@ -37,7 +37,7 @@ export function personGuard(access: Access): MiddlewareHandler<WebEnv> {
 }
 
 /** Marks a `GET` route under `/api` as needing sign-in. Every other method already does. */
-export const needsSignIn: MiddlewareHandler<WebEnv> = async (c, next) => {
+const needsSignIn: MiddlewareHandler<WebEnv> = async (c, next) => {
   if (c.var.signedIn) return next();
   if (c.var.canSignIn) return unauthorized(c, "Sign in: open the link that start.sh printed, or send AUTH_TOKEN");
   return c.json({ error: "AUTH_TOKEN is not set, so nothing can be changed here. Set it and start again." }, 503);

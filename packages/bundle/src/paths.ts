@@ -10,7 +10,7 @@ export const INBOX = "/inbox";
 export const STATE = "/.librarian";
 
 /** Types that belong to the playbook and book shelves. */
-export const SHELF_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
+const SHELF_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
 
 export function isShelfType(types: string[]): boolean {
   return types.some((type) => SHELF_TYPES.some((shelf) => shelf.toLowerCase() === type.toLowerCase()));

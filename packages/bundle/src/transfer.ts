@@ -2,4 +2,4 @@ export { type Exported, exportBundle } from "./export.ts";
 export { type ImportSource, type Staged, type Strategy, stageImport } from "./import.ts";
 export { fromExport } from "./import-export.ts";
 export { importPath } from "./import-path.ts";
-export { printRows, readRows } from "./rows.ts";
+export { readRows } from "./rows.ts";

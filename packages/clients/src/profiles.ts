@@ -17,18 +17,18 @@ export interface Profile {
 }
 
 /** The folder of Hermes's default profile, even where `HERMES_HOME` names another profile. */
-export function hermesRoot(machine: Machine): string {
+function hermesRoot(machine: Machine): string {
   const folder = movable(machine, "HERMES_HOME", ".hermes");
   return basename(dirname(folder)) === "profiles" ? dirname(dirname(folder)) : folder;
 }
 
 /** The folder that holds OMP's `agent/` and `profiles/`. */
-export function ompRoot(machine: Machine): string {
+function ompRoot(machine: Machine): string {
   return movable(machine, "OMP_HOME", join(machine.home, machine.env.PI_CONFIG_DIR || ".omp"));
 }
 
 /** The folder of OMP's default profile. A variable that points into a named profile is passed over. */
-export function ompAgentFolder(machine: Machine): string {
+function ompAgentFolder(machine: Machine): string {
   const named = [machine.env.OMP_AGENT_DIR, machine.env.PI_CODING_AGENT_DIR]
     .flatMap((path) => (path ? [absolute(path, machine.home)] : []))
     .find((path) => !isInNamedOmpProfile(machine, path));

@@ -8,7 +8,7 @@ export type { Backend, HarnessSettings, Host } from "./types.ts";
 /** The name of the private MCP server in a worker profile. */
 export const SERVER_NAME = "librarian-okf";
 /** The name of the worker profile, unless a setting gives another. */
-export const WORKER_PROFILE = "librarian";
+const WORKER_PROFILE = "librarian";
 
 /** Where a harness keeps its profiles. None of these need exist. */
 export interface ProfileFolders {

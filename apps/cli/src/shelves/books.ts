@@ -10,7 +10,7 @@ import { textOf, wholeNumber } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
 import type { Shelf } from "../shelf.ts";
 
-export const libraryOf: Service<Library> = async (app) => {
+const libraryOf: Service<Library> = async (app) => {
   const [{ Library }, bundle] = await Promise.all([import("@librarian/books"), app.kb()]);
   return new Library({ bundle, extractor: readerOf(app), actor: app.actor });
 };

@@ -6,7 +6,7 @@ import type { Installation, Part } from "../types.ts";
 
 const HEADING = "#!/bin/sh\n# Made by `librarian setup`.\n";
 
-export function commandFile({ host }: Installation): string {
+function commandFile({ host }: Installation): string {
   return join(homeOf(host), ".local/bin/librarian");
 }
 

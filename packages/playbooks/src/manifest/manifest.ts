@@ -24,7 +24,7 @@ const schema = z.strictObject({
 export type Manifest = z.infer<typeof schema> & { comments?: Record<string, string[]> };
 
 /** A manifest's size as TOML or as JSON. */
-export const MAX_MANIFEST_BYTES = 256 * 1024;
+const MAX_MANIFEST_BYTES = 256 * 1024;
 
 const SEE_SCHEMA = 'librarian_help(server="librarian", topic="manifest_schema") shows the format.';
 

@@ -1,13 +1,13 @@
 export { DiffList, FileDiff } from "../diff/file-diff.tsx";
 export { Markdown } from "../markdown/markdown.tsx";
-export { ApiError, download, get, post, withQuery } from "./api.ts";
+export { download, post, withQuery } from "./api.ts";
 export { Button, Filter, SearchBox, Segments, Tabs } from "./controls.tsx";
 export { Confirm, Dialog } from "./dialog.tsx";
 export { actorName, count, day, duration } from "./format.ts";
 export { Marked } from "./marked.tsx";
 export { navigate, pathHref, useLocation, useParams } from "./router.ts";
 export { useSession } from "./session.ts";
-export { Empty, Loaded, Loading, ReadOnly } from "./states.tsx";
+export { Empty, Loaded, ReadOnly } from "./states.tsx";
 export {
   Badge,
   Box,

@@ -18,7 +18,7 @@ export function Empty(props: { icon: LucideIcon; title: string; children?: Compo
   );
 }
 
-export function Loading() {
+function Loading() {
   return (
     <div class="loading" role="status" aria-label="Loading">
       <i />

@@ -30,7 +30,7 @@ export function resolveLinks(root: ParentNode, place: Place): void {
 }
 
 /** The bundle path that `target` means in the file `from`. */
-export function resolveFrom(target: string, from = "/"): string {
+function resolveFrom(target: string, from = "/"): string {
   const names = target.startsWith("/") ? [] : from.split("/").slice(1, -1);
   for (const name of target.split("/")) {
     if (name === "..") names.pop();
