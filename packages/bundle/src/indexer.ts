@@ -8,9 +8,13 @@ import { isConceptPath, isHidden, locate, statOf } from "./paths.ts";
 import { Watcher } from "./watcher.ts";
 
 /** How long one transaction may keep this process, and other writers of the index, waiting. */
-const SLICE_MS = 250;
+const SLICE_MS = 1000;
 const DEBOUNCE_MS = 100;
 const BULK_FILES = 500;
+/** SQLite's small page cache and frequent checkpoints suit a server, but not the writing of a whole index. */
+const FOR_BULK = "PRAGMA cache_size = -128000; PRAGMA wal_autocheckpoint = 30000";
+const FOR_SERVING =
+  "PRAGMA cache_size = -2000; PRAGMA wal_autocheckpoint = 1000; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA shrink_memory";
 
 /** Keeps the catalog in step with the files: one sweep at first use, then only what the watcher reports. */
 export class Indexer {
@@ -108,11 +112,10 @@ export class Indexer {
       return [...(isFolder ? this.sweep(path) : []), ...(isFile ? [path] : [])];
     });
     // An edit can leave size and times alike, so a file that the watcher named is read whatever its signature.
-    // SQLite's small page cache suits a server, but not the writing of a whole index.
     const bulk = files.length > BULK_FILES;
-    if (bulk) opened.file.db.run("PRAGMA cache_size = -32000");
+    if (bulk) opened.file.db.run(FOR_BULK);
     await this.index(files, new Set(paths));
-    if (bulk && this.open === opened) opened.file.db.run("PRAGMA cache_size = -2000; PRAGMA shrink_memory");
+    if (bulk && this.open === opened) opened.file.db.run(FOR_SERVING);
     if (this.open === opened) this.swept = true;
     else await this.catchUp();
   }
@@ -157,7 +160,8 @@ export class Indexer {
         }
         return at;
       });
-      if (done < paths.length) await Bun.sleep(1);
+      // The pause is other writers' turn.
+      if (done < paths.length) await Bun.sleep(20);
     }
   }
 
