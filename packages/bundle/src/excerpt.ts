@@ -1,4 +1,5 @@
 import { findHeading, outline } from "@librarian/okf";
+import { withEol } from "@librarian/okf/encoding";
 import { clip, oneLine, PAGE_CHARS, type Page, page } from "@librarian/okf/page";
 import { snippet } from "@librarian/search";
 import { isConflictPath, isInboxNote } from "./paths.ts";
@@ -26,8 +27,17 @@ export function printHits(hits: ConceptHit[], query: string, passageChars: numbe
     return `${i + 1}. ${hit.path}\n   ${clip(hit.title, 120)}${heading} (${marksOf(hit, hit.stale)})`;
   });
   const size = Math.max(60, Math.min(passageChars, Math.floor((budget - heads.join("").length) / hits.length) - 8));
-  const passage = (hit: ConceptHit): string => oneLine(snippet(hit.passage.trim() || hit.description, query, size));
-  return hits.map((hit, i) => `${heads[i]}\n   ${passage(hit)}`.trimEnd()).join("\n");
+  return hits.map((hit, i) => `${heads[i]}\n   ${passageOf(hit, query, size)}`.trimEnd()).join("\n");
+}
+
+/** A passage on one line, but for one with code or a table that fits whole: two commands on one line would read as one. */
+function passageOf({ passage, description, type }: ConceptHit, query: string, size: number): string {
+  const lines = withEol(passage.trim() || description).split("\n");
+  // A book's page is fenced only so that it stays text.
+  const shown = lines.filter((line) => line.trim() && !(type === "Book Text" && /^`{3,}$/.test(line)));
+  const block = shown.join("\n   ");
+  const keepsLines = block.length <= size && shown.some((line) => /^\s*(?:```|~~~|\|)/.test(line));
+  return keepsLines ? block : oneLine(snippet(shown.join("\n"), query, size));
 }
 
 export interface Excerpt extends Page {

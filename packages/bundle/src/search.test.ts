@@ -63,3 +63,9 @@ test("books do not crowd out notes", async () => {
   await using kb = open({ ...books, ...many(3, (i) => [`${i}.md`, note(`${"filler ".repeat(80)}cache`)]) });
   expect(await found(kb, "cache", { limit: 5 })).toEqual(expect.arrayContaining(["/0.md", "/1.md", "/2.md"]));
 });
+
+test("a hit keeps the lines of its code", async () => {
+  await using kb = open({ "a.md": note("Run:\n\n```sh\nmake one\nmake two\n```") });
+  const { hits } = await kb.search({ text: "make", limit: 1 });
+  expect(printHits(hits, "make", 100)).toEndWith("\n   Run:\n   ```sh\n   make one\n   make two\n   ```");
+});
