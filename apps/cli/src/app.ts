@@ -72,7 +72,8 @@ async function openBundle(app: App): Promise<KnowledgeBase> {
   }
   const [{ KnowledgeBase }, meaning] = await Promise.all([import("@librarian/bundle"), app.get(meaningOf)]);
   const waitMs = app.resident ? Math.min(app.settings.LIBRARIAN_WAIT / 2, 3000) : undefined;
-  return new KnowledgeBase({ root, watch: app.resident, git: { autocommit, env, waitMs }, meaning });
+  const readAhead = app.installation.file("read-ahead");
+  return new KnowledgeBase({ root, watch: app.resident, git: { autocommit, env, waitMs }, meaning, readAhead });
 }
 
 async function openMemory(app: App): Promise<Memory> {

@@ -6,6 +6,7 @@ export const PROGRAMS = {
   librarian: "apps/cli/src/main.ts",
   "okf-relay": "packages/okf-mcp/src/relay.ts",
   "pdf-reader": "packages/books/src/extract-main.ts",
+  "read-ahead": "packages/bundle/src/read-ahead-main.ts",
 };
 
 export type Program = keyof typeof PROGRAMS;
@@ -21,7 +22,9 @@ const BUN_FLAGS = ["--no-env-file", "--config=/dev/null", "--no-install"];
 /** Where this copy of Librarian is, and how to start its programs. */
 export interface Installation {
   root: string;
-  /** A program in the form that this process has: built, or from source. */
+  /** A program's file in the form that this process has: built, or its source. */
+  file(name: Program): string;
+  /** The command line that runs that file. */
   program(name: Program): CommandLine;
   /** A built program, which is what a registration names. */
   built(name: Program): CommandLine;
@@ -31,7 +34,8 @@ export function findInstallation(bunSetting: string | undefined): Installation {
   const isBuilt = basename(dirname(Bun.main)) === "dist";
   const root = isBuilt ? dirname(dirname(Bun.main)) : resolve(import.meta.dir, "../../..");
   const command = bunSetting && existsSync(bunSetting) ? bunSetting : process.execPath;
-  const line = (file: string): CommandLine => ({ command, args: [...BUN_FLAGS, join(root, file)] });
-  const built = (name: Program): CommandLine => line(`dist/${name}.js`);
-  return { root, built, program: (name) => (isBuilt ? built(name) : line(PROGRAMS[name])) };
+  const builtFile = (name: Program): string => join(root, `dist/${name}.js`);
+  const file = (name: Program): string => (isBuilt ? builtFile(name) : join(root, PROGRAMS[name]));
+  const line = (path: string): CommandLine => ({ command, args: [...BUN_FLAGS, path] });
+  return { root, file, program: (name) => line(file(name)), built: (name) => line(builtFile(name)) };
 }

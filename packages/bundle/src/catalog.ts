@@ -1,13 +1,12 @@
 import type { Database } from "bun:sqlite";
 import { posix } from "node:path";
-import { outline, type Problem } from "@librarian/okf";
 import { type Meaning, SearchIndex } from "@librarian/search";
-import { toEntry } from "./concept.ts";
-import { labelsOf, toDocument, toFilter } from "./document.ts";
-import { linksIn, nameOf, resolveLink, wantedBy } from "./links.ts";
+import { labelsOf, toFilter } from "./document.ts";
+import { nameOf, resolveLink } from "./links.ts";
 import { isConflictPath, isInbox, isInboxNote, isShelfType } from "./paths.ts";
-import { type Citation, citationsOf } from "./sources.ts";
-import type { Concept, Entry, FileProblem, GraphLink, Selection, Survey } from "./types.ts";
+import type { ReadConcept, Reading } from "./reading.ts";
+import type { Citation } from "./sources.ts";
+import type { Entry, FileProblem, GraphLink, Selection, Survey } from "./types.ts";
 
 /** Changes when these tables, or what is read from a file into them, do. */
 export const CATALOG_VERSION = 2;
@@ -31,6 +30,8 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS citations (path TEXT, resource TEXT, hash TEXT, PRIMARY KEY (path, resource)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS fingerprint (id INTEGER PRIMARY KEY, value TEXT)`;
 
+type Namesakes = (name: string) => string[];
+
 const LINK = `SELECT origin AS "from", resolved AS "to", target, kind FROM links`;
 
 /** What is known of the bundle without reading it: concepts, links, problems and the search index. All of it is a cache. */
@@ -50,23 +51,32 @@ export class Catalog {
     this.index = new SearchIndex(db, { meaning });
   }
 
-  /** Records a file, inside the caller's transaction. One that is not a readable concept has only problems. */
-  put(path: string, signature: string, concept: Concept | null, problems: Problem[]): void {
-    const old = this.entry(path);
-    if (!concept || old?.hash !== concept.hash || old.date !== concept.date) {
-      if (old) this.dropConcept(old, concept !== null);
+  /** Records distinct files, inside the caller's transaction. One table at a time is much the faster. */
+  put(readings: Reading[]): void {
+    const added: ReadConcept[] = [];
+    const dropped: Entry[] = [];
+    const cameOrWent: string[] = [];
+    for (const { path, signature, problems, concept } of readings) {
+      if (signature === undefined) this.run("DELETE FROM files WHERE path = ?", path);
+      else this.run("INSERT OR REPLACE INTO files VALUES (?, ?)", path, signature);
+      const old = this.entry(path);
+      if (old && old.hash === concept?.entry.hash && old.date === concept.entry.date) continue;
       this.run("DELETE FROM problems WHERE path = ?", path);
       for (const { severity, line, message } of problems) {
         this.run("INSERT INTO problems VALUES (?, ?, ?, ?)", path, severity, line, message);
       }
-      if (concept) this.addConcept(concept, old !== undefined);
+      if (old) dropped.push(old);
+      if (concept) added.push(concept);
+      if (!old !== !concept) cameOrWent.push(path);
     }
-    this.run("INSERT OR REPLACE INTO files VALUES (?, ?)", path, signature);
-  }
-
-  remove(path: string): void {
-    this.put(path, "", null, []);
-    this.run("DELETE FROM files WHERE path = ?", path);
+    for (const entry of dropped) this.dropConcept(entry);
+    for (const concept of added) this.addConcept(concept);
+    const known = new Map<string, string[]>();
+    const namesakes = (name: string): string[] => known.getOrInsertComputed(name, () => this.namesakes(name));
+    for (const path of cameOrWent) this.relink(path, namesakes);
+    for (const concept of added) this.addLinks(concept, namesakes);
+    this.index.putCounted(added.map(({ document }) => document));
+    this.toggleFingerprint([...dropped, ...added.map(({ entry }) => entry)]);
   }
 
   signature(path: string): string | undefined {
@@ -106,7 +116,8 @@ export class Catalog {
 
   /** The concepts that have a file name. */
   namesakes(name: string): string[] {
-    return this.column("SELECT path FROM concepts WHERE name = ? ORDER BY path", name);
+    // With ORDER BY, this query takes six times as long.
+    return this.column("SELECT path FROM concepts WHERE name = ?", name).sort();
   }
 
   /** All links, or those out of and into one concept. */
@@ -158,65 +169,49 @@ export class Catalog {
     };
   }
 
-  private addConcept(concept: Concept, existed: boolean): void {
-    const { path, type, date, staleAfter = null } = concept;
-    const [role, labels, entry] = [roleOf(concept), labelsOf(concept), JSON.stringify(toEntry(concept))];
-    const row = [
-      path,
-      nameOf(path),
-      posix.dirname(path),
-      type,
-      role,
-      date,
-      staleAfter,
-      `\n${labels.join("\n")}\n`,
-      entry,
-    ];
-    this.run("INSERT INTO concepts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row);
-    for (const label of typeLabels(concept)) this.run("INSERT INTO types VALUES (?, ?)", label, path);
-    if (!existed) this.relink(path);
-
-    const { headings, prose } = outline(concept.text, concept.bodyStart);
-    this.index.put(toDocument(concept, headings));
-    // A raw note, a book's page or a server's description of a tool may hold anything that looks like a link.
-    const links =
-      role === "inbox" || /^(?:book text|mcp tools)$/i.test(type)
-        ? []
-        : linksIn(concept.text, concept.bodyStart, prose);
-    for (const wanted of links.flatMap((link) => wantedBy(link, path) ?? [])) {
-      const name = nameOf(wanted.target);
-      const resolved = resolveLink(wanted, path, this.namesakes(name));
-      this.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)", path, wanted.kind, wanted.target, name, resolved);
-    }
-    for (const { resource, hash } of citationsOf(concept.frontmatter)) {
+  private addConcept({ entry, document, citations }: ReadConcept): void {
+    const { path, type, date, staleAfter = null } = entry;
+    const row = [path, nameOf(path), posix.dirname(path), type, roleOf(entry), date, staleAfter];
+    const labels = `\n${document.labels.join("\n")}\n`;
+    this.run("INSERT INTO concepts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row, labels, JSON.stringify(entry));
+    for (const label of document.labels.filter(isTypeLabel)) this.run("INSERT INTO types VALUES (?, ?)", label, path);
+    for (const { resource, hash } of citations) {
       this.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", path, resource, hash);
     }
-    this.toggleFingerprint(concept);
   }
 
-  private dropConcept(entry: Entry, returning: boolean): void {
+  private addLinks({ entry: { path }, links }: ReadConcept, namesakes: Namesakes): void {
+    for (const link of links) {
+      const row = [path, link.kind, link.target, link.name, resolveLink(link, path, namesakes(link.name))];
+      this.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)", ...row);
+    }
+  }
+
+  private dropConcept(entry: Entry): void {
     const { path } = entry;
     this.run("DELETE FROM concepts WHERE path = ?", path);
     this.run("DELETE FROM links WHERE origin = ?", path);
     this.run("DELETE FROM citations WHERE path = ?", path);
-    for (const label of typeLabels(entry)) this.run("DELETE FROM types WHERE label = ? AND path = ?", label, path);
+    for (const label of labelsOf(entry).filter(isTypeLabel)) {
+      this.run("DELETE FROM types WHERE label = ? AND path = ?", label, path);
+    }
     this.index.remove(path);
-    if (!returning) this.relink(path);
-    this.toggleFingerprint(entry);
   }
 
   /** Resolves again the links that could mean a concept which has come or gone. */
-  private relink(path: string): void {
-    const links = this.rows<GraphLink>(`${LINK} WHERE name = ?`, nameOf(path));
-    const namesakes = links.length > 0 ? this.namesakes(nameOf(path)) : [];
-    for (const link of links.filter((link) => link.to === path || resolveLink(link, link.from, [path]))) {
+  private relink(path: string, namesakes: Namesakes): void {
+    const name = nameOf(path);
+    for (const link of this.rows<GraphLink>(`${LINK} WHERE name = ?`, name)) {
+      if (link.to !== path && !resolveLink(link, link.from, [path])) continue;
       const sql = "UPDATE links SET resolved = ? WHERE origin = ? AND kind = ? AND target = ?";
-      this.run(sql, resolveLink(link, link.from, namesakes), link.from, link.kind, link.target);
+      this.run(sql, resolveLink(link, link.from, namesakes(name)), link.from, link.kind, link.target);
     }
   }
 
-  private toggleFingerprint({ path, hash }: Entry): void {
-    const value = BigInt(`0x${this.fingerprint()}`) ^ Bun.hash.xxHash64(path + hash);
+  private toggleFingerprint(entries: Entry[]): void {
+    if (entries.length === 0) return;
+    let value = BigInt(`0x${this.fingerprint()}`);
+    for (const { path, hash } of entries) value ^= Bun.hash.xxHash64(path + hash);
     this.run("INSERT OR REPLACE INTO fingerprint VALUES (1, ?)", value.toString(16));
   }
 
@@ -240,8 +235,8 @@ export class Catalog {
   }
 }
 
-function typeLabels(entry: Entry): string[] {
-  return labelsOf(entry).filter((label) => label.startsWith("type:"));
+function isTypeLabel(label: string): boolean {
+  return label.startsWith("type:");
 }
 
 /** Only a `note` is expected to be linked. */

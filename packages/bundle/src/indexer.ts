@@ -1,14 +1,14 @@
-import { type Dirent, readdirSync, type Stats } from "node:fs";
-import { messageOf } from "@librarian/okf/problem";
-import { INDEX_VERSION, type Meaning } from "@librarian/search";
+import { type Dirent, readdirSync, readFileSync, type Stats } from "node:fs";
+import { INDEX_VERSION } from "@librarian/search";
+import { inBatches } from "./batches.ts";
 import { CacheFile, isDamaged, isUnwritable } from "./cache-file.ts";
 import { CATALOG_VERSION, Catalog } from "./catalog.ts";
-import { loadConcept } from "./concept.ts";
-import { isConceptPath, isHidden, locate, statOf } from "./paths.ts";
+import { sha256 } from "./disk.ts";
+import { isConceptPath, isHidden, statOf } from "./paths.ts";
+import { quietStat, readForCatalog, signatureOf } from "./reading.ts";
+import type { BundleOptions } from "./types.ts";
 import { Watcher } from "./watcher.ts";
 
-/** How long one transaction may keep this process, and other writers of the index, waiting. */
-const SLICE_MS = 1000;
 const DEBOUNCE_MS = 100;
 const BULK_FILES = 500;
 /** SQLite's small page cache and frequent checkpoints suit a server, but not the writing of a whole index. */
@@ -23,12 +23,17 @@ export class Indexer {
   private inMemory: boolean;
   private closed = false;
   private catchingUp: Promise<unknown> = Promise.resolve();
+  /** Files that `refresh` is indexing. Their commit is not acknowledged yet, so no read need wait for them. */
+  private readonly refreshing = new Set<string>();
   private timer?: Timer;
   private readonly watcher?: Watcher;
 
   constructor(
     private readonly root: string,
-    private readonly options: { watch?: boolean; inMemory?: boolean; meaning?: Meaning; onChange: () => void },
+    private readonly options: Pick<BundleOptions, "watch" | "meaning" | "readAhead"> & {
+      inMemory?: boolean;
+      onChange: () => void;
+    },
   ) {
     this.inMemory = options.inMemory ?? false;
     if (options.watch) this.watcher = new Watcher(root, () => this.catchUpSoon());
@@ -46,7 +51,16 @@ export class Indexer {
 
   /** Indexes files that this process has just written. It does not wait for the first sweep. */
   async refresh(paths: string[]): Promise<void> {
-    await this.recovering(() => this.index(paths.filter((path) => isConceptPath(path) && !path.startsWith("/."))));
+    const files = paths.filter((path) => isConceptPath(path) && !path.startsWith("/."));
+    for (const path of files) this.refreshing.add(path);
+    try {
+      await this.recovering(() => this.index(files));
+    } catch (error) {
+      this.swept = false;
+      throw error;
+    } finally {
+      for (const path of files) this.refreshing.delete(path);
+    }
     this.options.onChange();
   }
 
@@ -111,10 +125,12 @@ export class Indexer {
       const isFile = isConceptPath(path) || stat?.isSymbolicLink() || opened.catalog.signature(path) !== undefined;
       return [...(isFolder ? this.sweep(path) : []), ...(isFile ? [path] : [])];
     });
-    // An edit can leave size and times alike, so a file that the watcher named is read whatever its signature.
     const bulk = files.length > BULK_FILES;
     if (bulk) opened.file.db.run(FOR_BULK);
-    await this.index(files, new Set(paths));
+    await this.index(
+      files.filter((path) => !this.refreshing.has(path)),
+      new Set(paths),
+    );
     if (bulk && this.open === opened) opened.file.db.run(FOR_SERVING);
     if (this.open === opened) this.swept = true;
     else await this.catchUp();
@@ -139,7 +155,7 @@ export class Indexer {
         const path = `${folder === "/" ? "" : folder}/${entry.name}`;
         if (entry.isDirectory()) folders.push(path);
         else if (entry.isSymbolicLink() || isConceptPath(path)) {
-          if (known.get(path) !== signatureOf(this.stat(path))) changed.push(path);
+          if (!known.has(path) || known.get(path) !== signatureOf(quietStat(this.root + path))) changed.push(path);
           known.delete(path);
         }
       }
@@ -147,50 +163,35 @@ export class Indexer {
     return [...changed, ...known.keys()];
   }
 
-  /** Files are read inside the transaction, so an older reading never replaces another process's newer one. */
-  private async index(paths: string[], suspect?: Set<string>): Promise<void> {
-    for (let done = 0; done < paths.length; ) {
+  /** An edit can leave size and times alike, so a `suspect` file is held against its hash as well. */
+  private async index(paths: string[], suspect = new Set<string>()): Promise<void> {
+    const isDue = (path: string, stat: Stats | undefined): boolean => {
+      const { catalog } = this.open ?? this.current();
+      if (catalog.signature(path) !== signatureOf(stat)) return true;
+      return suspect.has(path) && !holds(this.root + path, catalog.entry(path)?.hash);
+    };
+    for await (const batch of inBatches(this.root, paths, isDue, this.options.readAhead)) {
       const { file, catalog } = this.current();
-      done = await file.write(() => {
-        let at = done;
-        for (const until = performance.now() + SLICE_MS; at < paths.length && performance.now() < until; at++) {
-          const path = paths[at] as string;
-          const stat = this.stat(path);
-          if (suspect?.has(path) || catalog.signature(path) !== signatureOf(stat)) this.indexFile(catalog, path, stat);
-        }
-        return at;
+      // Each file is looked at inside the transaction, so an older reading never replaces another process's newer one.
+      await file.write(() => {
+        const readings = batch.paths.flatMap((path, at) => {
+          const [stat, early] = [quietStat(this.root + path), batch.readings[at]];
+          if (!isDue(path, stat)) return [];
+          return early && early.signature === signatureOf(stat)
+            ? early
+            : readForCatalog(this.root, path, catalog.index.tally);
+        });
+        catalog.put(readings);
       });
-      // The pause is other writers' turn.
-      if (done < paths.length) await Bun.sleep(20);
-    }
-  }
-
-  private indexFile(catalog: Catalog, path: string, stat: Stats | undefined): void {
-    let concept = null;
-    try {
-      // A link that stays inside is passed over, since its target is indexed under its own name.
-      if (stat && locate(this.root, path) === path) {
-        if (stat.isDirectory()) readdirSync(this.root + path);
-        else if (isConceptPath(path)) concept = loadConcept(this.root, path, stat);
-      }
-    } catch (error) {
-      const severity = stat?.isSymbolicLink() ? "warning" : "error";
-      catalog.put(path, signatureOf(stat) ?? "", null, [{ severity, line: 1, message: messageOf(error) }]);
-      return;
-    }
-    if (stat && !stat.isDirectory()) catalog.put(path, signatureOf(stat) ?? "", concept, concept?.problems ?? []);
-    else catalog.remove(path);
-  }
-
-  private stat(path: string): Stats | undefined {
-    try {
-      return statOf(this.root + path);
-    } catch {
-      return undefined;
     }
   }
 }
 
-function signatureOf(stat: Stats | undefined): string | undefined {
-  return stat && `${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}:${stat.ino}`;
+/** Whether a file's bytes have a hash. */
+function holds(file: string, hash: string | undefined): boolean {
+  try {
+    return hash !== undefined && sha256(readFileSync(file)) === hash;
+  } catch {
+    return false;
+  }
 }

@@ -11,6 +11,8 @@ export interface BundleOptions {
   /** `env` is the environment that Git runs in. A write waits no longer than `waitMs` for its Git commit. */
   git?: { autocommit: boolean; waitMs?: number; env: Record<string, string | undefined> };
   meaning?: Meaning;
+  /** The file of the program that reads large or many files on a second thread. Without it, this thread reads them. */
+  readAhead?: string;
   now?: () => Date;
   /** The steps of a commit, replaced by tests that inject faults. */
   disk?: Disk;

@@ -1,11 +1,13 @@
 import type { Database } from "bun:sqlite";
 import { inverseFrequency, wordScores } from "./bm25.ts";
 import { completions } from "./completions.ts";
+import { type CountedDocument, countWords } from "./counted.ts";
 import { pickHits } from "./hits.ts";
 import { IndexVectors } from "./meaning/index-vectors.ts";
 import type { Meaning } from "./meaning/meaning.ts";
 import { Roster } from "./roster.ts";
 import { Tables } from "./tables.ts";
+import { Tally } from "./tally.ts";
 import { queryTerms } from "./terms.ts";
 import type { Query, Results, SearchDocument } from "./types.ts";
 import { words } from "./words.ts";
@@ -15,6 +17,8 @@ import { words } from "./words.ts";
  * may share the database. Wrap many changes in one transaction: it is much faster.
  */
 export class SearchIndex {
+  /** For counting the words of documents that are to go into this index. */
+  readonly tally = new Tally();
   private readonly tables: Tables;
   private readonly vectors?: IndexVectors;
   private roster?: Roster;
@@ -23,13 +27,19 @@ export class SearchIndex {
     private readonly db: Database,
     { meaning }: { meaning?: Meaning } = {},
   ) {
-    this.tables = new Tables(db);
+    this.tables = new Tables(db, this.tally);
     this.vectors = meaning && new IndexVectors(meaning, this.tables, () => this.read((roster) => roster));
   }
 
   /** Adds a document, or replaces the one with its id. */
   put(document: SearchDocument): void {
-    this.write(() => this.tables.put(document));
+    this.putCounted([countWords(document, this.tally)]);
+  }
+
+  /** The same for documents whose words are counted already. Their ids must differ. */
+  putCounted(documents: CountedDocument[]): void {
+    if (documents.length === 0) return;
+    this.write(() => this.tables.put(documents));
     this.vectors?.embedSoon();
   }
 

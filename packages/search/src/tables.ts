@@ -1,6 +1,7 @@
 import type { Database, SQLQueryBindings, Statement } from "bun:sqlite";
-import { aboutText, Tally } from "./tally.ts";
-import type { Passage, SearchDocument } from "./types.ts";
+import type { CountedDocument } from "./counted.ts";
+import { aboutText, type Tally } from "./tally.ts";
+import type { Passage } from "./types.ts";
 
 /** Changes when the tables or the terms in them do. An index made under another version must be rebuilt. */
 export const INDEX_VERSION = 4;
@@ -33,33 +34,33 @@ export type StoredPassage = { hash: number; title: string; description: string; 
 /** The `search_` tables: all of the engine's SQL. */
 export class Tables {
   private readonly statements = new Map<string, Statement>();
-  private readonly tally = new Tally();
 
-  constructor(private readonly db: Database) {
+  constructor(
+    private readonly db: Database,
+    private readonly tally: Tally,
+  ) {
     db.run(SCHEMA);
   }
 
-  put(document: SearchDocument): void {
-    this.remove(document.id);
-    const { next: key } = this.sql<Pick<State, "next">>("SELECT next FROM search_state").get() ?? { next: 1 };
-    const title = document.title.toWellFormed();
-    const description = document.description?.toWellFormed() ?? "";
-    const tags = document.tags?.join("\n").toWellFormed() ?? "";
-    const about = aboutText(title, description, tags);
-    const passages = document.passages.length > 0 ? document.passages : [{ heading: "", text: "", offset: 0 }];
-    const lengths = passages.map((passage, at) => {
-      const [heading, text] = [passage.heading.toWellFormed(), passage.text.toWellFormed()];
-      const { tokens, length } = this.tally.tokens(about, heading, text);
-      const hash = hashOf(title, at === 0 ? description : "", heading, text);
-      this.sql("INSERT INTO search_passages VALUES (?, ?, ?, ?, ?)").run(key + at, hash, passage.offset, heading, text);
-      this.sql("INSERT INTO search_terms (rowid, tokens) VALUES (?, ?)").run(key + at, tokens);
-      return length;
+  /** Adds or replaces documents, whose ids must differ. One table is written at a time, which is much the faster. */
+  put(documents: CountedDocument[]): void {
+    for (const { id } of documents) this.remove(id);
+    const { next: first } = this.sql<Pick<State, "next">>("SELECT next FROM search_state").get() ?? { next: 1 };
+    let next = first;
+    for (const { id, weight, labels, title, description, tags, passages } of documents) {
+      const row = [next, id, weight, JSON.stringify(passages.map(({ length }) => length)), JSON.stringify(labels)];
+      this.sql("INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)").run(...row, title, description, tags);
+      for (const label of labels) this.sql("INSERT INTO search_labels VALUES (?, ?)").run(label, next);
+      next += passages.length;
+    }
+    const passages = documents.flatMap((document) => document.passages);
+    passages.forEach(({ hash, offset, heading, text }, at) => {
+      this.sql("INSERT INTO search_passages VALUES (?, ?, ?, ?, ?)").run(first + at, hash, offset, heading, text);
     });
-    const labels = [...new Set(document.labels)];
-    for (const label of labels) this.sql("INSERT INTO search_labels VALUES (?, ?)").run(label, key);
-    const row = [key, document.id, document.weight ?? 1, JSON.stringify(lengths), JSON.stringify(labels)];
-    this.sql("INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)").run(...row, title, description, tags);
-    this.sql("UPDATE search_state SET next = ? WHERE rowid = 1").run(key + passages.length);
+    passages.forEach(({ tokens }, at) => {
+      this.sql("INSERT INTO search_terms (rowid, tokens) VALUES (?, ?)").run(first + at, tokens);
+    });
+    this.sql("UPDATE search_state SET next = ? WHERE rowid = 1").run(next);
   }
 
   remove(id: string): void {
@@ -165,9 +166,4 @@ export class Tables {
     if (!this.statements.has(text)) this.statements.set(text, this.db.prepare(text));
     return this.statements.get(text) as Statement<Row, SQLQueryBindings[]>;
   }
-}
-
-/** 53 bits, the most that a number holds exactly. */
-function hashOf(...fields: string[]): number {
-  return Number(Bun.hash.xxHash64(fields.join("\0")) >> 11n);
 }

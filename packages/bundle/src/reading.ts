@@ -1,0 +1,73 @@
+import { readdirSync, type Stats } from "node:fs";
+import { outline, type Problem } from "@librarian/okf";
+import { messageOf } from "@librarian/okf/problem";
+import { type CountedDocument, countWords, type Tally } from "@librarian/search";
+import { loadConcept, toEntry } from "./concept.ts";
+import { toDocument } from "./document.ts";
+import { linksIn, nameOf, type Wanted, wantedBy } from "./links.ts";
+import { isConceptPath, isInboxNote, locate, statOf } from "./paths.ts";
+import { type Citation, citationsOf } from "./sources.ts";
+import type { Concept, Entry } from "./types.ts";
+
+/** All that the catalog takes from one file. It is plain data, so another thread can make it. */
+export interface Reading {
+  path: string;
+  /** Undefined where there is no file to record. */
+  signature?: string;
+  problems: Problem[];
+  /** Undefined for a file that is not a readable concept. */
+  concept?: ReadConcept;
+}
+
+export interface ReadConcept {
+  entry: Entry;
+  document: CountedDocument;
+  links: (Wanted & { name: string })[];
+  citations: Citation[];
+}
+
+/** Reads a file for the catalog. It never throws: what goes wrong is the file's problem. */
+export function readForCatalog(root: string, path: string, tally: Tally): Reading {
+  const stat = quietStat(root + path);
+  let concept: Concept | null = null;
+  try {
+    // A link that stays inside is passed over, since its target is indexed under its own name.
+    if (stat && locate(root, path) === path) {
+      if (stat.isDirectory()) readdirSync(root + path);
+      else if (isConceptPath(path)) concept = loadConcept(root, path, stat);
+    }
+  } catch (error) {
+    const severity = stat?.isSymbolicLink() ? "warning" : "error";
+    return { path, signature: signatureOf(stat), problems: [{ severity, line: 1, message: messageOf(error) }] };
+  }
+  const signature = stat?.isDirectory() ? undefined : signatureOf(stat);
+  return { path, signature, problems: concept?.problems ?? [], concept: concept ? digest(concept, tally) : undefined };
+}
+
+/** Changes when a file does, unless an edit keeps its size and falls in the same tick of the clock. */
+export function signatureOf(stat: Stats | undefined): string | undefined {
+  return stat && `${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}:${stat.ino}`;
+}
+
+/** A file that may not be looked at counts as absent. */
+export function quietStat(file: string): Stats | undefined {
+  try {
+    return statOf(file);
+  } catch {
+    return undefined;
+  }
+}
+
+function digest(concept: Concept, tally: Tally): ReadConcept {
+  const { path, type, text, bodyStart } = concept;
+  const { headings, prose } = outline(text, bodyStart);
+  // A raw note, a book's page or a server's description of a tool may hold anything that looks like a link.
+  const isRaw = isInboxNote(concept) || /^(?:book text|mcp tools)$/i.test(type);
+  const wanted = isRaw ? [] : linksIn(text, bodyStart, prose).flatMap((link) => wantedBy(link, path) ?? []);
+  return {
+    entry: toEntry(concept),
+    document: countWords(toDocument(concept, headings), tally),
+    links: wanted.map(({ kind, target }) => ({ kind, target, name: nameOf(target) })),
+    citations: citationsOf(concept.frontmatter),
+  };
+}
