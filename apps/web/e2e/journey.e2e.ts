@@ -116,6 +116,29 @@ describe.if(hasChromium() && harness !== undefined)("a person's day", () => {
     expect(tab.faults).toEqual([]);
   });
 
+  test.each([
+    ["Update", "What has changed?", "We deploy on Mondays now, not Tuesdays."],
+    ["Maintain", "Focus (optional)", "Check the deploy days."],
+  ])("%s hands the person's words to a worker, and its proposal waits to be applied", async (name, field, words) => {
+    using model = startModel(CORRECTION);
+    await using web = await start(model);
+    const before = snapshot(web.root);
+    await using tab = await visit(web, "/dreams", { signedIn: true });
+    const { page } = tab;
+
+    await button(page, name).click();
+    await page.getByLabel(field).fill(words);
+    expect(await tab.axe()).toEqual([]);
+    await button(page, "Propose").click();
+    await page.getByRole("region", { name: "Changes to /decisions/deploy-window.md" }).waitFor();
+    expect(JSON.stringify(model.requests[0])).toContain(words);
+    expect(snapshot(web.root)).toEqual(before);
+    await confirm(page, "Apply");
+    await page.getByText("Applied", { exact: true }).waitFor();
+    expect(fileOf(web, "/decisions/deploy-window.md")).toContain("Mondays and Thursdays");
+    expect(tab.faults).toEqual([]);
+  });
+
   test("a guided add that fails keeps its words, and its proposal can be rejected", async () => {
     using model = startModel([{ status: 401 }]);
     await using web = await start(model);
