@@ -2,11 +2,11 @@ import type { Stats } from "node:fs";
 import { ReadAhead } from "./read-ahead.ts";
 import { quietStat, type Reading } from "./reading.ts";
 
-/** A batch is one transaction, for which this process and other writers of the index wait. */
-const BATCH_FILES = 1000;
-const BATCH_BYTES = 2_000_000;
-/** Batches double from this size, so that writing starts early. */
-const FIRST_FILES = 250;
+/**
+ * A batch is one transaction, for which this process and other writers of the index wait. The first are small, so that
+ * writing starts early. Later ones grow with the index, since each commit rewrites pages all over it.
+ */
+const BATCH = { leastFiles: 250, shareOfDone: 1 / 3, mostFiles: 4000, mostBytes: 6_000_000 };
 /** Less than this is read sooner than a thread starts. */
 const THREAD_BYTES = 200_000;
 /** How many batches the thread may be ahead. */
@@ -46,16 +46,17 @@ export async function* inBatches(root: string, paths: string[], isDue: IsDue, pr
 
 function* grouped(root: string, paths: string[], isDue: IsDue): Generator<{ paths: string[]; bytes: number }, void> {
   let group = { paths: [] as string[], bytes: 0 };
-  let files = FIRST_FILES;
+  let done = 0;
   for (const path of new Set(paths)) {
     const stat = quietStat(root + path);
     if (!isDue(path, stat)) continue;
     group.paths.push(path);
     group.bytes += stat?.size ?? 0;
-    if (group.paths.length < files && group.bytes < BATCH_BYTES) continue;
+    const files = Math.min(Math.max(BATCH.leastFiles, done * BATCH.shareOfDone), BATCH.mostFiles);
+    if (group.paths.length < files && group.bytes < BATCH.mostBytes) continue;
+    done += group.paths.length;
     yield group;
     group = { paths: [], bytes: 0 };
-    files = Math.min(2 * files, BATCH_FILES);
   }
   if (group.paths.length > 0) yield group;
 }
