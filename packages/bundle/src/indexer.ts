@@ -25,6 +25,8 @@ export class Indexer {
   private catchingUp: Promise<unknown> = Promise.resolve();
   /** Files that `refresh` is indexing. Their commit is not acknowledged yet, so no read need wait for them. */
   private readonly refreshing = new Set<string>();
+  /** Files to look at again: those passed over while `refresh` had them, or that it failed on. */
+  private readonly deferred = new Set<string>();
   private timer?: Timer;
   private readonly watcher?: Watcher;
 
@@ -56,10 +58,11 @@ export class Indexer {
     try {
       await this.recovering(() => this.index(files));
     } catch (error) {
-      this.swept = false;
+      for (const path of files) this.deferred.add(path);
       throw error;
     } finally {
       for (const path of files) this.refreshing.delete(path);
+      if (this.watcher && this.deferred.size > 0) this.catchUpSoon();
     }
     this.options.onChange();
   }
@@ -117,7 +120,9 @@ export class Indexer {
 
   private async catchUp(): Promise<void> {
     const opened = this.current();
-    const paths = this.swept ? (this.watcher?.take() ?? []) : ["/"];
+    const released = [...this.deferred.difference(this.refreshing)];
+    for (const path of released) this.deferred.delete(path);
+    const paths = [...(this.swept ? (this.watcher?.take() ?? []) : ["/"]), ...released];
     this.swept = false;
     const files = paths.flatMap((path) => {
       const stat = statOf(this.root + path);
@@ -125,12 +130,11 @@ export class Indexer {
       const isFile = isConceptPath(path) || stat?.isSymbolicLink() || opened.catalog.signature(path) !== undefined;
       return [...(isFolder ? this.sweep(path) : []), ...(isFile ? [path] : [])];
     });
-    const bulk = files.length > BULK_FILES;
+    const { busy = [], free = [] } = Object.groupBy(files, (path) => (this.refreshing.has(path) ? "busy" : "free"));
+    for (const path of busy) this.deferred.add(path);
+    const bulk = free.length > BULK_FILES;
     if (bulk) opened.file.db.run(FOR_BULK);
-    await this.index(
-      files.filter((path) => !this.refreshing.has(path)),
-      new Set(paths),
-    );
+    await this.index(free, new Set(paths));
     if (bulk && this.open === opened) opened.file.db.run(FOR_SERVING);
     if (this.open === opened) this.swept = true;
     else await this.catchUp();

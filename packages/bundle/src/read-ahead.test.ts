@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { eventually, scratch, writeFiles } from "../../../test/support/scratch.ts";
 import { found, note, open, put } from "./bundle.fixture.ts";
 
@@ -36,7 +36,7 @@ test("an index that a second thread read equals one that it did not", async () =
   };
   for (let i = 0; i < 1100; i++) {
     const links = `[[n${(i * 7) % 1200}]] [x](/f${i % 3}/n${(i * 11) % 1100}.md)`;
-    files[`f${i % 3}/n${i}.md`] = note(`word${i % 50} ${links}\n\n# More\n\n${FILLER.repeat(20)}`, generated);
+    files[`f${i % 3}/n${i}.md`] = note(`word${i % 50} ${links}\n\n# More\n\n${FILLER.repeat(40)}`, generated);
   }
   const state = async (readAhead) => {
     await using kb = open(files, { readAhead });
@@ -64,6 +64,24 @@ test("searches are answered while a large concept is read, and find it once its 
   thread.release();
   await committing;
   expect(await found(kb, "apple")).toContain("/book.md");
+});
+
+test("hand edits to the first files of a large commit are followed, though made while its last are indexed", async () => {
+  const thread = heldThread();
+  await using kb = open({ "f/a.md": note("a") }, { readAhead: thread.program, watch: true });
+  await kb.survey();
+  // The first batch is small, and so is read without the thread. The book's batch waits for it.
+  const small = Object.fromEntries(Array.from({ length: 250 }, (_, i) => [`/f/${i}.md`, note(`word${i}`)]));
+  const committing = put(kb, { ...small, "/f/book.md": large("book") });
+  await eventually(async () => (await found(kb, "word1")).length === 1);
+  writeFiles(kb.root, { "f/0.md": note("pangolin") });
+  rmSync(`${kb.root}/f/1.md`);
+  writeFiles(kb.root, { "f/last.md": note("marker") });
+  await eventually(async () => (await found(kb, "marker")).length === 1);
+  thread.release();
+  await committing;
+  expect(await found(kb, "pangolin word0 word1")).toEqual(["/f/0.md"]);
+  expect(await found(kb, "pangolin")).toEqual(["/f/0.md"]);
 });
 
 test("a file that changes after the thread has read it is indexed as it is now", async () => {
