@@ -21,6 +21,8 @@ const SECRET = `(?:(?:api|access|secret|private|signing|encryption|license|maste
 const IS = `["'*]{0,2}[ \\t]*[:=]\\*{0,2}[ \\t]*`;
 /** A quoted value is taken whole. A bare one ends at a space, at the next part of a query, or at closing punctuation. */
 const VALUE = `(?:(?<quote>["'\`])(?<secret>[^\\r\\n]{4,4000}?)\\k<quote>|(?<bare>(?:(?!&\\w+=)[^\\s"'\`]){3,4000}(?<![.,;)])))`;
+const NOT_A_PORT = "(?!\\d{1,5}[/?#])";
+const DOTTED_HOST = "[\\w.-]{1,250}\\.[A-Za-z]{2}|\\d{1,3}(?:\\.\\d{1,3}){3}|localhost";
 const VENDOR_TOKENS = [
   "(?:sk|rk)[-_](?=[\\w-]{0,200}\\d)[\\w-]{20,}",
   "gh[pousr]_[A-Za-z0-9]{20,}",
@@ -53,11 +55,17 @@ const RULES: Rule[] = [
     pattern:
       /(?<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){0,20000}-----END [A-Z ]{0,50}-----|(?:\s+[A-Za-z0-9+/=]{16,})+))/dg,
   },
+  // A password may hold `@` and `/`, so a host with a dot is the surest sign of its end.
+  inUrl(`[^\\s/:@]{0,200}:${NOT_A_PORT}(?<secret>[^\\s/]{1,300}|[^\\s"',]{1,300}?)@(?=${DOTTED_HOST})`),
+  inUrl(`[^\\s/:@]{0,200}:${NOT_A_PORT}(?<secret>[^\\s/]{1,300}|[^\\s@]{1,300})@(?=[\\w[])`),
+  // The user's name is an email address.
+  inUrl(`[^\\s/:@]{1,200}@[^\\s/:@]{1,200}:${NOT_A_PORT}(?<secret>[^\\s/]{1,300})@(?=[\\w[])`),
   {
-    kind: "password in a URL",
-    pattern: /:\/\/[^\s/:@]{0,200}:(?!\d{1,5}[/?#])(?<secret>[^\s/]{1,300}|[^\s@]{1,300})@(?=[\w[])/dg,
-    accept: isValue,
+    kind: "key or password",
+    pattern: /\bcurl\b[^\r\n]{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{1,200}:(?<secret>[^\s"'`]{4,300}(?<![.,;)]))/dg,
+    accept: (value) => isValue(value) && !/^(?:pass(?:word)?|token)$/i.test(value),
   },
+  assigned("\\b(?:mysql|mariadb)[^\\r\\n]{0,300}? -p", "", isPassword),
   { kind: "token", pattern: new RegExp(`(?<![\\w-])(?<secret>${VENDOR_TOKENS.join("|")})`, "dg") },
   { kind: "token", pattern: /hooks\.slack\.com\/services\/(?<secret>[\w/]{20,})/dg },
   { kind: "token", pattern: /\bBearer[ \t]+(?<secret>[\w.~+/=-]{12,})/dgi, accept: (value) => looksRandom(value) },
@@ -84,6 +92,10 @@ const RULES: Rule[] = [
     (value) => looksRandom(value) && !isName(value),
   ),
 ];
+
+function inUrl(credentials: string): Rule {
+  return { kind: "password in a URL", pattern: new RegExp(`://${credentials}`, "dg"), accept: isValue };
+}
 
 function assigned(name: string, flags: string, accept: (value: string) => boolean): Rule {
   return { kind: "key or password", pattern: new RegExp(name + VALUE, `dg${flags}`), accept };
