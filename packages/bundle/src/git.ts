@@ -1,6 +1,7 @@
 import { devNull } from "node:os";
 import { clip } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
+import { isHidden } from "./paths.ts";
 
 type Env = Record<string, string | undefined>;
 
@@ -65,8 +66,8 @@ export class Git {
   }
 
   /**
-   * Commits these bundle paths, or the whole folder, and nothing else that is staged or changed.
-   * Returns how many files that was.
+   * Commits these bundle paths, or the whole folder, and nothing else that is staged or changed. A hidden file,
+   * such as `.env`, is no part of the bundle unless a person has added it to Git. Returns how many files that was.
    */
   async commit(message: string, paths?: string[]): Promise<number> {
     const scope = paths && paths.length <= 200 ? paths.map((path) => path.slice(1)) : ["."];
@@ -79,7 +80,8 @@ export class Git {
       .split("\0")
       .filter(Boolean)
       .map((line) => ({ state: line.slice(0, 2), name: line.slice(3 + prefix.length) }))
-      .filter(({ name }) => wanted?.has(`/${name}`) ?? true);
+      .filter(({ name }) => wanted?.has(`/${name}`) ?? true)
+      .filter(({ state, name }) => state !== "??" || !name.split("/").some(isHidden));
     if (changed.some(({ state }) => /U|AA|DD/.test(state))) {
       throw new UserError("The repository is in the middle of a merge. Finish or abort it.");
     }

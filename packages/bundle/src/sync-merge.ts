@@ -1,17 +1,21 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { addLogEntry, findLinks, type LogEntry, logEntries, removeLogEntries } from "@librarian/okf";
-import { editBytes, readText } from "@librarian/okf/encoding";
 import { UserError } from "@librarian/okf/problem";
-import { diff3Merge } from "node-diff3";
 import type { Git } from "./git.ts";
-import { mergeConcept } from "./merge.ts";
-import { conflictPath, isConceptPath } from "./paths.ts";
+import { mergeFile } from "./merge-file.ts";
+import { conflictPath, isReserved } from "./paths.ts";
+import { type Blob, type Changes, changesOf } from "./sync-changes.ts";
 
 /** A file's three versions in a merge. */
-type Versions<T> = [base: T | undefined, ours: T | undefined, theirs: T | undefined];
-type Blob = { mode: string; id: string };
+type Versions = [base: Blob | undefined, ours: Blob | undefined, theirs: Blob | undefined];
+
+/** What a person should hear of a merge. `path` is where the version in question is now. */
+export interface Clash {
+  /** `both-changed` and `changed-and-deleted` leave a conflicting copy. */
+  kind: "both-changed" | "changed-and-deleted" | "moved-and-deleted";
+  path: string;
+}
 
 /**
  * Makes the merge commit of HEAD and `theirs` without touching the working tree, so that no file ever holds conflict
@@ -21,46 +25,33 @@ export async function mergeCommit(
   git: Git,
   prefix: string,
   theirs: string,
-): Promise<{ commit: string; conflicts: string[] }> {
+): Promise<{ commit: string; clashes: Clash[] }> {
   const folder = mkdtempSync(join(tmpdir(), "librarian-merge-"));
   const env = { GIT_INDEX_FILE: join(folder, "index") };
   try {
     // Two machines that each began their own repository share no commit.
     const base = (await git.ask(["merge-base", "HEAD", theirs])) ?? (await git.text(["mktree"]));
     await git.text(["read-tree", "-i", "-m", "--aggressive", base, "HEAD", theirs], { env });
-    const unmerged = new Map<string, Versions<Blob>>();
-    for (const line of (await git.text(["ls-files", "--unmerged", "-z"], { env })).split("\0").filter(Boolean)) {
-      const [, mode = "", id = "", stage, name = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(line) ?? [];
-      const versions = unmerged.get(name) ?? [undefined, undefined, undefined];
-      versions[Number(stage) - 1] = { mode, id };
-      unmerged.set(name, versions);
-    }
+    const [here, there] = [await changesOf(git, prefix, base, "HEAD"), await changesOf(git, prefix, base, theirs)];
     const entries: string[] = [];
-    const conflicts: string[] = [];
-    for (const [name, [original, ours, other]] of unmerged) {
+    const clashes = [...movedAndDeleted(here, there), ...movedAndDeleted(there, here)];
+    for (const [name, versions] of unmergedIn(await git.text(["ls-files", "--unmerged", "-z"], { env }))) {
       if (!name.startsWith(prefix)) {
         throw new UserError(
           `${name} is outside the bundle and has changed on both sides. Run \`git pull\`, then sync again.`,
         );
       }
-      // Of an edit and a deletion, the edit stays.
-      let kept = ours ?? other;
-      if (ours && other) {
-        const read = (blob?: Blob): Promise<Uint8Array> | undefined => blob && git.bytes(["cat-file", "blob", blob.id]);
-        const merged = mergeFile(
-          `/${name}`,
-          await read(original),
-          (await read(ours)) as Uint8Array,
-          (await read(other)) as Uint8Array,
-        );
-        if (merged) kept = { ...ours, id: await git.text(["hash-object", "-w", "--stdin"], { input: merged }) };
-        else {
-          const copy = conflictPath(name, other.id.slice(0, 8));
-          entries.push(`${other.mode} ${other.id}\t${copy}`);
-          conflicts.push(`/${copy.slice(prefix.length)}`);
-        }
-      }
-      if (kept) entries.push(`0 ${"0".repeat(kept.id.length)}\t${name}`, `${kept.mode} ${kept.id}\t${name}`);
+      // An edit follows its file to where the other side has moved it.
+      const [movedHere, movedThere] = [moveOf(name, here, there), moveOf(name, there, here)];
+      const [original, ours = movedHere?.blob, other = movedThere?.blob] = versions;
+      const target = (movedHere ?? movedThere)?.to ?? name;
+      const { kept, aside } = await settle(git, target, [original, ours, other]);
+      entries.push(`0 ${"0".repeat(theirs.length)}\t${name}`);
+      if (kept) entries.push(`${kept.mode} ${kept.id}\t${target}`);
+      if (!aside) continue;
+      const copy = conflictPath(target, aside.id.slice(0, 8));
+      entries.push(`${aside.mode} ${aside.id}\t${copy}`);
+      clashes.push({ kind: kept ? "both-changed" : "changed-and-deleted", path: copy });
     }
     await git.text(["update-index", "-z", "--index-info"], {
       env,
@@ -68,92 +59,53 @@ export async function mergeCommit(
     });
     const tree = await git.text(["write-tree"], { env });
     const args = ["commit-tree", tree, "-p", "HEAD", "-p", theirs, "-m", "librarian: merge"];
-    return { commit: await git.text(args, { env: await git.identity() }), conflicts };
+    return {
+      commit: await git.text(args, { env: await git.identity() }),
+      clashes: clashes.map(({ kind, path }) => ({ kind, path: `/${path.slice(prefix.length)}` })),
+    };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
-function mergeFile(
-  path: string,
-  base: Uint8Array | undefined,
-  ours: Uint8Array,
-  theirs: Uint8Array,
-): Uint8Array | undefined {
-  if (isConceptPath(path)) return mergeConcept(base ?? new Uint8Array(), ours, theirs);
-  const merge = /\/log\.md$/i.test(path) ? mergeLog : /\/index\.md$/i.test(path) ? mergeIndex : undefined;
-  return merge && editBytes(ours, (text) => merge(base ? readText(base) : "", text, readText(theirs)));
+function unmergedIn(listing: string): Map<string, Versions> {
+  const unmerged = new Map<string, Versions>();
+  for (const line of listing.split("\0").filter(Boolean)) {
+    const [, mode = "", id = "", stage, name = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(line) ?? [];
+    const versions = unmerged.get(name) ?? [undefined, undefined, undefined];
+    versions[Number(stage) - 1] = { mode, id };
+    unmerged.set(name, versions);
+  }
+  return unmerged;
 }
 
-/** Ours, with the entries that they added and without those that they removed. */
-function mergeLog(base: string, ours: string, theirs: string): string {
-  const clean = unite(base, ours, theirs, () => undefined);
-  if (clean !== undefined) return clean;
-  const [original, other] = [[...logEntries(base)], [...logEntries(theirs)]];
-  const removed = counter(without(original, other));
-  const added = without(without(other, original), without([...logEntries(ours)], original));
-  return added.reduceRight(addLogEntry, removeLogEntries(ours, removed));
+/** Where one side has moved a file, unless the other side has put a file of its own there. */
+function moveOf(name: string, side: Changes, other: Changes): { to: string; blob: Blob } | undefined {
+  const move = side.moved.get(name);
+  return move && !other.created.has(move.to) ? move : undefined;
 }
 
-/** Where both sides changed the same lines, both sides' lines stay, but a concept is listed once. */
-function mergeIndex(base: string, ours: string, theirs: string): string {
-  const subject = (line: string): string =>
-    (/^\s*[*+-] /.test(line) ? findLinks(line)[0]?.target : undefined) ?? line.trim();
-  const united = unite(base, ours, theirs, (original, mine, other) => {
-    const [before, here, there] = [original, mine, other].map(
-      (lines) => new Map(lines.map((line) => [subject(line), line])),
-    );
-    const kept = mine.flatMap((line) => {
-      const unchanged = line.trim() !== "" && before?.get(subject(line)) === line;
-      return unchanged ? (there?.get(subject(line)) ?? []) : line;
-    });
-    const isNew = (line = ""): boolean => line.trim() !== "" && !here?.has(subject(line)) && !original.includes(line);
-    const setsOff = (line = ""): boolean => isNew(line) && !/^\s*[*+-] /.test(line);
-    // A blank line comes along only where it sets off a new heading or paragraph.
-    return [
-      ...kept,
-      ...other.filter((line, i) => (line.trim() ? isNew(line) : setsOff(other[i - 1]) || setsOff(other[i + 1]))),
-    ];
-  });
-  const listed = new Set<string>();
-  const isRepeat = (line: string): boolean => {
-    if (!/^[*+-] \[/.test(line)) return false;
-    // An entry that a person has put under two headings stays under both.
-    const repeat = listed.has(line) && !ours.includes(line, ours.indexOf(line) + 1);
-    listed.add(line);
-    return repeat;
-  };
-  return linesOf(united ?? ours)
-    .filter((line) => !isRepeat(line))
-    .join("");
+function movedAndDeleted(moving: Changes, deleting: Changes): Clash[] {
+  return [...moving.moved]
+    .filter(([from]) => deleting.deleted.has(from))
+    .map(([, { to }]) => ({ kind: "moved-and-deleted", path: to }));
 }
 
-/** A three-way merge by lines. `settle` decides each overlap, or gives up on the merge. */
-function unite(
-  base: string,
-  ours: string,
-  theirs: string,
-  settle: (original: string[], mine: string[], other: string[]) => string[] | undefined,
-): string | undefined {
-  const [original, mine, other] = [linesOf(base), linesOf(ours), linesOf(theirs)];
-  const parts = diff3Merge(mine, original, other).map(
-    ({ ok, conflict }) => ok ?? (conflict && settle(conflict.o, conflict.a, conflict.b)),
-  );
-  return parts.includes(undefined) ? undefined : parts.flat().join("");
-}
-
-function linesOf(text: string): string[] {
-  return text ? text.replace(/(?<!\n)$/, "\n").split(/(?<=\n)/) : [];
-}
-
-/** The entries of `all` that `some` does not account for. Equal entries count one by one. */
-function without(all: LogEntry[], some: LogEntry[]): LogEntry[] {
-  const take = counter(some);
-  return all.filter((entry) => !take(entry));
-}
-
-/** Says yes to an entry as many times as it is in `entries`. */
-function counter(entries: LogEntry[]): (entry: LogEntry) => boolean {
-  const left = Map.groupBy(entries, ({ date, text }) => date + text);
-  return ({ date, text }) => left.get(date + text)?.pop() !== undefined;
+/** The version that takes the file's name, and the one that is kept beside it as a conflicting copy. */
+async function settle(
+  git: Git,
+  name: string,
+  [original, ours, other]: Versions,
+): Promise<{ kept?: Blob; aside?: Blob }> {
+  if (!ours || !other) {
+    const present = ours ?? other;
+    return original && !isReserved(`/${name}`) ? { aside: present } : { kept: present };
+  }
+  const read = (blob: Blob): Promise<Uint8Array> => git.bytes(["cat-file", "blob", blob.id]);
+  // A file that was only moved is as it was.
+  if (ours.id === original?.id) return { kept: other };
+  if (other.id === original?.id) return { kept: ours };
+  const merged = mergeFile(`/${name}`, original && (await read(original)), await read(ours), await read(other));
+  if (!merged) return { kept: ours, aside: other };
+  return { kept: { ...ours, id: await git.text(["hash-object", "-w", "--stdin"], { input: merged }) } };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { mkdirSync, renameSync } from "node:fs";
 import { scratch, snapshot, writeFiles } from "../../../test/support/scratch.ts";
 import { commitDraft, draftOf, found, note, open, put, textAt } from "./bundle.fixture.ts";
 import { git, gitEnv } from "./git.fixture.ts";
@@ -11,7 +12,7 @@ async function clones(folder = "", start = { "/f/shared.md": note("one\n\ntwo\n\
   const [a, b] = ["2026-01-01", "2026-01-02"].map((day) => {
     const top = scratch();
     git(top, "clone", remote, ".");
-    writeFiles(top + folder, { ".keep": "" });
+    mkdirSync(top + folder, { recursive: true });
     return Object.assign(
       open({}, { root: top + folder, git: { autocommit: false, env: gitEnv() }, now: () => new Date(day) }),
       { top },
@@ -66,12 +67,100 @@ test("a real conflict keeps both versions, and shows on both sides", async () =>
   for (const kb of [pair.a, pair.b]) expect((await kb.survey()).conflicts).toEqual(conflicts);
 });
 
-test("of an edit and a deletion, the edit stays", async () => {
-  await using pair = await clones();
-  await put(pair.a, { "/f/shared.md": null });
-  await replace(pair.b, "two", "2");
+test.each(["a", "b"])(
+  "an edit of what %s deleted is kept as a conflicting copy, and both sides show it",
+  async (deleting) => {
+    await using pair = await clones();
+    await put(pair[deleting], { "/f/shared.md": null });
+    await replace(pair[deleting === "a" ? "b" : "a"], "two", "edited");
+    const { conflicts, text } = await exchange(pair);
+    expect(text).toContain(`the other changed, which is kept as ${conflicts[0]}`);
+    expect(pair.a.read("/f/shared.md")).toBeNull();
+    expect(textAt(pair.a, conflicts[0])).toContain("edited");
+    for (const kb of [pair.a, pair.b]) expect((await kb.survey()).conflicts).toEqual(conflicts);
+  },
+);
+
+const STEPS = { "/f/shared.md": note(Array.from({ length: 20 }, (_, i) => `Step ${i} of the runbook.`).join("\n\n")) };
+
+function move(kb, edit = (text) => text) {
+  const text = edit(textAt(kb, "/f/shared.md"));
+  return put(kb, { "/f/shared.md": null, "/ops/new name.md": text });
+}
+
+test.each([
+  ["a", "b", ""],
+  ["b", "a", "/notes"],
+])("when %s moves a concept, %s's edit follows it (bundle at %j)", async (moving, editing, folder) => {
+  await using pair = await clones(folder, STEPS);
+  await move(pair[moving], (text) => text.replace("Step 1 of", "First of"));
+  await replace(pair[editing], "Step 7 of", "Seventh of");
+  expect((await exchange(pair)).conflicts).toEqual([]);
+  expect((await pair.a.find()).map(({ path }) => path)).toEqual(["/ops/new name.md"]);
+  expect(textAt(pair.a, "/ops/new name.md")).toMatch(/First of[\s\S]*Seventh of/);
+});
+
+test("an attachment that one side moves and the other replaces is moved and replaced", async () => {
+  await using pair = await clones("", { ...STEPS, "/a.png": "\0old" });
+  renameSync(`${pair.a.root}/a.png`, `${pair.a.root}/b.png`);
+  writeFiles(pair.b.root, { "a.png": "\0new" });
+  expect((await exchange(pair)).conflicts).toEqual([]);
+  expect([pair.a.readFile("/a.png"), textAt(pair.a, "/b.png")]).toEqual([null, "\0new"]);
+});
+
+test("a moved concept whose line both sides changed keeps both versions at its new place", async () => {
+  await using pair = await clones("", STEPS);
+  await move(pair.a, (text) => text.replace("Step 7 of", "From a"));
+  await replace(pair.b, "Step 7 of", "From b");
+  const { conflicts } = await exchange(pair);
+  expect(conflicts).toEqual([expect.stringMatching(/^\/ops\/new name\.conflict-/)]);
+  expect(textAt(pair.a, "/ops/new name.md")).toContain("From b");
+  expect(textAt(pair.a, conflicts[0])).toContain("From a");
+});
+
+test("a move to a name that the other side has taken loses none of the three texts", async () => {
+  await using pair = await clones("", STEPS);
+  await move(pair.a);
+  await replace(pair.b, "Step 7 of", "Seventh of");
+  await put(pair.b, { "/ops/new name.md": note("quite another") });
   await exchange(pair);
-  expect(textAt(pair.a, "/f/shared.md")).toContain("2");
+  for (const text of ["Step 7 of", "Seventh of", "quite another"]) {
+    expect(Object.values(snapshot(pair.a.root)).join()).toContain(text);
+  }
+});
+
+test("a deletion that a move overrules is reported", async () => {
+  await using pair = await clones("", STEPS);
+  await move(pair.a);
+  await put(pair.b, { "/f/shared.md": null });
+  expect((await exchange(pair)).text).toContain("the other moved to /ops/new name.md");
+});
+
+test("hidden files are shared only once a person has added them to Git", async () => {
+  await using pair = await clones();
+  writeFiles(pair.a.root, { ".env": "A=1", ".trash/t.md": "t", ".gitattributes": "* -text", "f/new.md": note("new") });
+  git(pair.a.root, "add", ".gitattributes");
+  await sync(pair.a);
+  await sync(pair.b);
+  expect(
+    git(pair.b.root, "ls-files")
+      .split("\n")
+      .filter((name) => /^\.|new/.test(name)),
+  ).toEqual([".gitattributes", "f/new.md"]);
+});
+
+test("a branch that the remote lacks is refused, and the remedy joins the remote's own", async () => {
+  await using pair = await clones();
+  await using kb = open({ "mine.md": note("mine") }, { git: { autocommit: false, env: gitEnv() } });
+  git(kb.root, "init", "--initial-branch=master");
+  git(kb.root, "remote", "add", "origin", git(pair.a.root, "remote", "get-url", "origin"));
+  const { message } = await sync(kb).catch((error) => error);
+  expect(message).toContain("origin has no branch master");
+  git(kb.root, .../`git (config .*?)`/.exec(message)[1].split(" "));
+  await sync(kb);
+  await sync(pair.a);
+  expect(snapshot(kb.root)).toEqual(snapshot(pair.a.root));
+  expect(await found(pair.a, "mine")).toEqual(["/mine.md"]);
 });
 
 test("two bundles that began apart become one", async () => {

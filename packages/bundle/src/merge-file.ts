@@ -1,0 +1,90 @@
+import { addLogEntry, findLinks, type LogEntry, logEntries, removeLogEntries } from "@librarian/okf";
+import { editBytes, readText } from "@librarian/okf/encoding";
+import { diff3Merge } from "node-diff3";
+import { mergeConcept } from "./merge.ts";
+import { isConceptPath } from "./paths.ts";
+
+/** Merges two clones' versions of any file of a bundle, or returns undefined. A log or an index always merges. */
+export function mergeFile(
+  path: string,
+  base: Uint8Array | undefined,
+  ours: Uint8Array,
+  theirs: Uint8Array,
+): Uint8Array | undefined {
+  if (isConceptPath(path)) return mergeConcept(base ?? new Uint8Array(), ours, theirs);
+  const merge = /\/log\.md$/i.test(path) ? mergeLog : /\/index\.md$/i.test(path) ? mergeIndex : undefined;
+  return merge && editBytes(ours, (text) => merge(base ? readText(base) : "", text, readText(theirs)));
+}
+
+/** Ours, with the entries that they added and without those that they removed. */
+function mergeLog(base: string, ours: string, theirs: string): string {
+  const clean = unite(base, ours, theirs, () => undefined);
+  if (clean !== undefined) return clean;
+  const [original, other] = [[...logEntries(base)], [...logEntries(theirs)]];
+  const removed = counter(without(original, other));
+  const added = without(without(other, original), without([...logEntries(ours)], original));
+  return added.reduceRight(addLogEntry, removeLogEntries(ours, removed));
+}
+
+/** Where both sides changed the same lines, both sides' lines stay, but a concept is listed once. */
+function mergeIndex(base: string, ours: string, theirs: string): string {
+  const subject = (line: string): string =>
+    (/^\s*[*+-] /.test(line) ? findLinks(line)[0]?.target : undefined) ?? line.trim();
+  const united = unite(base, ours, theirs, (original, mine, other) => {
+    const [before, here, there] = [original, mine, other].map(
+      (lines) => new Map(lines.map((line) => [subject(line), line])),
+    );
+    const kept = mine.flatMap((line) => {
+      const unchanged = line.trim() !== "" && before?.get(subject(line)) === line;
+      return unchanged ? (there?.get(subject(line)) ?? []) : line;
+    });
+    const isNew = (line = ""): boolean => line.trim() !== "" && !here?.has(subject(line)) && !original.includes(line);
+    const setsOff = (line = ""): boolean => isNew(line) && !/^\s*[*+-] /.test(line);
+    // A blank line comes along only where it sets off a new heading or paragraph.
+    return [
+      ...kept,
+      ...other.filter((line, i) => (line.trim() ? isNew(line) : setsOff(other[i - 1]) || setsOff(other[i + 1]))),
+    ];
+  });
+  const listed = new Set<string>();
+  const isRepeat = (line: string): boolean => {
+    if (!/^[*+-] \[/.test(line)) return false;
+    // An entry that a person has put under two headings stays under both.
+    const repeat = listed.has(line) && !ours.includes(line, ours.indexOf(line) + 1);
+    listed.add(line);
+    return repeat;
+  };
+  return linesOf(united ?? ours)
+    .filter((line) => !isRepeat(line))
+    .join("");
+}
+
+/** A three-way merge by lines. `settle` decides each overlap, or gives up on the merge. */
+function unite(
+  base: string,
+  ours: string,
+  theirs: string,
+  settle: (original: string[], mine: string[], other: string[]) => string[] | undefined,
+): string | undefined {
+  const [original, mine, other] = [linesOf(base), linesOf(ours), linesOf(theirs)];
+  const parts = diff3Merge(mine, original, other).map(
+    ({ ok, conflict }) => ok ?? (conflict && settle(conflict.o, conflict.a, conflict.b)),
+  );
+  return parts.includes(undefined) ? undefined : parts.flat().join("");
+}
+
+function linesOf(text: string): string[] {
+  return text ? text.replace(/(?<!\n)$/, "\n").split(/(?<=\n)/) : [];
+}
+
+/** The entries of `all` that `some` does not account for. Equal entries count one by one. */
+function without(all: LogEntry[], some: LogEntry[]): LogEntry[] {
+  const take = counter(some);
+  return all.filter((entry) => !take(entry));
+}
+
+/** Says yes to an entry as many times as it is in `entries`. */
+function counter(entries: LogEntry[]): (entry: LogEntry) => boolean {
+  const left = Map.groupBy(entries, ({ date, text }) => date + text);
+  return ({ date, text }) => left.get(date + text)?.pop() !== undefined;
+}
