@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync, existsSync } from "node:fs";
 import { note } from "../packages/bundle/src/bundle.fixture.ts";
 import { git } from "../packages/bundle/src/git.fixture.ts";
-import { commandLine, librarian, offlineEnv } from "./support/librarian.ts";
+import { commandLine, connect, librarian, offlineEnv } from "./support/librarian.ts";
 import { needs } from "./support/needs.ts";
 import { everyByte, scratch, snapshot } from "./support/scratch.ts";
 
@@ -61,6 +61,24 @@ test("forget leaves no byte of a concept outside Git, and says what Git holds", 
   expect(everyByte(`${bundle}/.librarian`) + JSON.stringify(snapshot(bundle))).not.toMatch(/quokka/i);
   expect((await run("history", "--json")).json()).toMatchObject([{ files: [{ path: "/f/other.md" }] }]);
   expect((await run("forget", "/f/secret.md")).code).toBe(1);
+});
+
+test("after a sync, the next server's instructions no longer name what another clone forgot", async () => {
+  const [remote, a, b] = [scratch(), scratch({ "s.md": note("x", "title: Quokka"), "t.md": note("y") }), scratch()];
+  git(remote, "init", "--bare");
+  for (const clone of [a, b]) {
+    git(clone, "init");
+    git(clone, "remote", "add", "origin", remote);
+    await shell(clone)("sync");
+  }
+  const instructions = async () => {
+    await using server = await connect({ env: offlineEnv(b) });
+    return server.client.getInstructions();
+  };
+  expect(await instructions()).toContain("Quokka");
+  await shell(a)("forget", "/s.md");
+  for (const clone of [a, b]) await shell(clone)("sync");
+  expect(await instructions()).not.toContain("Quokka");
 });
 
 // Permissions do not bind root, so there the command gives up the capability that overrides them.

@@ -33,6 +33,7 @@ export const history: Shelf = {
         const [kb, { undo }] = await Promise.all([cli.app().kb(), import("@librarian/bundle")]);
         const change = await undo(kb, id, person());
         cli.print(change, printCommitted(change));
+        await kb.saveOverview();
       });
 
     program
@@ -57,6 +58,7 @@ export const history: Shelf = {
         const [kb, { sync }] = await Promise.all([cli.app().kb(), import("@librarian/bundle/sync")]);
         const reply = await sync(kb, cli.progress);
         cli.print(reply, reply.text);
+        if (reply.received > 0) await kb.saveOverview();
       });
   },
 };
