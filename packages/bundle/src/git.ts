@@ -8,6 +8,9 @@ type Env = Record<string, string | undefined>;
 /** Variables that would point Git at the repository of whoever started us. */
 const FOREIGN = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|OBJECT_DIRECTORY|COMMON_DIR)$/;
 
+/** Hidden, but shared: a clone without them would commit what this one ignores. */
+const GIT_RULES = /(?<=^|\/)\.git(?:ignore|attributes)$/;
+
 interface RunOptions {
   input?: string | Uint8Array;
   env?: Env;
@@ -81,7 +84,7 @@ export class Git {
       .filter(Boolean)
       .map((line) => ({ state: line.slice(0, 2), name: line.slice(3 + prefix.length) }))
       .filter(({ name }) => wanted?.has(`/${name}`) ?? true)
-      .filter(({ state, name }) => state !== "??" || !name.split("/").some(isHidden));
+      .filter(({ state, name }) => state !== "??" || !name.replace(GIT_RULES, "").split("/").some(isHidden));
     if (changed.some(({ state }) => /U|AA|DD/.test(state))) {
       throw new UserError("The repository is in the middle of a merge. Finish or abort it.");
     }

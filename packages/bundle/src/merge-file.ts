@@ -1,5 +1,6 @@
 import { addLogEntry, findLinks, type LogEntry, logEntries, removeLogEntries } from "@librarian/okf";
 import { editBytes, readText } from "@librarian/okf/encoding";
+import { oneLine } from "@librarian/okf/page";
 import { diff3Merge } from "node-diff3";
 import { mergeConcept } from "./merge.ts";
 import { isConceptPath } from "./paths.ts";
@@ -23,22 +24,30 @@ function mergeLog(base: string, ours: string, theirs: string): string {
   const [original, other] = [[...logEntries(base)], [...logEntries(theirs)]];
   const removed = counter(without(original, other));
   const added = without(without(other, original), without([...logEntries(ours)], original));
-  return added.reduceRight(addLogEntry, removeLogEntries(ours, removed));
+  const merged = added.reduceRight(addLogEntry, removeLogEntries(ours, removed));
+  // A person's own log, or their lines in ours, need not be entries.
+  const known = new Set(linesOf(base));
+  const isThere = (line: string): boolean => known.has(line) || merged.includes(oneLine(line.replace(/^[*+-] /, "")));
+  return linesOf(theirs).every(isThere) ? merged : (unite(base, ours, theirs, bothSides) ?? ours);
 }
 
-/** Where both sides changed the same lines, both sides' lines stay, but a concept is listed once. */
+/** Our lines but those that they removed, then the lines that they added. */
+function bothSides(original: string[], mine: string[], other: string[]): string[] {
+  const isOld = (line: string): boolean => line.trim() !== "" && original.includes(line);
+  return [...mine.filter((line) => !isOld(line) || other.includes(line)), ...other.filter((line) => !isOld(line))];
+}
+
+/** Where both sides changed the same lines, both sides' lines stay. A concept is listed once, unless each worded it anew. */
 function mergeIndex(base: string, ours: string, theirs: string): string {
   const subject = (line: string): string =>
     (/^\s*[*+-] /.test(line) ? findLinks(line)[0]?.target : undefined) ?? line.trim();
   const united = unite(base, ours, theirs, (original, mine, other) => {
-    const [before, here, there] = [original, mine, other].map(
-      (lines) => new Map(lines.map((line) => [subject(line), line])),
-    );
+    const [before, there] = [original, other].map((lines) => new Map(lines.map((line) => [subject(line), line])));
     const kept = mine.flatMap((line) => {
       const unchanged = line.trim() !== "" && before?.get(subject(line)) === line;
       return unchanged ? (there?.get(subject(line)) ?? []) : line;
     });
-    const isNew = (line = ""): boolean => line.trim() !== "" && !here?.has(subject(line)) && !original.includes(line);
+    const isNew = (line = ""): boolean => line.trim() !== "" && ![original, kept].some((lines) => lines.includes(line));
     const setsOff = (line = ""): boolean => isNew(line) && !/^\s*[*+-] /.test(line);
     // A blank line comes along only where it sets off a new heading or paragraph.
     return [

@@ -1,30 +1,39 @@
+import { posix } from "node:path";
 import type { Git } from "./git.ts";
 import { isReserved } from "./paths.ts";
 
 export type Blob = { mode: string; id: string };
 
+export type Moved = { to: string; was: Blob; blob: Blob };
+
 /** How one side of a merge has rearranged the bundle. Names start at the top of the repository. */
 export interface Changes {
   /** By the old name. */
-  moved: Map<string, { to: string; blob: Blob }>;
+  moved: Map<string, Moved>;
   /** The new names of moved files too. */
   created: Set<string>;
   deleted: Set<string>;
 }
 
-/** Git takes a new file for a moved one when half of their content is the same. */
+/**
+ * Git takes a new file for a moved one when half of their content is the same, as it is for two notes made from one
+ * template. So a move also has to keep the file's bytes, or its name.
+ */
 export async function changesOf(git: Git, prefix: string, base: string, side: string): Promise<Changes> {
   const options = ["-r", "-z", "--raw", "--no-abbrev", "--find-renames", "--diff-filter=ADR"];
   const fields = (await git.text(["diff-tree", ...options, base, side, "--", prefix || "."])).split("\0");
   const changes: Changes = { moved: new Map(), created: new Set(), deleted: new Set() };
   for (let at = 0; fields[at]; ) {
-    const [, mode = "", , id = "", status = ""] = (fields[at++] as string).split(" ");
-    const name = fields[at++] ?? "";
-    const to = status.startsWith("R") ? fields[at++] : undefined;
-    if (status === "D") changes.deleted.add(name);
-    else changes.created.add(to ?? name);
+    const [oldMode = "", mode = "", oldId = "", id = "", status] = (fields[at++] as string).slice(1).split(" ");
+    const from = status === "A" ? undefined : fields[at++];
+    const to = status === "D" ? undefined : fields[at++];
+    if (to) changes.created.add(to);
+    if (!from) continue;
     // An index or a log belongs to its folder, whatever it resembles.
-    if (to && ![name, to].some((one) => isReserved(`/${one}`))) changes.moved.set(name, { to, blob: { mode, id } });
+    const isMove = to && ![from, to].some((name) => isReserved(`/${name}`));
+    if (isMove && (oldId === id || posix.basename(from) === posix.basename(to))) {
+      changes.moved.set(from, { to, was: { mode: oldMode, id: oldId }, blob: { mode, id } });
+    } else changes.deleted.add(from);
   }
   return changes;
 }

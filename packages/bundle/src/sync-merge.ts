@@ -5,7 +5,7 @@ import { UserError } from "@librarian/okf/problem";
 import type { Git } from "./git.ts";
 import { mergeFile } from "./merge-file.ts";
 import { conflictPath, isReserved } from "./paths.ts";
-import { type Blob, type Changes, changesOf } from "./sync-changes.ts";
+import { type Blob, type Changes, changesOf, type Moved } from "./sync-changes.ts";
 
 /** A file's three versions in a merge. */
 type Versions = [base: Blob | undefined, ours: Blob | undefined, theirs: Blob | undefined];
@@ -13,7 +13,7 @@ type Versions = [base: Blob | undefined, ours: Blob | undefined, theirs: Blob | 
 /** What a person should hear of a merge. `path` is where the version in question is now. */
 export interface Clash {
   /** `both-changed` and `changed-and-deleted` leave a conflicting copy. */
-  kind: "both-changed" | "changed-and-deleted" | "moved-and-deleted";
+  kind: "both-changed" | "changed-and-deleted" | "moved-and-deleted" | "moved-and-changed" | "moved-apart";
   path: string;
 }
 
@@ -34,7 +34,7 @@ export async function mergeCommit(
     await git.text(["read-tree", "-i", "-m", "--aggressive", base, "HEAD", theirs], { env });
     const [here, there] = [await changesOf(git, prefix, base, "HEAD"), await changesOf(git, prefix, base, theirs)];
     const entries: string[] = [];
-    const clashes = [...movedAndDeleted(here, there), ...movedAndDeleted(there, here)];
+    const clashes = [...movedAndDeleted(here, there), ...movedAndDeleted(there, here), ...movedApart(here, there)];
     for (const [name, versions] of unmergedIn(await git.text(["ls-files", "--unmerged", "-z"], { env }))) {
       if (!name.startsWith(prefix)) {
         throw new UserError(
@@ -43,11 +43,12 @@ export async function mergeCommit(
       }
       // An edit follows its file to where the other side has moved it.
       const [movedHere, movedThere] = [moveOf(name, here, there), moveOf(name, there, here)];
-      const [original, ours = movedHere?.blob, other = movedThere?.blob] = versions;
+      const [original = movedAlike(name, here, there), ours = movedHere?.blob, other = movedThere?.blob] = versions;
       const target = (movedHere ?? movedThere)?.to ?? name;
       const { kept, aside } = await settle(git, target, [original, ours, other]);
       entries.push(`0 ${"0".repeat(theirs.length)}\t${name}`);
       if (kept) entries.push(`${kept.mode} ${kept.id}\t${target}`);
+      if (target !== name && !aside) clashes.push({ kind: "moved-and-changed", path: target });
       if (!aside) continue;
       const copy = conflictPath(target, aside.id.slice(0, 8));
       entries.push(`${aside.mode} ${aside.id}\t${copy}`);
@@ -80,9 +81,20 @@ function unmergedIn(listing: string): Map<string, Versions> {
 }
 
 /** Where one side has moved a file, unless the other side has put a file of its own there. */
-function moveOf(name: string, side: Changes, other: Changes): { to: string; blob: Blob } | undefined {
+function moveOf(name: string, side: Changes, other: Changes): Moved | undefined {
   const move = side.moved.get(name);
   return move && !other.created.has(move.to) ? move : undefined;
+}
+
+/** What a file was before both sides moved it to this name. */
+function movedAlike(name: string, here: Changes, there: Changes): Blob | undefined {
+  return [...here.moved].find(([from, { to }]) => to === name && there.moved.get(from)?.to === name)?.[1].was;
+}
+
+function movedApart(here: Changes, there: Changes): Clash[] {
+  return [...there.moved]
+    .filter(([from, { to }]) => (here.moved.get(from)?.to ?? to) !== to)
+    .map(([, { to }]) => ({ kind: "moved-apart", path: to }));
 }
 
 function movedAndDeleted(moving: Changes, deleting: Changes): Clash[] {

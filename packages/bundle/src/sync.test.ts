@@ -85,7 +85,7 @@ const STEPS = { "/f/shared.md": note(Array.from({ length: 20 }, (_, i) => `Step 
 
 function move(kb, edit = (text) => text) {
   const text = edit(textAt(kb, "/f/shared.md"));
-  return put(kb, { "/f/shared.md": null, "/ops/new name.md": text });
+  return put(kb, { "/f/shared.md": null, "/new ops/shared.md": text });
 }
 
 test.each([
@@ -95,9 +95,9 @@ test.each([
   await using pair = await clones(folder, STEPS);
   await move(pair[moving], (text) => text.replace("Step 1 of", "First of"));
   await replace(pair[editing], "Step 7 of", "Seventh of");
-  expect((await exchange(pair)).conflicts).toEqual([]);
-  expect((await pair.a.find()).map(({ path }) => path)).toEqual(["/ops/new name.md"]);
-  expect(textAt(pair.a, "/ops/new name.md")).toMatch(/First of[\s\S]*Seventh of/);
+  expect(await exchange(pair)).toMatchObject({ conflicts: [], text: expect.stringContaining("has followed it") });
+  expect((await pair.a.find()).map(({ path }) => path)).toEqual(["/new ops/shared.md"]);
+  expect(textAt(pair.a, "/new ops/shared.md")).toMatch(/First of[\s\S]*Seventh of/);
 });
 
 test("an attachment that one side moves and the other replaces is moved and replaced", async () => {
@@ -113,8 +113,8 @@ test("a moved concept whose line both sides changed keeps both versions at its n
   await move(pair.a, (text) => text.replace("Step 7 of", "From a"));
   await replace(pair.b, "Step 7 of", "From b");
   const { conflicts } = await exchange(pair);
-  expect(conflicts).toEqual([expect.stringMatching(/^\/ops\/new name\.conflict-/)]);
-  expect(textAt(pair.a, "/ops/new name.md")).toContain("From b");
+  expect(conflicts).toEqual([expect.stringMatching(/^\/new ops\/shared\.conflict-/)]);
+  expect(textAt(pair.a, "/new ops/shared.md")).toContain("From b");
   expect(textAt(pair.a, conflicts[0])).toContain("From a");
 });
 
@@ -122,31 +122,81 @@ test("a move to a name that the other side has taken loses none of the three tex
   await using pair = await clones("", STEPS);
   await move(pair.a);
   await replace(pair.b, "Step 7 of", "Seventh of");
-  await put(pair.b, { "/ops/new name.md": note("quite another") });
+  await put(pair.b, { "/new ops/shared.md": note("quite another") });
   await exchange(pair);
   for (const text of ["Step 7 of", "Seventh of", "quite another"]) {
     expect(Object.values(snapshot(pair.a.root)).join()).toContain(text);
   }
 });
 
+test("a new note from the same template is not taken for a deleted one that moved", async () => {
+  await using pair = await clones("", STEPS);
+  await put(pair.a, { "/f/shared.md": null, "/f/other.md": `${STEPS["/f/shared.md"]}Another matter.\n` });
+  await replace(pair.b, "Step 7 of", "Seventh of");
+  const { conflicts } = await exchange(pair);
+  expect(textAt(pair.a, conflicts[0])).toContain("Seventh");
+  expect(textAt(pair.a, "/f/other.md")).not.toContain("Seventh");
+});
+
+test("edits merge where both sides made the same move, and different moves are reported", async () => {
+  await using pair = await clones("", { ...STEPS, "/x.md": note("x") });
+  await move(pair.a, (text) => text.replace("Step 1 of", "First of"));
+  await move(pair.b, (text) => text.replace("Step 7 of", "Seventh of"));
+  for (const side of ["a", "b"]) await put(pair[side], { "/x.md": null, [`/${side}.md`]: note("x") });
+  expect(await exchange(pair)).toMatchObject({
+    conflicts: [],
+    text: expect.stringContaining("delete /a.md or its twin"),
+  });
+  expect(textAt(pair.a, "/new ops/shared.md")).toMatch(/First of[\s\S]*Seventh of/);
+});
+
+test("what people write in a log or an index is kept from both sides", async () => {
+  await using pair = await clones();
+  const [log, index] = ["# Runs\n\n## 2026-12-01\n\nran 5k\n", "* [shared](shared.md)"];
+  writeFiles(pair.a.root, { "f/log.md": log });
+  await exchange(pair);
+  writeFiles(pair.a.root, { "f/log.md": `${log}\n## 2026-12-02\n\nran 6k\n`, "f/index.md": `${index} - from a\n` });
+  writeFiles(pair.b.root, { "f/log.md": `${log}\n## 2026-12-03\n\nran 7k\n`, "f/index.md": `${index} - from b\n` });
+  expect((await exchange(pair)).conflicts).toEqual([]);
+  expect(textAt(pair.a, "/f/log.md")).toBe(`${log}\n## 2026-12-03\n\nran 7k\n\n## 2026-12-02\n\nran 6k\n`);
+  expect(textAt(pair.a, "/f/index.md")).toBe(`${index} - from b\n${index} - from a\n`);
+  await put(pair.a, { "/f/shared.md": null });
+  expect(pair.a.readFile("/f/index.md")).toBeNull();
+});
+
+test("a note that Git ignores here is never overwritten by one from the remote", async () => {
+  await using pair = await clones();
+  writeFiles(pair.a.root, { ".git/info/exclude": "private/\n", "private/p.md": "mine" });
+  writeFiles(pair.b.root, { "private/p.md": "theirs" });
+  await sync(pair.b);
+  await expect(sync(pair.a)).rejects.toThrow(/private\/p\.md[\s\S]*move or remove/);
+  expect(textAt(pair.a, "/private/p.md")).toBe("mine");
+});
+
 test("a deletion that a move overrules is reported", async () => {
   await using pair = await clones("", STEPS);
   await move(pair.a);
   await put(pair.b, { "/f/shared.md": null });
-  expect((await exchange(pair)).text).toContain("the other moved to /ops/new name.md");
+  expect((await exchange(pair)).text).toContain("the other moved to /new ops/shared.md");
 });
 
-test("hidden files are shared only once a person has added them to Git", async () => {
+test("hidden files, but for Git's own, are shared only once a person has added them to Git", async () => {
   await using pair = await clones();
-  writeFiles(pair.a.root, { ".env": "A=1", ".trash/t.md": "t", ".gitattributes": "* -text", "f/new.md": note("new") });
-  git(pair.a.root, "add", ".gitattributes");
+  writeFiles(pair.a.root, {
+    ".env": "A=1",
+    ".trash/t.md": "t",
+    ".gitignore": "*.tmp",
+    ".mine": "",
+    "f/new.md": note("new"),
+  });
+  git(pair.a.root, "add", ".mine");
   await sync(pair.a);
   await sync(pair.b);
   expect(
     git(pair.b.root, "ls-files")
       .split("\n")
       .filter((name) => /^\.|new/.test(name)),
-  ).toEqual([".gitattributes", "f/new.md"]);
+  ).toEqual([".gitignore", ".mine", "f/new.md"]);
 });
 
 test("a branch that the remote lacks is refused, and the remedy joins the remote's own", async () => {

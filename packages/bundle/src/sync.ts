@@ -23,6 +23,8 @@ const ADVICE: Record<Clash["kind"], (path: string) => string> = {
     `Conflict: one side deleted a file that the other changed, which is kept as ${path}. Rename it back, or delete it.`,
   "moved-and-deleted": (path) =>
     `One side deleted a file that the other moved to ${path}. It stays: delete it if it should go.`,
+  "moved-and-changed": (path) => `One side moved a file to ${path}, and the other side's edit has followed it there.`,
+  "moved-apart": (path) => `The two sides moved one file to different places. Both stay: delete ${path} or its twin.`,
 };
 
 /** Commits the bundle, merges what the remote has, and pushes. The lock is never held over the network. */
@@ -43,7 +45,7 @@ export async function sync(kb: KnowledgeBase, onProgress?: (message: string) => 
       if (incoming === 0) return;
       const diverged = ours && (await count(`${theirs}..HEAD`)) > 0;
       const merged = diverged ? await mergeCommit(top, prefix, theirs) : { commit: theirs, clashes: [] };
-      await top.text(["merge", "--quiet", "--ff-only", merged.commit]);
+      await top.text(["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", merged.commit]);
       kb.rescan();
       result.received += incoming;
       clashes.push(...merged.clashes);
@@ -63,7 +65,7 @@ export async function sync(kb: KnowledgeBase, onProgress?: (message: string) => 
     received + sent ? `Received ${plural(received, "commit")} and sent ${sent}.` : `Up to date with ${remote}.`,
     ...clashes.map(({ kind, path }) => ADVICE[kind](path)),
   ];
-  const conflicts = clashes.filter(({ kind }) => kind !== "moved-and-deleted").map(({ path }) => path);
+  const conflicts = clashes.filter(({ kind }) => !kind.startsWith("moved-")).map(({ path }) => path);
   return { text: lines.join("\n"), ...result, conflicts };
 }
 
