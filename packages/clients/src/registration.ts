@@ -53,7 +53,13 @@ export function unregister(slot: Slot, text: string, scaffold?: Scaffold): strin
   const config = parseConfig(text, format);
   const key = slot.key(config);
   if (!isOurs(valueAt(config, ...key, SERVER_NAME))) return text;
-  const result = withValue(text, format, [...key, SERVER_NAME], undefined);
+  const unlisted = (slot.allowLists?.(config) ?? []).reduce((current, path) => {
+    const names = stringsAt(config, ...path);
+    // An empty list would let every server in.
+    const others = names.filter((name) => name !== SERVER_NAME);
+    return others.length > 0 && others.length < names.length ? withValue(current, format, path, others) : current;
+  }, text);
+  const result = withValue(unlisted, format, [...key, SERVER_NAME], undefined);
   if (!scaffold) return result;
 
   const path = scaffold.path.length > 0 ? scaffold.path : key.slice(0, 1);
@@ -124,5 +130,13 @@ function corrections(slot: Slot, config: Table, launch: Launch): (Field & { faul
       .filter((path) => stringsAt(config, ...path).includes(SERVER_NAME))
       .map((path) => ({ path, value: stringsAt(config, ...path).filter((name) => name !== SERVER_NAME) })),
   ];
-  return [...fields, ...switches.map((field) => ({ ...field, fault: `${field.path.at(-1)} switches it off` }))];
+  const admissions = (slot.allowLists?.(config) ?? [])
+    .map((path) => ({ path, names: stringsAt(config, ...path) }))
+    .filter(({ names }) => !names.includes(SERVER_NAME))
+    .map(({ path, names }) => ({ path, value: [...names, SERVER_NAME], fault: `${path.join(".")} leaves it out` }));
+  return [
+    ...fields,
+    ...switches.map((field) => ({ ...field, fault: `${field.path.at(-1)} switches it off` })),
+    ...admissions,
+  ];
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { stringsAt, type Table, valueAt } from "./document.ts";
+import { isTable, stringsAt, type Table, valueAt } from "./document.ts";
 import { claudeCodeFile, claudeFolder } from "./known/claude-code.ts";
 import { claudeDesktopFile } from "./known/claude-desktop.ts";
 import { codexFolder } from "./known/codex.ts";
@@ -51,6 +51,8 @@ export interface Slot {
   key(config: Table): string[];
   /** The lists, from the top of the file, that switch a server off by name. */
   blockLists?: string[][];
+  /** The lists, from the top of the file, that as they stand let only the servers named in them in. */
+  allowLists?(config: Table): string[][];
   fields(launch: Launch, entry: Table): Field[];
 }
 
@@ -71,6 +73,7 @@ export function clientSlot(machine: Machine, client: Registrable): Slot {
         file: join(geminiFolder(machine), "settings.json"),
         key,
         blockLists: [["mcp", "excluded"]],
+        allowLists: (config) => (stringsAt(config, "mcp", "allowed").length > 0 ? [["mcp", "allowed"]] : []),
         fields: (launch) => [...start(launch), ...patient(launch), ...references(launch), timeout("timeout", 1000)],
       };
     case "codex":
@@ -103,7 +106,12 @@ export function clientSlot(machine: Machine, client: Registrable): Slot {
 export function profileSlot({ harness, file, key }: Profile): Slot {
   const common = (launch: Launch) => [...start(launch), ...patient(launch)];
   return harness === "hermes"
-    ? { file, key: () => [key], fields: (launch) => [...common(launch), ...references(launch), timeout("timeout", 1)] }
+    ? {
+        file,
+        key: () => [key],
+        allowLists: (config) => hermesAllowLists(config, key),
+        fields: (launch) => [...common(launch), ...references(launch), timeout("timeout", 1)],
+      }
     : {
         file,
         key: () => [key],
@@ -118,6 +126,14 @@ export function installedClients(machine: Machine): Registrable[] {
     const { file } = clientSlot(machine, client);
     return existsSync(file) || existsSync(client === "claude-code" ? claudeFolder(machine) : dirname(file));
   });
+}
+
+/** Once a platform's toolsets name one MCP server, Hermes leaves out the rest. Chat platforms are the user's to open. */
+function hermesAllowLists(config: Table, key: string): string[][] {
+  const path = ["platform_toolsets", "cli"];
+  const isServer = (name: string) =>
+    isTable(valueAt(config, key, name)) && valueAt(config, key, name, "enabled") !== false;
+  return stringsAt(config, ...path).some(isServer) ? [path] : [];
 }
 
 const stdio: Field = { path: ["type"], value: "stdio" };

@@ -55,3 +55,9 @@ function commaAfter(text: string, member: Span, braces: Braces): number | undefi
   const gap = COMMA.exec(text.slice(member.end, braces.end))?.[0];
   return gap === undefined ? undefined : member.end + gap.length - 1;
 }
+
+/** Adds a member in the layout of those that are there. */
+export function appendMember(text: string, braces: Braces, member: string): string {
+  const last = braces.members.at(-1);
+  return addMember(text, braces, member, last && isSpread(text, braces) ? indentAt(text, last.start) : undefined);
+}

@@ -1,6 +1,6 @@
 import { eolOf } from "@librarian/okf/encoding";
 import { type Node, parseTree } from "jsonc-parser";
-import { addMember, type Braces, isSpread, removeMember } from "./braces.ts";
+import { addMember, appendMember, type Braces, isSpread, removeMember } from "./braces.ts";
 import { appendLines, type Editor, indentAt, splice } from "./splice.ts";
 
 /** JSON with comments. New text follows the indentation of the file. */
@@ -27,6 +27,11 @@ export const jsonEditor: Editor = {
   remove(text, path) {
     const holder = locate(text, path.slice(0, -1)) as Node;
     return removeMember(text, bracesOf(holder), indexOf(holder, path.at(-1)));
+  },
+
+  items: {
+    append: (text, path, name) => appendMember(text, bracesOf(locate(text, path) as Node), JSON.stringify(name)),
+    remove: (text, path, index) => removeMember(text, bracesOf(locate(text, path) as Node), index),
   },
 };
 

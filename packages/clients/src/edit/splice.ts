@@ -9,6 +9,11 @@ export interface Editor {
   insert(text: string, path: string[], value: unknown): string;
   replace(text: string, path: string[], value: unknown): string;
   remove(text: string, path: string[]): string;
+  /** Edits of one item of a list that stays non-empty, which keep the list's layout and comments. */
+  items?: {
+    append(text: string, path: string[], name: string): string;
+    remove(text: string, path: string[], index: number): string;
+  };
 }
 
 export function splice(text: string, start: number, end: number, inserted = ""): string {

@@ -2,6 +2,7 @@ import { withEol } from "@librarian/okf/encoding";
 import { UserError } from "@librarian/okf/problem";
 import { type Format, isTable, parseConfig, type Table, valueAt } from "../document.ts";
 import { jsonEditor } from "./json.ts";
+import type { Editor } from "./splice.ts";
 import { tomlEditor } from "./toml.ts";
 import { yamlEditor } from "./yaml.ts";
 
@@ -25,7 +26,10 @@ export function withValue(text: string, format: Format, path: string[], value: u
   try {
     const editor = EDITORS[format];
     const method = present === undefined ? editor.insert : editor.replace;
-    const result = value === undefined ? editor.remove(text, path) : method(text, place, nested);
+    const result =
+      value === undefined
+        ? editor.remove(text, path)
+        : (withOneItem(editor, text, path, present, value) ?? method(text, place, nested));
     const after = parseConfig(result, format);
     const landed = Bun.deepEquals(valueAt(after, ...path), value);
     if (landed && Bun.deepEquals(without(after, path), without(before, path))) return result;
@@ -33,6 +37,15 @@ export function withValue(text: string, format: Format, path: string[], value: u
     // The refusal below says all that the user can act on.
   }
   throw new UserError(`${path.join(".")} cannot be changed alone (an alias or a repeated key may be in the way)`);
+}
+
+/** Where a list only gains a last name or loses one item, the text with just that done. */
+function withOneItem({ items }: Editor, text: string, path: string[], old: unknown, list: unknown): string | undefined {
+  if (!items || !Array.isArray(old) || !Array.isArray(list) || old.length === 0 || list.length === 0) return undefined;
+  const last = list.at(-1);
+  if (typeof last === "string" && Bun.deepEquals(list.slice(0, -1), old)) return items.append(text, path, last);
+  const gone = old.findIndex((_, at) => Bun.deepEquals(old.toSpliced(at, 1), list));
+  return gone < 0 ? undefined : items.remove(text, path, gone);
 }
 
 /** How many of the keys before the last lead to tables. */

@@ -1,6 +1,17 @@
 import { eolOf } from "@librarian/okf/encoding";
-import { isCollection, isMap, isNode, isPair, isScalar, type Pair, parseDocument, stringify, type YAMLMap } from "yaml";
-import { addMember, type Braces, isSpread, removeMember } from "./braces.ts";
+import {
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  type Pair,
+  parseDocument,
+  stringify,
+  type YAMLMap,
+  type YAMLSeq,
+} from "yaml";
+import { appendMember, type Braces, removeMember } from "./braces.ts";
 import { appendLines, type Editor, indentAt, lineEnd, lineStart, removeLines, type Span, splice } from "./splice.ts";
 
 /** YAML, changed in place: writing the parsed document out again would re-indent and re-wrap the user's lines. */
@@ -13,10 +24,7 @@ export const yamlEditor: Editor = {
     if (!last && path.length > 1) return yamlEditor.replace(text, path.slice(0, -1), { [key]: value });
     if (!last) return splice(text, spanOf(text, map).start, spanOf(text, map).end, block(text, key, value, ""));
     const { start, end } = spanOf(text, last);
-    if (map.flow) {
-      const braces = bracesOf(text, map);
-      return addMember(text, braces, flow(key, value), isSpread(text, braces) ? indentAt(text, start) : undefined);
-    }
+    if (map.flow) return appendMember(text, bracesOf(text, map), flow(key, value));
     const indent = indentAt(text, start);
     return splice(text, lineEnd(text, end), lineEnd(text, end), eolOf(text) + indent + block(text, key, value, indent));
   },
@@ -41,11 +49,37 @@ export const yamlEditor: Editor = {
     // A key with nothing under it would be null.
     return map.items.length === 1 && path.length > 1 ? yamlEditor.replace(shorter, path.slice(0, -1), {}) : shorter;
   },
+
+  items: {
+    append(text, path, name) {
+      const list = nodeAt(text, path) as YAMLSeq;
+      const item = stringify(name, { version: "1.1" }).trimEnd();
+      if (list.flow) return appendMember(text, bracesOf(text, list), item);
+      const { start, end } = spanOf(text, list.items.at(-1));
+      return splice(
+        text,
+        lineEnd(text, end),
+        lineEnd(text, end),
+        eolOf(text) + text.slice(lineStart(text, start), start) + item,
+      );
+    },
+    remove(text, path, index) {
+      const list = nodeAt(text, path) as YAMLSeq;
+      if (list.flow) return removeMember(text, bracesOf(text, list), index);
+      const { start, end } = spanOf(text, list.items[index]);
+      return removeLines(text, { start: text.lastIndexOf("-", start - 1), end });
+    },
+  },
 };
 
-function mapAt(text: string, path: string[]): YAMLMap | undefined {
+function nodeAt(text: string, path: string[]): unknown {
   let node: unknown = parseDocument(text, { uniqueKeys: false }).contents;
   for (const key of path) node = isMap(node) ? node.items[indexOf(node, key)]?.value : undefined;
+  return node;
+}
+
+function mapAt(text: string, path: string[]): YAMLMap | undefined {
+  const node = nodeAt(text, path);
   return isMap(node) ? node : undefined;
 }
 
@@ -63,8 +97,8 @@ function spanOf(text: string, node: unknown): Span {
   return { start, end: text.slice(0, end).replace(keepsBlankLines ? /\r?\n$/ : /(?<=\S)\s+$/, "").length };
 }
 
-function bracesOf(text: string, map: YAMLMap): Braces {
-  return { ...spanOf(text, map), members: map.items.map((pair) => spanOf(text, pair)) };
+function bracesOf(text: string, collection: YAMLMap | YAMLSeq): Braces {
+  return { ...spanOf(text, collection), members: collection.items.map((item) => spanOf(text, item)) };
 }
 
 function flow(key: string, value: unknown): string {

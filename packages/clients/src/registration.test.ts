@@ -1,0 +1,39 @@
+import { expect, test } from "bun:test";
+import { inspect, register, unregister } from "./registration.ts";
+import { clientSlot, profileSlot } from "./slots.ts";
+
+const launch = {
+  command: "bun",
+  args: ["/l/dist/librarian.js", "mcp"],
+  env: { LIBRARIAN_HOME: "/h" },
+  patientEnv: {},
+  forward: [],
+};
+const hermes = profileSlot({ harness: "hermes", file: "/h/config.yaml", key: "mcp_servers" });
+const gemini = clientSlot({ home: "/h", env: {}, platform: "linux" }, "gemini");
+const GITHUB = "mcp_servers:\n  github: {command: gh}\n";
+
+test.each([
+  ["Hermes's, in one line", hermes, `platform_toolsets:\n  cli: [web, github] # mine\n${GITHUB}`],
+  [
+    "Hermes's, a name a line",
+    hermes,
+    `platform_toolsets:\n  cli:\n    - web # search\n    # for work\n    - github\n${GITHUB}`,
+  ],
+  [
+    "Gemini's",
+    gemini,
+    '{\n  "mcp": { "allowed": [\n    "fs" // mine\n  ] },\n  "mcpServers": {\n    "fs": {}\n  }\n}\n',
+  ],
+])("Librarian joins an allow-list and leaves it as it was: %s", (_name, slot, text) => {
+  const registered = register(slot, text, launch);
+  expect(inspect(slot, registered, launch)).toEqual({ state: "present", faults: [] });
+  const struck = registered.replace(/(?<=- |, |")librarian(?=[\]\n]|"[^:])/, "other");
+  expect(inspect(slot, struck, launch).faults).toEqual([expect.stringContaining("leaves it out")]);
+  expect(unregister(slot, registered)).toBe(text);
+});
+
+test("Hermes's toolsets are left alone while they name no server, since Librarian's name would shut the rest out", () => {
+  const toolsets = "platform_toolsets:\n  cli: [web, terminal]\n";
+  expect(register(hermes, toolsets + GITHUB, launch)).toStartWith(toolsets);
+});
