@@ -1,5 +1,6 @@
 import type { Edit } from "@librarian/bundle";
-import { instant } from "@librarian/okf";
+import { instant, replaceBody } from "@librarian/okf";
+import { editBytes } from "@librarian/okf/encoding";
 import { clip, oneLine, plural } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
 import { withFields } from "../concept-file.ts";
@@ -42,7 +43,7 @@ export function fileNote(shelf: Shelf, request: NoteRequest): Promise<string> {
   });
 }
 
-/** The edits by which a note confirms its doubtful twins, which gain its topic and tags. With none, it is refused. */
+/** The edits by which a note confirms its doubtful twins, which gain its wording, topic and tags. With none, it is refused. */
 function confirmations(shelf: Shelf, note: Note, twins: Stored<Note>[]): Edit[] {
   const shown = twins.filter((twin) => !twin.deprecated);
   const doubtful = note.basis === "observed" ? shown.filter((twin) => twin.basis === "inferred" || twin.stale) : [];
@@ -54,10 +55,12 @@ function confirmations(shelf: Shelf, note: Note, twins: Stored<Note>[]): Edit[] 
     );
   }
   const generated = { by: shelf.actor, at: instant(shelf.kb.now()) };
-  return doubtful.map(({ path, bytes, tags }) => {
+  return doubtful.map(({ path, bytes, tags, claim }) => {
     const added = note.tags.filter((tag) => !tags.includes(tag));
     const labels = { ...(note.topic && { topic: note.topic }), ...(added.length > 0 && { tags: [...tags, ...added] }) };
-    const after = withFields(bytes, { ...labels, basis: "observed", possibly_stale: null, generated });
+    // Twins may differ in case, and that may be the very correction: `userId` for `userID`.
+    const worded = claim === note.claim ? bytes : editBytes(bytes, (text) => replaceBody(text, note.claim));
+    const after = withFields(worded, { ...labels, basis: "observed", possibly_stale: null, generated });
     return { path, before: bytes, after };
   });
 }

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { approveProposal } from "@librarian/bundle/proposals";
 import { snapshot } from "../../../../test/support/scratch.ts";
 import { openShelf } from "../shelf.fixture.ts";
+import { redundantNotes } from "./redundant.ts";
 
 test("a note is a concept that memory's search finds, and is filed once", async () => {
   await using shelf = openShelf();
@@ -14,6 +15,20 @@ test("a note is a concept that memory's search finds, and is filed once", async 
   expect(await shelf.note("Bots need an invitation.", { allow_duplicate: true })).toContain("-2.md");
   await expect(shelf.note(" ")).rejects.toThrow("empty");
   await expect(shelf.note("鍵".repeat(3000))).rejects.toThrow("8 KiB");
+});
+
+test("case counts in names and flags: a confirmation takes the new wording, and compaction keeps both", async () => {
+  await using shelf = openShelf();
+  await shelf.note("Pass the id as userID.", { basis: "inferred" });
+  expect(await shelf.note("Pass the id as userId.")).toContain("Confirmed");
+  for (const flag of ["-r", "-R"]) await shelf.note(`Use ${flag} to recurse.`, { allow_duplicate: true });
+  const [server] = await shelf.playbooks.servers();
+  expect(server.notes.map(({ claim }) => claim).sort()).toEqual([
+    "Pass the id as userId.",
+    "Use -R to recurse.",
+    "Use -r to recurse.",
+  ]);
+  expect(redundantNotes(server)).toEqual([]);
 });
 
 test("secrets are redacted from notes, seeds and manifests, and the reply says so", async () => {

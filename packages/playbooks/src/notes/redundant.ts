@@ -35,6 +35,7 @@ export function redundantNotes(server: Server): Redundant[] {
 
 function relation(note: Note, keeper: Note): string | undefined {
   const [claim, other] = [plainClaim(note.claim), plainClaim(keeper.claim)];
+  if (differInCase(note.claim, keeper.claim)) return undefined;
   if (claim === other) return "a duplicate";
   if (note.kind !== keeper.kind) return undefined;
   const [own, theirs] = [new Set(words(claim)), new Set(words(other))];
@@ -47,6 +48,17 @@ function relation(note: Note, keeper: Note): string | undefined {
   const sameSubject = own.intersection(theirs).size >= Math.min(own.size, theirs.size) / 2;
   if (isLater && note.stale && !keeper.stale && sameSubject) return "possibly stale, and superseded by a later note";
   return undefined;
+}
+
+/** Whether two claims spell a flag or a name in different cases, as `-r` and `-R`, or `userId` and `userID`. */
+function differInCase(claim: string, other: string): boolean {
+  const [own = [], theirs = []] = [claim, other].map((text): string[] => text.match(/(?<![\w-])-\w+|\w+/g) ?? []);
+  const isCode = (word: string): boolean => /^-|[a-z][A-Z]/.test(word);
+  return own.some(
+    (word) =>
+      !theirs.includes(word) &&
+      theirs.some((twin) => twin.toLowerCase() === word.toLowerCase() && [word, twin].some(isCode)),
+  );
 }
 
 /** Whether the other claim has all of this one's words and symbols, in order: "a, not b" is not "b, not a". */
