@@ -69,8 +69,18 @@ export function withoutValues<T>(sent: T, variables: string[], env: Environment)
   const pattern = new RegExp(longestFirst.map((value) => RegExp.escape(value)).join("|"), "g");
   return JSON.parse(JSON.stringify(sent), function (this: object, key, inner) {
     if (typeof inner !== "string" || (isStructure(this, key) && !names.has(inner))) return inner;
-    return inner.replace(pattern, (value) => `[env:${names.get(value)}]`);
+    return inner.replace(pattern, (value) => placeholder(names.get(value) ?? ""));
   });
+}
+
+/** The variable whose placeholder an agent has copied from a result into its arguments, if any. */
+export function placeholderIn(args: Record<string, unknown>, variables: string[]): string | undefined {
+  const text = JSON.stringify(args);
+  return variables.find((name) => text.includes(placeholder(name)));
+}
+
+function placeholder(name: string): string {
+  return `[env:${name}]`;
 }
 
 /** A value such as "postgres" must not rename a tool or spoil an image. */

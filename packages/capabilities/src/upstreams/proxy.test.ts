@@ -52,6 +52,7 @@ test("a variable reaches the server, but its value is never shown or stored", as
   await using proxy = proxyOf(shelf);
   const shown = [await proxy.tools(), await proxy.say("db__echo", { text: upstream.url })];
   expect(shown[1]).toMatch(/^1: \[env:DB_URL\] \[(hidden|env:DB_KEY)\]$/);
+  expect(await proxy.say("db__echo", { text: shown[1] })).toMatch(/^Error: nothing was sent.*DB_URL/);
   upstream.fault = 401;
   shown.push(
     await proxy.say("db__echo", { text: "hi" }),

@@ -4,7 +4,7 @@ import { messageOf } from "@librarian/okf/problem";
 import { z } from "zod";
 import { readState, writeJson } from "../catalog/json-file.ts";
 import type { Environment } from "../options.ts";
-import { withoutValues } from "./policy.ts";
+import { placeholderIn, withoutValues } from "./policy.ts";
 import { boundedResult, type ToolResult } from "./tools.ts";
 
 export interface Timing {
@@ -90,6 +90,12 @@ export class Upstream {
   /** Calls a tool. A failure is a result that starts with `Error:`, since the fault is not Librarian's. */
   async call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<ToolResult> {
     const { variables, env, timing } = this.setup;
+    // A file that was read and is now written back would lose the value for good.
+    const hidden = placeholderIn(args, variables);
+    if (hidden) {
+      const text = `Error: nothing was sent, since the arguments hold the placeholder for the hidden value of ${hidden}. Leave that part out. If the value is no secret, a person can write it in mcp.json in place of the variable.`;
+      return { content: [{ type: "text", text }] };
+    }
     const reused = this.#server?.usable;
     let server: RemoteServer | undefined;
     this.#calls++;
