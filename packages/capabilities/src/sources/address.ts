@@ -3,6 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { UserError } from "@librarian/okf/problem";
 import { usableSlug } from "../catalog/id.ts";
 import type { Environment } from "../options.ts";
+import { installedFolders } from "./folder.ts";
 import { repositoryName } from "./git.ts";
 import { isRemoteAddress } from "./open.ts";
 import { type SourceDefinition, withoutCredentials } from "./source.ts";
@@ -37,9 +38,8 @@ export function sourceAt(address: string, cwd: string): SourceDefinition {
 
 /** One source for the skill folders of all the user's MCP clients. */
 export async function installedSource(home: string, env: Environment): Promise<SourceDefinition> {
-  const { skillFolders } = await import("@librarian/clients");
-  const paths = skillFolders({ home, env, platform: process.platform }).map(({ path }) => path);
-  if (paths.length === 0) throw new UserError("No MCP client here has a skill folder. Give the folder's path instead.");
+  if ((await installedFolders(home, env)).length === 0)
+    throw new UserError("No MCP client here has a skill folder. Give the folder's path instead.");
   // Librarian's own routing skill would only send an agent back to Librarian.
-  return { id: "installed", type: "folder", paths, update: "auto", exclude: ["librarian"] };
+  return { id: "installed", type: "folder", installed: true, update: "auto", exclude: ["librarian"] };
 }

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { sha256 } from "@librarian/bundle/disk";
 import { UserError } from "@librarian/okf/problem";
 import { isLitter, isSafePath, listFiles } from "../catalog/files.ts";
+import type { Environment } from "../options.ts";
 import { declaresServer } from "./offer.ts";
 import type { Tree, TreeEntry } from "./tree.ts";
 
@@ -44,6 +45,12 @@ export function folderTree(folder: string, seen: Set<string>): Tree {
     read: async (wanted) => wanted.map(({ path }) => readFileSync(join(folder, path))),
     urlOf: () => undefined,
   };
+}
+
+/** The skill folders that the user's clients have now. A plugin's folder moves with each of its versions. */
+export async function installedFolders(home: string, env: Environment): Promise<string[]> {
+  const { skillFolders } = await import("@librarian/clients");
+  return skillFolders({ home, env, platform: process.platform }).map(({ path }) => path);
 }
 
 function isComponent(folder: string, child: Dirent): boolean {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
 import { repository, shelfWith, skill, statuses } from "../catalog.fixture.ts";
-import { sourceAt } from "./address.ts";
+import { installedSource, sourceAt } from "./address.ts";
 import { declareSource, readSources } from "./source.ts";
 
 test("installed skill folders are read, never written, and a skill linked into two of them comes once", async () => {
@@ -27,6 +27,18 @@ test("installed skill folders are read, never written, and a skill linked into t
   writeFiles(HOME, { ".agents/skills/shared/SKILL.md": skill("shared", "Edited.") });
   await shelf.sync({ apply: true });
   expect(shelf.catalog.get("installed-shared").description).toBe("Edited.");
+});
+
+test("the installed source follows the clients' folders as they come and go, and a removal names overrides", async () => {
+  const HOME = scratch({ ".claude/skills/a/SKILL.md": skill("a"), ".claude/skills/b/SKILL.md": skill("b") });
+  const shelf = shelfWith({ "sources/installed.json": await installedSource(HOME, {}) }, { env: { HOME } });
+  await shelf.sync({ apply: true });
+  writeFiles(shelf.catalog.get("installed-b").folder, { "overrides/mine.md": "mine" });
+  rmSync(join(HOME, ".claude"), { recursive: true });
+  writeFiles(HOME, { ".cursor/skills/a/SKILL.md": skill("a", "Moved."), ".cursor/skills/c/SKILL.md": skill("c") });
+  const report = await shelf.sync({ apply: true });
+  expect(statuses(report)).toEqual({ "installed-a": "update+", "installed-b": "removed", "installed-c": "new+" });
+  expect(report.sources[0].items[1].detail).toContain("Your overrides/");
 });
 
 describe("definitions", () => {

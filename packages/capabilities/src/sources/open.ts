@@ -1,8 +1,9 @@
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { sha256 } from "@librarian/bundle/disk";
 import { messageOf, UserError } from "@librarian/okf/problem";
 import { type CapabilityOptions, cacheFolder } from "../options.ts";
-import { folderTree } from "./folder.ts";
+import { folderTree, installedFolders } from "./folder.ts";
 import { fetchTree, githubRemote, type Remote } from "./git.ts";
 import type { Link } from "./report.ts";
 import { type Source, withoutCredentials } from "./source.ts";
@@ -40,7 +41,8 @@ export async function openSource(source: Source, declared: Source[], options: Ca
   }
   if (source.type === "folder") {
     const seen = new Set<string>();
-    for (const path of source.paths)
+    const installed = source.installed ? await installedFolders(options.env.HOME ?? homedir(), options.env) : [];
+    for (const path of [...source.paths, ...installed])
       await attempt(async () => opened.trees.push(folderTree(local(path, options), seen)));
   } else if (source.type === "github") {
     await attempt(async () => opened.trees.push(await fetch(githubRemote(source.repository, source.ref))));

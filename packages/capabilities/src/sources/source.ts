@@ -37,7 +37,14 @@ const common = {
 const sourceSchema = z.discriminatedUnion("type", [
   z.looseObject({ ...common, type: z.literal("github"), repository, ref }),
   z.looseObject({ ...common, type: z.literal("git"), url: z.string().min(1), ref }),
-  z.looseObject({ ...common, type: z.literal("folder"), paths: z.array(z.string().min(1)).min(1) }),
+  z
+    .looseObject({
+      ...common,
+      type: z.literal("folder"),
+      paths: z.array(z.string().min(1)).default([]),
+      installed: z.boolean().default(false),
+    })
+    .refine(({ paths, installed }) => installed || paths.length > 0, { path: ["paths"], error: "must name a folder" }),
   z.looseObject({
     ...common,
     type: z.literal("web-catalog"),
@@ -102,5 +109,6 @@ export function withoutCredentials(text: string): string {
 /** Where a source points, for a person to read. */
 export function addressOf(source: Source): string {
   if (source.type === "github") return `github.com/${source.repository}`;
-  return source.type === "folder" ? source.paths.join(", ") : withoutCredentials(source.url);
+  if (source.type !== "folder") return withoutCredentials(source.url);
+  return [...source.paths, ...(source.installed ? ["your clients' skill folders"] : [])].join(", ");
 }

@@ -119,7 +119,8 @@ async function syncSource(source: Source, run: Run): Promise<SourceReport> {
       if (await areCopies(source, first, candidate)) continue;
       const place = first.tree === found.tree ? first.path : `${first.tree.origin.repository}/${first.path}`;
       const choice = source.type === "folder" ? "paths" : "roots";
-      const detail = `${place || "The top folder"} has this id too, and is used. Narrow \`${choice}\` to one of them.`;
+      const remedy = source.installed ? "Rename or delete one of them." : `Narrow \`${choice}\` to one of them.`;
+      const detail = `${place || "The top folder"} has this id too, and is used. ${remedy}`;
       items.set({ ...item, status: "collision", detail }, undefined);
       continue;
     }
@@ -224,6 +225,7 @@ function goneItem(holder: Holder, offered: Map<SyncItem, string | undefined>): S
       ([item, other]) => (likeness && other === likeness) || (item.path === path && item.repository === repository),
     ) ?? [];
   const cause = successor ? `It is now ${successor.id}.` : "The source no longer offers it.";
+  const yours = existsSync(join(holder.folder, "overrides")) ? " Your overrides/ are in it: move them first." : "";
   return {
     id: holder.id,
     status: successor ? "renamed" : "removed",
@@ -231,7 +233,7 @@ function goneItem(holder: Holder, offered: Map<SyncItem, string | undefined>): S
     repository,
     path,
     localRevision: revision?.value,
-    detail: `${cause} This copy stays until you delete ${holder.folder}.`,
+    detail: `${cause} This copy stays until you delete ${holder.folder}.${yours}`,
   };
 }
 
