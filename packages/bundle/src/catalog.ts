@@ -9,7 +9,7 @@ import type { Citation } from "./sources.ts";
 import type { Entry, FileProblem, GraphLink, Selection, Survey } from "./types.ts";
 
 /** Changes when these tables, or what is read from a file into them, do. */
-export const CATALOG_VERSION = 2;
+export const CATALOG_VERSION = 3;
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature TEXT) WITHOUT ROWID;

@@ -12,7 +12,8 @@ export function toDocument(
 ): SearchDocument {
   const labels = labelsOf(concept);
   // Broken frontmatter is searched as text, since its fields may not all have been read. So is what may not be any.
-  const from = concept.problems.some(({ severity }) => severity === "error") ? 0 : concept.bodyStart;
+  const doubtful = concept.problems.some(({ severity }) => severity === "error");
+  const head = { heading: "", text: doubtful ? concept.text.slice(0, concept.bodyStart) : "", offset: 0 };
   return {
     id: concept.path,
     title: [concept.title, ...concept.aliases].join(", "),
@@ -20,7 +21,7 @@ export function toDocument(
     tags: concept.tags,
     labels,
     weight: (concept.status === "deprecated" ? 0.5 : 1) * (labels.includes(BOOK_LABEL) ? 0.7 : 1),
-    passages: toPassages(sections(concept.text, headings, from)),
+    passages: toPassages([head, ...sections(concept.text, headings, concept.bodyStart)]),
   };
 }
 

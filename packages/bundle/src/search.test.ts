@@ -69,3 +69,9 @@ test("a hit keeps the lines of its code", async () => {
   const { hits } = await kb.search({ text: "make", limit: 1 });
   expect(printHits(hits, "make", 100)).toEndWith("\n   Run:\n   ```sh\n   make one\n   make two\n   ```");
 });
+
+test("a note with no type shows its text without its properties, which are still found", async () => {
+  await using kb = open({ "a.md": "---\nauthor: Wombat\n---\nA kiwi.\n" });
+  expect((await kb.search({ text: "kiwi", limit: 1 })).hits[0].passage).toBe("A kiwi.");
+  expect(await found(kb, "wombat")).toEqual(["/a.md"]);
+});
