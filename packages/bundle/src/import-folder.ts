@@ -73,7 +73,7 @@ export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOp
 
 /** An index of nothing but headings and entries, as OKF writes them. */
 function isListing(text: string): boolean {
-  return text.split("\n").every((line) => /^(?:\s*$|#|\s*[-*] \[[^\]]*\]\([^)]*\)\s*(?:$|- ))/.test(line));
+  return text.split("\n").every((line) => /^(?:\s*$|#{1,6}\s|\s*[-*] \[[^\]]*\]\([^)]*\)\s*(?:$|- ))/.test(line));
 }
 
 function unreserved(path: string): string {

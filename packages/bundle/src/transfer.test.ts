@@ -161,6 +161,7 @@ describe("a folder of Markdown", () => {
       "main.c": "int main;",
       "docs/index.md": "# Docs\n\nReal prose.\n",
       "list/index.md": "# List\n\n* [Home](../Home.md)\n",
+      "todo/index.md": "* [Home](../Home.md)\n#todo call the bank\n",
       "keys.md": "export API_KEY=made-up-1234567\n",
       ".obsidian/x.md": "",
     });
@@ -173,6 +174,7 @@ describe("a folder of Markdown", () => {
       "/vault/a b.png": "1",
       "/vault/img/c d.png": "2",
       "/vault/docs/index-imported.md": "# Docs\n\nReal prose.\n",
+      "/vault/todo/index-imported.md": "* [Home](../Home.md)\n#todo call the bank\n",
       "/vault/keys.md": "export API_KEY=[REDACTED]\n",
     });
     expect(reasons.join("\n")).toMatch(/redacted in 1 file \(\/keys.md.*\/docs\/index.md.*\/main.c/s);
