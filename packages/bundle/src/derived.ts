@@ -3,6 +3,7 @@ import {
   addLogEntry,
   emptyIndex,
   findLinks,
+  handWritten,
   type IndexEntry,
   linkedPath,
   MAX_CONCEPT_BYTES,
@@ -14,13 +15,16 @@ import { editBytes } from "@librarian/okf/encoding";
 import { clip, oneLine, plural } from "@librarian/okf/page";
 import { toConcept } from "./concept.ts";
 import { namesIn, readBytes, sameBytes } from "./disk.ts";
+import { nameOf } from "./links.ts";
 import { foldersOf, isConceptPath, isHidden, isInbox, locate, statOf } from "./paths.ts";
+import { afterMove } from "./relink.ts";
 import type { Change, Concept, Edit, Entry } from "./types.ts";
 
 /** An edit with both sides parsed. */
 interface Revision {
   path: string;
   summary?: string;
+  movedFrom?: string;
   old: Concept | null;
   now: Concept | null;
 }
@@ -29,37 +33,49 @@ interface Revision {
 export function derivedEdits(root: string, change: Change, date: string): Edit[] {
   const revisions = change.edits
     .filter(({ path }) => isConceptPath(path))
-    .map(({ path, summary, before, after }) => ({
+    .map(({ path, summary, movedFrom, before, after }) => ({
       path,
       summary,
+      movedFrom,
       old: before && toConcept(path, before),
       now: after && toConcept(path, after),
     }));
-  const log = editOf(root, "/log.md", (text) =>
-    logLines(change, revisions).reduceRight((result, line) => addLogEntry(result, { date, text: line }), text ?? ""),
+  const { edits, displaced } = indexEdits(
+    root,
+    revisions.filter(({ path }) => !isInbox(path)),
   );
-  const listed = revisions.filter(({ path }) => !isInbox(path));
-  return [...indexEdits(root, listed), ...(log ? [log] : [])];
+  // History does not hold indexes, so the log is where a person's own wording of an entry survives.
+  const kept = [...displaced].map(([path, words]) => `**Update** The index entry of \`${path}\` was: ${words}`);
+  const lines = [...logLines(change, revisions), ...kept];
+  const log = editOf(root, "/log.md", (text) =>
+    lines.reduceRight((result, line) => addLogEntry(result, { date, text: line }), text ?? ""),
+  );
+  return [...edits, ...(log ? [log] : [])];
 }
 
 /** The edits that take deleted concepts out of their indexes, with no word in the log. */
-export function unlistingEdits(root: string, deletions: Edit[]): Edit[] {
+export function unlistingEdits(root: string, paths: string[]): Edit[] {
   return indexEdits(
     root,
-    deletions.map(({ path }) => ({ path, old: null, now: null })),
-  );
+    paths.map((path) => ({ path, old: null, now: null })),
+  ).edits;
 }
 
 /** Works from the deepest folder up, since a folder is listed in its parent for as long as it has an index. */
-function indexEdits(root: string, revisions: Revision[]): Edit[] {
+function indexEdits(root: string, revisions: Revision[]): { edits: Edit[]; displaced: Map<string, string> } {
   const byFolder = Map.groupBy(revisions, ({ path }) => posix.dirname(path));
   const folders = [...new Set(revisions.flatMap(({ path }) => foldersOf(path)))].sort((a, b) => b.length - a.length);
+  const deleted = new Set(revisions.flatMap(({ path, now }) => (now ? [] : path)));
+  const moves = new Map(
+    revisions.flatMap(({ path, movedFrom = "", now }) => (now && deleted.has(movedFrom) ? [[movedFrom, path]] : [])),
+  );
   const edits: Edit[] = [];
+  const displaced = new Map<string, string>();
   for (const folder of folders) {
     const indexPath = posix.join(folder, "index.md");
     const here = byFolder.get(folder) ?? [];
     const below = edits.filter(({ path, before, after }) => foldersOf(path)[1] === folder && !(before && after));
-    if (here.length + below.length === 0) continue;
+    if (here.length + below.length + moves.size === 0) continue;
     const present = [
       ...here.flatMap(({ old, now }) => (now ? [{ ...conceptEntry(now), rewrite: isRenamed(old, now) }] : [])),
       ...below.filter(({ after }) => after).map(({ path }) => folderEntry(path)),
@@ -69,13 +85,28 @@ function indexEdits(root: string, revisions: Revision[]): Edit[] {
       if (text === null && present.length === 0) return null;
       const skipped = new Set([...gone, ...present.map(({ path }) => path)]);
       const entries = text === null ? [...entriesOnDisk(root, folder, skipped), ...present] : present;
-      const kept = gone.length ? removeIndexEntries(text ?? "", indexPath, gone) : text;
-      const result = setIndexEntries(text === null ? emptyIndex(indexPath) : (kept ?? ""), indexPath, entries);
+      const leaving = here.flatMap(({ old, now }) => (old && (!now || isRenamed(old, now)) ? conceptEntry(old) : []));
+      const worded = leaving.length > 0 ? handWritten(text ?? "", indexPath, leaving) : new Map<string, string>();
+      for (const [path, words] of worded) if (!moves.has(path)) displaced.set(path, words);
+      // A person's own entry stays where they put it, and follows its concept like their other links.
+      const dropped = gone.filter((path) => !(worded.has(path) && moves.has(path)));
+      let kept = text ?? emptyIndex(indexPath);
+      if (dropped.length > 0) kept = removeIndexEntries(kept, indexPath, dropped);
+      for (const [from, to] of moves)
+        kept = afterMove(kept, indexPath, { from, to, namesakes: nearby(root, folder, from) });
+      const result = setIndexEntries(kept, indexPath, entries);
       return result.trim() ? result : null;
     });
     if (edit) edits.push(edit);
   }
-  return edits;
+  return { edits, displaced };
+}
+
+/** What a link in a folder's index may mean, as far as a move from `from` is concerned. */
+function nearby(root: string, folder: string, from: string): (target: string) => string[] {
+  const sibling = posix.join(folder, posix.basename(from));
+  const known = sibling !== from && statOf(root + sibling) ? [from, sibling] : [from];
+  return (target) => (nameOf(target) === nameOf(from) ? known : []);
 }
 
 /** The edit, if any, that makes a folder's existing index list its concepts and no concept that is gone. */

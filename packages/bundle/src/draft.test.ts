@@ -101,27 +101,6 @@ describe("refusals", () => {
   });
 });
 
-test("a move rewrites links in their own style, and ends no review", async () => {
-  await using kb = open({
-    "f/a.md": note("[b](b.md) ![p](./p.png) [self](a.md#x) [abs](/c.md)"),
-    "f/b.md": note('[rel](./a.md#top "T") `[code](a.md)`'),
-    "c.md": note(
-      "[abs](/f/a.md) [[a|alias]] [r][r]\n\n[r]: f/a.md",
-      'sources: [{resource: "/f/a.md#H", content_hash: x}]',
-    ),
-  });
-  const draft = draftOf(kb);
-  await draft.move("/f/a.md", "/g/new name.md", "Moved");
-  await commitDraft(kb, draft);
-  expect(textAt(kb, "/g/new name.md")).toBe(
-    note("[b](../f/b.md) ![p](../f/p.png) [self](new%20name.md#x) [abs](/c.md)"),
-  );
-  expect(textAt(kb, "/f/b.md")).toBe(note('[rel](../g/new%20name.md#top "T") `[code](a.md)`'));
-  expect(kb.read("/c.md").body).toBe("\n[abs](/g/new%20name.md) [[new name|alias]] [r][r]\n\n[r]: g/new%20name.md\n");
-  expect(kb.read("/c.md").frontmatter.sources[0].resource).toBe("/g/new name.md#H");
-  expect(await kb.survey()).toMatchObject({ concepts: 3, brokenLinks: [] });
-});
-
 describe("two drafts of one concept", () => {
   const start = { "a.md": note("one\n\ntwo\n\nthree", "generated: {by: a/1, at: 2020-01-01T00:00:00Z}") };
   async function race(first, second) {

@@ -12,9 +12,9 @@ import { UserError } from "@librarian/okf/problem";
 import { checkSize, toConcept } from "./concept.ts";
 import { sameBytes } from "./disk.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
-import { type Lint, lintOverlay, listOverlay, namesakesIn, type Overlay, searchOverlay } from "./overlay.ts";
+import { planMove } from "./move.ts";
+import { type Lint, lintOverlay, listOverlay, type Overlay, searchOverlay } from "./overlay.ts";
 import { isInbox, isReserved, isShelfType, locateConcept, statOf } from "./paths.ts";
-import { afterMove } from "./relink.ts";
 import { conceptResource, hashOfPart } from "./sources.ts";
 import { checkAttribution, stampGenerated, stampSources, withoutAttribution } from "./stamp.ts";
 import type { Change, Concept, ConceptHit, SearchQuery } from "./types.ts";
@@ -137,15 +137,7 @@ export class Draft {
     const old = this.existing(input);
     const to = locateConcept(this.kb.root, destination);
     if (this.peek(to)) throw new UserError(`${to} exists. Choose another path, or merge the two with patch_concept.`);
-    const move = { from: old.path, to, namesakes: await namesakesIn(this.kb, this.overlay) };
-    const referrers = await this.kb.catalog((catalog) => [
-      ...catalog.links(old.path).map((link) => link.from),
-      ...catalog.citations().flatMap(({ path, resource }) => (resource.startsWith(old.path) ? [path] : [])),
-    ]);
-    const others = [...new Set([...referrers, ...this.overlay.keys()])].flatMap((path) => this.peek(path) ?? []);
-    const edits = [old, ...others.filter(({ path }) => path !== old.path && !isInbox(path))]
-      .map((concept) => ({ concept, bytes: editBytes(concept.bytes, (text) => afterMove(text, concept.path, move)) }))
-      .filter(({ concept, bytes }) => concept === old || !sameBytes(concept.bytes, bytes));
+    const edits = await planMove({ kb: this.kb, overlay: this.overlay, peek: (path) => this.peek(path) }, old, to);
     for (const { concept } of edits) this.checkAccess(concept);
     this.checkAccess({ path: to, types: old.types });
     for (const { concept, bytes } of edits) {

@@ -91,8 +91,9 @@ describe("files as people keep them", () => {
     await put(kb, { "/z.md": note("new body"), "/a.md": note("a", "title: Renamed") }, "costs $' more\nand more");
     expect(textAt(kb, "/index.md")).toBe(index.replace("[Ay](a.md) - mine too", "[Renamed](a.md)"));
     const entry = "**Update** [z](/z.md), [Renamed](/a.md): costs $' more and more";
-    expect(textAt(kb, "/log.md")).toBe(log.replace("## ", () => `## 2026-03-04\n\n- ${entry}\n\n## `));
-    expect(kb.log().map(({ text }) => text)).toEqual([entry, "**Old** entry"]);
+    const kept = "**Update** The index entry of `/a.md` was: Ay - mine too";
+    expect(textAt(kb, "/log.md")).toBe(log.replace("## ", () => `## 2026-03-04\n\n- ${entry}\n- ${kept}\n\n## `));
+    expect(kb.log().map(({ text }) => text)).toEqual([entry, kept, "**Old** entry"]);
   });
 
   test("a file keeps its mode", async () => {

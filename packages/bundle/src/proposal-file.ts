@@ -20,6 +20,7 @@ const editSchema = z.preprocess(
     action: z.enum(["create", "update", "delete"]),
     encoding: z.literal("base64").optional(),
     summary: z.string().optional(),
+    movedFrom: z.string().optional(),
     before: nullable,
     after: nullable,
     applied: nullable,
@@ -94,7 +95,7 @@ export function headerOf({ edits, indexes, damaged, ...header }: Proposal & { da
 }
 
 export function storedEdit(edit: Edit): ProposalEdit {
-  const { path, summary, before, after } = edit;
+  const { path, summary, movedFrom, before, after } = edit;
   const encoding = isText(before) && isText(after) ? undefined : "base64";
   const print = (bytes: Uint8Array | null): string | null => bytes && Buffer.from(bytes).toString(encoding);
   return {
@@ -102,6 +103,7 @@ export function storedEdit(edit: Edit): ProposalEdit {
     action: actionOf(edit),
     ...(encoding && { encoding }),
     ...(summary && { summary }),
+    ...(movedFrom && { movedFrom }),
     before: print(before),
     after: print(after),
     applied: null,

@@ -42,6 +42,7 @@ export function approveProposal(kb: KnowledgeBase, id: string, actor: string, re
         path: edit.path,
         before: bytesOf(edit, "before"),
         after: bytesOf(edit, "after"),
+        movedFrom: edit.movedFrom,
         summary: edit.summary && logLine(proposal, edit.summary),
       })),
     };

@@ -116,7 +116,7 @@ export function forgetInProposals(root: string, paths: string[]): Edit[] {
       reasons: [],
       paths: edits.map((edit) => edit.path),
       digest: digestOf(edits),
-      edits: edits.map(({ summary: _, ...edit }) => edit),
+      edits: edits.map(({ summary: _, movedFrom: __, ...edit }) => edit),
       basis: undefined,
       indexes: undefined,
     });

@@ -14,6 +14,8 @@ export interface ProposalEdit {
   encoding?: "base64";
   /** Why this file changes. */
   summary?: string;
+  /** The path that this file had before a move. */
+  movedFrom?: string;
   before: string | null;
   after: string | null;
   /** What approval wrote, which is always `after`. */

@@ -1,13 +1,13 @@
 import { rmSync } from "node:fs";
 import { posix } from "node:path";
-import { findLinks, linkedPath, removeLogEntries, toHref } from "@librarian/okf";
+import { findLinks, linkedPath, readFrontmatter, removeLogEntries, toHref } from "@librarian/okf";
 import { editBytes, readText } from "@librarian/okf/encoding";
 import { UserError } from "@librarian/okf/problem";
 import { unlistingEdits } from "./derived.ts";
-import { readBytes, sameBytes } from "./disk.ts";
+import { readBytes, sameBytes, sha256 } from "./disk.ts";
 import { actionOf, type ChangeRecord, headers, printRecord, readRecord, recordPath } from "./history.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
-import { isInbox, isReserved, locateConcept, STATE } from "./paths.ts";
+import { isInbox, isReserved, locateConcept, STATE, statOf } from "./paths.ts";
 import { forgetInProposals } from "./proposals.ts";
 import type { ChangeHeader, Edit } from "./types.ts";
 
@@ -47,7 +47,10 @@ export async function purge(kb: KnowledgeBase, input: string): Promise<Purged> {
     const deletion = before ? [{ path, before, after: null }] : [];
     const alongside = [
       ...deletion,
-      ...unlistingEdits(root, deletion),
+      ...unlistingEdits(
+        root,
+        paths.filter((name) => name === path || !statOf(root + name)),
+      ),
       ...logEdit(root, paths),
       ...touching.map((record) => recordEdit(root, record, holdsIt)),
       ...proposals,
@@ -69,7 +72,7 @@ export async function purge(kb: KnowledgeBase, input: string): Promise<Purged> {
 
 /** Follows a concept back through its moves, to the notes that were filed into it. `history` is newest first. */
 function pathsOf(kb: KnowledgeBase, path: string, history: ChangeHeader[]): string[] {
-  const paths = new Set([path]);
+  const paths = new Set([path, ...namesByHand(kb, path, history)]);
   for (const { id, files } of history) {
     const own = files.filter((file) => paths.has(file.path) && file.action !== "delete" && !isInbox(file.path));
     if (own.length === 0) continue;
@@ -78,6 +81,28 @@ function pathsOf(kb: KnowledgeBase, path: string, history: ChangeHeader[]): stri
       if (edit.movedFrom && paths.has(edit.path)) paths.add(edit.movedFrom);
   }
   return [...paths];
+}
+
+/** The vanished files that a person has renamed to `path`: their last recorded version is one of this concept's. */
+function namesByHand(kb: KnowledgeBase, path: string, history: ChangeHeader[]): string[] {
+  const editOf = (id: string, name: string): Edit | undefined =>
+    readRecord(kb.root, id).edits.find((edit) => edit.path === name);
+  const oldest = history.findLast(({ files }) => files.some((file) => file.path === path));
+  const versions = [readBytes(kb.root + path), oldest && editOf(oldest.id, path)?.before];
+  const marks = new Set(versions.flatMap((bytes) => (bytes ? markOf(bytes) : [])));
+  const lastTouched = new Map(
+    history.toReversed().flatMap(({ id, files }) => files.map((file) => [file.path, { id, ...file }] as const)),
+  );
+  return [...lastTouched.values()].flatMap(({ id, path: name, action }) => {
+    const after = action !== "delete" && !statOf(kb.root + name) && editOf(id, name)?.after;
+    return after && marks.has(markOf(after)) ? [name] : [];
+  });
+}
+
+/** What a hand edit leaves of a version: its title and stamp, or where it lacks one, all of its bytes. */
+function markOf(bytes: Uint8Array): string {
+  const { title, generated } = readFrontmatter(readText(bytes)).fields;
+  return title && generated ? JSON.stringify([title, generated]) : sha256(bytes);
 }
 
 /** A change's summary may repeat what was written, so it goes too. Its edits of other files stay. */

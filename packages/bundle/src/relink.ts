@@ -25,7 +25,15 @@ export function afterMove(text: string, path: string, { from, to, namesakes }: M
   const relinked = retarget(text, path, (link, wanted) => {
     const meant = wanted && resolveLink(wanted, path, namesakes(wanted.target));
     const relative = !link.target.startsWith("/") && (link.kind === "markdown" || link.target.startsWith("."));
-    if (meant === from) return spell(link, home, to, [...namesakes(to).filter((other) => other !== from), to]);
+    const rivals = (name: string): string[] => [
+      ...namesakes(name).filter((other) => other !== from),
+      ...(nameOf(name) === nameOf(to) ? [to] : []),
+    ];
+    if (meant === from) return spell(link, home, to, rivals(to));
+    // A wiki name means the nearest concept of that name, which may now be another.
+    if (meant && link.kind === "wiki" && !relative) {
+      return resolveLink(link, home, rivals(meant)) === meant ? undefined : spell(link, home, meant, rivals(meant));
+    }
     // The moved concept's own relative links, to attachments too, now start from another folder.
     if (path !== from || !relative || posix.dirname(from) === posix.dirname(to)) return undefined;
     return spell(link, home, moved(linkedPath(link.target, path)), []);
@@ -39,13 +47,22 @@ export function afterMove(text: string, path: string, { from, to, namesakes }: M
   });
 }
 
-/** Points each broken link at the one concept that has its file name, where there is exactly one. */
-export function mendLinks(text: string, path: string, namesakes: (target: string) => string[]): string {
+/**
+ * Points each broken link at the one concept that has its file name, where there is exactly one. A wiki link such as
+ * `[[2025/Budget]]` may be to a note not yet written, and any folder may have a README, so those are left.
+ */
+export function mendLinks(
+  text: string,
+  path: string,
+  namesakes: (target: string) => string[],
+  onMend: (from: string, to: string) => void,
+): string {
   return retarget(text, path, (link, wanted) => {
-    const candidates = wanted ? namesakes(wanted.target) : [];
+    if (wanted?.kind !== "markdown" || nameOf(wanted.target) === "readme") return undefined;
+    const candidates = namesakes(wanted.target);
     const [only] = candidates;
-    if (!wanted || !only || candidates.length > 1 || only === path || resolveLink(wanted, path, candidates))
-      return undefined;
+    if (!only || candidates.length > 1 || only === path || resolveLink(wanted, path, candidates)) return undefined;
+    onMend(wanted.target, only);
     return spell(link, path, only, candidates);
   });
 }
@@ -59,7 +76,11 @@ function retarget(text: string, path: string, choose: (link: Link, wanted?: Want
 function spell(link: Link, home: string, target: string, namesakes: string[]): string {
   if (link.kind === "wiki") {
     const unique = namesakes.filter((other) => nameOf(other) === nameOf(target)).length === 1;
-    return (unique && !link.target.includes("/") ? posix.basename(target) : target.slice(1)).replace(/\.md$/i, "");
+    const name = (unique && !link.target.includes("/") ? posix.basename(target) : target.slice(1)).replace(
+      /\.md$/i,
+      "",
+    );
+    return unique || resolveLink({ kind: "wiki", target: name }, home, namesakes) === target ? name : `/${name}`;
   }
   if (link.target.startsWith("/")) return target;
   // The bundle is given folders above it, so that a link which leaves it keeps its way out.

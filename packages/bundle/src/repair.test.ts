@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
-import { everyByte, snapshot } from "../../../test/support/scratch.ts";
-import { draftOf, note, open, textAt } from "./bundle.fixture.ts";
+import { rmSync } from "node:fs";
+import { everyByte, snapshot, writeFiles } from "../../../test/support/scratch.ts";
+import { draftOf, note, open, put, textAt } from "./bundle.fixture.ts";
 import { purge } from "./purge.ts";
 import { repair } from "./repair.ts";
 import { undo } from "./undo.ts";
@@ -36,6 +37,31 @@ test("links that leave the bundle are neither broken nor mended, and survive a m
   const draft = draftOf(kb);
   await draft.move("/a/n.md", "/b/c/n.md", "Moved");
   expect(draft.peek("/b/c/n.md").body.trim()).toBe("[setup](../../../docs/setup.md) [code](../../../../src/x.ts)");
+});
+
+test("a link that may be to a note not yet written is left, and each mended link is named", async () => {
+  await using kb = open({
+    "a.md": note("[[2025/Budget]] [r](docs/README.md) [b](old/b.md)"),
+    "2024/Budget.md": "",
+    "README.md": "",
+    "n/b.md": "",
+  });
+  const [{ summary }] = await repair(kb, "test/1");
+  expect(textAt(kb, "/a.md")).toBe(note("[[2025/Budget]] [r](docs/README.md) [b](n/b.md)"));
+  expect(summary).toEndWith("(from /old/b.md to /n/b.md)");
+});
+
+test.each([
+  ["as it was", "", ""],
+  ["and edited", "title: Cy\ngenerated: {by: a/1, at: 2026-01-01T00:00:00Z}", "More.\n"],
+])("forgetting follows a concept that a person renamed %s", async (_how, fields, more) => {
+  await using kb = open();
+  await put(kb, { "/cy.md": note("has quokkaitis", fields) }, "Cy has quokkaitis");
+  await put(kb, { "/gone.md": note("another") });
+  for (const name of ["cy.md", "gone.md"]) rmSync(`${kb.root}/${name}`);
+  writeFiles(kb.root, { "cyrus.md": note("has quokkaitis", fields) + more });
+  expect((await purge(kb, "/cyrus.md")).paths).toEqual(["/cyrus.md", "/cy.md"]);
+  expect(everyByte(kb.root)).not.toMatch(/quokkaitis|cy\.md/);
 });
 
 test("forgetting a concept takes it out of the history of its index too", async () => {

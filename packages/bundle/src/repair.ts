@@ -20,13 +20,16 @@ export async function repair(kb: KnowledgeBase, actor: string): Promise<Committe
   const suspects = new Set([...problems.map(({ path }) => path), ...brokenLinks.map(({ from }) => from)]);
   const indexed = new Set(Object.keys(folders).flatMap((folder) => foldersOf(posix.join(folder, "index.md"))));
   return kb.locked(async (commit) => {
+    const mended = new Set<string>();
+    const onMend = (from: string, to: string): void => void mended.add(`${from} to ${to}`);
     const edits = [...suspects].flatMap((path): Edit[] => {
       const concept = readable(kb, path);
       if (!concept || isShelfType(concept.types)) return [];
-      const after = editBytes(concept.bytes, (text) => mendLinks(repairFrontmatter(text), path, namesakes));
+      const after = editBytes(concept.bytes, (text) => mendLinks(repairFrontmatter(text), path, namesakes, onMend));
       return sameBytes(concept.bytes, after) ? [] : [{ path, before: concept.bytes, after }];
     });
-    const changes = [await commit({ actor, summary: "Repaired frontmatter and links", edits })];
+    const summary = `Repaired frontmatter and links${mended.size > 0 ? ` (from ${[...mended].join(", from ")})` : ""}`;
+    const changes = [await commit({ actor, summary, edits })];
     const indexes = [...indexed]
       .filter((folder) => !isInbox(`${folder}/`))
       .flatMap((folder) => reconcileIndex(kb.root, folder, entries.get(folder) ?? []) ?? []);

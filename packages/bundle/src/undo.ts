@@ -18,6 +18,10 @@ export async function undo(kb: KnowledgeBase, id: string, actor: string): Promis
       const earlier = inverse.get(path);
       inverse.set(path, { path, before: after, after: earlier ? earlier.after : before });
     }
+    for (const { path, movedFrom } of records.flatMap((record) => record.edits)) {
+      const back = movedFrom && inverse.get(movedFrom);
+      if (back) back.movedFrom = path;
+    }
     const last = records.at(-1) ?? named;
     try {
       return await commit(

@@ -15,8 +15,10 @@ export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetRe
   const purged = await purge(kb, input);
   const { path, paths, deleted, changes, proposals, linkedFrom, warnings } = purged;
   const traces = purgeTraces(kb.root, paths);
-  const logged = await kb.git.ask(["log", "--all", "--format=%h", "--", ...paths.map((name) => name.slice(1))]);
-  const gitCommits = logged?.split("\n").filter(Boolean) ?? [];
+  const log = ["log", "--all", "--format=%h"];
+  const logged = await kb.git.ask([...log, "--", ...paths.map((name) => name.slice(1))]);
+  const renamed = await kb.git.ask([...log, "--follow", "--", path.slice(1)]);
+  const gitCommits = [...new Set(`${logged ?? ""}\n${renamed ?? ""}`.split("\n").filter(Boolean))];
   const text = lines(
     `${deleted ? "Deleted" : "Purged"} ${path}: gone from ${plural(changes, "change")}, ${plural(proposals, "proposal")}, ${plural(traces, "trace")}, log.md and the caches.`,
     linkedFrom.length > 0 && `Still linked from ${linkedFrom.join(", ")}. Check what those say of it.`,

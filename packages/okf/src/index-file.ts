@@ -1,7 +1,7 @@
 import { appendText } from "./edit.ts";
 import { eolOf } from "./encoding.ts";
 import { findLinks, linkedPath, markdownLink } from "./links.ts";
-import { clip } from "./page.ts";
+import { clip, oneLine } from "./page.ts";
 
 /** One line of a folder's `index.md`. */
 export interface IndexEntry {
@@ -70,7 +70,26 @@ export function removeIndexEntries(text: string, indexPath: string, paths: strin
     const from = below < 0 && lines[above - 1]?.trim() === "" ? above - 1 : above;
     lines.splice(from, (below < 0 ? lines.length : below) - from);
   }
-  return lines.join("");
+  // A concept may be listed twice.
+  return doomed.length > 0 ? removeIndexEntries(lines.join(""), indexPath, paths) : text;
+}
+
+/** What the entries of these concepts say, by path, where that is more than their title and description. */
+export function handWritten(text: string, indexPath: string, entries: IndexEntry[]): Map<string, string> {
+  const lines = linesOf(text);
+  const listed = listedPaths(lines, indexPath, entries);
+  const plain = (line: string): string => oneLine(withoutLinks(line));
+  const found = new Map<string, string>();
+  for (const entry of entries) {
+    const at = listed.get(keyOf(entry.path));
+    if (typeof at !== "number") continue;
+    let end = at + 1;
+    while (/^[ \t]+\S/.test(lines[end] ?? "") && !BULLET.test(lines[end] ?? "")) end++;
+    const words = plain(lines.slice(at, end).join("").replace(BULLET, ""));
+    const ours = [entry, { ...entry, description: "" }].map((one) => plain(printEntry(one, indexPath)));
+    if (!ours.includes(words)) found.set(entry.path, words);
+  }
+  return found;
 }
 
 /**
