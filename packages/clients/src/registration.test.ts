@@ -14,7 +14,7 @@ const gemini = clientSlot({ home: "/h", env: {}, platform: "linux" }, "gemini");
 const GITHUB = "mcp_servers:\n  github: {command: gh}\n";
 
 test.each([
-  ["Hermes's, in one line", hermes, `platform_toolsets:\n  cli: [web, github] # mine\n${GITHUB}`],
+  ["Hermes's, in one line", hermes, `platform_toolsets:\n  cli: [web, 123, github] # mine\n${GITHUB}`],
   [
     "Hermes's, a name a line",
     hermes,
@@ -36,4 +36,11 @@ test.each([
 test("Hermes's toolsets are left alone while they name no server, since Librarian's name would shut the rest out", () => {
   const toolsets = "platform_toolsets:\n  cli: [web, terminal]\n";
   expect(register(hermes, toolsets + GITHUB, launch)).toStartWith(toolsets);
+});
+
+test("a list that YAML shares with another platform is left, and named, but the entry is made", () => {
+  const toolsets = "platform_toolsets:\n  cli: &all [web, github]\n  telegram: *all\n";
+  const registered = register(hermes, toolsets + GITHUB, launch);
+  expect(registered).toStartWith(toolsets);
+  expect(inspect(hermes, registered, launch).faults).toEqual(["platform_toolsets.cli leaves it out"]);
 });

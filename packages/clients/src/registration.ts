@@ -20,7 +20,12 @@ export function inspect(slot: Slot, text: string, launch: Launch): Standing {
   const entry = valueAt(config, ...slot.key(config), SERVER_NAME);
   if (entry == null) return { state: "missing" };
   if (!isOurs(entry)) return { state: "foreign" };
-  return { state: "present", faults: corrections(slot, config, launch).map(({ fault }) => fault) };
+  const shutOut = (slot.allowLists?.(config) ?? []).filter((path) => !stringsAt(config, ...path).includes(SERVER_NAME));
+  const faults = [
+    ...corrections(slot, config, launch).map(({ fault }) => fault),
+    ...shutOut.map((path) => `${path.join(".")} leaves it out`),
+  ];
+  return { state: "present", faults };
 }
 
 /** The text with Librarian's entry in order. An entry of ours keeps what the user added; any other is replaced. */
@@ -29,10 +34,25 @@ export function register(slot: Slot, text: string, launch: Launch): string {
   const config = parseConfig(text, format);
   const path = [...slot.key(config), SERVER_NAME];
   const entered = isOurs(valueAt(config, ...path)) ? text : withValue(text, format, path, entryOf(slot, launch));
-  return corrections(slot, parseConfig(entered, format), launch).reduce(
+  const corrected = corrections(slot, parseConfig(entered, format), launch).reduce(
     (result, { path, value }) => withValue(result, format, path, value),
     entered,
   );
+  return withAllowLists(slot, corrected, (names) => (names.includes(SERVER_NAME) ? names : [...names, SERVER_NAME]));
+}
+
+/** A list that cannot be changed alone, such as a YAML alias, stays. So does one that would be empty, and let all in. */
+function withAllowLists(slot: Slot, text: string, change: (names: unknown[]) => unknown[]): string {
+  const format = formatOf(slot.file);
+  const config = parseConfig(text, format);
+  return (slot.allowLists?.(config) ?? []).reduce((result, path) => {
+    const names = change([valueAt(config, ...path)].flat());
+    try {
+      return names.length > 0 ? withValue(result, format, path, names) : result;
+    } catch {
+      return result;
+    }
+  }, text);
 }
 
 /** What `register` would have to make around the entry, if anything. */
@@ -53,12 +73,7 @@ export function unregister(slot: Slot, text: string, scaffold?: Scaffold): strin
   const config = parseConfig(text, format);
   const key = slot.key(config);
   if (!isOurs(valueAt(config, ...key, SERVER_NAME))) return text;
-  const unlisted = (slot.allowLists?.(config) ?? []).reduce((current, path) => {
-    const names = stringsAt(config, ...path);
-    // An empty list would let every server in.
-    const others = names.filter((name) => name !== SERVER_NAME);
-    return others.length > 0 && others.length < names.length ? withValue(current, format, path, others) : current;
-  }, text);
+  const unlisted = withAllowLists(slot, text, (names) => names.filter((name) => name !== SERVER_NAME));
   const result = withValue(unlisted, format, [...key, SERVER_NAME], undefined);
   if (!scaffold) return result;
 
@@ -130,13 +145,5 @@ function corrections(slot: Slot, config: Table, launch: Launch): (Field & { faul
       .filter((path) => stringsAt(config, ...path).includes(SERVER_NAME))
       .map((path) => ({ path, value: stringsAt(config, ...path).filter((name) => name !== SERVER_NAME) })),
   ];
-  const admissions = (slot.allowLists?.(config) ?? [])
-    .map((path) => ({ path, names: stringsAt(config, ...path) }))
-    .filter(({ names }) => !names.includes(SERVER_NAME))
-    .map(({ path, names }) => ({ path, value: [...names, SERVER_NAME], fault: `${path.join(".")} leaves it out` }));
-  return [
-    ...fields,
-    ...switches.map((field) => ({ ...field, fault: `${field.path.at(-1)} switches it off` })),
-    ...admissions,
-  ];
+  return [...fields, ...switches.map((field) => ({ ...field, fault: `${field.path.at(-1)} switches it off` }))];
 }

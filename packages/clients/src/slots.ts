@@ -133,7 +133,8 @@ function hermesAllowLists(config: Table, key: string): string[][] {
   const path = ["platform_toolsets", "cli"];
   const isServer = (name: string) =>
     isTable(valueAt(config, key, name)) && valueAt(config, key, name, "enabled") !== false;
-  return stringsAt(config, ...path).some(isServer) ? [path] : [];
+  const names = stringsAt(config, ...path);
+  return names.some(isServer) && !names.includes("no_mcp") ? [path] : [];
 }
 
 const stdio: Field = { path: ["type"], value: "stdio" };

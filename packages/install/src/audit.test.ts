@@ -70,6 +70,19 @@ test.each([
   expect(user.findings()).toEqual([]);
 });
 
+test("an allow-list that cannot be edited alone is left to the person, and doctor says so", () => {
+  const user = integrated();
+  append(HERMES, "  github: {command: gh}\nplatform_toolsets: {cli: &all [github], telegram: *all}\n")(user);
+  integrate(user.installation);
+  expect(user.findings()).toMatchObject([
+    {
+      status: "warn",
+      detail: expect.stringContaining("platform_toolsets.cli"),
+      remedy: expect.stringContaining("by hand"),
+    },
+  ]);
+});
+
 test("a profile made later is named, and then served", () => {
   const user = integrated();
   mkdirSync(user.at(".omp/profiles/new"));

@@ -36,6 +36,10 @@ export function registrationPart(name: string, slot: Slot, launch: Launch, { led
       }
       const edit = planEdit(file, (current = "") => withoutRelay(register(slot, current, launch)));
       const backend = launch.env.LIBRARIAN_AGENT_BACKEND;
+      if (!edit && standing.state === "present" && standing.faults.length > 0) {
+        const remedy = "Add librarian to that list by hand.";
+        return { edits: [], status: "warn", detail: `${file}: ${standing.faults.join("; ")}`, remedy };
+      }
       if (!edit) return { edits: [], status: "ok", detail: backend ? `${file}, backend ${backend}` : file };
 
       const change = { edits: [edit], claim: { scaffold: scaffoldFor(slot, text) } };
