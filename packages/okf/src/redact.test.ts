@@ -25,6 +25,7 @@ test.each([
   ["https://me@corp.example:Tr0ub4dor@git.example/app", "https://me@corp.example:[REDACTED]@git.example/app"],
   ["https://u:hunter22@npm.example/@scope/a@1.2.3", "https://u:[REDACTED]@npm.example/@scope/a@1.2.3"],
   ["https://u:hunter22@mirror/a@1.2.3", "https://u:[REDACTED]@mirror/a@1.2.3"],
+  ["postgres://app:pw1234@db/app?to=me@example.com", "postgres://app:[REDACTED]@db/app?to=me@example.com"],
   ["curl -s -u admin:Hunter2Hunter2 https://a.example", "curl -s -u admin:[REDACTED] https://a.example"],
   ["mysql -u root -pS3cr3tpass app", "mysql -u root -p[REDACTED] app"],
   ["The password is hunter22.", "The password is [REDACTED]."],
@@ -47,5 +48,6 @@ test.each([
   "https://example.com:8080/a@b and git@example.com:a/b.git",
   "git+ssh://git@github.example:org/repo@v1 and ssh://git@host.example:22/a@b",
   "curl -u user:password, curl -u me:$TOKEN, mysql -p app, docker run mysql -p3306:3306",
+  "curl -sO x && docker run --user node:node img; curl x | docker run -u 1000:1000 img",
   "task-management-and-planning-2026-notes",
 ])("%j is kept", (text) => expect(redact(text)).toEqual({ text, found: [] }));

@@ -56,13 +56,14 @@ const RULES: Rule[] = [
       /(?<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){0,20000}-----END [A-Z ]{0,50}-----|(?:\s+[A-Za-z0-9+/=]{16,})+))/dg,
   },
   // A password may hold `@` and `/`, so a host with a dot is the surest sign of its end.
-  inUrl(`[^\\s/:@]{0,200}:${NOT_A_PORT}(?<secret>[^\\s/]{1,300}|[^\\s"',]{1,300}?)@(?=${DOTTED_HOST})`),
+  inUrl(`[^\\s/:@]{0,200}:${NOT_A_PORT}(?<secret>[^\\s/]{1,300}|[^\\s"',?=&]{1,300}?)@(?=${DOTTED_HOST})`),
   inUrl(`[^\\s/:@]{0,200}:${NOT_A_PORT}(?<secret>[^\\s/]{1,300}|[^\\s@]{1,300})@(?=[\\w[])`),
   // The user's name is an email address.
   inUrl(`[^\\s/:@]{1,200}@[^\\s/:@]{1,200}:${NOT_A_PORT}(?<secret>[^\\s/]{1,300})@(?=[\\w[])`),
   {
     kind: "key or password",
-    pattern: /\bcurl\b[^\r\n]{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{1,200}:(?<secret>[^\s"'`]{4,300}(?<![.,;)]))/dg,
+    pattern:
+      /\bcurl\b(?:(?!&&)[^\r\n|;]){0,500}? (?:-u ?|--user[ =])["']?[^\s:]{1,200}:(?<secret>[^\s"'`]{4,300}(?<![.,;)]))/dg,
     accept: (value) => isValue(value) && !/^(?:pass(?:word)?|token)$/i.test(value),
   },
   assigned("\\b(?:mysql|mariadb)[^\\r\\n]{0,300}? -p", "", isPassword),
