@@ -53,16 +53,18 @@ export function derivedEdits(root: string, change: Change, date: string): Edit[]
   return [...edits, ...(log ? [log] : [])];
 }
 
-/** The edits that take deleted concepts out of their indexes, with no word in the log. */
+/** The edits that take concepts that are gone out of the indexes above any of them, with no word in the log. */
 export function unlistingEdits(root: string, paths: string[]): Edit[] {
-  return indexEdits(
-    root,
-    paths.map((path) => ({ path, old: null, now: null })),
-  ).edits;
+  const revisions = paths.map((path) => ({ path, old: null, now: null }));
+  return indexEdits(root, revisions, paths).edits;
 }
 
 /** Works from the deepest folder up, since a folder is listed in its parent for as long as it has an index. */
-function indexEdits(root: string, revisions: Revision[]): { edits: Edit[]; displaced: Map<string, string> } {
+function indexEdits(
+  root: string,
+  revisions: Revision[],
+  banned: string[] = [],
+): { edits: Edit[]; displaced: Map<string, string> } {
   const byFolder = Map.groupBy(revisions, ({ path }) => posix.dirname(path));
   const folders = [...new Set(revisions.flatMap(({ path }) => foldersOf(path)))].sort((a, b) => b.length - a.length);
   const deleted = new Set(revisions.flatMap(({ path, now }) => (now ? [] : path)));
@@ -75,7 +77,7 @@ function indexEdits(root: string, revisions: Revision[]): { edits: Edit[]; displ
     const indexPath = posix.join(folder, "index.md");
     const here = byFolder.get(folder) ?? [];
     const below = edits.filter(({ path, before, after }) => foldersOf(path)[1] === folder && !(before && after));
-    if (here.length + below.length + moves.size === 0) continue;
+    if (here.length + below.length + moves.size + banned.length === 0) continue;
     const present = [
       ...here.flatMap(({ old, now }) => (now ? [{ ...conceptEntry(now), rewrite: isRenamed(old, now) }] : [])),
       ...below.filter(({ after }) => after).map(({ path }) => folderEntry(path)),
@@ -85,11 +87,14 @@ function indexEdits(root: string, revisions: Revision[]): { edits: Edit[]; displ
       if (text === null && present.length === 0) return null;
       const skipped = new Set([...gone, ...present.map(({ path }) => path)]);
       const entries = text === null ? [...entriesOnDisk(root, folder, skipped), ...present] : present;
-      const leaving = here.flatMap(({ old, now }) => (old && (!now || isRenamed(old, now)) ? conceptEntry(old) : []));
+      const leaving = [
+        ...here.flatMap(({ old, now }) => (old && (!now || isRenamed(old, now)) ? conceptEntry(old) : [])),
+        ...below.filter(({ after }) => !after).map(({ path }) => folderEntry(path)),
+      ];
       const worded = leaving.length > 0 ? handWritten(text ?? "", indexPath, leaving) : new Map<string, string>();
       for (const [path, words] of worded) if (!moves.has(path)) displaced.set(path, words);
       // A person's own entry stays where they put it, and follows its concept like their other links.
-      const dropped = gone.filter((path) => !(worded.has(path) && moves.has(path)));
+      const dropped = [...banned, ...gone.filter((path) => !(worded.has(path) && moves.has(path)))];
       let kept = text ?? emptyIndex(indexPath);
       if (dropped.length > 0) kept = removeIndexEntries(kept, indexPath, dropped);
       for (const [from, to] of moves)

@@ -1,20 +1,29 @@
-import { addLogEntry, findLinks, type LogEntry, logEntries, removeLogEntries } from "@librarian/okf";
+import { addLogEntry, findLinks, type LogEntry, linkedPath, logEntries, removeLogEntries } from "@librarian/okf";
 import { editBytes, readText } from "@librarian/okf/encoding";
 import { oneLine } from "@librarian/okf/page";
 import { diff3Merge } from "node-diff3";
 import { mergeConcept } from "./merge.ts";
 import { isConceptPath } from "./paths.ts";
 
-/** Merges two clones' versions of any file of a bundle, or returns undefined. A log or an index always merges. */
+/**
+ * Merges two clones' versions of any file of a bundle, or returns undefined. A log or an index always merges.
+ * `isContested` tells the files that both sides have changed.
+ */
 export function mergeFile(
   path: string,
   base: Uint8Array | undefined,
   ours: Uint8Array,
   theirs: Uint8Array,
+  isContested: (path: string) => boolean,
 ): Uint8Array | undefined {
   if (isConceptPath(path)) return mergeConcept(base ?? new Uint8Array(), ours, theirs);
-  const merge = /\/log\.md$/i.test(path) ? mergeLog : /\/index\.md$/i.test(path) ? mergeIndex : undefined;
-  return merge && editBytes(ours, (text) => merge(base ? readText(base) : "", text, readText(theirs)));
+  if (!/\/(?:log|index)\.md$/i.test(path)) return undefined;
+  const [original, other] = [base ? readText(base) : "", readText(theirs)];
+  return editBytes(ours, (text) =>
+    /\/log\.md$/i.test(path)
+      ? mergeLog(original, text, other)
+      : mergeIndex(original, text, other, (target) => isContested(linkedPath(target, path))),
+  );
 }
 
 /** Ours, with the entries that they added and without those that they removed. */
@@ -37,17 +46,25 @@ function bothSides(original: string[], mine: string[], other: string[]): string[
   return [...mine.filter((line) => !isOld(line) || other.includes(line)), ...other.filter((line) => !isOld(line))];
 }
 
-/** Where both sides changed the same lines, both sides' lines stay. A concept is listed once, unless each worded it anew. */
-function mergeIndex(base: string, ours: string, theirs: string): string {
+/**
+ * Where both sides changed the same lines, both sides' lines stay. A contested concept is listed once, and only if both
+ * sides still list it: its entries differ because its versions do, and those are kept anyway.
+ */
+function mergeIndex(base: string, ours: string, theirs: string, isContested: (target: string) => boolean): string {
   const subject = (line: string): string =>
     (/^\s*[*+-] /.test(line) ? findLinks(line)[0]?.target : undefined) ?? line.trim();
   const united = unite(base, ours, theirs, (original, mine, other) => {
-    const [before, there] = [original, other].map((lines) => new Map(lines.map((line) => [subject(line), line])));
+    const [before, here, there] = [original, mine, other].map(
+      (lines) => new Map(lines.map((line) => [subject(line), line])),
+    );
     const kept = mine.flatMap((line) => {
-      const unchanged = line.trim() !== "" && before?.get(subject(line)) === line;
-      return unchanged ? (there?.get(subject(line)) ?? []) : line;
+      const about = subject(line);
+      if (line.trim() !== "" && before?.get(about) === line) return there?.get(about) ?? [];
+      return before?.has(about) && !there?.has(about) && isContested(about) ? [] : line;
     });
-    const isNew = (line = ""): boolean => line.trim() !== "" && ![original, kept].some((lines) => lines.includes(line));
+    const isSettled = (about: string): boolean => isContested(about) && [before, here].some((side) => side?.has(about));
+    const isNew = (line = ""): boolean =>
+      line.trim() !== "" && !original.includes(line) && !kept.includes(line) && !isSettled(subject(line));
     const setsOff = (line = ""): boolean => isNew(line) && !/^\s*[*+-] /.test(line);
     // A blank line comes along only where it sets off a new heading or paragraph.
     return [

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { everyByte } from "../../../test/support/scratch.ts";
 import { commitDraft, draftOf, note, open, put, textAt } from "./bundle.fixture.ts";
 import { approveProposal, propose } from "./proposals.ts";
 import { purge } from "./purge.ts";
@@ -84,6 +85,15 @@ test("a person's wording of an index entry that must go is kept in the log, and 
   expect(kb.log().slice(1)).toMatchObject([
     { text: "**Update** The index entry of `/a.md` was: Al - allergic to nuts" },
   ]);
+});
+
+test("a concept's second entry follows it too, until it is forgotten", async () => {
+  const index = "* [bob](bob.md)\n\n# Call first\n\n* [bob](bob.md) - ring after five\n* [z](z.md)\n";
+  await using kb = open({ "f/bob.md": note("b"), "f/z.md": note("z"), "f/index.md": index });
+  await move(kb, "/f/bob.md", "/g/bob.md");
+  expect(textAt(kb, "/f/index.md")).toBe(index.replaceAll("(bob", "(../g/bob"));
+  await purge(kb, "/g/bob.md");
+  expect(everyByte(kb.root)).not.toMatch(/ring after|bob/);
 });
 
 test("a move makes no citation stale, and no stale one current", async () => {

@@ -1,15 +1,18 @@
 import { rmSync } from "node:fs";
 import { posix } from "node:path";
-import { findLinks, linkedPath, readFrontmatter, removeLogEntries, toHref } from "@librarian/okf";
+import { findLinks, linkedPath, removeLogEntries, toHref } from "@librarian/okf";
 import { editBytes, readText } from "@librarian/okf/encoding";
 import { UserError } from "@librarian/okf/problem";
+import { toConcept } from "./concept.ts";
 import { unlistingEdits } from "./derived.ts";
-import { readBytes, sameBytes, sha256 } from "./disk.ts";
+import { readBytes, sameBytes } from "./disk.ts";
 import { actionOf, type ChangeRecord, headers, printRecord, readRecord, recordPath } from "./history.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
 import { isInbox, isReserved, locateConcept, STATE, statOf } from "./paths.ts";
 import { forgetInProposals } from "./proposals.ts";
 import type { ChangeHeader, Edit } from "./types.ts";
+
+const OPENING_CHARS = 200;
 
 export interface Purged {
   path: string;
@@ -89,20 +92,22 @@ function namesByHand(kb: KnowledgeBase, path: string, history: ChangeHeader[]): 
     readRecord(kb.root, id).edits.find((edit) => edit.path === name);
   const oldest = history.findLast(({ files }) => files.some((file) => file.path === path));
   const versions = [readBytes(kb.root + path), oldest && editOf(oldest.id, path)?.before];
-  const marks = new Set(versions.flatMap((bytes) => (bytes ? markOf(bytes) : [])));
   const lastTouched = new Map(
     history.toReversed().flatMap(({ id, files }) => files.map((file) => [file.path, { id, ...file }] as const)),
   );
   return [...lastTouched.values()].flatMap(({ id, path: name, action }) => {
     const after = action !== "delete" && !statOf(kb.root + name) && editOf(id, name)?.after;
-    return after && marks.has(markOf(after)) ? [name] : [];
+    return after && versions.some((bytes) => bytes && isVersionOf(after, bytes)) ? [name] : [];
   });
 }
 
-/** What a hand edit leaves of a version: its title and stamp, or where it lacks one, all of its bytes. */
-function markOf(bytes: Uint8Array): string {
-  const { title, generated } = readFrontmatter(readText(bytes)).fields;
-  return title && generated ? JSON.stringify([title, generated]) : sha256(bytes);
+/** The same bytes, or what most hand edits leave: the same title, stamp and opening. */
+function isVersionOf(recorded: Uint8Array, found: Uint8Array): boolean {
+  const [old, now] = [toConcept("", recorded), toConcept("", found)];
+  const stamped = old.title !== "" && old.title === now.title && old.changedAt && old.changedAt === now.changedAt;
+  return (
+    old.hash === now.hash || Boolean(stamped && now.body.trim().startsWith(old.body.trim().slice(0, OPENING_CHARS)))
+  );
 }
 
 /** A change's summary may repeat what was written, so it goes too. Its edits of other files stay. */

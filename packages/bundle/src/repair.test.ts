@@ -57,7 +57,7 @@ test.each([
 ])("forgetting follows a concept that a person renamed %s", async (_how, fields, more) => {
   await using kb = open();
   await put(kb, { "/cy.md": note("has quokkaitis", fields) }, "Cy has quokkaitis");
-  await put(kb, { "/gone.md": note("another") });
+  await put(kb, { "/gone.md": note("another", fields) });
   for (const name of ["cy.md", "gone.md"]) rmSync(`${kb.root}/${name}`);
   writeFiles(kb.root, { "cyrus.md": note("has quokkaitis", fields) + more });
   expect((await purge(kb, "/cyrus.md")).paths).toEqual(["/cyrus.md", "/cy.md"]);

@@ -1,6 +1,7 @@
-import { posix } from "node:path";
+import { findLinks, rewriteLinks } from "@librarian/okf";
+import { readText } from "@librarian/okf/encoding";
 import type { Git } from "./git.ts";
-import { isReserved } from "./paths.ts";
+import { isConceptPath, isReserved } from "./paths.ts";
 
 export type Blob = { mode: string; id: string };
 
@@ -15,10 +16,7 @@ export interface Changes {
   deleted: Set<string>;
 }
 
-/**
- * Git takes a new file for a moved one when half of their content is the same, as it is for two notes made from one
- * template. So a move also has to keep the file's bytes, or its name.
- */
+/** Git takes a new file for a moved one when half of their content is the same. */
 export async function changesOf(git: Git, prefix: string, base: string, side: string): Promise<Changes> {
   const options = ["-r", "-z", "--raw", "--no-abbrev", "--find-renames", "--diff-filter=ADR"];
   const fields = (await git.text(["diff-tree", ...options, base, side, "--", prefix || "."])).split("\0");
@@ -30,10 +28,22 @@ export async function changesOf(git: Git, prefix: string, base: string, side: st
     if (to) changes.created.add(to);
     if (!from) continue;
     // An index or a log belongs to its folder, whatever it resembles.
-    const isMove = to && ![from, to].some((name) => isReserved(`/${name}`));
-    if (isMove && (oldId === id || posix.basename(from) === posix.basename(to))) {
+    if (to && ![from, to].some((name) => isReserved(`/${name}`))) {
       changes.moved.set(from, { to, was: { mode: oldMode, id: oldId }, blob: { mode, id } });
     } else changes.deleted.add(from);
   }
   return changes;
+}
+
+/**
+ * Whether a file changed in nothing but where its links point, as a move leaves it. Two notes made from one template
+ * are alike too, and the edit of one must never land in the other.
+ */
+export async function isPureMove(git: Git, { to, was, blob }: Moved): Promise<boolean> {
+  if (was.id === blob.id || !isConceptPath(`/${to}`)) return was.id === blob.id;
+  const unlinked = async ({ id }: Blob): Promise<string> => {
+    const text = readText(await git.bytes(["cat-file", "blob", id]));
+    return rewriteLinks(text, findLinks(text), () => "");
+  };
+  return (await unlinked(was)) === (await unlinked(blob));
 }

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { UserError } from "@librarian/okf/problem";
 import type { Git } from "./git.ts";
 import { mergeFile } from "./merge-file.ts";
-import { conflictPath, isReserved } from "./paths.ts";
-import { type Blob, type Changes, changesOf, type Moved } from "./sync-changes.ts";
+import { conflictPath, foldersOf, isReserved } from "./paths.ts";
+import { type Blob, type Changes, changesOf, isPureMove, type Moved } from "./sync-changes.ts";
 
 /** A file's three versions in a merge. */
 type Versions = [base: Blob | undefined, ours: Blob | undefined, theirs: Blob | undefined];
@@ -33,19 +33,22 @@ export async function mergeCommit(
     const base = (await git.ask(["merge-base", "HEAD", theirs])) ?? (await git.text(["mktree"]));
     await git.text(["read-tree", "-i", "-m", "--aggressive", base, "HEAD", theirs], { env });
     const [here, there] = [await changesOf(git, prefix, base, "HEAD"), await changesOf(git, prefix, base, theirs)];
+    refuseFileAsFolder(here, there);
+    const unmerged = unmergedIn(await git.text(["ls-files", "--unmerged", "-z"], { env }));
+    const isContested = (path: string): boolean => unmerged.has(path.slice(1));
     const entries: string[] = [];
     const clashes = [...movedAndDeleted(here, there), ...movedAndDeleted(there, here), ...movedApart(here, there)];
-    for (const [name, versions] of unmergedIn(await git.text(["ls-files", "--unmerged", "-z"], { env }))) {
+    for (const [name, versions] of unmerged) {
       if (!name.startsWith(prefix)) {
         throw new UserError(
           `${name} is outside the bundle and has changed on both sides. Run \`git pull\`, then sync again.`,
         );
       }
       // An edit follows its file to where the other side has moved it.
-      const [movedHere, movedThere] = [moveOf(name, here, there), moveOf(name, there, here)];
+      const [movedHere, movedThere] = [await moveOf(git, name, here, there), await moveOf(git, name, there, here)];
       const [original = movedAlike(name, here, there), ours = movedHere?.blob, other = movedThere?.blob] = versions;
       const target = (movedHere ?? movedThere)?.to ?? name;
-      const { kept, aside } = await settle(git, target, [original, ours, other]);
+      const { kept, aside } = await settle(git, target, [original, ours, other], isContested);
       entries.push(`0 ${"0".repeat(theirs.length)}\t${name}`);
       if (kept) entries.push(`${kept.mode} ${kept.id}\t${target}`);
       if (target !== name && !aside) clashes.push({ kind: "moved-and-changed", path: target });
@@ -81,9 +84,17 @@ function unmergedIn(listing: string): Map<string, Versions> {
 }
 
 /** Where one side has moved a file, unless the other side has put a file of its own there. */
-function moveOf(name: string, side: Changes, other: Changes): Moved | undefined {
+async function moveOf(git: Git, name: string, side: Changes, other: Changes): Promise<Moved | undefined> {
   const move = side.moved.get(name);
-  return move && !other.created.has(move.to) ? move : undefined;
+  return move && !other.created.has(move.to) && (await isPureMove(git, move)) ? move : undefined;
+}
+
+/** Git's index would keep only one of the two, without a word. */
+function refuseFileAsFolder(here: Changes, there: Changes): void {
+  const created = here.created.union(there.created);
+  const both = [...created].flatMap((name) => foldersOf(`/${name}`)).find((folder) => created.has(folder.slice(1)));
+  if (both)
+    throw new UserError(`${both} is a file on one side and a folder on the other. Rename yours, then sync again.`);
 }
 
 /** What a file was before both sides moved it to this name. */
@@ -108,6 +119,7 @@ async function settle(
   git: Git,
   name: string,
   [original, ours, other]: Versions,
+  isContested: (path: string) => boolean,
 ): Promise<{ kept?: Blob; aside?: Blob }> {
   if (!ours || !other) {
     const present = ours ?? other;
@@ -117,7 +129,13 @@ async function settle(
   // A file that was only moved is as it was.
   if (ours.id === original?.id) return { kept: other };
   if (other.id === original?.id) return { kept: ours };
-  const merged = mergeFile(`/${name}`, original && (await read(original)), await read(ours), await read(other));
+  const merged = mergeFile(
+    `/${name}`,
+    original && (await read(original)),
+    await read(ours),
+    await read(other),
+    isContested,
+  );
   if (!merged) return { kept: ours, aside: other };
   return { kept: { ...ours, id: await git.text(["hash-object", "-w", "--stdin"], { input: merged }) } };
 }

@@ -81,7 +81,11 @@ test.each(["a", "b"])(
   },
 );
 
-const STEPS = { "/f/shared.md": note(Array.from({ length: 20 }, (_, i) => `Step ${i} of the runbook.`).join("\n\n")) };
+const STEPS = {
+  "/f/shared.md": note(
+    ["![](x.png)", ...Array.from({ length: 20 }, (_, i) => `Step ${i} of the runbook.`)].join("\n\n"),
+  ),
+};
 
 function move(kb, edit = (text) => text) {
   const text = edit(textAt(kb, "/f/shared.md"));
@@ -93,11 +97,11 @@ test.each([
   ["b", "a", "/notes"],
 ])("when %s moves a concept, %s's edit follows it (bundle at %j)", async (moving, editing, folder) => {
   await using pair = await clones(folder, STEPS);
-  await move(pair[moving], (text) => text.replace("Step 1 of", "First of"));
+  await move(pair[moving], (text) => text.replace("(x.png)", "(../f/x.png)"));
   await replace(pair[editing], "Step 7 of", "Seventh of");
   expect(await exchange(pair)).toMatchObject({ conflicts: [], text: expect.stringContaining("has followed it") });
   expect((await pair.a.find()).map(({ path }) => path)).toEqual(["/new ops/shared.md"]);
-  expect(textAt(pair.a, "/new ops/shared.md")).toMatch(/First of[\s\S]*Seventh of/);
+  expect(textAt(pair.a, "/new ops/shared.md")).toMatch(/\.\.\/f\/x\.png[\s\S]*Seventh of/);
 });
 
 test("an attachment that one side moves and the other replaces is moved and replaced", async () => {
@@ -106,16 +110,6 @@ test("an attachment that one side moves and the other replaces is moved and repl
   writeFiles(pair.b.root, { "a.png": "\0new" });
   expect((await exchange(pair)).conflicts).toEqual([]);
   expect([pair.a.readFile("/a.png"), textAt(pair.a, "/b.png")]).toEqual([null, "\0new"]);
-});
-
-test("a moved concept whose line both sides changed keeps both versions at its new place", async () => {
-  await using pair = await clones("", STEPS);
-  await move(pair.a, (text) => text.replace("Step 7 of", "From a"));
-  await replace(pair.b, "Step 7 of", "From b");
-  const { conflicts } = await exchange(pair);
-  expect(conflicts).toEqual([expect.stringMatching(/^\/new ops\/shared\.conflict-/)]);
-  expect(textAt(pair.a, "/new ops/shared.md")).toContain("From b");
-  expect(textAt(pair.a, conflicts[0])).toContain("From a");
 });
 
 test("a move to a name that the other side has taken loses none of the three texts", async () => {
@@ -131,11 +125,11 @@ test("a move to a name that the other side has taken loses none of the three tex
 
 test("a new note from the same template is not taken for a deleted one that moved", async () => {
   await using pair = await clones("", STEPS);
-  await put(pair.a, { "/f/shared.md": null, "/f/other.md": `${STEPS["/f/shared.md"]}Another matter.\n` });
+  await put(pair.a, { "/f/shared.md": null, "/g/shared.md": `${STEPS["/f/shared.md"]}Another matter.\n` });
   await replace(pair.b, "Step 7 of", "Seventh of");
   const { conflicts } = await exchange(pair);
   expect(textAt(pair.a, conflicts[0])).toContain("Seventh");
-  expect(textAt(pair.a, "/f/other.md")).not.toContain("Seventh");
+  expect(textAt(pair.a, "/g/shared.md")).not.toContain("Seventh");
 });
 
 test("edits merge where both sides made the same move, and different moves are reported", async () => {
@@ -162,6 +156,21 @@ test("what people write in a log or an index is kept from both sides", async () 
   expect(textAt(pair.a, "/f/index.md")).toBe(`${index} - from b\n${index} - from a\n`);
   await put(pair.a, { "/f/shared.md": null });
   expect(pair.a.readFile("/f/index.md")).toBeNull();
+});
+
+test("a concept that both sides describe anew is listed once", async () => {
+  await using pair = await clones();
+  for (const side of ["a", "b"]) await put(pair[side], { "/f/shared.md": note("x", `description: From ${side}`) });
+  await exchange(pair);
+  expect(textAt(pair.a, "/f/index.md")).toBe("# Fact\n\n* [shared](shared.md) - From b\n");
+});
+
+test("a name that is a file on one side and a folder on the other is left to the person", async () => {
+  await using pair = await clones();
+  await put(pair.a, { "/c.md": note("file") });
+  await put(pair.b, { "/c.md/x.md": note("in a folder") });
+  await sync(pair.a);
+  await expect(sync(pair.b)).rejects.toThrow("/c.md is a file on one side");
 });
 
 test("a note that Git ignores here is never overwritten by one from the remote", async () => {

@@ -36,12 +36,13 @@ export function setIndexEntries(
   const marker = lines.map((line) => /^[*+-] /.exec(line)?.[0]).find(Boolean) ?? "* ";
   const additions = new Map<string, string[]>();
   for (const entry of entries) {
-    const at = listed.get(keyOf(entry.path));
-    if (at === undefined) {
+    const places = listed.get(keyOf(entry.path));
+    const at = places?.[0];
+    if (!places) {
       const group = additions.get(entry.group) ?? [];
       group.push(marker + printEntry(entry, indexPath));
       additions.set(entry.group, group);
-    } else if (entry.rewrite && at !== null) {
+    } else if (entry.rewrite && at !== undefined) {
       const line = lines[at] ?? "";
       lines[at] = BULLET.exec(line)?.[0] + printEntry(entry, indexPath) + line.slice(line.trimEnd().length);
     }
@@ -61,7 +62,7 @@ export function removeIndexEntries(text: string, indexPath: string, paths: strin
   for (const at of doomed) {
     // The entry's wrapped lines go with it; a list under it stays.
     do lines.splice(at, 1);
-    while (/^[ \t]+\S/.test(lines[at] ?? "") && !BULLET.test(lines[at] ?? ""));
+    while (isWrapped(lines[at]));
     const above = lines.findLastIndex((line, i) => i < at && line.trim() !== "");
     const below = lines.findIndex((line, i) => i >= at && line.trim() !== "");
     const level = (line = ""): number => /^#+(?= )/.exec(line)?.[0].length ?? 0;
@@ -70,8 +71,7 @@ export function removeIndexEntries(text: string, indexPath: string, paths: strin
     const from = below < 0 && lines[above - 1]?.trim() === "" ? above - 1 : above;
     lines.splice(from, (below < 0 ? lines.length : below) - from);
   }
-  // A concept may be listed twice.
-  return doomed.length > 0 ? removeIndexEntries(lines.join(""), indexPath, paths) : text;
+  return lines.join("");
 }
 
 /** What the entries of these concepts say, by path, where that is more than their title and description. */
@@ -79,26 +79,27 @@ export function handWritten(text: string, indexPath: string, entries: IndexEntry
   const lines = linesOf(text);
   const listed = listedPaths(lines, indexPath, entries);
   const plain = (line: string): string => oneLine(withoutLinks(line));
+  const wordsAt = (at: number): string => {
+    let end = at + 1;
+    while (isWrapped(lines[end])) end++;
+    return plain(lines.slice(at, end).join("").replace(BULLET, ""));
+  };
   const found = new Map<string, string>();
   for (const entry of entries) {
-    const at = listed.get(keyOf(entry.path));
-    if (typeof at !== "number") continue;
-    let end = at + 1;
-    while (/^[ \t]+\S/.test(lines[end] ?? "") && !BULLET.test(lines[end] ?? "")) end++;
-    const words = plain(lines.slice(at, end).join("").replace(BULLET, ""));
     const ours = [entry, { ...entry, description: "" }].map((one) => plain(printEntry(one, indexPath)));
-    if (!ours.includes(words)) found.set(entry.path, words);
+    const theirs = (listed.get(keyOf(entry.path)) ?? []).map(wordsAt).filter((words) => !ours.includes(words));
+    if (theirs.length > 0) found.set(entry.path, theirs.join("; "));
   }
   return found;
 }
 
 /**
- * Where each of the `wanted` paths is listed, by key. Any link lists it, but only a bullet that starts with that link and
- * has no other is its own entry, with a line that may be changed. Only lines that could name one are parsed.
+ * The lines of each listed path's own entries, by key. Any link lists a path, but only a bullet that starts with that link
+ * and has no other is its entry, which may be changed. Only lines that could name a `wanted` path are parsed.
  */
-function listedPaths(lines: string[], indexPath: string, wanted: { path: string }[]): Map<string, number | null> {
+function listedPaths(lines: string[], indexPath: string, wanted: { path: string }[]): Map<string, number[]> {
   const stems = wanted.map(({ path }) => /[a-z0-9_-]*(?=(?:\/index)?\.md$)/.exec(keyOf(path, false))?.[0] ?? "");
-  const listed = new Map<string, number | null>();
+  const listed = new Map<string, number[]>();
   let fenced = false;
   lines.forEach((line, at) => {
     if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced;
@@ -106,10 +107,14 @@ function listedPaths(lines: string[], indexPath: string, wanted: { path: string 
     const links = findLinks(line, [[0, line.length]]);
     const isEntry = links.length === 1 && BULLET.test(line) && /^[*_]*\[/.test(line.replace(BULLET, ""));
     for (const key of links.map(({ target }) => keyOf(linkedPath(target, indexPath)))) {
-      listed.set(key, listed.get(key) ?? (isEntry ? at : null));
+      listed.set(key, [...(listed.get(key) ?? []), ...(isEntry ? [at] : [])]);
     }
   });
   return listed;
+}
+
+function isWrapped(line = ""): boolean {
+  return /^[ \t]+\S/.test(line) && !BULLET.test(line);
 }
 
 /** One key for the spellings of an entry: `a.md` and `[[a]]`; `folder/` and `folder/index.md`. */
