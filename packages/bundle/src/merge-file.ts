@@ -1,4 +1,12 @@
-import { addLogEntry, findLinks, type LogEntry, linkedPath, logEntries, removeLogEntries } from "@librarian/okf";
+import {
+  addLogEntry,
+  findLinks,
+  type LogEntry,
+  linkedPath,
+  logEntries,
+  removeIndexEntries,
+  removeLogEntries,
+} from "@librarian/okf";
 import { editBytes, readText } from "@librarian/okf/encoding";
 import { oneLine } from "@librarian/okf/page";
 import { diff3Merge } from "node-diff3";
@@ -24,6 +32,24 @@ export function mergeFile(
       ? mergeLog(original, text, other)
       : mergeIndex(original, text, other, (target) => isContested(linkedPath(target, path))),
   );
+}
+
+/** An index that one side emptied and the other changed keeps what that side added or reworded, if anything. */
+export function withoutOldEntries(
+  path: string,
+  base: Uint8Array,
+  changed: Uint8Array,
+  isContested: (path: string) => boolean,
+): Uint8Array | undefined {
+  if (!path.endsWith("/index.md")) return changed;
+  const lines = new Set(linesOf(readText(changed)));
+  const gone = linesOf(readText(base)).flatMap((line) =>
+    findLinks(line)
+      .map(({ target }) => linkedPath(target, path))
+      .filter((target) => lines.has(line) || isContested(target)),
+  );
+  const left = editBytes(changed, (text) => removeIndexEntries(text, path, gone));
+  return readText(left).trim() ? left : undefined;
 }
 
 /** Ours, with the entries that they added and without those that they removed. */

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "@librarian/okf/problem";
 import type { Git } from "./git.ts";
-import { mergeFile } from "./merge-file.ts";
+import { mergeFile, withoutOldEntries } from "./merge-file.ts";
 import { conflictPath, foldersOf, isReserved } from "./paths.ts";
 import { type Blob, type Changes, changesOf, isPureMove, type Moved } from "./sync-changes.ts";
 
@@ -121,11 +121,18 @@ async function settle(
   [original, ours, other]: Versions,
   isContested: (path: string) => boolean,
 ): Promise<{ kept?: Blob; aside?: Blob }> {
+  const read = (blob: Blob): Promise<Uint8Array> => git.bytes(["cat-file", "blob", blob.id]);
+  const store = async ({ mode }: Blob, input: Uint8Array): Promise<Blob> => ({
+    mode,
+    id: await git.text(["hash-object", "-w", "--stdin"], { input }),
+  });
   if (!ours || !other) {
     const present = ours ?? other;
-    return original && !isReserved(`/${name}`) ? { aside: present } : { kept: present };
+    if (!original || !present) return { kept: present };
+    if (!isReserved(`/${name}`)) return { aside: present };
+    const left = withoutOldEntries(`/${name}`, await read(original), await read(present), isContested);
+    return { kept: left && (await store(present, left)) };
   }
-  const read = (blob: Blob): Promise<Uint8Array> => git.bytes(["cat-file", "blob", blob.id]);
   // A file that was only moved is as it was.
   if (ours.id === original?.id) return { kept: other };
   if (other.id === original?.id) return { kept: ours };
@@ -137,5 +144,5 @@ async function settle(
     isContested,
   );
   if (!merged) return { kept: ours, aside: other };
-  return { kept: { ...ours, id: await git.text(["hash-object", "-w", "--stdin"], { input: merged }) } };
+  return { kept: await store(ours, merged) };
 }

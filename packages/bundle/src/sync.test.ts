@@ -158,6 +158,14 @@ test("what people write in a log or an index is kept from both sides", async () 
   expect(pair.a.readFile("/f/index.md")).toBeNull();
 });
 
+test("the index of a folder that one side emptied lists only what the other added", async () => {
+  await using pair = await clones();
+  await put(pair.a, { "/f/shared.md": null });
+  await put(pair.b, { "/f/new.md": note("new") });
+  await exchange(pair);
+  expect(textAt(pair.a, "/f/index.md")).toBe("# Fact\n\n* [new](new.md)\n");
+});
+
 test("a concept that both sides describe anew is listed once", async () => {
   await using pair = await clones();
   for (const side of ["a", "b"]) await put(pair[side], { "/f/shared.md": note("x", `description: From ${side}`) });
