@@ -72,6 +72,13 @@ export function sameBytes(a: Uint8Array | null, b: Uint8Array | null): boolean {
   return a === null || b === null ? a === b : Buffer.compare(a, b) === 0;
 }
 
+/** Changes when a file does, unless an edit keeps its size within one tick of the clock. `ctime` cannot be set back. */
+export function signatureOf(stat: fs.Stats): string;
+export function signatureOf(stat: fs.Stats | undefined): string | undefined;
+export function signatureOf(stat: fs.Stats | undefined): string | undefined {
+  return stat && `${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}:${stat.ino}`;
+}
+
 /** SHA-256 in hex. */
 export function sha256(content: Uint8Array | string): string {
   return Bun.CryptoHasher.hash("sha256", content, "hex");

@@ -3,9 +3,9 @@ import { INDEX_VERSION } from "@librarian/search";
 import { inBatches } from "./batches.ts";
 import { CacheFile, isDamaged, isUnwritable } from "./cache-file.ts";
 import { CATALOG_VERSION, Catalog } from "./catalog.ts";
-import { sha256 } from "./disk.ts";
+import { sha256, signatureOf } from "./disk.ts";
 import { isConceptPath, isHidden, statOf } from "./paths.ts";
-import { quietStat, readForCatalog, signatureOf } from "./reading.ts";
+import { quietStat, readForCatalog } from "./reading.ts";
 import type { BundleOptions } from "./types.ts";
 import { Watcher } from "./watcher.ts";
 

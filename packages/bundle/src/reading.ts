@@ -3,6 +3,7 @@ import { outline, type Problem } from "@librarian/okf";
 import { messageOf } from "@librarian/okf/problem";
 import { type CountedDocument, countWords, type Tally } from "@librarian/search";
 import { loadConcept, toEntry } from "./concept.ts";
+import { signatureOf } from "./disk.ts";
 import { toDocument } from "./document.ts";
 import { linksIn, nameOf, type Wanted, wantedBy } from "./links.ts";
 import { isConceptPath, isInboxNote, locate, statOf } from "./paths.ts";
@@ -42,11 +43,6 @@ export function readForCatalog(root: string, path: string, tally: Tally): Readin
   }
   const signature = stat?.isDirectory() ? undefined : signatureOf(stat);
   return { path, signature, problems: concept?.problems ?? [], concept: concept ? digest(concept, tally) : undefined };
-}
-
-/** Changes when a file does, unless an edit keeps its size and falls in the same tick of the clock. */
-export function signatureOf(stat: Stats | undefined): string | undefined {
-  return stat && `${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}:${stat.ino}`;
 }
 
 /** A file that may not be looked at counts as absent. */

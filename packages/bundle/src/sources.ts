@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { type Fields, findHeading, linkedPath, listOf, outline } from "@librarian/okf";
 import { readText, withEol } from "@librarian/okf/encoding";
 import { loadConcept } from "./concept.ts";
-import { sha256 } from "./disk.ts";
+import { sha256, signatureOf } from "./disk.ts";
 import { locateConcept } from "./paths.ts";
 import type { Concept } from "./types.ts";
 
@@ -80,7 +80,7 @@ export class Sources {
       const file = find();
       const stat = statSync(file);
       if (!stat.isFile() || stat.size > MAX_FILE_BYTES) return undefined;
-      const signature = `${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}:${stat.ino}`;
+      const signature = signatureOf(stat);
       // Within a tick of the clock a second edit could leave the signature as it is.
       const settled = Date.now() - stat.ctimeMs > 50;
       const known = this.known.get(key);

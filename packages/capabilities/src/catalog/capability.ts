@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "@librarian/bundle/disk";
+import { sha256, signatureOf } from "@librarian/bundle/disk";
 import { listOf, outline, readFrontmatter } from "@librarian/okf";
 import { readText } from "@librarian/okf/encoding";
 import { clip, oneLine } from "@librarian/okf/page";
@@ -8,7 +8,7 @@ import { messageOf, UserError } from "@librarian/okf/problem";
 import type { z } from "zod";
 import { maskedDeclaration, readDeclaration } from "../upstreams/declaration.ts";
 import { isBinary } from "./content.ts";
-import { type DiskFile, listFiles, stampOf } from "./files.ts";
+import { type DiskFile, listFiles } from "./files.ts";
 import { capabilityId } from "./id.ts";
 import { readJson } from "./json-file.ts";
 import type { Slot } from "./presence.ts";
@@ -50,7 +50,7 @@ export function readCapability(slot: Slot, known?: Capability): Capability | und
   if (!skill && !mcp) return undefined;
   for (const name of records.RECORD_FILES) {
     const file = join(folder, name);
-    stamps.push(existsSync(file) ? stampOf(statSync(file)) : "");
+    stamps.push(existsSync(file) ? signatureOf(statSync(file)) : "");
   }
   const stamp = sha256([folder, ...stamps, ...problems].join("\n"));
   if (stamp === known?.stamp) return known;

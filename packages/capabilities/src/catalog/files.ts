@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, sep } from "node:path";
+import { signatureOf } from "@librarian/bundle/disk";
 import { codeOf } from "@librarian/okf/problem";
 
 /** A regular file found under a folder. */
@@ -49,18 +50,13 @@ export function listFiles(folder: string): Listing {
       }
       const file = stats.isSymbolicLink() ? linkedFile(folder, location) : stats;
       if (!file?.isFile()) listing.refused.push({ path, reason: stats.isSymbolicLink() ? "symlink" : "unreadable" });
-      else listing.files.push({ path, location, bytes: file.size, stamp: stampOf(file) });
+      else listing.files.push({ path, location, bytes: file.size, stamp: signatureOf(file) });
     } catch (error) {
       if (codeOf(error) !== "ENOENT") listing.refused.push({ path, reason: "unreadable" });
     }
   };
   visit("");
   return listing;
-}
-
-/** What changes whenever a file's content may have. An editor can set `mtime` back, but not `ctime`. */
-export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
-  return `${size}:${mtimeMs}:${ctimeMs}:${ino}`;
 }
 
 function linkedFile(folder: string, link: string): Stats | undefined {
