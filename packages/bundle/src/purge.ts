@@ -10,7 +10,7 @@ import { actionOf, type ChangeRecord, headers, printRecord, readRecord, recordPa
 import type { KnowledgeBase } from "./knowledge-base.ts";
 import { isInbox, isReserved, locateConcept, STATE, statOf } from "./paths.ts";
 import { forgetInProposals } from "./proposals.ts";
-import type { ChangeHeader, Edit } from "./types.ts";
+import type { ChangeHeader, Concept, Edit } from "./types.ts";
 
 const OPENING_CHARS = 200;
 
@@ -88,22 +88,24 @@ function pathsOf(kb: KnowledgeBase, path: string, history: ChangeHeader[]): stri
 
 /** The vanished files that a person has renamed to `path`: their last recorded version is one of this concept's. */
 function namesByHand(kb: KnowledgeBase, path: string, history: ChangeHeader[]): string[] {
-  const editOf = (id: string, name: string): Edit | undefined =>
-    readRecord(kb.root, id).edits.find((edit) => edit.path === name);
   const oldest = history.findLast(({ files }) => files.some((file) => file.path === path));
-  const versions = [readBytes(kb.root + path), oldest && editOf(oldest.id, path)?.before];
-  const lastTouched = new Map(
-    history.toReversed().flatMap(({ id, files }) => files.map((file) => [file.path, { id, ...file }] as const)),
-  );
-  return [...lastTouched.values()].flatMap(({ id, path: name, action }) => {
-    const after = action !== "delete" && !statOf(kb.root + name) && editOf(id, name)?.after;
-    return after && versions.some((bytes) => bytes && isVersionOf(after, bytes)) ? [name] : [];
-  });
+  const first = oldest && readRecord(kb.root, oldest.id).edits.find((edit) => edit.path === path)?.before;
+  const versions = [readBytes(kb.root + path), first].flatMap((bytes) => (bytes ? toConcept("", bytes) : []));
+  const lastTouched = new Map(history.toReversed().flatMap(({ id, files }) => files.map((file) => [file.path, id])));
+  const isVanished = (name: string, id: string): boolean => lastTouched.get(name) === id && !statOf(kb.root + name);
+  // A record is read once, however many of its files have vanished: an import's may hold thousands.
+  return history
+    .filter(({ id, files }) => files.some((file) => file.action !== "delete" && isVanished(file.path, id)))
+    .flatMap(({ id }) =>
+      readRecord(kb.root, id).edits.flatMap(({ path: name, after }) => {
+        const recorded = after && isVanished(name, id) && toConcept("", after);
+        return recorded && versions.some((version) => isVersionOf(recorded, version)) ? [name] : [];
+      }),
+    );
 }
 
 /** The same bytes, or what most hand edits leave: the same title, stamp and opening. */
-function isVersionOf(recorded: Uint8Array, found: Uint8Array): boolean {
-  const [old, now] = [toConcept("", recorded), toConcept("", found)];
+function isVersionOf(old: Concept, now: Concept): boolean {
   const stamped = old.title !== "" && old.title === now.title && old.changedAt && old.changedAt === now.changedAt;
   return (
     old.hash === now.hash || Boolean(stamped && now.body.trim().startsWith(old.body.trim().slice(0, OPENING_CHARS)))
