@@ -6,7 +6,7 @@ export { excerptOf, marksOf, printHits } from "./excerpt.ts";
 export type { ChangeRecord } from "./history.ts";
 export { KnowledgeBase } from "./knowledge-base.ts";
 export { linksIn, wantedBy } from "./links.ts";
-export { INBOX, isConceptPath, isInbox, isShelfType, locate, normalizePath, STATE } from "./paths.ts";
+export { INBOX, isConceptPath, isInbox, isReserved, isShelfType, locate, normalizePath, STATE } from "./paths.ts";
 export { type Purged, purge } from "./purge.ts";
 export { repair } from "./repair.ts";
 export { HASH_KEY } from "./sources.ts";

@@ -88,16 +88,21 @@ export function claimNotes(kb: KnowledgeBase, paths: string[], limit: number): C
 
 /** The share of a note's words that some concepts hold, from 0 to 1. */
 export function overlap(note: Concept, concepts: Concept[]): number {
-  const wanted = new Set(words(note.body));
-  return wanted.size === 0
-    ? 0
-    : wanted.intersection(new Set(concepts.flatMap(({ text }) => words(text)))).size / wanted.size;
+  return shareHeld(wordsOf([note.body]), wordsOf(concepts.map(({ text }) => text)));
 }
 
 /** The same, but 0 unless they hold all its numbers: a note that differs from a concept only in a figure is news. */
 export function coverage(note: Concept, concepts: Concept[]): number {
-  const held = new Set(concepts.flatMap(({ text }) => words(text)));
-  return words(note.body).some((word) => /\d/.test(word) && !held.has(word)) ? 0 : overlap(note, concepts);
+  const [wanted, held] = [wordsOf([note.body]), wordsOf(concepts.map(({ text }) => text))];
+  return wanted.values().some((word) => /\d/.test(word) && !held.has(word)) ? 0 : shareHeld(wanted, held);
+}
+
+function wordsOf(texts: string[]): Set<string> {
+  return new Set(texts.flatMap(words));
+}
+
+function shareHeld(wanted: Set<string>, held: Set<string>): number {
+  return wanted.size === 0 ? 0 : wanted.intersection(held).size / wanted.size;
 }
 
 /** The concepts that a worker's reply names as already holding a note's fact, where their words bear that out. */

@@ -1,4 +1,12 @@
-import { type Entry, excerptOf, type KnowledgeBase, marksOf, printHits, type Selection } from "@librarian/bundle";
+import {
+  type Entry,
+  excerptOf,
+  isReserved,
+  type KnowledgeBase,
+  marksOf,
+  printHits,
+  type Selection,
+} from "@librarian/bundle";
 import { readText } from "@librarian/okf/encoding";
 import { PAGE_CHARS, pageWithHint } from "@librarian/okf/page";
 import { UserError } from "@librarian/okf/problem";
@@ -57,7 +65,7 @@ export async function read(
   waiting: Waiting = {},
 ): Promise<ReadReply> {
   const { path } = request;
-  if (/(?:^|\/)(?:index|log)\.md$/.test(path)) {
+  if (isReserved(`/${path}`)) {
     const bytes = kb.readFile(path);
     if (!bytes) throw new UserError(`There is no ${path}. An empty memory_search lists concepts.`, "not-found");
     const content = pageWithHint(readText(bytes), request.offset);
