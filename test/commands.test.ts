@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync, existsSync } from "node:fs";
 import { note } from "../packages/bundle/src/bundle.fixture.ts";
-import { git } from "../packages/bundle/src/git.fixture.ts";
+import { git } from "../packages/bundle/src/git/git.fixture.ts";
 import { commandLine, connect, librarian, offlineEnv } from "./support/librarian.ts";
 import { needs } from "./support/needs.ts";
 import { everyByte, scratch, snapshot } from "./support/scratch.ts";

@@ -3,7 +3,7 @@ import { describe, expect, test } from "bun:test";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { note } from "../packages/bundle/src/bundle.fixture.ts";
-import { git } from "../packages/bundle/src/git.fixture.ts";
+import { git } from "../packages/bundle/src/git/git.fixture.ts";
 import { connect, librarian, offlineEnv } from "./support/librarian.ts";
 import { eventually, everyByte, repoRoot, scratch, snapshot } from "./support/scratch.ts";
 

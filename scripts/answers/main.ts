@@ -2,9 +2,9 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { clip, oneLine } from "@librarian/base/text";
 import { type Concept, isInbox, KnowledgeBase } from "@librarian/bundle";
 import type { QueryReply, Status, WriteReply } from "@librarian/memory";
-import { clip, oneLine } from "@librarian/okf/page";
 import { QUESTIONS, WRITES } from "./cases.ts";
 
 const root = mkdtempSync(join(tmpdir(), "librarian-answers-"));

@@ -19,7 +19,7 @@ test("a seed always gives the same bundle, and another seed another", () => {
 
 test("the bundle is conformant and linked, with a log entry a concept", async () => {
   const bundle = new KnowledgeBase({ root: written(150, 1) });
-  expect(await bundle.survey()).toMatchObject({ concepts: 150, problems: [], orphans: [], brokenLinks: [] });
+  expect(await bundle.inventory()).toMatchObject({ concepts: 150, problems: [], orphans: [], brokenLinks: [] });
   expect(bundle.log(1000)).toHaveLength(150);
   await bundle.close();
 });

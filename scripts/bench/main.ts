@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
-import { messageOf, UserError } from "@librarian/okf/problem";
+import { messageOf, UserError } from "@librarian/base/errors";
 import { Corpus } from "./corpus.ts";
 import { installHarnesses, measureCached, measureDeep } from "./deep.ts";
 import { measure } from "./measure.ts";

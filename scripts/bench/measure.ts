@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "@librarian/okf/problem";
+import { messageOf } from "@librarian/base/errors";
 import type { Corpus } from "./corpus.ts";
 import { figureOf, sample, timed } from "./figure.ts";
 import { run } from "./install.ts";

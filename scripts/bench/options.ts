@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { messageOf, UserError } from "@librarian/okf/problem";
+import { messageOf, UserError } from "@librarian/base/errors";
 import type { Plan } from "./measure.ts";
 import { basicMemory } from "./systems/basic-memory.ts";
 import { qmd } from "./systems/qmd.ts";

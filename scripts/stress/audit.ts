@@ -13,7 +13,7 @@ export interface Audit {
 export async function audit(root: string, acknowledged: string[]): Promise<Audit> {
   const kb = new KnowledgeBase({ root });
   const indexed = await kb.find({ type: "Fact" });
-  const { problems, conflicts } = await kb.survey();
+  const { problems, conflicts } = await kb.inventory();
   const idsIn = (glob: string, pattern: RegExp): string[] =>
     [...new Bun.Glob(glob).scanSync(root)].flatMap((file) =>
       [...readFileSync(`${root}/${file}`, "utf8").matchAll(pattern)].map(([, id]) => id ?? ""),

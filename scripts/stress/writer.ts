@@ -1,7 +1,7 @@
 // One writer of the stress run. Each write is one change: a new concept, and a line in a list that all writers share.
 import { writeSync } from "node:fs";
+import { type Disk, realDisk } from "@librarian/base/disk";
 import { ConflictError, KnowledgeBase } from "@librarian/bundle";
-import { type Disk, realDisk } from "@librarian/bundle/disk";
 
 const [root = "", name = "", count = "0"] = process.argv.slice(2);
 // Left alone, nearly every kill lands in an fsync. A pause before each rename lets kills fall between the files too.

@@ -1,13 +1,13 @@
 import { existsSync, statSync } from "node:fs";
+import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "@librarian/bundle";
 import type { Backend, Harness } from "@librarian/harness";
 import { insideWorker, installedBackends } from "@librarian/harness/locate";
 import type { Memory } from "@librarian/memory";
-import { UserError } from "@librarian/okf/problem";
 import { version } from "../../../package.json";
+import { meaningOf } from "./meaning.ts";
 import { findInstallation, type Installation } from "./programs.ts";
 import type { Settings } from "./settings.ts";
-import { meaningOf } from "./shelves/meaning.ts";
 
 /** A part of the object graph. It is built at first use, once for each app, and closed with it. */
 export type Service<T> = (app: App) => Promise<T>;

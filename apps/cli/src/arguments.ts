@@ -1,4 +1,4 @@
-import { readText } from "@librarian/okf/encoding";
+import { readText } from "@librarian/base/encoding";
 import { InvalidArgumentError } from "commander";
 
 /** Parses an option that is a whole number of at least `min`. */

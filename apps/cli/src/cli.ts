@@ -1,8 +1,8 @@
-import { clip } from "@librarian/okf/page";
+import { clip } from "@librarian/base/text";
 import type { Command } from "commander";
 import { App } from "./app.ts";
+import type { Feature } from "./feature.ts";
 import { checkSettings, type Env, readSettings } from "./settings.ts";
-import type { Shelf } from "./shelf.ts";
 
 interface AppOptions {
   /** For a server, which outlives its calls. */
@@ -21,7 +21,7 @@ export class Cli {
 
   constructor(
     private readonly program: Command,
-    readonly shelves: Shelf[],
+    readonly features: Feature[],
   ) {}
 
   /** Aborts at Ctrl-C or SIGTERM. */

@@ -1,9 +1,9 @@
 import { constants } from "node:os";
-import { messageOf, UserError } from "@librarian/okf/problem";
+import { messageOf, UserError } from "@librarian/base/errors";
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../../package.json";
 import { Cli } from "./cli.ts";
-import { SHELVES } from "./shelves/index.ts";
+import { FEATURES } from "./features/index.ts";
 
 const EXIT = { failure: 1, usage: 2 };
 
@@ -16,8 +16,8 @@ async function main(): Promise<void> {
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Run `librarian --help` for usage. Put -- before text that starts with a dash.")
     .exitOverride();
-  const cli = new Cli(program, SHELVES);
-  for (const shelf of SHELVES) shelf.commands?.(program, cli);
+  const cli = new Cli(program, FEATURES);
+  for (const feature of FEATURES) feature.commands?.(program, cli);
 
   let ending: Promise<void> | undefined;
   const end = (code?: number): Promise<void> => (ending ??= cli.close().finally(() => exit(code)));

@@ -6,7 +6,7 @@ export const PROGRAMS = {
   librarian: "apps/cli/src/main.ts",
   "okf-relay": "packages/okf-mcp/src/relay.ts",
   "pdf-reader": "packages/books/src/extract-main.ts",
-  "read-ahead": "packages/bundle/src/read-ahead-main.ts",
+  "read-ahead": "packages/bundle/src/index/read-ahead-main.ts",
 };
 
 export type Program = keyof typeof PROGRAMS;

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
-import { parseDuration } from "@librarian/okf/duration";
-import { readText, withEol } from "@librarian/okf/encoding";
-import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
+import { parseDuration } from "@librarian/base/duration";
+import { readText, withEol } from "@librarian/base/encoding";
+import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import * as z from "zod";
 
 // Compiling a parser pays only for a schema that is used thousands of times, and none of ours or the SDK's is.

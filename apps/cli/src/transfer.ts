@@ -10,12 +10,12 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, resolve } from "node:path";
+import { codeOf, messageOf, UserError } from "@librarian/base/errors";
+import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "@librarian/bundle";
 import { type Exported, exportBundle, importPath, type Staged, stageImport } from "@librarian/bundle/transfer";
-import { plural } from "@librarian/okf/page";
-import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
 import { importMcpLibrarian, isMcpLibrarianFolder } from "@librarian/playbooks/import";
-import { Spool } from "@librarian/web/spool";
+import { TemporaryFile } from "@librarian/web/temporary-file";
 import type { Cli } from "./cli.ts";
 
 export interface ImportFlags {
@@ -85,7 +85,7 @@ async function exportToFile(kb: KnowledgeBase, file: string): Promise<Exported> 
 
 /** Through a temporary file, so that a slow reader keeps no writer of the bundle waiting. */
 async function exportToOutput(kb: KnowledgeBase): Promise<Exported> {
-  using spool = new Spool();
+  using spool = new TemporaryFile();
   const exported = await exportBundle(kb, (part) => spool.write(part));
   for await (const chunk of spool.stream()) await new Promise((written) => process.stdout.write(chunk, written));
   return exported;

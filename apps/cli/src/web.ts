@@ -1,11 +1,12 @@
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
+import type { Check } from "@librarian/base/check";
+import { messageOf } from "@librarian/base/errors";
 import { ensureSettingsFile } from "@librarian/install/settings-file";
 import { createServer, watchTools } from "@librarian/mcp";
 import { ActivityLog, logCalls } from "@librarian/mcp/activity";
 import { Dreams, readSchedule, type Schedule } from "@librarian/memory/dreams";
-import { type Check, messageOf } from "@librarian/okf/problem";
 import { type Access, checkAccess, isExposed, startService, type WebService } from "@librarian/web";
 import { routes } from "@librarian/web/routes/index";
 import type { App } from "./app.ts";
@@ -55,10 +56,10 @@ export function webChecks(app: App): Check[] {
 async function openService(app: App, cli: Cli): Promise<WebService> {
   const { settings } = app;
   const memory = await app.memory();
-  const options = serverOptions(app, cli.shelves);
+  const options = serverOptions(app, cli.features);
   const activity = new ActivityLog(settings.LIBRARIAN_HOME);
   const [person, installRoot] = [`human:${userInfo().username}`, app.installation.root];
-  const shelfRoutes = await Promise.all(cli.shelves.flatMap((shelf) => shelf.routes?.(app) ?? []));
+  const shelfRoutes = await Promise.all(cli.features.flatMap((feature) => feature.routes?.(app) ?? []));
   const service = startService({
     access: accessOf(settings),
     port: settings.PORT,

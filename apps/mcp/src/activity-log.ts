@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { tryLock } from "@librarian/bundle/lock";
+import { tryLock } from "@librarian/base/lock";
 
 /** `refused` is a result that starts with `Error:`, which the caller can mend. `error` is a fault or a protocol error. */
 export type CallStatus = "success" | "refused" | "error" | "cancelled";

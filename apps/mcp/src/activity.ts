@@ -1,4 +1,4 @@
-import { clip } from "@librarian/okf/page";
+import { clip } from "@librarian/base/text";
 import type { Transport } from "@modelcontextprotocol/server";
 import type { ActivityLog, Call } from "./activity-log.ts";
 

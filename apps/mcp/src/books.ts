@@ -1,8 +1,9 @@
+import { pageWithHint } from "@librarian/base/paging";
+import { plural } from "@librarian/base/text";
+import { READ_ONLY } from "@librarian/base/tool";
 import type { Library } from "@librarian/books";
 import { MAX_HITS } from "@librarian/books/limits";
 import type { Memory } from "@librarian/memory";
-import { pageWithHint, plural } from "@librarian/okf/page";
-import { READ_ONLY } from "@librarian/okf-mcp/tool";
 import * as z from "zod";
 import { type Call, type Toolset, tool } from "./toolset.ts";
 

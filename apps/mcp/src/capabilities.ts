@@ -1,9 +1,9 @@
+import { UserError } from "@librarian/base/errors";
+import { pageWithHint } from "@librarian/base/paging";
+import { READ_ONLY } from "@librarian/base/tool";
 import type { Capabilities } from "@librarian/capabilities";
-import { hasCapabilities, hasUpstreams, slots } from "@librarian/capabilities/presence";
+import { hasCapabilities, hasUpstreams, slots } from "@librarian/capabilities/folders";
 import { TASK_MODES } from "@librarian/capabilities/task-modes";
-import { pageWithHint } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
-import { READ_ONLY } from "@librarian/okf-mcp/tool";
 import type { CallToolResult, Tool as Listing, McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { skillsExtension } from "./skills.ts";

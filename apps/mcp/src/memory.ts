@@ -1,6 +1,6 @@
+import { READ_ONLY } from "@librarian/base/tool";
 import type { Memory } from "@librarian/memory";
 import { projectOf } from "@librarian/memory/project";
-import { READ_ONLY } from "@librarian/okf-mcp/tool";
 import * as z from "zod";
 import { type Call, type Toolset, tool } from "./toolset.ts";
 

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
-import { clip } from "@librarian/okf/page";
-import { callTool, listingOf, type Tool } from "@librarian/okf-mcp/tool";
+import { clip } from "@librarian/base/text";
+import { callTool, listingOf, type Tool } from "@librarian/base/tool";
 import { McpServer, ProtocolError, ProtocolErrorCode, type ServerContext } from "@modelcontextprotocol/server";
 import type { Call, Toolset, ToolsetName } from "./toolset.ts";
 

@@ -1,5 +1,5 @@
 import type { Capabilities, Capability } from "@librarian/capabilities";
-import { hasCapabilities } from "@librarian/capabilities/presence";
+import { hasCapabilities } from "@librarian/capabilities/folders";
 import { SKILL_LIMITS, type Skill, SkillsExtension, skillEntry } from "@modelcontextprotocol/server/ext/skills";
 
 const PAGE = 100;

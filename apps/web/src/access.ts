@@ -1,7 +1,7 @@
 import { timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 
 /** Who may reach the service. */
 export interface Access {

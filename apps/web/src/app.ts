@@ -1,4 +1,4 @@
-import { type Mistake, messageOf, UserError } from "@librarian/okf/problem";
+import { type Mistake, messageOf, UserError } from "@librarian/base/errors";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { type Access, checkAccess } from "./access.ts";

@@ -1,4 +1,4 @@
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { z } from "zod";

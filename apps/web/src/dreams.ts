@@ -1,3 +1,4 @@
+import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "@librarian/bundle";
 import {
   approveProposal,
@@ -12,12 +13,11 @@ import {
 } from "@librarian/bundle/proposals";
 import { exportBundle, fromExport, readRows } from "@librarian/bundle/transfer";
 import type { Dreams, Outcome } from "@librarian/memory/dreams";
-import { UserError } from "@librarian/okf/problem";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { checked, jsonBody } from "./body.ts";
 import type { WebEnv } from "./guards.ts";
-import { Spool } from "./spool.ts";
+import { TemporaryFile } from "./temporary-file.ts";
 
 const JSON_TYPE = { "Content-Type": "application/json" };
 const count = z.coerce.number().int().min(0);
@@ -46,7 +46,7 @@ export function dreamRoutes({ kb, dreams, person }: DreamRouteOptions): Hono<Web
     const { offset, limit } = checked(c.req.query(), paging);
     const headers = (await listProposals(kb)).slice(offset, offset + limit);
     if (isBrief(c)) return c.json(headers.map(brief));
-    using spool = new Spool();
+    using spool = new TemporaryFile();
     spool.write("[");
     for (const [i, { id }] of headers.entries())
       spool.write((i ? "," : "") + JSON.stringify(await readProposal(kb, id)));
@@ -64,7 +64,7 @@ export function dreamRoutes({ kb, dreams, person }: DreamRouteOptions): Hono<Web
 
   app.post("/dreams/propose", async (c) => made(c, await dreams.dream("manual")));
   app.post("/dreams/guided", async (c) => {
-    using spool = new Spool();
+    using spool = new TemporaryFile();
     await spool.receive(c.req.raw);
     const asked = checked(jsonIn(spool), guidance);
     if (asked.mode !== "import") return made(c, await dreams.guide(asked));
@@ -81,7 +81,7 @@ export function dreamRoutes({ kb, dreams, person }: DreamRouteOptions): Hono<Web
   );
 
   app.get("/bundle/export", async (c) => {
-    using spool = new Spool();
+    using spool = new TemporaryFile();
     await exportBundle(kb, (part) => spool.write(part));
     const name = `librarian-${kb.now().toISOString().slice(0, 10)}.json`;
     return c.body(spool.stream(), 200, { ...JSON_TYPE, "Content-Disposition": `attachment; filename="${name}"` });
@@ -89,7 +89,7 @@ export function dreamRoutes({ kb, dreams, person }: DreamRouteOptions): Hono<Web
   return app;
 }
 
-function jsonIn(spool: Spool): unknown {
+function jsonIn(spool: TemporaryFile): unknown {
   try {
     return readRows(spool.descriptor);
   } catch (error) {

@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
+import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import type { Hono } from "hono";
 import { unbracketed } from "./access.ts";
 import type { WebEnv } from "./guards.ts";

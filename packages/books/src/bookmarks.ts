@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { writeAtomically } from "@librarian/base/files";
 import { type KnowledgeBase, STATE, stateFolder } from "@librarian/bundle";
-import { writeAtomically } from "@librarian/bundle/disk";
 
 /** When a book was last added or read, in epoch milliseconds, and where the last reading ended. */
 export interface Bookmark {

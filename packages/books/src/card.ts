@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
+import { readText } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
+import { oneLine, plural } from "@librarian/base/text";
 import type { Entry, KnowledgeBase } from "@librarian/bundle";
 import { type Fields, findBlock, readFrontmatter } from "@librarian/okf";
-import { readText } from "@librarian/okf/encoding";
-import { oneLine, plural } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { BOOK_TYPE, headOf } from "./book-files.ts";
 import { countChapters } from "./outline.ts";
 import type { PdfText } from "./pdf/types.ts";
-import { BOOK_TYPE, headOf } from "./presence.ts";
 import type { Book } from "./types.ts";
 
 /** The version of a book's concept. */

@@ -1,14 +1,15 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Check } from "@librarian/base/check";
+import { readText } from "@librarian/base/encoding";
+import { messageOf } from "@librarian/base/errors";
+import { plural } from "@librarian/base/text";
 import { parseConcept } from "@librarian/okf";
-import { readText } from "@librarian/okf/encoding";
-import { plural } from "@librarian/okf/page";
-import { type Check, messageOf } from "@librarian/okf/problem";
+import { bookFiles } from "./book-files.ts";
 import { parseBookText } from "./book-text.ts";
 import { pageCountOf } from "./card.ts";
 import { extract } from "./extract.ts";
-import { bookFiles } from "./presence.ts";
 
 const PROBE_TEXT = "Librarian reads this";
 const PROBE = `%PDF-1.4

@@ -1,5 +1,5 @@
 // The entry file of the process that reads one PDF: `<command> <path>`. It writes one `Report` a line to stdout.
-import { messageOf, UserError } from "@librarian/okf/problem";
+import { messageOf, UserError } from "@librarian/base/errors";
 import type { Report } from "./extract.ts";
 import { readPdf } from "./pdf/read.ts";
 

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
-import { clip, oneLine } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { clip, oneLine } from "@librarian/base/text";
 import type { PdfText, Progress } from "./pdf/types.ts";
 
 /** How long one page may take before the file is given up. A page takes a few milliseconds. */

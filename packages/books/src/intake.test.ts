@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 import { scratch, snapshot } from "../../../test/support/scratch.ts";
 import { checkReader } from "./checks.ts";
 import { extract } from "./extract.ts";

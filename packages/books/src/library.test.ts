@@ -3,9 +3,9 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import { undo } from "@librarian/bundle";
 import { scratch, snapshot } from "../../../test/support/scratch.ts";
+import { hasBooks } from "./book-files.ts";
 import { checkBooks } from "./checks.ts";
 import { LOCKS, openLibrary, pdfFile } from "./library.fixture.ts";
-import { hasBooks } from "./presence.ts";
 import { addedText, contentsText, listText, readingText, resultsText } from "./wording.ts";
 
 describe("a library of two books and a note", () => {
@@ -108,7 +108,7 @@ describe("a library of two books and a note", () => {
   });
 
   test("the bundle stays conformant, with no orphan", async () => {
-    expect(await bundle.survey()).toMatchObject({ problems: [], orphans: [], brokenLinks: [] });
+    expect(await bundle.inventory()).toMatchObject({ problems: [], orphans: [], brokenLinks: [] });
   });
 });
 
@@ -122,7 +122,7 @@ test("page text that looks like Markdown or frontmatter stays page text", async 
   expect((await library.read("a", 1, 2)).pages.map(({ text }) => text)).toEqual([page, "second"]);
   expect((await library.search({ query: "wombat" })).hits.map((hit) => hit.page)).toEqual([1]);
   expect((await library.contents("a")).outline).toMatchObject([{ title: "# [z](/gone.md), page 9", page: 2 }]);
-  expect(await bundle.survey()).toMatchObject({ types: { "Book Text": 1 }, problems: [], brokenLinks: [] });
+  expect(await bundle.inventory()).toMatchObject({ types: { "Book Text": 1 }, problems: [], brokenLinks: [] });
 });
 
 test("the page that holds a sentence word for word comes before pages that only repeat its words", async () => {

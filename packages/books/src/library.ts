@@ -1,13 +1,13 @@
+import { UserError } from "@librarian/base/errors";
+import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "@librarian/bundle";
-import { plural } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { BOOK_TYPE } from "./book-files.ts";
 import { parseBookText } from "./book-text.ts";
 import { removeBookmark, touch } from "./bookmarks.ts";
 import { shelfName } from "./card.ts";
 import { Intake } from "./intake.ts";
 import { MAX_READ_CHARS, MAX_READ_PAGES } from "./limits.ts";
 import { chapterAt, labelRanges } from "./outline.ts";
-import { BOOK_TYPE } from "./presence.ts";
 import { searchBooks } from "./search.ts";
 import { onShelf, pickBook, Stock } from "./stock.ts";
 import type {

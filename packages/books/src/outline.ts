@@ -1,4 +1,4 @@
-import { oneLine } from "@librarian/okf/page";
+import { oneLine } from "@librarian/base/text";
 import type { LabelRange, OutlineEntry, Page } from "./types.ts";
 
 /** The level that holds the chapters: the first, unless the whole outline hangs from one entry. */

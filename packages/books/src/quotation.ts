@@ -1,4 +1,4 @@
-import { oneLine } from "@librarian/okf/page";
+import { oneLine } from "@librarian/base/text";
 import { snippet } from "@librarian/search";
 
 /** Fewer words than this are a topic, not a quotation. Of a longer one, only so many are compared. */

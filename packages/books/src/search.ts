@@ -1,11 +1,11 @@
+import { UserError } from "@librarian/base/errors";
 import type { ConceptHit, KnowledgeBase } from "@librarian/bundle";
-import { UserError } from "@librarian/okf/problem";
 import { snippet } from "@librarian/search";
+import { BOOK_TYPE } from "./book-files.ts";
 import { type BookText, pageOfHeading, parseBookText, passageText } from "./book-text.ts";
 import { shelfName, shelfTag } from "./card.ts";
 import { DEFAULT_HITS, MAX_HITS, MAX_QUERY_CHARS } from "./limits.ts";
 import { chapterAt } from "./outline.ts";
-import { BOOK_TYPE } from "./presence.ts";
 import { placeOfMatch, quotationPattern, textAround } from "./quotation.ts";
 import { onShelf, pickBook, type Stock } from "./stock.ts";
 import type { Book, BookHit, BookQuery, BookResults, Page } from "./types.ts";

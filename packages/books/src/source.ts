@@ -1,9 +1,9 @@
 import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { clip } from "@librarian/okf/page";
-import { codeOf, UserError } from "@librarian/okf/problem";
+import { codeOf, UserError } from "@librarian/base/errors";
+import { clip } from "@librarian/base/text";
+import { headOf } from "./book-files.ts";
 import { MAX_PDF_BYTES, SPLIT_IT } from "./limits.ts";
-import { headOf } from "./presence.ts";
 
 /** Checks that a path is a PDF that may be added, and returns the SHA-256 of its bytes. */
 export async function identify(path: string): Promise<string> {

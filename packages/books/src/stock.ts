@@ -1,10 +1,10 @@
 import { posix } from "node:path";
+import { UserError } from "@librarian/base/errors";
+import { clip } from "@librarian/base/text";
 import type { Concept, KnowledgeBase } from "@librarian/bundle";
-import { clip } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { BOOK_TYPE, BOOKS_FOLDER } from "./book-files.ts";
 import { readBookmarks } from "./bookmarks.ts";
 import { BOOK_FORMAT, describeBook, formatOf } from "./card.ts";
-import { BOOK_TYPE, BOOKS_FOLDER } from "./presence.ts";
 import type { Book } from "./types.ts";
 
 /** The books that a bundle holds. A concept's type makes it a book, wherever a person has moved it. */

@@ -1,4 +1,4 @@
-import { clip, oneLine, plural } from "@librarian/okf/page";
+import { clip, oneLine, plural } from "@librarian/base/text";
 import { meaningNote } from "@librarian/search";
 import { stemOf } from "./card.ts";
 import { chapterLevel } from "./outline.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { scratch } from "../../../test/support/scratch.ts";
-import { Draft } from "./draft.ts";
+import { Draft } from "./draft/draft.ts";
 import { KnowledgeBase } from "./knowledge-base.ts";
 
 /** The text of a concept. */

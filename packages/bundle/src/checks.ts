@@ -1,14 +1,15 @@
 import { Database } from "bun:sqlite";
 import { accessSync, constants, existsSync, rmSync, statSync } from "node:fs";
-import { plural } from "@librarian/okf/page";
-import { type Check, messageOf } from "@librarian/okf/problem";
-import { namesIn } from "./disk.ts";
-import { Git } from "./git.ts";
-import { Indexer } from "./indexer.ts";
-import { isBusy } from "./lock.ts";
+import type { Check } from "@librarian/base/check";
+import { messageOf } from "@librarian/base/errors";
+import { namesIn } from "@librarian/base/files";
+import { isBusy } from "@librarian/base/lock";
+import { plural } from "@librarian/base/text";
+import { isUnsettled } from "./changes/transaction.ts";
+import { Git } from "./git/git.ts";
+import { Indexer } from "./index/indexer.ts";
 import { STATE } from "./paths.ts";
 import { checkFormat } from "./state.ts";
-import { isUnsettled } from "./transaction.ts";
 import type { BundleOptions } from "./types.ts";
 
 /** Doctor's checks of a bundle and its index. Nothing is written: the files are read into an index in memory. */
@@ -30,7 +31,7 @@ async function contentCheck(root: string): Promise<Check> {
     if (!statSync(root).isDirectory()) throw new Error(`${root} is not a folder`);
     accessSync(root, constants.R_OK | constants.X_OK);
     checkFormat(root);
-    const { concepts, problems, conflicts } = await indexer.use((catalog) => catalog.survey());
+    const { concepts, problems, conflicts } = await indexer.use((index) => index.inventory());
     const faulty = new Set([
       ...problems.filter(({ severity }) => severity === "error").map(({ path }) => path),
       ...conflicts,

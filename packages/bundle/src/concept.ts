@@ -1,8 +1,8 @@
 import { readFileSync, type Stats } from "node:fs";
+import { readText } from "@librarian/base/encoding";
+import { codeOf, UserError } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
 import { instant, MAX_CONCEPT_BYTES, parseConcept } from "@librarian/okf";
-import { readText } from "@librarian/okf/encoding";
-import { codeOf, UserError } from "@librarian/okf/problem";
-import { sha256 } from "./disk.ts";
 import { statOf } from "./paths.ts";
 import type { Concept, Entry } from "./types.ts";
 

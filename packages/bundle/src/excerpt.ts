@@ -1,6 +1,7 @@
+import { withEol } from "@librarian/base/encoding";
+import { PAGE_CHARS, type Page, page } from "@librarian/base/paging";
+import { clip, oneLine } from "@librarian/base/text";
 import { findHeading, outline } from "@librarian/okf";
-import { withEol } from "@librarian/okf/encoding";
-import { clip, oneLine, PAGE_CHARS, type Page, page } from "@librarian/okf/page";
 import { snippet } from "@librarian/search";
 import { isConflictPath, isInboxNote } from "./paths.ts";
 import type { Concept, ConceptHit, Entry } from "./types.ts";

@@ -20,7 +20,7 @@ describe("files as people keep them", () => {
     expect(await found(kb, "creme")).toHaveLength(8);
     expect(await found(kb, "creme", { type: "fact", tags: ["x"] })).toHaveLength(6);
     expect(await found(kb, "creme", { type: "Other" })).toEqual(["/types.md"]);
-    expect((await kb.survey()).problems.map(({ path, line, severity }) => `${path}:${line} ${severity}`)).toEqual([
+    expect((await kb.inventory()).problems.map(({ path, line, severity }) => `${path}:${line} ${severity}`)).toEqual([
       "/broken.md:3 error",
       "/plain.md:1 error",
       "/script.md:1 error",
@@ -37,7 +37,7 @@ describe("files as people keep them", () => {
 [f][r] [[Wiki]] [[aliased|other]] \`[g](/t/code.md)\` [h](/t/gone.md) ![[picture.png]] [i](../index.md)\n\n[r]: /t/ref.md`;
     const files = Object.fromEntries([...targets, "code"].map((name) => [`t/${name}.md`, note("x")]));
     await using kb = open({ ...files, "h/hub.md": note(hub) });
-    expect(await kb.survey()).toMatchObject({
+    expect(await kb.inventory()).toMatchObject({
       links: 8,
       orphans: ["/t/code.md"],
       brokenLinks: [{ target: "/t/gone.md" }],
@@ -52,7 +52,7 @@ describe("files as people keep them", () => {
       expect(kb.read(other).path).toBe(`/${name}.md`);
       await put(kb, { [`/${other}.md`]: note("y"), "/from.md": note(`[x](<${encodeURIComponent(other)}.md>)`) });
       await put(kb, { [`/${name}.md`]: note("y", "description: New") });
-      expect(await kb.survey()).toMatchObject({ concepts: 2, links: 1, brokenLinks: [] });
+      expect(await kb.inventory()).toMatchObject({ concepts: 2, links: 1, brokenLinks: [] });
       const listed = [...textAt(kb, "/index.md").matchAll(/\]\((\S+)\)/g)].map(([, href]) => decodeURIComponent(href));
       expect(listed.sort()).toEqual([`${name}.md`, "from.md"].sort());
     },
@@ -77,7 +77,7 @@ describe("files as people keep them", () => {
     expect(await found(kb, "skunkworks", { tags: ["#area"] })).toEqual(["/Work/Project X.md"]);
     expect(await found(kb, "hidden")).toEqual([]);
     expect((await found(kb, "zebra oslo")).sort()).toEqual(["/Index.md", "/inbox/Trip.md"]);
-    expect((await kb.survey()).inbox).toEqual([]);
+    expect((await kb.inventory()).inbox).toEqual([]);
   });
 
   test("only the touched entry of a hand-written index changes, and the log keeps its head", async () => {
@@ -147,7 +147,7 @@ describe("the sandbox", () => {
       );
     }
     expect(await found(kb, "secret inside")).toEqual(["/a.md"]);
-    expect((await kb.survey()).problems.map(({ path }) => path)).toEqual([
+    expect((await kb.inventory()).problems.map(({ path }) => path)).toEqual([
       "/dangling.md",
       "/log.md",
       "/loop.md",
@@ -174,7 +174,7 @@ describe("limits", () => {
   test("an oversized concept is named, and the rest of the bundle works", async () => {
     await using kb = open({ "a.md": note("small"), "huge.md": "" });
     truncateSync(`${kb.root}/huge.md`, 33 * 2 ** 20);
-    expect((await kb.survey()).problems).toMatchObject([
+    expect((await kb.inventory()).problems).toMatchObject([
       { path: "/huge.md", message: expect.stringContaining("32 MiB") },
     ]);
     expect(() => kb.read("/huge.md")).toThrow("/huge.md is over the limit");

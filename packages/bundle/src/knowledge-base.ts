@@ -1,23 +1,24 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { type Disk, realDisk } from "@librarian/base/disk";
+import { readText } from "@librarian/base/encoding";
+import { codeOf, messageOf, UserError } from "@librarian/base/errors";
+import { readBytes } from "@librarian/base/files";
+import { lock, tryLock } from "@librarian/base/lock";
 import { instant, type LogEntry, logEntries } from "@librarian/okf";
-import { readText } from "@librarian/okf/encoding";
-import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
-import { Autocommit } from "./autocommit.ts";
-import type { Catalog } from "./catalog.ts";
-import { writeChange } from "./commit.ts";
+import { writeChange } from "./changes/commit.ts";
+import { type ChangeRecord, headers, pruneHistory, readRecord } from "./changes/history.ts";
+import { isUnsettled, settle } from "./changes/transaction.ts";
 import { loadConcept } from "./concept.ts";
-import { type Disk, readBytes, realDisk } from "./disk.ts";
-import { Git } from "./git.ts";
-import { type ChangeRecord, headers, pruneHistory, readRecord } from "./history.ts";
-import { Indexer } from "./indexer.ts";
-import { lock, tryLock } from "./lock.ts";
+import { Autocommit } from "./git/autocommit.ts";
+import { Git } from "./git/git.ts";
+import type { BundleIndex } from "./index/bundle-index.ts";
+import { Indexer } from "./index/indexer.ts";
+import { searchIndex } from "./index/search.ts";
 import { writeOverview } from "./overview.ts";
 import { locate, locateConcept, STATE } from "./paths.ts";
-import { searchCatalog } from "./search.ts";
 import { citationsOf, Sources } from "./sources.ts";
 import { stateFolder } from "./state.ts";
-import { isUnsettled, settle } from "./transaction.ts";
 import type {
   BundleOptions,
   Change,
@@ -28,10 +29,10 @@ import type {
   Concept,
   Entry,
   GraphLink,
+  Inventory,
   SearchQuery,
   SearchResults,
   Selection,
-  Survey,
 } from "./types.ts";
 
 /** One bundle: reads from its files, answers from its index, and the only way to write it. */
@@ -78,49 +79,49 @@ export class KnowledgeBase {
   }
 
   /** Runs `read` on the index, once that is up to date and any interrupted commit is settled. */
-  async catalog<T>(read: (catalog: Catalog) => T | Promise<T>): Promise<T> {
+  async withIndex<T>(read: (index: BundleIndex) => T | Promise<T>): Promise<T> {
     await this.isInterrupted();
     return this.indexer.use(read);
   }
 
   /** The concepts of a selection, by path; or its `newest` few. */
   find(selection: Selection = {}, newest?: number): Promise<Entry[]> {
-    return this.catalog((catalog) => catalog.find(selection, newest));
+    return this.withIndex((index) => index.find(selection, newest));
   }
 
   search(query: SearchQuery): Promise<SearchResults> {
-    return this.catalog((catalog) => searchCatalog(catalog, query, (entry) => this.doubts(entry, catalog)));
+    return this.withIndex((index) => searchIndex(index, query, (entry) => this.staleReasons(entry, index)));
   }
 
   /** All links between concepts, or those out of and into one. */
   links(path?: string): Promise<GraphLink[]> {
-    return this.catalog((catalog) => catalog.links(path));
+    return this.withIndex((index) => index.links(path));
   }
 
   /** Changes whenever any concept does. */
   fingerprint(): Promise<string> {
-    return this.catalog((catalog) => catalog.fingerprint());
+    return this.withIndex((index) => index.fingerprint());
   }
 
-  survey(): Promise<Survey> {
-    return this.catalog((catalog) => catalog.survey());
+  inventory(): Promise<Inventory> {
+    return this.withIndex((index) => index.inventory());
   }
 
   /** Why a concept may be out of date: it is past `stale_after`, or a source has changed. */
   staleness(concept: Concept): string[] {
-    return this.doubts(concept, { citations: () => citationsOf(concept.frontmatter) });
+    return this.staleReasons(concept, { citations: () => citationsOf(concept.frontmatter) });
   }
 
   /** Every concept that may be out of date, but for those already deprecated. */
   stale(): Promise<{ path: string; reasons: string[] }[]> {
-    return this.catalog((catalog) => {
-      const doubted = catalog.citations().filter((citation) => this.sources.doubt(citation, citation.path));
-      const paths = new Set([...catalog.expired(instant(this.now())), ...doubted.map(({ path }) => path)]);
+    return this.withIndex((index) => {
+      const doubted = index.citations().filter((citation) => this.sources.doubt(citation, citation.path));
+      const paths = new Set([...index.expired(instant(this.now())), ...doubted.map(({ path }) => path)]);
       return [...paths]
         .sort()
-        .flatMap((path) => catalog.entry(path) ?? [])
+        .flatMap((path) => index.entry(path) ?? [])
         .filter((entry) => entry.status !== "deprecated")
-        .map((entry) => ({ path: entry.path, reasons: this.doubts(entry, catalog) }));
+        .map((entry) => ({ path: entry.path, reasons: this.staleReasons(entry, index) }));
     });
   }
 
@@ -190,7 +191,7 @@ export class KnowledgeBase {
 
   /** Leaves an overview for the next server's `instructions`. */
   saveOverview(): Promise<void> {
-    return this.catalog((catalog) => writeOverview(this.root, catalog));
+    return this.withIndex((index) => writeOverview(this.root, index));
   }
 
   /** Waits for writes under way, then lets go of the index and the watcher. */
@@ -219,7 +220,7 @@ export class KnowledgeBase {
     return { ...header, warnings };
   }
 
-  private doubts(
+  private staleReasons(
     { path, staleAfter }: Entry,
     from: { citations: (path: string) => ReturnType<typeof citationsOf> },
   ): string[] {

@@ -1,6 +1,6 @@
 import { existsSync, opendirSync, readFileSync, writeFileSync } from "node:fs";
-import { clip, oneLine, plural } from "@librarian/okf/page";
-import type { Catalog } from "./catalog.ts";
+import { clip, oneLine, plural } from "@librarian/base/text";
+import type { BundleIndex } from "./index/bundle-index.ts";
 
 const OVERVIEW = "/.librarian/cache/overview.txt";
 
@@ -18,16 +18,16 @@ export function readOverview(root: string): string {
 }
 
 /** Leaves an overview for the next process. A bundle that cannot be written does without. */
-export function writeOverview(root: string, catalog: Catalog): void {
+export function writeOverview(root: string, index: BundleIndex): void {
   // The first line says which state of the bundle it describes.
-  const fingerprint = catalog.fingerprint();
+  const fingerprint = index.fingerprint();
   if (existsSync(root + OVERVIEW) && readFileSync(root + OVERVIEW, "utf8").startsWith(`${fingerprint}\n`)) return;
-  const [survey, newest] = [catalog.survey(), catalog.find({}, 12)];
-  const counted = (tally: Record<string, number>): string[] =>
-    Object.entries(tally).flatMap(([name, count]) => (name && name !== "/" ? [`${clip(name, 40)} ${count}`] : []));
+  const [inventory, newest] = [index.inventory(), index.find({}, 12)];
+  const counted = (counter: Record<string, number>): string[] =>
+    Object.entries(counter).flatMap(([name, count]) => (name && name !== "/" ? [`${clip(name, 40)} ${count}`] : []));
   const parts = {
-    Folders: list(counted(survey.folders), 250),
-    Types: list(counted(survey.types), 170),
+    Folders: list(counted(inventory.folders), 250),
+    Types: list(counted(inventory.types), 170),
     Newest: list(
       newest.map(({ title }) => JSON.stringify(clip(title, 60))),
       400,
@@ -37,7 +37,7 @@ export function writeOverview(root: string, catalog: Catalog): void {
   try {
     writeFileSync(
       root + OVERVIEW,
-      [fingerprint, `The memory holds ${plural(survey.concepts, "concept")}.`, ...lines].join("\n"),
+      [fingerprint, `The memory holds ${plural(inventory.concepts, "concept")}.`, ...lines].join("\n"),
     );
   } catch {}
 }

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
 import { posix } from "node:path";
-import { clip } from "@librarian/okf/page";
-import { codeOf, UserError } from "@librarian/okf/problem";
+import { codeOf, UserError } from "@librarian/base/errors";
+import { clip } from "@librarian/base/text";
 
 import type { Entry } from "./types.ts";
 
@@ -12,7 +12,7 @@ export const STATE = "/.librarian";
 /** Types that belong to the playbook and book shelves. */
 const SHELF_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
 
-export function isShelfType(types: string[]): boolean {
+export function isPlaybookOrBook(types: string[]): boolean {
   return types.some((type) => SHELF_TYPES.some((shelf) => shelf.toLowerCase() === type.toLowerCase()));
 }
 

@@ -2,9 +2,9 @@ import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { everyByte, snapshot, writeFiles } from "../../../test/support/scratch.ts";
 import { draftOf, note, open, put, textAt } from "./bundle.fixture.ts";
-import { purge } from "./purge.ts";
+import { purge } from "./changes/purge.ts";
+import { undo } from "./changes/undo.ts";
 import { repair } from "./repair.ts";
-import { undo } from "./undo.ts";
 
 test("what needs no judgement is repaired once, and can be undone", async () => {
   await using kb = open({
@@ -33,7 +33,7 @@ test("links that leave the bundle are neither broken nor mended, and survive a m
     "setup.md": note("another"),
     "index.md": "* [Contributing](../CONTRIBUTING.md) - my words\n* [setup](setup.md)\n",
   });
-  expect([(await kb.survey()).brokenLinks, await repair(kb, "test/1")]).toEqual([[], []]);
+  expect([(await kb.inventory()).brokenLinks, await repair(kb, "test/1")]).toEqual([[], []]);
   const draft = draftOf(kb);
   await draft.move("/a/n.md", "/b/c/n.md", "Moved");
   expect(draft.peek("/b/c/n.md").body.trim()).toBe("[setup](../../../docs/setup.md) [code](../../../../src/x.ts)");

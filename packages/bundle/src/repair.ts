@@ -1,12 +1,12 @@
 import { posix } from "node:path";
+import { editBytes } from "@librarian/base/encoding";
+import { sameBytes } from "@librarian/base/files";
 import { repairFrontmatter } from "@librarian/okf";
-import { editBytes } from "@librarian/okf/encoding";
-import { reconcileIndex } from "./derived.ts";
-import { sameBytes } from "./disk.ts";
+import { reconcileIndex } from "./changes/index-and-log-edits.ts";
+import { namesakesIn } from "./draft/overlay.ts";
+import { mendLinks } from "./draft/relink.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
-import { namesakesIn } from "./overlay.ts";
-import { foldersOf, isInbox, isShelfType } from "./paths.ts";
-import { mendLinks } from "./relink.ts";
+import { foldersOf, isInbox, isPlaybookOrBook } from "./paths.ts";
 import type { Committed, Concept, Edit } from "./types.ts";
 
 /**
@@ -14,7 +14,7 @@ import type { Committed, Concept, Edit } from "./types.ts";
  * only concept of its name, and brings `index.md` files up to date with concepts added or removed by hand.
  */
 export async function repair(kb: KnowledgeBase, actor: string): Promise<Committed[]> {
-  const { problems, brokenLinks, folders } = await kb.survey();
+  const { problems, brokenLinks, folders } = await kb.inventory();
   const namesakes = await namesakesIn(kb, new Map());
   const entries = Map.groupBy(await kb.find(), ({ path }) => posix.dirname(path));
   const suspects = new Set([...problems.map(({ path }) => path), ...brokenLinks.map(({ from }) => from)]);
@@ -24,7 +24,7 @@ export async function repair(kb: KnowledgeBase, actor: string): Promise<Committe
     const onMend = (from: string, to: string): void => void mended.add(`${from} to ${to}`);
     const edits = [...suspects].flatMap((path): Edit[] => {
       const concept = readable(kb, path);
-      if (!concept || isShelfType(concept.types)) return [];
+      if (!concept || isPlaybookOrBook(concept.types)) return [];
       const after = editBytes(concept.bytes, (text) => mendLinks(repairFrontmatter(text), path, namesakes, onMend));
       return sameBytes(concept.bytes, after) ? [] : [{ path, before: concept.bytes, after }];
     });

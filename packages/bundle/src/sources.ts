@@ -1,9 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { readText, withEol } from "@librarian/base/encoding";
+import { signatureOf } from "@librarian/base/files";
+import { sha256 } from "@librarian/base/hash";
 import { type Fields, findHeading, linkedPath, listOf, outline } from "@librarian/okf";
-import { readText, withEol } from "@librarian/okf/encoding";
 import { loadConcept } from "./concept.ts";
-import { sha256, signatureOf } from "./disk.ts";
 import { locateConcept } from "./paths.ts";
 import type { Concept } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { UserError } from "@librarian/okf/problem";
-import { readBytes, writeAtomically } from "./disk.ts";
+import { UserError } from "@librarian/base/errors";
+import { readBytes, writeAtomically } from "@librarian/base/files";
 import { STATE, statOf } from "./paths.ts";
 
 /** The version of everything under `.librarian/`. */

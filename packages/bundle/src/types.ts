@@ -1,7 +1,7 @@
+import type { Disk } from "@librarian/base/disk";
+import { UserError } from "@librarian/base/errors";
 import type { Meta, ParsedConcept, Problem } from "@librarian/okf";
-import { UserError } from "@librarian/okf/problem";
 import type { Meaning, Results } from "@librarian/search";
-import type { Disk } from "./disk.ts";
 
 export interface BundleOptions {
   /** The bundle's folder. It is created by the first write. */
@@ -147,7 +147,7 @@ export interface GraphLink {
 }
 
 /** The state of the whole bundle. */
-export interface Survey {
+export interface Inventory {
   concepts: number;
   /** Concepts in each folder that holds any. */
   folders: Record<string, number>;

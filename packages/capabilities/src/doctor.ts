@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { clip, plural } from "@librarian/okf/page";
-import type { Check } from "@librarian/okf/problem";
+import type { Check } from "@librarian/base/check";
+import { clip, plural } from "@librarian/base/text";
 import type { Capabilities } from "./capabilities.ts";
 import { awaitsReview } from "./catalog/review.ts";
 import { type SourceHealth, sourceHealth } from "./sources/health.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { sha256 } from "@librarian/bundle/disk";
+import { sha256 } from "@librarian/base/hash";
 import type { Network } from "@librarian/net/fetch";
 import type { Meaning } from "@librarian/search";
 

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
-import { decode } from "@librarian/okf/encoding";
-import { codeOf, UserError } from "@librarian/okf/problem";
+import { decode } from "@librarian/base/encoding";
+import { codeOf, UserError } from "@librarian/base/errors";
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { parseDocument } from "yaml";

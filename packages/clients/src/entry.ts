@@ -1,4 +1,4 @@
-import { messageOf } from "@librarian/okf/problem";
+import { messageOf } from "@librarian/base/errors";
 import { isTable, stringsAt, type Table } from "./document.ts";
 import { absolute } from "./folders.ts";
 import { launchesLibrarian, PRIVATE_NAME, SERVER_NAME } from "./own.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
-import { messageOf } from "@librarian/okf/problem";
+import { messageOf } from "@librarian/base/errors";
 import { formatOf, isTable, parseConfig, readText, type Table, valueAt } from "./document.ts";
 import { type Dialect, readEntry } from "./entry.ts";
 import type { ClientId, FileProblem, Machine, Origin, Scope, ServerEntry, Variables } from "./types.ts";

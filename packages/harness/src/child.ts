@@ -4,7 +4,7 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@librarian/okf/problem";
+import { messageOf } from "@librarian/base/errors";
 import { excerpt } from "./failure.ts";
 import { readLines } from "./lines.ts";
 import { type Command, type Env, HarnessError } from "./types.ts";

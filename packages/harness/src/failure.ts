@@ -1,5 +1,5 @@
-import { clip, oneLine } from "@librarian/okf/page";
-import { redact } from "@librarian/okf/redact";
+import { redact } from "@librarian/base/redact";
+import { clip, oneLine } from "@librarian/base/text";
 import { STEP_LIMIT } from "./adapter.ts";
 import { HarnessError } from "./types.ts";
 

@@ -1,8 +1,9 @@
 import { join } from "node:path";
+import type { Check } from "@librarian/base/check";
+import { messageOf } from "@librarian/base/errors";
 import { clientTitle } from "@librarian/clients";
 import { CALL_TIMEOUT_SECONDS, REGISTRABLE } from "@librarian/clients/edit";
 import { findProgram, profileFolders } from "@librarian/harness/locate";
-import { type Check, messageOf } from "@librarian/okf/problem";
 import { BACKENDS, currentHost, installedHarnesses, pointsIntoNamedProfile, TITLES } from "./harnesses.ts";
 import { refusal } from "./integrate.ts";
 import { type Ledger, ledgerFile, readLedger } from "./ledger.ts";

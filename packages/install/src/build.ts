@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Check } from "@librarian/okf/problem";
+import type { Check } from "@librarian/base/check";
 
 /** What a build does not depend on. `is_built` in scripts/prepare.sh goes by the same rules as this file. */
 const NOT_A_SOURCE = /^node_modules$|\.(test|e2e|fixture)\.tsx?$/;

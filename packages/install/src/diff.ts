@@ -1,7 +1,7 @@
 import { basename } from "node:path";
+import { readText, withEol } from "@librarian/base/encoding";
+import { REDACTED, redact } from "@librarian/base/redact";
 import { type FileEdit, formatOf, parseConfig } from "@librarian/clients/edit";
-import { readText, withEol } from "@librarian/okf/encoding";
-import { REDACTED, redact } from "@librarian/okf/redact";
 import { structuredPatch } from "diff";
 
 /** Settings of ours that hold no secret. */

@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Check } from "@librarian/base/check";
+import { plural } from "@librarian/base/text";
 import { type Command, createHarness, HarnessError, type Worker, workerLogin } from "@librarian/harness";
 import { listTools, ServerError } from "@librarian/net/mcp";
-import { plural } from "@librarian/okf/page";
-import type { Check } from "@librarian/okf/problem";
 import { PRIVATE_TOOLS, servePrivateTools } from "@librarian/okf-mcp";
 import { harnessOptions, TITLES } from "./harnesses.ts";
 import { defaultBackend } from "./parts/survey.ts";

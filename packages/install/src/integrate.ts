@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { UserError } from "@librarian/base/errors";
 import { applyEdit, type FileEdit, type Registrable } from "@librarian/clients/edit";
 import { HarnessError } from "@librarian/harness";
 import { profileFolders } from "@librarian/harness/locate";
-import { UserError } from "@librarian/okf/problem";
 import { BACKENDS, installedHarnesses } from "./harnesses.ts";
 import { type Ledger, missingFolders, pruneFolders, readLedger, writeLedger } from "./ledger.ts";
 import { commandPart } from "./parts/command.ts";

@@ -1,7 +1,7 @@
 import { existsSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { UserError } from "@librarian/base/errors";
 import { applyEdit, planEdit, REGISTRABLE, readText } from "@librarian/clients/edit";
-import { UserError } from "@librarian/okf/problem";
 import { z } from "zod";
 
 const schema = z.looseObject({

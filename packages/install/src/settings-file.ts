@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
+import { eolOf, withEol } from "@librarian/base/encoding";
+import { messageOf, UserError } from "@librarian/base/errors";
 import { applyEdit, type FileEdit, planEdit, readText } from "@librarian/clients/edit";
-import { eolOf, withEol } from "@librarian/okf/encoding";
-import { messageOf, UserError } from "@librarian/okf/problem";
 
 /** Settings by name. In a change, undefined removes one. */
 export type Values = Record<string, string | undefined>;

@@ -1,8 +1,8 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { UserError } from "@librarian/base/errors";
 import { installedClients, type Registrable } from "@librarian/clients/edit";
 import { type Backend, createHarness, type Identity } from "@librarian/harness";
-import { UserError } from "@librarian/okf/problem";
 import { harnessOptions, installedHarnesses, locations, machineOf, TITLES } from "./harnesses.ts";
 import { standingOf } from "./parts/survey.ts";
 import { freshToken, storedSettings, type Values } from "./settings-file.ts";

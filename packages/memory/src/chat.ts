@@ -1,9 +1,9 @@
+import { UserError } from "@librarian/base/errors";
+import { redact } from "@librarian/base/redact";
+import { clip } from "@librarian/base/text";
 import { type Committed, Draft } from "@librarian/bundle";
 import { quote, type WorkerEvent } from "@librarian/harness";
 import { instant } from "@librarian/okf";
-import { clip } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
-import { redact } from "@librarian/okf/redact";
 import type { Step } from "@librarian/okf-mcp";
 import { accept, redactionNote, refuseInsideWorker } from "./input.ts";
 import { fill, layoutOf, passagesOf } from "./prompt.ts";
@@ -56,7 +56,7 @@ export async function chat(
     const { hits } = await kb.search({ text: `${message} ${clip(context ?? "", 300)}`, limit: 8, perDocument: 2 });
     const passages = passagesOf(hits, PASSAGE_CHARS);
     for (const { path } of passages) draft.seen.add(path);
-    const [today, layout] = [instant(kb.now()).slice(0, 10), layoutOf(await kb.survey())];
+    const [today, layout] = [instant(kb.now()).slice(0, 10), layoutOf(await kb.inventory())];
     return fill(template, { today, layout, passages, earlier, message });
   };
   const { turn, trace } = await memory.workers.run({

@@ -1,5 +1,5 @@
+import { plural } from "@librarian/base/text";
 import { type KnowledgeBase, type Purged, purge } from "@librarian/bundle";
-import { plural } from "@librarian/okf/page";
 import { lines } from "./input.ts";
 import { purgeTraces } from "./trace.ts";
 import type { Reply } from "./types.ts";

@@ -1,10 +1,10 @@
+export { add, update, type WriteReply } from "./filing/add.ts";
+export { maintain } from "./filing/maintain.ts";
 export { forget } from "./forget.ts";
 export { MAX_INPUT_CHARS } from "./input.ts";
-export { indexed, read, search } from "./lookup.ts";
-export { maintain } from "./maintain.ts";
 export { openMemory } from "./memory.ts";
-export { type QueryReply, query } from "./query.ts";
-export { add, update, type WriteReply } from "./remember.ts";
+export { indexed, read, search } from "./query/lookup.ts";
+export { type QueryReply, query } from "./query/query.ts";
 export { type Status, status } from "./status.ts";
 export { listTraces, readTrace, type Trace, type TraceSummary } from "./trace.ts";
 export type { Memory, MemoryOptions, Reply, Waiting } from "./types.ts";

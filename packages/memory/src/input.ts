@@ -1,5 +1,5 @@
-import { UserError } from "@librarian/okf/problem";
-import { type Redaction, redact } from "@librarian/okf/redact";
+import { UserError } from "@librarian/base/errors";
+import { type Redaction, redact } from "@librarian/base/redact";
 import type { Memory } from "./types.ts";
 
 /** The longest text that a caller may give in one argument. */

@@ -1,5 +1,5 @@
-import { Jobs } from "./jobs.ts";
-import { Recall } from "./recall.ts";
+import { Jobs } from "@librarian/base/jobs";
+import { Recall } from "./query/answer-cache.ts";
 import type { Memory, MemoryOptions } from "./types.ts";
 import { Workers } from "./workers.ts";
 

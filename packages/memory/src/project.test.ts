@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { scratch } from "../../../test/support/scratch.ts";
-import { git } from "../../bundle/src/git.fixture.ts";
+import { git } from "../../bundle/src/git/git.fixture.ts";
 import { projectOf } from "./project.ts";
 
 test("a repository has one name in all its folders and worktrees", () => {

@@ -1,6 +1,6 @@
-import { type ConceptHit, marksOf, type Survey } from "@librarian/bundle";
+import { clip } from "@librarian/base/text";
+import { type ConceptHit, type Inventory, marksOf } from "@librarian/bundle";
 import { quote } from "@librarian/harness";
-import { clip } from "@librarian/okf/page";
 import writingRules from "./prompts/writing.md" with { type: "text" };
 
 /**
@@ -40,7 +40,7 @@ export function passagesOf(hits: ConceptHit[], budget: number): { path: string }
 }
 
 /** The largest folders and commonest types, so that new concepts follow the bundle's habits. Under 1,500 characters. */
-export function layoutOf({ folders, types }: Survey): { folders: string[]; types: string[] } {
+export function layoutOf({ folders, types }: Inventory): { folders: string[]; types: string[] } {
   const names = (tally: Record<string, number>): string[] => Object.keys(tally).slice(0, 60);
   return {
     folders: fit(

@@ -1,7 +1,7 @@
+import { clip } from "@librarian/base/text";
 import type { FileProblem } from "@librarian/bundle";
 import { pendingProposal } from "@librarian/bundle/proposals";
-import { clip } from "@librarian/okf/page";
-import { indexed } from "./lookup.ts";
+import { indexed } from "./query/lookup.ts";
 import type { Memory, Waiting } from "./types.ts";
 
 export interface Status {
@@ -32,11 +32,11 @@ export interface Status {
 
 /** The state of the bundle, with no worker. `listed` bounds each list. */
 export async function status({ kb, harness }: Memory, listed = 10, waiting: Waiting = {}): Promise<Status> {
-  const survey = await indexed(kb.survey(), waiting);
+  const inventory = await indexed(kb.inventory(), waiting);
   const proposal = pendingProposal(kb.root);
   const stale = await kb.stale();
-  const { error: errors = [], warning: warnings = [] } = Object.groupBy(survey.problems, ({ severity }) => severity);
-  const { links, orphans, brokenLinks, inbox, conflicts } = survey;
+  const { error: errors = [], warning: warnings = [] } = Object.groupBy(inventory.problems, ({ severity }) => severity);
+  const { links, orphans, brokenLinks, inbox, conflicts } = inventory;
   const first = <T>(items: T[], print: (item: T) => string): string[] => [
     ...items.slice(0, listed).map((item) => clip(print(item), 300)),
     ...(items.length > listed ? [`and ${items.length - listed} more (\`librarian status --all\`)`] : []),
@@ -51,9 +51,9 @@ export async function status({ kb, harness }: Memory, listed = 10, waiting: Wait
   };
   return {
     conformant: errors.length === 0,
-    concepts: survey.concepts,
-    directories: Object.keys(survey.folders).filter((folder) => folder !== "/").length,
-    types: Object.keys(survey.types)
+    concepts: inventory.concepts,
+    directories: Object.keys(inventory.folders).filter((folder) => folder !== "/").length,
+    types: Object.keys(inventory.types)
       .filter(Boolean)
       .slice(0, listed * 4)
       .map((type) => clip(type, 80)),

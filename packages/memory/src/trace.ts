@@ -1,9 +1,9 @@
 import { rmSync, writeFileSync } from "node:fs";
+import { namesIn, readBytes } from "@librarian/base/files";
+import { redact } from "@librarian/base/redact";
+import { clip } from "@librarian/base/text";
 import { type KnowledgeBase, ownFolder } from "@librarian/bundle";
-import { namesIn, readBytes } from "@librarian/bundle/disk";
 import type { Backend, Harness, Usage } from "@librarian/harness";
-import { clip } from "@librarian/okf/page";
-import { redact } from "@librarian/okf/redact";
 import type { Step } from "@librarian/okf-mcp";
 
 const TRACES = "/.traces";

@@ -1,7 +1,7 @@
+import type { Jobs } from "@librarian/base/jobs";
 import type { KnowledgeBase } from "@librarian/bundle";
 import type { Harness } from "@librarian/harness";
-import type { Jobs } from "./jobs.ts";
-import type { Recall } from "./recall.ts";
+import type { Recall } from "./query/answer-cache.ts";
 import type { Workers } from "./workers.ts";
 
 export interface MemoryOptions {

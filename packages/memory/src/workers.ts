@@ -1,3 +1,4 @@
+import { messageOf } from "@librarian/base/errors";
 import type { Draft } from "@librarian/bundle";
 import {
   createLimiter,
@@ -9,7 +10,6 @@ import {
   type Worker,
   type WorkerEvent,
 } from "@librarian/harness";
-import { messageOf } from "@librarian/okf/problem";
 import type { PrivateServer, Step } from "@librarian/okf-mcp";
 import { beginTrace, notationOf, type Trace } from "./trace.ts";
 import type { MemoryOptions } from "./types.ts";

@@ -1,5 +1,5 @@
 import { lookup } from "node:dns/promises";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 import ipaddr from "ipaddr.js";
 
 /** Name resolution and the rule for addresses. Tests put their own in place of the real ones. */

@@ -1,5 +1,5 @@
-import { clip, oneLine } from "@librarian/okf/page";
-import { codeOf, messageOf } from "@librarian/okf/problem";
+import { codeOf, messageOf } from "@librarian/base/errors";
+import { clip, oneLine } from "@librarian/base/text";
 import { SdkHttpError, SseError, UnauthorizedError } from "@modelcontextprotocol/client";
 import { type Connection, ServerError } from "./connection.ts";
 import { errorFilter } from "./credentials.ts";

@@ -1,6 +1,6 @@
 import { brotliDecompressSync, unzipSync } from "node:zlib";
-import { clip } from "@librarian/okf/page";
-import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
+import { codeOf, messageOf, UserError } from "@librarian/base/errors";
+import { clip } from "@librarian/base/text";
 import { checkedAddresses, type Network, publicNetwork } from "./address.ts";
 
 export type { Network } from "./address.ts";

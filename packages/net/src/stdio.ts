@@ -2,7 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "@librarian/okf/problem";
+import { codeOf } from "@librarian/base/errors";
+import { superviseTree } from "@librarian/base/process-tree";
 import {
   deserializeMessage,
   type JSONRPCMessage,
@@ -10,7 +11,6 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { type Environment, ServerError, type StdioConnection } from "./connection.ts";
-import { superviseTree } from "./process-tree.ts";
 
 /** What a program needs to run and to find its runtime. The rest of our environment is none of a server's business. */
 const INHERITED =

@@ -1,9 +1,10 @@
+import { UserError } from "@librarian/base/errors";
+import { PAGE_CHARS, pageWithHint } from "@librarian/base/paging";
+import { clip, plural } from "@librarian/base/text";
+import { READ_ONLY } from "@librarian/base/tool";
 import { excerptOf, marksOf, printHits } from "@librarian/bundle";
-import { clip, PAGE_CHARS, pageWithHint, plural } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
 import * as z from "zod";
 import { privateTool } from "./session.ts";
-import { READ_ONLY } from "./tool.ts";
 
 const offset = z.int().min(0).optional().describe("Where to continue, as the last result said");
 
@@ -60,10 +61,10 @@ const listDirectory = privateTool({
     const counts = [...folders].map(([name, concepts]) => `${name} ${concepts.length}`);
     let listing = `${plural(paths.length, "concept")}${counts.length ? `, by folder: ${clip(counts.join(", "), 1500)}` : ""}\n`;
     let next = offset;
-    await draft.kb.catalog((catalog) => {
+    await draft.kb.withIndex((index) => {
       for (; next < paths.length && listing.length < PAGE_CHARS; next++) {
         const path = paths[next] as string;
-        const { type = "", title = "", description = "" } = catalog.entry(path) ?? draft.peek(path) ?? {};
+        const { type = "", title = "", description = "" } = index.entry(path) ?? draft.peek(path) ?? {};
         listing += `\n${path} [${clip(type, 40)}] ${clip(description ? `${title}: ${description}` : title, 160)}`;
         draft.seen.add(path);
       }

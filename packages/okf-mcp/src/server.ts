@@ -3,13 +3,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { clip } from "@librarian/base/text";
+import { callTool, listingOf } from "@librarian/base/tool";
 import type { Draft } from "@librarian/bundle";
-import { clip } from "@librarian/okf/page";
 import { type CallToolResult, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { READ_TOOLS } from "./read-tools.ts";
 import type { Call, Step } from "./session.ts";
-import { callTool, listingOf } from "./tool.ts";
 import { WRITE_TOOLS } from "./write-tools.ts";
 
 /** The list never varies, because OMP caches it. In a read-only run the write tools refuse. */

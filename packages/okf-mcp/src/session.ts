@@ -1,6 +1,6 @@
+import type { Tool } from "@librarian/base/tool";
 import type { Concept, Draft } from "@librarian/bundle";
 import type * as z from "zod";
-import type { Tool } from "./tool.ts";
 
 /** One call of a private tool, as a trace keeps it. */
 export interface Step {

@@ -1,4 +1,4 @@
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 import * as z from "zod";
 import { type Call, privateTool } from "./session.ts";
 

@@ -1,6 +1,6 @@
+import { oneLine } from "@librarian/base/text";
 import { type Fields, readFrontmatter } from "./frontmatter.ts";
 import { printFields } from "./frontmatter-edit.ts";
-import { oneLine } from "./page.ts";
 
 /** What frontmatter says of a concept, read leniently: `Tags: a, b` counts as `tags: [a, b]`. */
 export interface Meta {

@@ -1,8 +1,8 @@
-import { eolOf, withEol } from "./encoding.ts";
+import { eolOf, withEol } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
+import { clip } from "@librarian/base/text";
 import { findBlock } from "./frontmatter.ts";
 import { findHeading, outline } from "./outline.ts";
-import { clip } from "./page.ts";
-import { UserError } from "./problem.ts";
 
 /** Replaces what stands under one heading, subsections included. The heading and the spacing around stay. */
 export function replaceSection(text: string, name: string, content: string): string {

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { eolOf, withEol } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
 import { Document, isMap, isScalar, isSeq, type Pair, type ParsedNode, visit, type YAMLSeq } from "yaml";
-import { eolOf, withEol } from "./encoding.ts";
 import { type Fields, findBlock, parseYaml, readFrontmatter, toData } from "./frontmatter.ts";
-import { UserError } from "./problem.ts";
 
 /** Frontmatter lines for new fields. Lists of words and `generated` take one line. */
 export function printFields(fields: Fields): string {

@@ -1,7 +1,7 @@
+import { messageOf } from "@librarian/base/errors";
 import { type Document, isAlias, isMap, isScalar, isSeq, parseDocument } from "yaml";
 import { MAX_FRONTMATTER_CHARS, MAX_YAML_DEPTH, MAX_YAML_VALUES } from "./limits.ts";
 import { readPlainYaml } from "./plain-yaml.ts";
-import { messageOf } from "./problem.ts";
 
 /** Frontmatter as data. A number that would not print as it was typed (`01234`, `1.10`) stays text. */
 export type Fields = Record<string, unknown>;

@@ -1,7 +1,7 @@
+import { eolOf } from "@librarian/base/encoding";
+import { clip, oneLine } from "@librarian/base/text";
 import { appendText } from "./edit.ts";
-import { eolOf } from "./encoding.ts";
 import { findLinks, linkedPath, markdownLink } from "./links.ts";
-import { clip, oneLine } from "./page.ts";
 
 /** One line of a folder's `index.md`. */
 export interface IndexEntry {

@@ -1,6 +1,6 @@
+import { eolOf } from "@librarian/base/encoding";
+import { oneLine } from "@librarian/base/text";
 import { appendText } from "./edit.ts";
-import { eolOf } from "./encoding.ts";
-import { oneLine } from "./page.ts";
 
 /** One bullet of `log.md`. */
 export interface LogEntry {

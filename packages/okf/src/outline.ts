@@ -1,7 +1,7 @@
+import { withEol } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
+import { clip } from "@librarian/base/text";
 import MarkdownIt, { type Token } from "markdown-it";
-import { withEol } from "./encoding.ts";
-import { clip } from "./page.ts";
-import { UserError } from "./problem.ts";
 
 /** A heading of a Markdown text. All positions are offsets in that text. */
 export interface Heading {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { writeAtomically } from "@librarian/base/files";
 import { STATE, stateFolder } from "@librarian/bundle";
-import { writeAtomically } from "@librarian/bundle/disk";
 import type * as z from "zod";
 import { digest } from "./names.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
+import type { Check } from "@librarian/base/check";
+import { clip, plural } from "@librarian/base/text";
 import { KnowledgeBase } from "@librarian/bundle";
 import type { Machine } from "@librarian/clients";
-import { clip, plural } from "@librarian/okf/page";
-import type { Check } from "@librarian/okf/problem";
 import { keyOf, SERVERS_FOLDER } from "./names.ts";
 import { readConfigs } from "./probing/configured.ts";
 import { Failures } from "./probing/failures.ts";

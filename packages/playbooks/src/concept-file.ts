@@ -1,6 +1,6 @@
+import { editBytes, encode, readText } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
 import { type Fields, instant, patchFrontmatter, printConcept, readFrontmatter, replaceBody } from "@librarian/okf";
-import { editBytes, encode, readText } from "@librarian/okf/encoding";
-import { UserError } from "@librarian/okf/problem";
 import { FORMAT } from "./types.ts";
 
 /** What one of the shelf's files is to hold. An undefined field is one that it must not have. */

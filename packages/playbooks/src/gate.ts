@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 import { cut, RESULT_BYTES } from "./help/fit.ts";
 import { digest } from "./names.ts";
 

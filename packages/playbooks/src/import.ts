@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { readText } from "@librarian/base/encoding";
+import { messageOf } from "@librarian/base/errors";
+import { clip, oneLine } from "@librarian/base/text";
 import type { Edit, KnowledgeBase } from "@librarian/bundle";
-import { readText } from "@librarian/okf/encoding";
-import { clip, oneLine } from "@librarian/okf/page";
-import { messageOf } from "@librarian/okf/problem";
 import * as z from "zod";
 import { type Manifest, toManifest } from "./manifest/manifest.ts";
 import { playbookContent } from "./manifest/markdown.ts";

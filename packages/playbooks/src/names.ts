@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { clip } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { clip } from "@librarian/base/text";
 import type { Server } from "./types.ts";
 
 /** Where new servers' files go. */

@@ -1,9 +1,9 @@
+import { UserError } from "@librarian/base/errors";
+import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "@librarian/bundle";
 import { type Proposal, propose } from "@librarian/bundle/proposals";
 import type { Machine } from "@librarian/clients";
 import type { Network } from "@librarian/net/fetch";
-import { plural } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
 import type { Meaning } from "@librarian/search";
 import { Cache } from "./cache.ts";
 import type { Docs, DocsRequest } from "./docs/fetch-docs.ts";

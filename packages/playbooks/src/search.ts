@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
-import { MAX_RESULT_CHARS, oneLine } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { MAX_RESULT_CHARS } from "@librarian/base/paging";
+import { oneLine } from "@librarian/base/text";
 import { type Hit, type Meaning, meaningNote, type SearchDocument, SearchIndex, toPassages } from "@librarian/search";
 import { notesOf, toolsOf } from "./help/entries.ts";
 import { cut, paragraphs, RESULT_BYTES, sizeOf } from "./help/fit.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { UserError } from "@librarian/base/errors";
 import type { Commit, Concept, Edit, KnowledgeBase } from "@librarian/bundle";
-import { UserError } from "@librarian/okf/problem";
 import { type Content, conceptBytes, textField } from "./concept-file.ts";
 import { readPlaybook } from "./manifest/markdown.ts";
 import { checkServerName, folderOf, keyOf } from "./names.ts";

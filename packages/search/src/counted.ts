@@ -1,4 +1,4 @@
-import { aboutText, type Tally } from "./tally.ts";
+import { aboutText, type TermCounter } from "./term-counter.ts";
 import type { Passage, SearchDocument } from "./types.ts";
 
 /** A document with its words counted: all that the tables store of it. It is plain data, so another thread can make it. */
@@ -13,7 +13,7 @@ export interface CountedDocument {
   passages: (Passage & { hash: number; tokens: string; length: number })[];
 }
 
-export function countWords(document: SearchDocument, tally: Tally): CountedDocument {
+export function countWords(document: SearchDocument, counter: TermCounter): CountedDocument {
   const title = document.title.toWellFormed();
   const description = document.description?.toWellFormed() ?? "";
   const tags = document.tags?.join("\n").toWellFormed() ?? "";
@@ -21,7 +21,7 @@ export function countWords(document: SearchDocument, tally: Tally): CountedDocum
   const given = document.passages.length > 0 ? document.passages : [{ heading: "", text: "", offset: 0 }];
   const passages = given.map((passage, at) => {
     const [heading, text] = [passage.heading.toWellFormed(), passage.text.toWellFormed()];
-    const { tokens, length } = tally.tokens(about, heading, text);
+    const { tokens, length } = counter.tokens(about, heading, text);
     const hash = hashOf(title, at === 0 ? description : "", heading, text);
     return { heading, text, offset: passage.offset, hash, tokens, length };
   });

@@ -5,7 +5,7 @@ export { toPassages } from "./passages.ts";
 export { SearchIndex } from "./search-index.ts";
 export { snippet } from "./snippet.ts";
 export { INDEX_VERSION } from "./tables.ts";
-export { Tally } from "./tally.ts";
+export { TermCounter } from "./term-counter.ts";
 export { terms } from "./terms.ts";
 export type { Filter, Hit, Passage, Query, Results, SearchDocument } from "./types.ts";
 export { words } from "./words.ts";

@@ -7,7 +7,7 @@ import { IndexVectors } from "./meaning/index-vectors.ts";
 import type { Meaning } from "./meaning/meaning.ts";
 import { Roster } from "./roster.ts";
 import { Tables } from "./tables.ts";
-import { Tally } from "./tally.ts";
+import { TermCounter } from "./term-counter.ts";
 import { queryTerms } from "./terms.ts";
 import type { Query, Results, SearchDocument } from "./types.ts";
 import { words } from "./words.ts";
@@ -18,7 +18,7 @@ import { words } from "./words.ts";
  */
 export class SearchIndex {
   /** For counting the words of documents that are to go into this index. */
-  readonly tally = new Tally();
+  readonly counter = new TermCounter();
   private readonly tables: Tables;
   private readonly vectors?: IndexVectors;
   private roster?: Roster;
@@ -27,13 +27,13 @@ export class SearchIndex {
     private readonly db: Database,
     { meaning }: { meaning?: Meaning } = {},
   ) {
-    this.tables = new Tables(db, this.tally);
+    this.tables = new Tables(db, this.counter);
     this.vectors = meaning && new IndexVectors(meaning, this.tables, () => this.read((roster) => roster));
   }
 
   /** Adds a document, or replaces the one with its id. */
   put(document: SearchDocument): void {
-    this.putCounted([countWords(document, this.tally)]);
+    this.putCounted([countWords(document, this.counter)]);
   }
 
   /** The same for documents whose words are counted already. Their ids must differ. */

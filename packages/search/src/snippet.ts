@@ -1,4 +1,4 @@
-import { clip, oneLine } from "@librarian/okf/page";
+import { clip, oneLine } from "@librarian/base/text";
 import { queryTerms, terms } from "./terms.ts";
 import { withoutNoteLinks } from "./words.ts";
 

@@ -1,6 +1,6 @@
 import type { Database, SQLQueryBindings, Statement } from "bun:sqlite";
 import type { CountedDocument } from "./counted.ts";
-import { aboutText, type Tally } from "./tally.ts";
+import { aboutText, type TermCounter } from "./term-counter.ts";
 import type { Passage } from "./types.ts";
 
 /** Changes when the tables or the terms in them do. An index made under another version must be rebuilt. */
@@ -37,7 +37,7 @@ export class Tables {
 
   constructor(
     private readonly db: Database,
-    private readonly tally: Tally,
+    private readonly counter: TermCounter,
   ) {
     db.run(SCHEMA);
   }
@@ -71,7 +71,7 @@ export class Tables {
     for (let key = row.key; key < end; key++) {
       const { heading, text } = this.passage(key);
       // A contentless table forgets a row only when told what the row held.
-      const { tokens } = this.tally.tokens(about, heading, text);
+      const { tokens } = this.counter.tokens(about, heading, text);
       this.sql("INSERT INTO search_terms (search_terms, rowid, tokens) VALUES ('delete', ?, ?)").run(key, tokens);
       this.sql("DELETE FROM search_passages WHERE key = ?").run(key);
     }

@@ -1,10 +1,11 @@
 import { styleText } from "node:util";
+import type { Check } from "@librarian/base/check";
+import { messageOf } from "@librarian/base/errors";
+import { plural } from "@librarian/base/text";
 import { audit, buildCheck, handshakeChecks, liveCheck } from "@librarian/install";
-import { plural } from "@librarian/okf/page";
-import { type Check, messageOf } from "@librarian/okf/problem";
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
-import type { Shelf } from "../shelf.ts";
+import type { Feature } from "../feature.ts";
 import { openInstallation, withTilde } from "./installation.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
@@ -14,8 +15,8 @@ export async function doctor(cli: Cli, { live }: { live?: boolean }): Promise<vo
   const checks = [...settingsChecks(app), buildCheck(app.installation.root)];
   cli.progress("Starting both servers");
   checks.push(...(await handshakeChecks(installation)), ...audit(installation));
-  cli.progress("Checking the bundle and the shelves");
-  for (const shelf of cli.shelves) checks.push(...(await checksOf(shelf, app)));
+  cli.progress("Checking the bundle and the features");
+  for (const feature of cli.features) checks.push(...(await checksOf(feature, app)));
   if (live) {
     cli.progress("Waiting for a worker's answer");
     checks.push(await liveCheck(installation));
@@ -39,13 +40,13 @@ function settingsChecks({ settings }: App): Check[] {
   });
 }
 
-/** One shelf that cannot be checked must not hide what the others find. */
-async function checksOf(shelf: Shelf, app: App): Promise<Check[]> {
+/** One feature that cannot be checked must not hide what the others find. */
+async function checksOf(feature: Feature, app: App): Promise<Check[]> {
   try {
-    return (await shelf.checks?.(app)) ?? [];
+    return (await feature.checks?.(app)) ?? [];
   } catch (error) {
     const remedy = "Correct any failure above, then run doctor again.";
-    return [{ name: "A shelf's checks", status: "fail", detail: messageOf(error), remedy }];
+    return [{ name: "A feature's checks", status: "fail", detail: messageOf(error), remedy }];
   }
 }
 

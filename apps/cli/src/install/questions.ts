@@ -15,7 +15,7 @@ import {
   TITLES,
 } from "@librarian/install";
 import type { App } from "../app.ts";
-import { hasMeaning, MEANING_OFFER } from "../shelves/meaning.ts";
+import { hasMeaning, MEANING_OFFER } from "../features/meaning.ts";
 import { withTilde } from "./installation.ts";
 
 export interface Choices extends Answers {

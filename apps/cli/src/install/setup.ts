@@ -1,4 +1,5 @@
 import { mkdirSync } from "node:fs";
+import { messageOf } from "@librarian/base/errors";
 import {
   type Answers,
   clientTitle,
@@ -9,9 +10,8 @@ import {
   TITLES,
   unregisteredClients,
 } from "@librarian/install";
-import { messageOf } from "@librarian/okf/problem";
 import type { Cli } from "../cli.ts";
-import { hasMeaning, installMeaning } from "../shelves/meaning.ts";
+import { hasMeaning, installMeaning } from "../features/meaning.ts";
 import { openInstallation, withTilde } from "./installation.ts";
 import { clientsOf, type IntegrateFlags, runIntegrate } from "./integrate.ts";
 import { type Choices, choose } from "./questions.ts";

@@ -29,13 +29,13 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
   app.get("/graph", async (c) => c.json(await graphOf(kb)));
   app.get("/types", async (c) =>
     c.json(
-      Object.keys((await kb.survey()).types)
+      Object.keys((await kb.inventory()).types)
         .filter(Boolean)
         .sort(),
     ),
   );
   app.get("/filters", async (c) => {
-    const [{ types, folders }, entries] = [await kb.survey(), await kb.find()];
+    const [{ types, folders }, entries] = [await kb.inventory(), await kb.find()];
     const sorted = (names: string[]): string[] =>
       [...new Set(names)].filter(Boolean).sort((a, b) => a.localeCompare(b));
     const topTwo = (folder: string): string[] => [2, 3].map((depth) => folder.split("/").slice(0, depth).join("/"));
@@ -54,15 +54,15 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
   });
 
   app.get("/validate", async (c) => {
-    const { folders: _, types: __, ...survey } = await kb.survey();
-    const conformant = survey.problems.every(({ severity }) => severity !== "error");
-    return c.json({ conformant, ...survey, stale: await kb.stale() } satisfies Validation);
+    const { folders: _, types: __, ...inventory } = await kb.inventory();
+    const conformant = inventory.problems.every(({ severity }) => severity !== "error");
+    return c.json({ conformant, ...inventory, stale: await kb.stale() } satisfies Validation);
   });
 
   app.get("/search", async (c) => {
     const { q, typing, ...selection } = checked(c.req.query(), search);
     const unfinished = typing ? /[\p{L}\p{N}]+$/u.exec(q)?.[0] : undefined;
-    const endings = unfinished ? await kb.catalog(({ index }) => index.complete(unfinished)) : [];
+    const endings = unfinished ? await kb.withIndex(({ fullText }) => fullText.complete(unfinished)) : [];
     const text = [q, ...endings].join(" ");
     const { hits } = await kb.search({ text, tags: c.req.queries("tag")?.filter(Boolean), ...selection });
     return c.json(hits.map((hit) => toHit(hit, q, text)));

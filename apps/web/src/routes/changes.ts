@@ -1,7 +1,7 @@
+import { readText } from "@librarian/base/encoding";
+import { sameBytes } from "@librarian/base/files";
 import { type ChangeHeader, type KnowledgeBase, undo } from "@librarian/bundle";
-import { sameBytes } from "@librarian/bundle/disk";
 import { editConcept, verifyConcept } from "@librarian/bundle/person";
-import { readText } from "@librarian/okf/encoding";
 import { Hono } from "hono";
 import { z } from "zod";
 import { checked, jsonBody } from "../body.ts";

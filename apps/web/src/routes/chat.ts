@@ -1,7 +1,7 @@
+import { messageOf, UserError } from "@librarian/base/errors";
 import { HarnessError } from "@librarian/harness";
 import type { Memory } from "@librarian/memory";
 import { type ChatEvent, type ChatReply, chat } from "@librarian/memory/chat";
-import { messageOf, UserError } from "@librarian/okf/problem";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { z } from "zod";

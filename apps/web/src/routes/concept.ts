@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { UserError } from "@librarian/base/errors";
 import { type Concept, type KnowledgeBase, locate } from "@librarian/bundle";
 import { type Fields, linkedPath, listOf } from "@librarian/okf";
-import { UserError } from "@librarian/okf/problem";
 import { toCard } from "./tree.ts";
 import type { ConceptPage, Source } from "./wire.ts";
 
@@ -11,16 +11,16 @@ export async function conceptPage(kb: KnowledgeBase, path: string): Promise<Conc
   if (!concept) throw new UserError(`There is no concept at ${path}. It may have been moved or deleted.`, "not-found");
   const { bytes: _, bodyStart: __, text: raw, ...shown } = concept;
   const stale = kb.staleness(concept);
-  return kb.catalog((catalog) => {
-    const links = catalog.links(concept.path);
+  return kb.withIndex((index) => {
+    const links = index.links(concept.path);
     const linking = new Set(links.filter(({ from }) => from !== concept.path).map(({ from }) => from));
     return {
       ...shown,
       raw,
       stale,
       links: links.filter(({ from }) => from === concept.path),
-      backlinks: [...linking].flatMap((from) => catalog.entry(from) ?? []).map(toCard),
-      sources: sourcesOf(concept, stale, (candidate) => catalog.entry(candidate) !== undefined),
+      backlinks: [...linking].flatMap((from) => index.entry(from) ?? []).map(toCard),
+      sources: sourcesOf(concept, stale, (candidate) => index.entry(candidate) !== undefined),
     };
   });
 }

@@ -1,6 +1,6 @@
+import { UserError } from "@librarian/base/errors";
 import type { ActivityLog } from "@librarian/mcp/activity";
 import { listTraces, type Memory, readTrace } from "@librarian/memory";
-import { UserError } from "@librarian/okf/problem";
 import { Hono } from "hono";
 import { z } from "zod";
 import { checked } from "../body.ts";

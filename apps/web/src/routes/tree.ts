@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { readText } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
 import { type Entry, type KnowledgeBase, locate } from "@librarian/bundle";
 import { findBlock } from "@librarian/okf";
-import { readText } from "@librarian/okf/encoding";
-import { UserError } from "@librarian/okf/problem";
 import type { Card, FolderPage, TreeFolder } from "./wire.ts";
 
 const { compare } = new Intl.Collator("en", { numeric: true });

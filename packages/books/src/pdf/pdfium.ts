@@ -2,7 +2,7 @@ import { fstatSync, readSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { init, type WrappedPdfiumModule } from "@embedpdf/pdfium";
 import wasmPath from "@embedpdf/pdfium/pdfium.wasm" with { type: "file" };
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 import type { Glyph, OutlineEntry } from "./types.ts";
 
 const NEEDS_PASSWORD = 4;

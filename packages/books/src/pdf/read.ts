@@ -1,7 +1,7 @@
 import { openSync } from "node:fs";
-import { clip, oneLine, plural } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
-import { redact } from "@librarian/okf/redact";
+import { UserError } from "@librarian/base/errors";
+import { redact } from "@librarian/base/redact";
+import { clip, oneLine, plural } from "@librarian/base/text";
 import { MAX_PAGES, MAX_TEXT_BYTES, SPLIT_IT } from "../limits.ts";
 import { inReadingOrder } from "./columns.ts";
 import { numbersInMargins, printedLabels } from "./labels.ts";

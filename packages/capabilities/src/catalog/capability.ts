@@ -1,17 +1,18 @@
 import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { sha256, signatureOf } from "@librarian/bundle/disk";
+import { readText } from "@librarian/base/encoding";
+import { messageOf, UserError } from "@librarian/base/errors";
+import { signatureOf } from "@librarian/base/files";
+import { sha256 } from "@librarian/base/hash";
+import { clip, oneLine } from "@librarian/base/text";
 import { listOf, outline, readFrontmatter } from "@librarian/okf";
-import { readText } from "@librarian/okf/encoding";
-import { clip, oneLine } from "@librarian/okf/page";
-import { messageOf, UserError } from "@librarian/okf/problem";
 import type { z } from "zod";
 import { maskedDeclaration, readDeclaration } from "../upstreams/declaration.ts";
 import { isBinary } from "./content.ts";
 import { type DiskFile, listFiles } from "./files.ts";
+import type { Slot } from "./folders.ts";
 import { capabilityId } from "./id.ts";
 import { readJson } from "./json-file.ts";
-import type { Slot } from "./presence.ts";
 import * as records from "./records.ts";
 import { type ReviewStatus, reviewStatusOf } from "./review.ts";
 

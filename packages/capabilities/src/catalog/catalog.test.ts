@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { eventually, scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
 import { shelfFrom, shelfWith, skill } from "../catalog.fixture.ts";
 import { capabilityChecks } from "../doctor.ts";
+import { hasCapabilities, hasUpstreams } from "./folders.ts";
 import { capabilityId } from "./id.ts";
-import { hasCapabilities, hasUpstreams } from "./presence.ts";
 import { attest, hashOnDisk } from "./review.ts";
 
 test.each([

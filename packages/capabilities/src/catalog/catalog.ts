@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn } from "@librarian/bundle/disk";
-import { clip } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { namesIn } from "@librarian/base/files";
+import { clip } from "@librarian/base/text";
 import { type Capability, readCapability } from "./capability.ts";
+import { holds, type Slot, slots } from "./folders.ts";
 import { capabilityId, LOCAL, slugOf } from "./id.ts";
-import { holds, type Slot, slots } from "./presence.ts";
 
 /** A sweep that took 10 ms stands for half a second, so a large catalog is not swept on every call. */
 const SWEEP_LIFE = 50;

@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { sha256 } from "@librarian/bundle/disk";
+import { sha256 } from "@librarian/base/hash";
 
 const BINARY_NAME = /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|tgz|woff2?|[to]tf|mp[34]|wav|docx|xlsx|pptx|wasm)$/i;
 

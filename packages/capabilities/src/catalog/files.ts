@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { signatureOf } from "@librarian/bundle/disk";
-import { codeOf } from "@librarian/okf/problem";
+import { codeOf } from "@librarian/base/errors";
+import { signatureOf } from "@librarian/base/files";
 
 /** A regular file found under a folder. */
 export interface DiskFile {

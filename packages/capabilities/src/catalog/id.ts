@@ -1,4 +1,4 @@
-import { sha256 } from "@librarian/bundle/disk";
+import { sha256 } from "@librarian/base/hash";
 
 /** The namespace of capabilities that the user writes by hand. No source may import into it. */
 export const LOCAL = "local";

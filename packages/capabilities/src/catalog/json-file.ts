@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { writeAtomically } from "@librarian/bundle/disk";
-import { readText } from "@librarian/okf/encoding";
-import { codeOf, UserError } from "@librarian/okf/problem";
+import { readText } from "@librarian/base/encoding";
+import { codeOf, UserError } from "@librarian/base/errors";
+import { writeAtomically } from "@librarian/base/files";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import type { z } from "zod";
 

@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { originOf } from "../reading/load.ts";
 import { type Capability, fileOf, textOf } from "./capability.ts";
 import { printable } from "./content.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 import type { Capability } from "./capability.ts";
 import { blobId, contentHash } from "./content.ts";
 import { type DiskFile, listFiles } from "./files.ts";

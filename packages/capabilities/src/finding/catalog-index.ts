@@ -1,7 +1,7 @@
 import type { Database } from "bun:sqlite";
 import { mkdirSync } from "node:fs";
+import { codeOf } from "@librarian/base/errors";
 import { CacheFile, isDamaged } from "@librarian/bundle";
-import { codeOf } from "@librarian/okf/problem";
 import { INDEX_VERSION, SearchIndex } from "@librarian/search";
 import type { Capability } from "../catalog/capability.ts";
 import { type CapabilityOptions, cacheFolder } from "../options.ts";

@@ -1,4 +1,4 @@
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 import { type SearchIndex, terms } from "@librarian/search";
 import type { Capability } from "../catalog/capability.ts";
 import type { RoutingCard } from "../catalog/records.ts";

@@ -1,5 +1,5 @@
-import { clip } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { clip } from "@librarian/base/text";
 import { type Hit, meaningNote, type Results, type SearchIndex, snippet, terms } from "@librarian/search";
 import type { Capability } from "../catalog/capability.ts";
 import { fileTypeOf } from "../catalog/content.ts";

@@ -1,6 +1,6 @@
-import { sha256 } from "@librarian/bundle/disk";
-import { clip, plural } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
+import { clip, plural } from "@librarian/base/text";
 import {
   bytesOf,
   type Capability,

@@ -1,5 +1,6 @@
-import { clip, MAX_RESULT_CHARS, oneLine, PAGE_CHARS, pageWithHint } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { MAX_RESULT_CHARS, PAGE_CHARS, pageWithHint } from "@librarian/base/paging";
+import { clip, oneLine } from "@librarian/base/text";
 import { type Capability, type CapabilityFile, fileOf, MAX_FILE_BYTES, textOf } from "../catalog/capability.ts";
 import { type FileType, fileTypeOf, hasBinaryName, isMarkdown } from "../catalog/content.ts";
 import { skillUri } from "../catalog/id.ts";

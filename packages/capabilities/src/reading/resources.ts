@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { unescape as unescapePath } from "node:querystring";
-import { readText } from "@librarian/okf/encoding";
-import { clip } from "@librarian/okf/page";
+import { readText } from "@librarian/base/encoding";
+import { clip } from "@librarian/base/text";
 import { bytesOf, type Capability, type CapabilityFile } from "../catalog/capability.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { isBinary, mimeTypeOf } from "../catalog/content.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 import { usableSlug } from "../catalog/id.ts";
 import type { Environment } from "../options.ts";
 import { installedFolders } from "./folder.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { readText } from "@librarian/okf/encoding";
-import { oneLine } from "@librarian/okf/page";
+import { readText } from "@librarian/base/encoding";
+import { oneLine } from "@librarian/base/text";
 import { fileTypeOf, isBinary } from "../catalog/content.ts";
 import type { Provenance, SkippedAsset } from "../catalog/records.ts";
 import type { Tree } from "./tree.ts";

@@ -1,14 +1,14 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "@librarian/bundle/disk";
+import { readText } from "@librarian/base/encoding";
+import { messageOf } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
 import { findBlock } from "@librarian/okf";
-import { readText } from "@librarian/okf/encoding";
-import { messageOf } from "@librarian/okf/problem";
 import { contentHash } from "../catalog/content.ts";
 import { listFiles } from "../catalog/files.ts";
+import { type Slot, slots } from "../catalog/folders.ts";
 import { capabilityId } from "../catalog/id.ts";
 import { readJson } from "../catalog/json-file.ts";
-import { type Slot, slots } from "../catalog/presence.ts";
 import { type Provenance, provenanceSchema } from "../catalog/records.ts";
 import { blobsOf } from "../catalog/review.ts";
 import type { Offer } from "./offer.ts";

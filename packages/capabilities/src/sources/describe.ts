@@ -1,4 +1,4 @@
-import { clip, plural } from "@librarian/okf/page";
+import { clip, plural } from "@librarian/base/text";
 import { printable } from "../catalog/content.ts";
 import type { SourceHealth } from "./health.ts";
 import type { Link, SourceReport, SyncItem, SyncReport } from "./report.ts";

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { sha256 } from "@librarian/bundle/disk";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
 import { isLitter, isSafePath, listFiles } from "../catalog/files.ts";
 import type { Environment } from "../options.ts";
 import { declaresServer } from "./offer.ts";

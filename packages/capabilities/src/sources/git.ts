@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { sha256 } from "@librarian/bundle/disk";
-import { clip, oneLine } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
+import { clip, oneLine } from "@librarian/base/text";
 import { execa } from "execa";
 import { isSafePath } from "../catalog/files.ts";
 import type { Environment } from "../options.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { sha256 } from "@librarian/bundle/disk";
-import { readText } from "@librarian/okf/encoding";
-import { UserError } from "@librarian/okf/problem";
+import { readText } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
 import { parse } from "jsonc-parser";
 import { blobId, contentHash, hasBinaryName, isBinary, isMarkdown } from "../catalog/content.ts";
 import { isLitter } from "../catalog/files.ts";

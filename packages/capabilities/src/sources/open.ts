@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { sha256 } from "@librarian/bundle/disk";
-import { messageOf, UserError } from "@librarian/okf/problem";
+import { messageOf, UserError } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
 import { type CapabilityOptions, cacheFolder } from "../options.ts";
 import { folderTree, installedFolders } from "./folder.ts";
 import { fetchTree, githubRemote, type Remote } from "./git.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, UserError } from "@librarian/okf/problem";
+import { messageOf, UserError } from "@librarian/base/errors";
 import { z } from "zod";
 import { LOCAL, slugOf } from "../catalog/id.ts";
 import { checked, readJson, writeJson } from "../catalog/json-file.ts";

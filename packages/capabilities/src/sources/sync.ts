@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { lock } from "@librarian/bundle/lock";
-import { clip } from "@librarian/okf/page";
-import { messageOf, UserError } from "@librarian/okf/problem";
+import { messageOf, UserError } from "@librarian/base/errors";
+import { lock } from "@librarian/base/lock";
+import { clip } from "@librarian/base/text";
 import { usableSlug } from "../catalog/id.ts";
 import { type CapabilityOptions, cacheFolder } from "../options.ts";
 import { compare, type Holder, likenessOf, likenessOnDisk, readHolders } from "./compare.ts";

@@ -1,4 +1,4 @@
-import { sha256 } from "@librarian/bundle/disk";
+import { sha256 } from "@librarian/base/hash";
 import type { Link } from "./report.ts";
 import type { Source } from "./source.ts";
 

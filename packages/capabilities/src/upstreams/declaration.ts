@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
+import { UserError } from "@librarian/base/errors";
 import type { Connection } from "@librarian/net/mcp";
-import { UserError } from "@librarian/okf/problem";
 import { z } from "zod";
 import { readJson } from "../catalog/json-file.ts";
 import type { Environment } from "../options.ts";

@@ -1,5 +1,5 @@
+import { messageOf } from "@librarian/base/errors";
 import type { Connection } from "@librarian/net/mcp";
-import { messageOf } from "@librarian/okf/problem";
 import { type Capability, fileOf } from "../catalog/capability.ts";
 import { awaitsReview } from "../catalog/review.ts";
 import type { Environment } from "../options.ts";

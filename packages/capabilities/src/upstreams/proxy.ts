@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { clip } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { clip } from "@librarian/base/text";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type CapabilityOptions, cacheFolder } from "../options.ts";
 import { type Verdict, verdictOn } from "./policy.ts";

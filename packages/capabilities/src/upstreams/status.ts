@@ -1,4 +1,4 @@
-import { clip, plural } from "@librarian/okf/page";
+import { clip, plural } from "@librarian/base/text";
 import type { Timing } from "./upstream.ts";
 
 /** What may be shown of an upstream: no address, no header and no variable's value. */

@@ -1,6 +1,7 @@
-import { sha256 } from "@librarian/bundle/disk";
+import { sha256 } from "@librarian/base/hash";
+import { MAX_RESULT_CHARS } from "@librarian/base/paging";
+import { clip } from "@librarian/base/text";
 import type { RemoteTool } from "@librarian/net/mcp";
-import { clip, MAX_RESULT_CHARS } from "@librarian/okf/page";
 
 /** With a client's own prefix, such as `mcp__librarian__`, a name must stay within 64 characters. */
 const MAX_NAME = 48;

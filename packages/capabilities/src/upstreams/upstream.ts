@@ -1,6 +1,6 @@
-import { sha256 } from "@librarian/bundle/disk";
+import { messageOf } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
 import type { Connection, Failure, RemoteServer, RemoteTool, ServerError } from "@librarian/net/mcp";
-import { messageOf } from "@librarian/okf/problem";
 import { z } from "zod";
 import { readState, writeJson } from "../catalog/json-file.ts";
 import type { Environment } from "../options.ts";

@@ -1,4 +1,4 @@
-import { eolOf } from "@librarian/okf/encoding";
+import { eolOf } from "@librarian/base/encoding";
 import { indentAt, lineStart, type Span, splice } from "./splice.ts";
 
 /** `{ a, b }` in any format: a JSON object, a YAML flow mapping or a TOML inline table. The span holds both braces. */

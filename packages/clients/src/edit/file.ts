@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { decode, encode } from "@librarian/okf/encoding";
-import { codeOf, UserError } from "@librarian/okf/problem";
+import { decode, encode } from "@librarian/base/encoding";
+import { codeOf, UserError } from "@librarian/base/errors";
 import { readBytes } from "../document.ts";
 
 /** A planned change to one file, with exact bytes. `undefined` is no file. */

@@ -1,4 +1,4 @@
-import { eolOf } from "@librarian/okf/encoding";
+import { eolOf } from "@librarian/base/encoding";
 import { type Node, parseTree } from "jsonc-parser";
 import { addMember, appendMember, type Braces, isSpread, removeMember } from "./braces.ts";
 import { appendLines, type Editor, indentAt, splice } from "./splice.ts";

@@ -1,4 +1,4 @@
-import { eolOf } from "@librarian/okf/encoding";
+import { eolOf } from "@librarian/base/encoding";
 import { type AST, parseTOML } from "toml-eslint-parser";
 import { isTable } from "../document.ts";
 import { addMember, type Braces, removeMember } from "./braces.ts";

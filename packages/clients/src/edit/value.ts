@@ -1,5 +1,5 @@
-import { withEol } from "@librarian/okf/encoding";
-import { UserError } from "@librarian/okf/problem";
+import { withEol } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
 import { type Format, isTable, parseConfig, type Table, valueAt } from "../document.ts";
 import { jsonEditor } from "./json.ts";
 import type { Editor } from "./splice.ts";

@@ -1,4 +1,4 @@
-import { eolOf } from "@librarian/okf/encoding";
+import { eolOf } from "@librarian/base/encoding";
 import {
   isCollection,
   isMap,

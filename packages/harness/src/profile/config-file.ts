@@ -1,5 +1,5 @@
-import { withEol } from "@librarian/okf/encoding";
-import { messageOf } from "@librarian/okf/problem";
+import { withEol } from "@librarian/base/encoding";
+import { messageOf } from "@librarian/base/errors";
 import { type Document, isMap, parseDocument } from "yaml";
 import { HarnessError, type ProfileFile } from "../types.ts";
 import { profileFile, readProfileFile } from "./files.ts";

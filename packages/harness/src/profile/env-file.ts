@@ -1,4 +1,4 @@
-import { withEol } from "@librarian/okf/encoding";
+import { withEol } from "@librarian/base/encoding";
 import type { ProfileFile } from "../types.ts";
 import { profileFile, readProfileFile } from "./files.ts";
 import { inherit } from "./inherit.ts";

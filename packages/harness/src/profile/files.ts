@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { writeAtomically } from "@librarian/bundle/disk";
-import { readText } from "@librarian/okf/encoding";
-import { codeOf, messageOf } from "@librarian/okf/problem";
+import { readText } from "@librarian/base/encoding";
+import { codeOf, messageOf } from "@librarian/base/errors";
+import { writeAtomically } from "@librarian/base/files";
 import { type ProfileFolders, SERVER_NAME } from "../locate.ts";
 import { HarnessError, type ProfileFile } from "../types.ts";
 

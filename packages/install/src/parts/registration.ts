@@ -1,3 +1,4 @@
+import { UserError } from "@librarian/base/errors";
 import {
   inspect,
   type Launch,
@@ -10,7 +11,6 @@ import {
   unregister,
   withoutServers,
 } from "@librarian/clients/edit";
-import { UserError } from "@librarian/okf/problem";
 import type { Ledger } from "../ledger.ts";
 import type { Part } from "../types.ts";
 

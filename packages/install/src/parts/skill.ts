@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { withEol } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
 import { type Profile, planEdit, readText } from "@librarian/clients/edit";
-import { withEol } from "@librarian/okf/encoding";
-import { UserError } from "@librarian/okf/problem";
 import guide from "../routing-skill.md" with { type: "text" };
 import type { Part } from "../types.ts";
 import type { Ownership } from "./registration.ts";

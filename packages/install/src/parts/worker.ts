@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { messageOf, UserError } from "@librarian/base/errors";
 import {
   type Profile,
   planEdit,
@@ -11,7 +12,6 @@ import {
 } from "@librarian/clients/edit";
 import { workerLogin, workerProfileFiles } from "@librarian/harness";
 import { SERVER_NAME } from "@librarian/harness/locate";
-import { messageOf, UserError } from "@librarian/okf/problem";
 import { harnessOptions, TITLES } from "../harnesses.ts";
 import type { Installation, Part, Plan } from "../types.ts";
 import type { Ownership } from "./registration.ts";

@@ -1,12 +1,12 @@
+import { redact } from "@librarian/base/redact";
+import { clip, oneLine } from "@librarian/base/text";
 import { Draft, isInbox } from "@librarian/bundle";
 import { propose } from "@librarian/bundle/proposals";
 import { instant } from "@librarian/okf";
-import { clip, oneLine } from "@librarian/okf/page";
-import { redact } from "@librarian/okf/redact";
-import { conceptAt } from "../citations.ts";
-import { claimNotes, noteForPrompt } from "../inbox.ts";
-import { settleNotes } from "../maintain.ts";
+import { claimNotes, noteForPrompt } from "../filing/inbox.ts";
+import { settleNotes } from "../filing/maintain.ts";
 import { fill, fit, layoutOf } from "../prompt.ts";
+import { conceptAt } from "../query/citations.ts";
 import type { Memory } from "../types.ts";
 import { type Declined, repeated } from "./declined.ts";
 import template from "./prompts/dream.md" with { type: "text" };
@@ -43,7 +43,7 @@ export async function consolidate(memory: Memory, work: Consolidation): Promise<
     const prompt = async (): Promise<string> =>
       fill(template, {
         today: instant(kb.now()).slice(0, 10),
-        layout: layoutOf(await kb.survey()),
+        layout: layoutOf(await kb.inventory()),
         focus: focus ?? null,
         findings: batch.map((signal) => ({ kind: signal.kind, finding: signal.reason })),
         notes: fit(

@@ -1,6 +1,6 @@
 import { type Edit, type KnowledgeBase, toConcept } from "@librarian/bundle";
 import { bytesOf, listProposals, movedPaths, type Proposal, readProposal } from "@librarian/bundle/proposals";
-import { conceptAt } from "../citations.ts";
+import { conceptAt } from "../query/citations.ts";
 
 /** How many of the latest declined dreams are held against a new one's edits. Their signals stay silent regardless. */
 const COMPARED = 20;

@@ -1,9 +1,9 @@
+import { messageOf } from "@librarian/base/errors";
+import { tryLock } from "@librarian/base/lock";
+import { clip, oneLine, plural } from "@librarian/base/text";
 import { stateFolder } from "@librarian/bundle";
-import { tryLock } from "@librarian/bundle/lock";
 import { PendingError, pendingProposal, refuseIfPending } from "@librarian/bundle/proposals";
 import { type ImportSource, type Strategy, stageImport } from "@librarian/bundle/transfer";
-import { clip, oneLine, plural } from "@librarian/okf/page";
-import { messageOf } from "@librarian/okf/problem";
 import { Cron } from "croner";
 import { accept, redactionNote, refuseInsideWorker } from "../input.ts";
 import type { Memory } from "../types.ts";

@@ -22,7 +22,7 @@ export async function guidedEdit(memory: Memory, { intent, text, suggestedPath, 
   const prompt = async (): Promise<string> => {
     const passages = passagesOf((await kb.search({ text: text.slice(0, 2000), limit: 8 })).hits, 9000);
     for (const { path } of passages) draft.seen.add(path);
-    const [today, layout] = [instant(kb.now()).slice(0, 10), layoutOf(await kb.survey())];
+    const [today, layout] = [instant(kb.now()).slice(0, 10), layoutOf(await kb.inventory())];
     return fill(template, { today, layout, passages, request: { intent, suggested_path: suggestedPath, text } });
   };
   const { turn, trace } = await memory.workers.run({ kind: intent, input: text, draft, prompt });

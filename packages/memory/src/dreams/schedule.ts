@@ -1,4 +1,4 @@
-import { parseDuration } from "@librarian/okf/duration";
+import { parseDuration } from "@librarian/base/duration";
 import type { Schedule } from "./types.ts";
 
 const LONGEST_MS = 365 * 86_400_000;

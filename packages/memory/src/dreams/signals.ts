@@ -1,9 +1,9 @@
-import { type Entry, isInbox, isShelfType, type KnowledgeBase, linksIn, wantedBy } from "@librarian/bundle";
-import { sha256 } from "@librarian/bundle/disk";
+import { sha256 } from "@librarian/base/hash";
+import { clip, plural } from "@librarian/base/text";
+import { type Entry, isInbox, isPlaybookOrBook, type KnowledgeBase, linksIn, wantedBy } from "@librarian/bundle";
 import { isProposalEntry } from "@librarian/bundle/proposals";
 import { type LogEntry, outline } from "@librarian/okf";
-import { clip, plural } from "@librarian/okf/page";
-import { conceptAt } from "../citations.ts";
+import { conceptAt } from "../query/citations.ts";
 import { type Duplicate, findDuplicates, type Likeness, likenessOf } from "./duplicates.ts";
 import { paced } from "./pace.ts";
 import type { Signal, SignalKind } from "./types.ts";
@@ -37,14 +37,14 @@ export class Signals {
   async find(activitySince?: string): Promise<Findings> {
     const { kb } = this;
     const entries = new Map((await kb.find()).map((entry) => [entry.path, entry]));
-    const [survey, stale] = [await kb.survey(), await kb.stale()];
-    const conflicts = new Set(survey.conflicts);
+    const [inventory, stale] = [await kb.inventory(), await kb.stale()];
+    const conflicts = new Set(inventory.conflicts);
     const isLive = ({ path, types, status }: Entry): boolean =>
-      !isInbox(path) && !isShelfType(types) && !conflicts.has(path) && status !== "deprecated";
+      !isInbox(path) && !isPlaybookOrBook(types) && !conflicts.has(path) && status !== "deprecated";
     const notes = new Map([...entries].filter(([, entry]) => isLive(entry)));
     const shapes = await this.measure(notes);
-    const sourceHashes = await kb.catalog((catalog) =>
-      stale.map(({ path }) => catalog.citations(path).map(({ resource }) => kb.sources.hash(resource, path))),
+    const sourceHashes = await kb.withIndex((index) =>
+      stale.map(({ path }) => index.citations(path).map(({ resource }) => kb.sources.hash(resource, path))),
     );
 
     const signals: Signal[] = [];
@@ -53,7 +53,7 @@ export class Signals {
       signals.push({ kind, paths, reason, key: key.slice(0, 16) });
     };
     const dateOf = (path: string): string => entries.get(path)?.date ?? "";
-    for (const path of survey.inbox.toSorted((a, b) => dateOf(a).localeCompare(dateOf(b)))) {
+    for (const path of inventory.inbox.toSorted((a, b) => dateOf(a).localeCompare(dateOf(b)))) {
       add("inbox", [path], `${path} has not been filed.`);
     }
     for (const { paths, overlap, by } of await this.duplicatesAmong(shapes)) {
@@ -68,12 +68,12 @@ export class Signals {
       if (isInbox(path)) return;
       add("stale", [path], `${path} may be stale: ${clip(reasons.join("; "), 500)}.`, [reasons, sourceHashes[i]]);
     });
-    for (const [path, links] of Map.groupBy(survey.brokenLinks, ({ from }) => from)) {
+    for (const [path, links] of Map.groupBy(inventory.brokenLinks, ({ from }) => from)) {
       const targets = links.map(({ target }) => target);
       const reason = `${path} has ${plural(targets.length, "broken link")}: ${clip(targets.join(", "), 400)}.`;
       add("broken-link", [path], reason, targets);
     }
-    for (const path of survey.orphans.filter((path) => notes.has(path))) {
+    for (const path of inventory.orphans.filter((path) => notes.has(path))) {
       add("orphan", [path], `${path} has no link in or out.`);
     }
     for (const { path, characters, headings } of shapes.toSorted((a, b) => b.characters - a.characters)) {

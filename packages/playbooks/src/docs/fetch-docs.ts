@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "@librarian/base/errors";
+import { MAX_RESULT_CHARS, page } from "@librarian/base/paging";
+import { redact } from "@librarian/base/redact";
+import { clip } from "@librarian/base/text";
 import { fetchPublic, type Network, webUrl } from "@librarian/net/fetch";
-import { clip, MAX_RESULT_CHARS, page } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
-import { redact } from "@librarian/okf/redact";
 import * as z from "zod";
 import type { Cache } from "../cache.ts";
 import { pageSize, RESULT_BYTES, share } from "../help/fit.ts";

@@ -1,5 +1,5 @@
+import { UserError } from "@librarian/base/errors";
 import { type Fetched, textOf } from "@librarian/net/fetch";
-import { UserError } from "@librarian/okf/problem";
 import { convert, type FormatCallback, type HtmlToTextOptions } from "html-to-text";
 
 const TEXT_TYPE = /^text\/|json|xml|yaml|toml|javascript|markdown|^$/;

@@ -1,5 +1,5 @@
-import { plural } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { plural } from "@librarian/base/text";
 import { keyOf } from "../names.ts";
 import type { Listed } from "../types.ts";
 import { categoryOf, notesOf, summaryOf, toolsOf, UNCATEGORIZED } from "./entries.ts";

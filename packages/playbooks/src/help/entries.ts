@@ -1,4 +1,4 @@
-import { oneLine } from "@librarian/okf/page";
+import { oneLine } from "@librarian/base/text";
 import { toolsNamedIn } from "../manifest/manifest.ts";
 import { mentions } from "../names.ts";
 import { topLevel } from "../tools/arguments.ts";

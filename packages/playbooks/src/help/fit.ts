@@ -1,4 +1,5 @@
-import { oneLine, pageWithHint } from "@librarian/okf/page";
+import { pageWithHint } from "@librarian/base/paging";
+import { oneLine } from "@librarian/base/text";
 
 /** The size of a result, in bytes: clients count those, and a CJK character takes three. */
 export const RESULT_BYTES = 10_000;

@@ -1,4 +1,4 @@
-import { oneLine, plural } from "@librarian/okf/page";
+import { oneLine, plural } from "@librarian/base/text";
 import { toolsNamedIn } from "../manifest/manifest.ts";
 import { OVERVIEW } from "../manifest/markdown.ts";
 import { lowerHeadings } from "../manifest/verbatim.ts";

@@ -1,5 +1,5 @@
-import { oneLine } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { oneLine } from "@librarian/base/text";
 import { toObject } from "../manifest/manifest.ts";
 import { toToml } from "../manifest/toml.ts";
 import { keyOf, listedName, mentions, nearest } from "../names.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
+import { readText } from "@librarian/base/encoding";
 import { parseConcept } from "@librarian/okf";
-import { readText } from "@librarian/okf/encoding";
 import * as fc from "fast-check";
 import { parse } from "smol-toml";
 import { conceptBytes } from "../concept-file.ts";

@@ -1,5 +1,5 @@
-import { plural } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { plural } from "@librarian/base/text";
 import * as z from "zod";
 
 const name = z.string().regex(/\S/, "must not be blank");

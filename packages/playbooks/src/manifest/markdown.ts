@@ -1,5 +1,5 @@
+import { withEol } from "@librarian/base/encoding";
 import { type Fields, listOf } from "@librarian/okf";
-import { withEol } from "@librarian/okf/encoding";
 import { type Content, textField } from "../concept-file.ts";
 import { keyOf, slug } from "../names.ts";
 import { TYPES } from "../types.ts";

@@ -1,5 +1,5 @@
+import { UserError } from "@librarian/base/errors";
 import { diffOf, type Edit } from "@librarian/bundle";
-import { UserError } from "@librarian/okf/problem";
 import type { Plan } from "../gate.ts";
 import { cut, fit, paragraphs } from "../help/fit.ts";
 import { withoutSecrets } from "../secrets.ts";

@@ -1,5 +1,5 @@
-import { withEol } from "@librarian/okf/encoding";
-import { messageOf, UserError } from "@librarian/okf/problem";
+import { withEol } from "@librarian/base/encoding";
+import { messageOf, UserError } from "@librarian/base/errors";
 import { parse, stringify, TomlError } from "smol-toml";
 import { checkManifestSize, type Manifest, toManifest, toObject } from "./manifest.ts";
 

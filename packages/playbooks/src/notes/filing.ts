@@ -1,8 +1,8 @@
+import { editBytes } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
+import { clip, oneLine, plural } from "@librarian/base/text";
 import type { Edit } from "@librarian/bundle";
 import { instant, replaceBody } from "@librarian/okf";
-import { editBytes } from "@librarian/okf/encoding";
-import { clip, oneLine, plural } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
 import { withFields } from "../concept-file.ts";
 import { sizeOf } from "../help/fit.ts";
 import { listedName, nearest } from "../names.ts";

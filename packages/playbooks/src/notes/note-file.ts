@@ -1,6 +1,6 @@
+import { withEol } from "@librarian/base/encoding";
+import { clip, oneLine } from "@librarian/base/text";
 import type { Concept } from "@librarian/bundle";
-import { withEol } from "@librarian/okf/encoding";
-import { clip, oneLine } from "@librarian/okf/page";
 import { type Content, textField } from "../concept-file.ts";
 import { digest, keyOf, slug } from "../names.ts";
 import { NOTE_KINDS, type Note, TYPES } from "../types.ts";

@@ -1,5 +1,5 @@
+import { clip, oneLine } from "@librarian/base/text";
 import { clientTitle, discoverServers, type FileProblem, type Machine, type ServerEntry } from "@librarian/clients";
-import { clip, oneLine } from "@librarian/okf/page";
 import { isOwnName, keyOf } from "../names.ts";
 
 export type Enabled = Extract<ServerEntry, { state: "enabled" }>;

@@ -1,6 +1,6 @@
+import { redact } from "@librarian/base/redact";
+import { clip } from "@librarian/base/text";
 import { listTools, ServerError, type SessionOptions } from "@librarian/net/mcp";
-import { clip } from "@librarian/okf/page";
-import { redact } from "@librarian/okf/redact";
 import { isOwnName } from "../names.ts";
 import { withoutSecrets } from "../secrets.ts";
 import { argumentsOf } from "../tools/arguments.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@librarian/base/errors";
+import { plural } from "@librarian/base/text";
 import type { Environment } from "@librarian/net/mcp";
-import { plural } from "@librarian/okf/page";
-import { messageOf } from "@librarian/okf/problem";
 import { cut, fit, paragraphs, RESULT_BYTES, share, sizeOf } from "../help/fit.ts";
 import { digest } from "../names.ts";
 import type { Shelf } from "../shelf.ts";

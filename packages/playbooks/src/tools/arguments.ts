@@ -1,5 +1,5 @@
+import { clip, oneLine } from "@librarian/base/text";
 import { listOf } from "@librarian/okf";
-import { clip, oneLine } from "@librarian/okf/page";
 import type { Argument } from "../types.ts";
 
 type Schema = Record<string, unknown>;

@@ -1,5 +1,5 @@
+import { clip, plural } from "@librarian/base/text";
 import type { Edit } from "@librarian/bundle";
-import { clip, plural } from "@librarian/okf/page";
 import { withFields } from "../concept-file.ts";
 import { concerns } from "../help/entries.ts";
 import type { Shelf } from "../shelf.ts";

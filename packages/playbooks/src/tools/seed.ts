@@ -1,5 +1,5 @@
-import { oneLine, plural } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { oneLine, plural } from "@librarian/base/text";
 import type { Plan } from "../gate.ts";
 import { cut, fit, paragraphs, sizeOf } from "../help/fit.ts";
 import { keyOf } from "../names.ts";

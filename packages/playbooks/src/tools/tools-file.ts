@@ -1,6 +1,6 @@
+import { withEol } from "@librarian/base/encoding";
+import { oneLine } from "@librarian/base/text";
 import { type Fields, listOf } from "@librarian/okf";
-import { withEol } from "@librarian/okf/encoding";
-import { oneLine } from "@librarian/okf/page";
 import { type Content, textField } from "../concept-file.ts";
 import { scan } from "../manifest/verbatim.ts";
 import { type Argument, type Tool, type ToolList, TYPES } from "../types.ts";

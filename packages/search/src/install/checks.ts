@@ -1,5 +1,6 @@
-import { clip, oneLine } from "@librarian/okf/page";
-import { type Check, messageOf } from "@librarian/okf/problem";
+import type { Check } from "@librarian/base/check";
+import { messageOf } from "@librarian/base/errors";
+import { clip, oneLine } from "@librarian/base/text";
 import { installedModel, layout } from "../meaning/model.ts";
 import { tryModel } from "./trial.ts";
 

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
 import type { Recipe } from "../meaning/model.ts";
 import { type Source, sha256Of } from "./sources.ts";
 

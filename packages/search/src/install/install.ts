@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { clip, oneLine } from "@librarian/okf/page";
-import { messageOf, UserError } from "@librarian/okf/problem";
+import { messageOf, UserError } from "@librarian/base/errors";
+import { clip, oneLine } from "@librarian/base/text";
 import { claim } from "../meaning/claim.ts";
 import { layout, MODEL_FORMAT, type Model, type Recipe } from "../meaning/model.ts";
 import { removeVectors } from "../meaning/vector-store.ts";

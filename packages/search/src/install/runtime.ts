@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { clip, oneLine } from "@librarian/okf/page";
-import { UserError } from "@librarian/okf/problem";
+import { UserError } from "@librarian/base/errors";
+import { clip, oneLine } from "@librarian/base/text";
 
 // Later releases of ONNX Runtime have no build for Intel Macs, and carry a telemetry client on Linux.
 const PACKAGES = { "@huggingface/tokenizers": "0.2.0", "onnxruntime-node": "1.23.2" };

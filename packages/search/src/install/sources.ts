@@ -2,7 +2,7 @@ import { createWriteStream, statSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { messageOf, UserError } from "@librarian/okf/problem";
+import { messageOf, UserError } from "@librarian/base/errors";
 
 export const DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2";
 const DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9";

@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { codeOf } from "@librarian/okf/problem";
+import { codeOf } from "@librarian/base/errors";
 
 /** Claims a job among processes until disposed, or until this process dies. Undefined when another has it. */
 export function claim(file: string): Disposable | undefined {

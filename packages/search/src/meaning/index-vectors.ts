@@ -1,4 +1,4 @@
-import { clip } from "@librarian/okf/page";
+import { clip } from "@librarian/base/text";
 import type { Roster } from "../roster.ts";
 import type { Tables } from "../tables.ts";
 import type { Results } from "../types.ts";

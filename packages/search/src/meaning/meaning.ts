@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync } from "node:fs";
-import { codeOf, messageOf, UserError } from "@librarian/okf/problem";
+import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import { type Embedder, type EmbedderOptions, ProcessEmbedder } from "./embedder.ts";
 import type { IndexVectors } from "./index-vectors.ts";
 import { installedModel, layout, type Model } from "./model.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, UserError } from "@librarian/okf/problem";
+import { codeOf, UserError } from "@librarian/base/errors";
 
 export const MODEL_FORMAT = 1;
 

@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "@librarian/okf/problem";
+import { codeOf } from "@librarian/base/errors";
 import { claim } from "./claim.ts";
 import { pack } from "./packing.ts";
 

@@ -1,4 +1,4 @@
-import { clip } from "@librarian/okf/page";
+import { clip } from "@librarian/base/text";
 import { split } from "../passages.ts";
 import type { StoredPassage } from "../tables.ts";
 import { withoutNoteLinks } from "../words.ts";

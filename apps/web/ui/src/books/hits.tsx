@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { SearchX } from "lucide-preact";
 import type { BookResults } from "../../../src/routes/books.ts";
 import { Box, Empty, Loaded, Marked, useApi, withQuery } from "../kit/index.ts";

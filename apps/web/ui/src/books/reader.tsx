@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { ChevronLeft, ChevronRight, ImageOff, Trash2 } from "lucide-preact";
 import type { Book, Contents, PlacedPage } from "../../../src/routes/books.ts";
 import {

@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { BookOpen, Library, Plus } from "lucide-preact";
 import type { Added, Book } from "../../../src/routes/books.ts";
 import {

@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { Lock, Plug, Puzzle, SearchX, ShieldCheck } from "lucide-preact";
 import type { CapabilitySummary } from "../../../src/routes/capabilities.ts";
 import { Badge, Box, Empty, Filter, Notice, Paged, SearchBox, Snippet, useParams } from "../kit/index.ts";

@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { GitBranch } from "lucide-preact";
 import type { SourceHealth } from "../../../src/routes/capabilities.ts";
 import { Badge, Box, Empty, Facts, Notice, Paged, Snippet, Table, Time, type Tone } from "../kit/index.ts";

@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { Plug } from "lucide-preact";
 import type { UpstreamStatus } from "../../../src/routes/capabilities.ts";
 import { Badge, Box, duration, Empty, Facts, Loaded, Notice, Time, type Tone, useApi } from "../kit/index.ts";

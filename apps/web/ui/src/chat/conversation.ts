@@ -1,5 +1,5 @@
+import { messageOf } from "@librarian/base/errors";
 import type { ChatMessage, ChatReply } from "@librarian/memory/chat";
-import { messageOf } from "@librarian/okf/problem";
 import type { Step } from "@librarian/okf-mcp";
 import type { ChatLine } from "../../../src/routes/chat.ts";
 import { request, writes } from "../kit/api.ts";

@@ -1,5 +1,5 @@
 import "./diff.css";
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { ChevronDown, ChevronRight } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import { Button, SearchBox, Segments } from "../kit/controls.tsx";

@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { UnfoldVertical } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import { Paged } from "../kit/surfaces.tsx";

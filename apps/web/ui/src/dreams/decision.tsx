@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { Check, Undo2, X } from "lucide-preact";
 import { Confirm, navigate, post, toast, useSession } from "../kit/index.ts";
 import type { Brief } from "./status.tsx";

@@ -1,4 +1,4 @@
-import { messageOf } from "@librarian/okf/problem";
+import { messageOf } from "@librarian/base/errors";
 import { request, writes } from "../kit/api.ts";
 import { Dialog, navigate, toast } from "../kit/index.ts";
 import { keep, recall, Store } from "../kit/store.ts";

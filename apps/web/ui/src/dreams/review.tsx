@@ -1,5 +1,5 @@
+import { clip, plural } from "@librarian/base/text";
 import type { Proposal, ProposalEdit } from "@librarian/bundle/proposals";
-import { clip, plural } from "@librarian/okf/page";
 import { FileDiff as FileIcon, Route } from "lucide-preact";
 import type { TextEdit } from "../diff/file-diff.tsx";
 import {

@@ -1,5 +1,5 @@
+import { clip, oneLine } from "@librarian/base/text";
 import type { ProposalHeader, ProposalKind, ProposalStatus } from "@librarian/bundle/proposals";
-import { clip, oneLine } from "@librarian/okf/page";
 import { CircleX, GitMerge, GitPullRequestArrow, GitPullRequestClosed, TriangleAlert, Undo2 } from "lucide-preact";
 
 /** A proposal as the list has it. */

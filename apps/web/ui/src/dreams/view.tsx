@@ -1,6 +1,6 @@
 import "./dreams.css";
+import { plural } from "@librarian/base/text";
 import type { DreamStatus } from "@librarian/memory/dreams";
-import { plural } from "@librarian/okf/page";
 import { Download, LoaderCircle, MoonStar, PencilLine, Plus, Sparkles, Upload, Wrench } from "lucide-preact";
 import {
   Button,

@@ -1,4 +1,4 @@
-import { clip } from "@librarian/okf/page";
+import { clip } from "@librarian/base/text";
 import { count } from "../kit/format.ts";
 import type { Circle } from "./layout.ts";
 import type { Node } from "./network.ts";

@@ -1,5 +1,5 @@
 import "./graph.css";
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { ArrowLeft, BookOpen, Waypoints } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Graph } from "../../../src/routes/wire.ts";

@@ -1,5 +1,5 @@
+import { plural } from "@librarian/base/text";
 import type { Committed } from "@librarian/bundle";
-import { plural } from "@librarian/okf/page";
 import { MoonStar, Undo2 } from "lucide-preact";
 import type { ChangePage as Change } from "../../../src/routes/wire.ts";
 import {

@@ -1,5 +1,5 @@
 import "./history.css";
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { Bot, ChevronDown, ChevronRight, GitCommitHorizontal, User } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { HistoryEntry } from "../../../src/routes/wire.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "@librarian/okf/problem";
+import { messageOf } from "@librarian/base/errors";
 import { useState } from "preact/hooks";
 
 export interface Action<Input extends unknown[]> {

@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { Folder, Search } from "lucide-preact";
 import type { FolderPage as Listing } from "../../../src/routes/wire.ts";
 import { Box, Button, count, Loaded, Markdown, Page, Paged, pathHref, useApi, withQuery } from "../kit/index.ts";

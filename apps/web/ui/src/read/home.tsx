@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { CircleAlert, GitCommitHorizontal, LayoutGrid, ScrollText } from "lucide-preact";
 import type { FolderPage, Validation } from "../../../src/routes/wire.ts";
 import { Changes } from "../history/changes.tsx";

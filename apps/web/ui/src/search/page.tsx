@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import { SearchX } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Box, Empty, Loaded, More, Page, SearchBox, useParams } from "../kit/index.ts";

@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import type { ServerSummary } from "@librarian/playbooks";
 import { SearchX, Server, TriangleAlert } from "lucide-preact";
 import {

@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import type { Refreshed } from "@librarian/playbooks";
 import { RefreshCw } from "lucide-preact";
 import { useState } from "preact/hooks";

@@ -1,4 +1,4 @@
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import type { ServerDetail, Tool } from "@librarian/playbooks";
 import { ChevronRight, FileText, SearchX, Wrench } from "lucide-preact";
 import { useState } from "preact/hooks";

@@ -1,5 +1,5 @@
 import "./shell.css";
-import { messageOf } from "@librarian/okf/problem";
+import { messageOf } from "@librarian/base/errors";
 import { CircleAlert, Compass, Lock, Unplug } from "lucide-preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import type { Config } from "../../../src/routes/wire.ts";

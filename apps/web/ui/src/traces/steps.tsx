@@ -1,6 +1,6 @@
 import "../history/history.css";
 import "./traces.css";
-import { plural } from "@librarian/okf/page";
+import { plural } from "@librarian/base/text";
 import type { Step } from "@librarian/okf-mcp";
 import {
   BookOpen,

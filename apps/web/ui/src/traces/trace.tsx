@@ -1,5 +1,5 @@
+import { clip, plural } from "@librarian/base/text";
 import type { Trace } from "@librarian/memory";
-import { clip, plural } from "@librarian/okf/page";
 import { Badge, Box, count, duration, Loaded, Markdown, Notice, type Tone, useApi, withQuery } from "../kit/index.ts";
 import { Paths, Steps } from "./steps.tsx";
 

@@ -1,0 +1,71 @@
+import type { CallToolResult, Tool as Listing, ToolAnnotations } from "@modelcontextprotocol/server";
+import * as z from "zod";
+import { messageOf, UserError } from "./errors.ts";
+import { MAX_RESULT_CHARS } from "./paging.ts";
+import { clip } from "./text.ts";
+
+/** An MCP tool of ours, public or private: flat arguments in, text for a model out. */
+export interface Tool<Context, Shape extends z.ZodRawShape = z.ZodRawShape> {
+  name: string;
+  description: string;
+  input: Shape;
+  annotations: ToolAnnotations;
+  run(args: z.infer<z.ZodObject<Shape>>, context: Context): Output | Promise<Output>;
+}
+
+/** Text, or a whole result, such as a request for the person's confirmation. */
+type Output = string | object;
+
+export const READ_ONLY: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
+
+/** A tool's entry in `tools/list`, without the parts of a schema that only cost context. */
+export function listingOf<Context>({ name, description, input, annotations }: Tool<Context>): Listing {
+  const { $schema: _, ...schema } = z.toJSONSchema(z.object(input), {
+    io: "input",
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      delete jsonSchema.propertyNames;
+    },
+  });
+  return { name, description, inputSchema: schema as Listing["inputSchema"], annotations };
+}
+
+/**
+ * Runs a tool. A mistake that the caller can mend is an ordinary result that starts with `Error:`, because three
+ * `isError` results make Hermes drop the whole server for a minute. `isError` is for faults of ours.
+ */
+export async function callTool<Context>(
+  tool: Tool<Context>,
+  args: Record<string, unknown> | undefined,
+  context: Context,
+): Promise<CallToolResult> {
+  // Models often send null for an argument that they mean to leave out.
+  const given = Object.fromEntries(Object.entries(args ?? {}).filter(([, value]) => value !== null));
+  // A misspelt filter must not pass unnoticed. But some clients make up an argument for a tool that takes none.
+  const schema = Object.keys(tool.input).length > 0 ? z.strictObject(tool.input) : z.object({});
+  const parsed = schema.safeParse(given);
+  if (!parsed.success) {
+    const faults = parsed.error.issues.map(({ path, message }) =>
+      path.length > 0 ? `${path.join(".")}: ${message}` : message,
+    );
+    const takes = Object.keys(tool.input).join(", ");
+    return textResult(`Error: ${clip(faults.join("; "), 1500)}. ${tool.name} takes: ${takes}.`);
+  }
+  try {
+    const output = await tool.run(parsed.data, context);
+    return typeof output === "string" ? textResult(output) : (output as CallToolResult);
+  } catch (error) {
+    if (error instanceof UserError) return textResult(`Error: ${error.message}`);
+    return {
+      ...textResult(`Librarian failed: ${messageOf(error)}. Try again, or run \`librarian doctor\`.`),
+      isError: true,
+    };
+  }
+}
+
+function textResult(text: string): CallToolResult {
+  const cut = "\n[Cut at the size limit. Ask for less at a time.]";
+  const within = text.length > MAX_RESULT_CHARS ? clip(text, MAX_RESULT_CHARS - cut.length) + cut : text;
+  return { content: [{ type: "text", text: within.toWellFormed() }] };
+}

@@ -1,0 +1,125 @@
+import { isUtf8 } from "node:buffer";
+import { closeSync, openSync, readSync, rmSync } from "node:fs";
+import { UserError } from "@librarian/base/errors";
+import { namesIn, readBytes } from "@librarian/base/files";
+import { STATE, statOf } from "../paths.ts";
+import type { Action, ChangeHeader, Edit } from "../types.ts";
+
+/** History keeps the newest changes, up to this many and up to this age. */
+const KEPT_CHANGES = 10_000;
+const KEPT_DAYS = 365;
+/** Records of large changes, such as books, are also kept only up to this size in all. */
+const KEPT_BYTES = 2 ** 30;
+const CHANGES = `${STATE}/changes`;
+const ID = /^[0-9a-z]{13}$/;
+
+/** A committed change with its bytes. */
+export interface ChangeRecord extends ChangeHeader {
+  edits: Edit[];
+}
+
+/** File content in JSON: text where it is UTF-8, base64 where it is not. */
+type Stored = string | { base64: string } | null;
+
+/** A new change id. Ids sort by time; commits are serial and each takes longer than the clock's tick. */
+export function newChangeId(): string {
+  return Date.now().toString(36).padStart(9, "0") + crypto.randomUUID().slice(0, 4);
+}
+
+export function actionOf({ before, after }: Edit): Action {
+  if (before === null) return "create";
+  return after === null ? "delete" : "update";
+}
+
+export function recordPath(id: string): string {
+  return `${CHANGES}/${id}.jsonl`;
+}
+
+/** A record is a header line and then a line an edit, so that listing history reads first lines only. */
+export function printRecord({ edits, ...header }: ChangeRecord): Buffer {
+  const rows = edits.map(({ path, movedFrom, before, after }) => ({
+    path,
+    movedFrom,
+    before: store(before),
+    after: store(after),
+  }));
+  return Buffer.concat([{ version: 1, ...header }, ...rows].map((row) => Buffer.from(`${JSON.stringify(row)}\n`)));
+}
+
+/** The headers of committed changes, newest first. A damaged record is passed over. */
+export function* headers(root: string): Generator<ChangeHeader> {
+  for (const id of ids(root)) {
+    let header: ChangeHeader;
+    try {
+      header = toHeader(firstLine(root + recordPath(id)));
+    } catch {
+      continue;
+    }
+    yield header;
+  }
+}
+
+export function readRecord(root: string, id: string): ChangeRecord {
+  const bytes = ID.test(id) ? readBytes(root + recordPath(id)) : null;
+  if (!bytes) throw new UserError(`There is no change ${id}. \`librarian history\` lists the ids.`, "not-found");
+  const lines: string[] = [];
+  for (let start = 0, end = bytes.indexOf(10); end >= 0; start = end + 1, end = bytes.indexOf(10, start)) {
+    lines.push(bytes.toString("utf8", start, end));
+  }
+  const header = toHeader(lines[0] ?? "");
+  const edits = lines.slice(1).map((line) => {
+    const { before, after, ...names } = JSON.parse(line) as { path: string; before: Stored; after: Stored };
+    return { ...names, before: load(before), after: load(after) };
+  });
+  if (edits.length !== header.files.length) throw new UserError(`The record of change ${id} is cut short.`);
+  return { ...header, edits };
+}
+
+/** Drops what is past the retention. `weigh` looks at sizes too, which is worth its cost only after a large change. */
+export function pruneHistory(root: string, now: Date, weigh = false): void {
+  const oldest = now.getTime() - KEPT_DAYS * 86_400_000;
+  let newer = 0;
+  ids(root).forEach((id, rank) => {
+    const file = root + recordPath(id);
+    if (rank >= KEPT_CHANGES || newer > KEPT_BYTES || Number.parseInt(id.slice(0, 9), 36) < oldest)
+      rmSync(file, { force: true });
+    else if (weigh) newer += statOf(file)?.size ?? 0;
+  });
+}
+
+function ids(root: string): string[] {
+  const names = namesIn(root + CHANGES).map((name) => name.replace(/\.jsonl$/, ""));
+  return names
+    .filter((id) => ID.test(id))
+    .sort()
+    .reverse();
+}
+
+function toHeader(line: string): ChangeHeader {
+  const { version: _, ...header } = JSON.parse(line) as ChangeHeader & { version: number };
+  return header;
+}
+
+function firstLine(file: string): string {
+  const descriptor = openSync(file, "r");
+  try {
+    for (let size = 4096; ; size *= 16) {
+      const buffer = Buffer.allocUnsafe(size);
+      const length = readSync(descriptor, buffer, 0, size, 0);
+      const end = buffer.subarray(0, length).indexOf(10);
+      if (end >= 0 || length < size) return buffer.toString("utf8", 0, end >= 0 ? end : length);
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function store(bytes: Uint8Array | null): Stored {
+  if (bytes === null) return null;
+  return isUtf8(bytes) ? Buffer.from(bytes).toString() : { base64: Buffer.from(bytes).toString("base64") };
+}
+
+function load(stored: Stored): Uint8Array | null {
+  if (stored === null) return null;
+  return typeof stored === "string" ? Buffer.from(stored) : Buffer.from(stored.base64, "base64");
+}

@@ -1,0 +1,150 @@
+import { describe, expect, test } from "bun:test";
+import { appendFileSync, existsSync, writeFileSync } from "node:fs";
+import { realDisk } from "@librarian/base/disk";
+import { scratch, snapshot } from "../../../../test/support/scratch.ts";
+import { changeOf, found, note, open, put, textAt } from "../bundle.fixture.ts";
+
+const BEFORE = {
+  "a.md": note("aardvark"),
+  "old/b.md": note("badger"),
+  "old/index.md": "# Fact\n\n* [b](b.md)\n",
+  "index.md": "# Fact\n\n* [a](a.md)\n* [old](old/index.md)\n",
+  "log.md": "# Log\n",
+};
+const EDITS = { "/a.md": note("antelope"), "/old/b.md": null, "/new/deep/c.md": note("camel") };
+
+/** The real disk, but for the steps at which `fails(step, operation)` is true. A write that fails is torn. */
+function faultyDisk(fails, code = "EIO") {
+  const disk = { steps: 0 };
+  for (const [name, operation] of Object.entries(realDisk)) {
+    disk[name] = (...args) => {
+      if (!fails(disk.steps++, name, args)) return operation(...args);
+      if (name === "write" && !disk.torn) writeFileSync(args[0], args[1].slice(0, 5));
+      disk.torn = true;
+      throw Object.assign(new Error(`${code}: injected`), { code });
+    };
+  }
+  return disk;
+}
+
+/** Runs the change on a new bundle. Returns its folder, and whether the commit was acknowledged. */
+async function attempt(disk) {
+  await using kb = open(BEFORE, { disk });
+  await kb.inventory();
+  const error = await put(kb, EDITS).then(
+    () => undefined,
+    (failure) => failure,
+  );
+  return { root: kb.root, error };
+}
+
+const counting = faultyDisk(() => false);
+const whole = snapshot((await attempt(counting)).root);
+const absent = snapshot(scratch(BEFORE));
+const STEPS = Array.from({ length: counting.steps }, (_, step) => step);
+/** After a crash nothing more reaches the disk. */
+const crashAt = (at) => faultyDisk((step) => step >= at);
+
+/** Files, index.md, log.md, history and search all tell the same story. */
+async function expectSettled(root, acknowledged) {
+  await using kb = open({}, { root });
+  const hits = (await found(kb, "aardvark badger antelope camel")).sort();
+  expect(snapshot(root)).toEqual(acknowledged ? whole : absent);
+  expect(hits).toEqual(acknowledged ? ["/a.md", "/new/deep/c.md"] : ["/a.md", "/old/b.md"]);
+  expect(await found(kb, "antelope")).toEqual(acknowledged ? ["/a.md"] : []);
+  expect(kb.history()).toHaveLength(acknowledged ? 1 : 0);
+  await put(kb, { "/next.md": note("still writable") });
+}
+
+test("the change under test takes many steps and touches every kind of file", () => {
+  expect(STEPS.length).toBeGreaterThan(30);
+  expect(Object.keys(whole)).toEqual([
+    "/a.md",
+    "/index.md",
+    "/log.md",
+    "/new/deep/c.md",
+    "/new/deep/index.md",
+    "/new/index.md",
+  ]);
+});
+
+describe.each([
+  ["a crash", crashAt],
+  ["an I/O error", (at) => faultyDisk((step) => step === at)],
+  ["a full disk", (at) => faultyDisk((step, name) => step >= at && /write|makeFolder|keep/.test(name), "ENOSPC")],
+])("%s", (_fault, diskFor) => {
+  test("at any step leaves the change whole or absent", async () => {
+    const outcomes = new Set();
+    for (const step of STEPS) {
+      const { root, error } = await attempt(diskFor(step));
+      await expectSettled(root, !error);
+      outcomes.add(!error);
+    }
+    expect(outcomes.size).toBe(2);
+  });
+});
+
+test("a full disk is named, and undone at once", async () => {
+  const { root, error } = await attempt(faultyDisk((_step, name) => name === "write", "ENOSPC"));
+  expect(error.message).toMatch(/Nothing was written.*is full/);
+  expect(snapshot(root)).toEqual(absent);
+});
+
+/** A crash just before the file at `path` is replaced. */
+function crashBefore(path) {
+  let dead = false;
+  return faultyDisk((_step, name, [from, to]) => {
+    dead ||=
+      (name === "rename" && [from, to].some((file) => file.endsWith(path))) ||
+      (name === "remove" && from.endsWith(path));
+    return dead;
+  });
+}
+
+test("a crash at any step of recovery is recovered from too", async () => {
+  for (let step = 0, settled = false; !settled; step++) {
+    const { root } = await attempt(crashBefore(".jsonl"));
+    await using recovering = open({}, { root, disk: crashAt(step) });
+    settled = !(await recovering.isInterrupted());
+    await expectSettled(root, false);
+    if (settled) expect(step).toBeGreaterThan(10);
+  }
+});
+
+describe("a hand edit made since a crash", () => {
+  test("is never overwritten, whatever the step and the file", async () => {
+    for (const step of STEPS) {
+      for (const path of ["/a.md", "/old/b.md", "/log.md"]) {
+        const { root } = await attempt(crashAt(step));
+        if (!existsSync(root + path)) continue;
+        appendFileSync(root + path, "by hand\n");
+        await using kb = open({}, { root });
+        expect((await kb.inventory()).conflicts).toEqual([]);
+        const files = snapshot(root);
+        expect(files[path]).toEndWith("by hand\n");
+        expect([whole, absent]).toContainEqual({ ...files, [path]: files[path].replace("by hand\n", "") });
+      }
+    }
+  });
+
+  test("that is in the way either way leaves both versions, and status says so", async () => {
+    const { root } = await attempt(crashBefore("/c.md"));
+    appendFileSync(`${root}/a.md`, "by hand\n");
+    realDisk.makeFolder(`${root}/new/deep`);
+    writeFileSync(`${root}/new/deep/c.md`, note("my own camel"));
+    await using kb = open({}, { root });
+    const { conflicts } = await kb.inventory();
+    expect(conflicts).toEqual([expect.stringMatching(/^\/new\/deep\/c\.conflict-\w+\.md$/)]);
+    expect([textAt(kb, "/new/deep/c.md"), textAt(kb, conflicts[0])]).toEqual([note("my own camel"), note("camel")]);
+    expect(textAt(kb, "/a.md")).toBe(`${note("antelope")}by hand\n`);
+  });
+});
+
+test("an edit made while a commit is being staged is not overwritten", async () => {
+  const root = scratch(BEFORE);
+  const editing = (_step, name, [, to]) =>
+    void (name === "rename" && to.endsWith("journal.json") && appendFileSync(`${root}/old/b.md`, "x"));
+  await using kb = open({}, { root, disk: faultyDisk(editing) });
+  await expect(kb.commit(changeOf(kb, EDITS))).rejects.toThrow("/old/b.md changed in the meantime");
+  expect(snapshot(root)).toEqual({ ...absent, "/old/b.md": `${note("badger")}x` });
+});

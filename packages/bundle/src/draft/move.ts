@@ -1,0 +1,57 @@
+import { editBytes } from "@librarian/base/encoding";
+import { sameBytes } from "@librarian/base/files";
+import { toConcept } from "../concept.ts";
+import type { KnowledgeBase } from "../knowledge-base.ts";
+import { isInbox, isPlaybookOrBook } from "../paths.ts";
+import { citationsOf, conceptResource, hashOfPart } from "../sources.ts";
+import type { Concept } from "../types.ts";
+import { namesakesIn, type Overlay } from "./overlay.ts";
+import { afterMove } from "./relink.ts";
+
+/** The bundle as a draft has it. */
+export interface DraftView {
+  kb: KnowledgeBase;
+  overlay: Overlay;
+  peek(path: string): Concept | null;
+}
+
+/** A concept, and the bytes that it must have after a move. */
+type Rewrite = { concept: Concept; bytes: Uint8Array };
+
+/** All that moving a concept rewrites: the concept itself, and then those whose links or sources must follow. */
+export async function planMove(view: DraftView, moved: Concept, to: string): Promise<Rewrite[]> {
+  const { kb, overlay, peek } = view;
+  const move = { from: moved.path, to, namesakes: await namesakesIn(kb, overlay) };
+  const referrers = await kb.withIndex((index) => [
+    ...[moved.path, ...move.namesakes(to)].flatMap((path) => index.links(path).map((link) => link.from)),
+    ...index.citations().flatMap(({ path, resource }) => (resource.startsWith(moved.path) ? [path] : [])),
+  ]);
+  const others = [...new Set([...referrers, ...overlay.keys()])].flatMap((path) => peek(path) ?? []);
+  const rewrites = [moved, ...others.filter(({ path }) => path !== moved.path && !isInbox(path))]
+    .map((concept) => ({ concept, bytes: editBytes(concept.bytes, (text) => afterMove(text, concept.path, move)) }))
+    .filter(({ concept, bytes }) => concept === moved || !sameBytes(concept.bytes, bytes));
+  return withCurrentHashes(view, rewrites);
+}
+
+/** A source whose links were only rewritten has not changed, so each hash of it that was current stays current. */
+async function withCurrentHashes({ kb, overlay, peek }: DraftView, rewrites: Rewrite[]): Promise<Rewrite[]> {
+  const byPath = new Map(rewrites.map((rewrite) => [rewrite.concept.path, rewrite]));
+  const sources = new Map(byPath);
+  const sourceOf = (resource: string, from: string): Rewrite | undefined =>
+    conceptResource(resource, from)?.paths.flatMap((path) => sources.get(path) ?? [])[0];
+  const citing = await kb.withIndex((index) =>
+    index.citations().flatMap(({ path, resource }) => (sourceOf(resource, path) ? [path] : [])),
+  );
+  for (const concept of [...new Set([...citing, ...overlay.keys()])].flatMap((path) => peek(path) ?? [])) {
+    if (isInbox(concept.path) || isPlaybookOrBook(concept.types)) continue;
+    for (const { resource, hash } of citationsOf(concept.frontmatter)) {
+      const [source, heading] = [sourceOf(resource, concept.path), conceptResource(resource, concept.path)?.heading];
+      if (!source || hashOfPart(source.concept, heading) !== hash) continue;
+      const fresh = hashOfPart(toConcept(source.concept.path, source.bytes), heading) ?? hash;
+      if (fresh === hash) continue;
+      const { bytes, ...rest } = byPath.get(concept.path) ?? { concept, bytes: concept.bytes };
+      byPath.set(concept.path, { ...rest, bytes: editBytes(bytes, (text) => text.replace(hash, fresh)) });
+    }
+  }
+  return [...byPath.values()];
+}

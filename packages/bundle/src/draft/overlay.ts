@@ -1,0 +1,85 @@
+import { Database } from "bun:sqlite";
+import { SearchIndex } from "@librarian/search";
+import { roleOf } from "../index/bundle-index.ts";
+import { isSelected, toDocument } from "../index/document.ts";
+import type { KnowledgeBase } from "../knowledge-base.ts";
+import { linksIn, nameOf, resolveLink, wantedBy } from "../links.ts";
+import { normalizePath } from "../paths.ts";
+import type { Concept, ConceptHit, GraphLink, Inventory, SearchQuery } from "../types.ts";
+
+/** A draft's concepts laid over the live bundle, for reading. `null` is a concept that the draft deletes. */
+export type Overlay = Map<string, Concept | null>;
+
+export type Lint = Pick<Inventory, "problems" | "orphans" | "brokenLinks">;
+
+/** Drafted concepts come first: their scores are not comparable with the bundle's, and they are the work at hand. */
+export async function searchOverlay(kb: KnowledgeBase, overlay: Overlay, query: SearchQuery): Promise<ConceptHit[]> {
+  const { hits } = await kb.search({ ...query, exclude: [...overlay.keys(), ...(query.exclude ?? [])] });
+  const drafted = conceptsOf(overlay).filter((concept) => isSelected(concept, query));
+  if (drafted.length === 0) return hits;
+  using db = new Database(":memory:");
+  const index = new SearchIndex(db);
+  for (const concept of drafted) index.put(toDocument(concept));
+  const found = query.text.trim()
+    ? (await index.search({ text: query.text, limit: Math.ceil(query.limit / 2) })).hits
+    : drafted.map(({ path, description }) => ({ id: path, heading: "", text: description, offset: 0, score: 0 }));
+  const own = found.map(({ id, text, ...hit }) => ({
+    ...(overlay.get(id) as Concept),
+    ...hit,
+    passage: text,
+    stale: [],
+  }));
+  return [...own, ...hits].slice(0, query.limit);
+}
+
+/** The paths under a folder, sorted. */
+export async function listOverlay(kb: KnowledgeBase, overlay: Overlay, folder: string): Promise<string[]> {
+  const prefix = normalizePath(folder).replace(/\/?$/, "/");
+  const live = await kb.withIndex((index) => index.paths(prefix));
+  const drafted = conceptsOf(overlay).map(({ path }) => path);
+  return [...live.filter((path) => !overlay.has(path)), ...drafted.filter((path) => path.startsWith(prefix))].sort();
+}
+
+/** The concepts that have a file name. */
+export async function namesakesIn(kb: KnowledgeBase, overlay: Overlay): Promise<(target: string) => string[]> {
+  const drafted = Map.groupBy(conceptsOf(overlay), ({ path }) => nameOf(path));
+  return kb.withIndex((index) => (target: string) => [
+    ...index.namesakes(nameOf(target)).filter((path) => !overlay.has(path)),
+    ...(drafted.get(nameOf(target)) ?? []).map(({ path }) => path),
+  ]);
+}
+
+/** What would be wrong with the bundle once the draft is in it. */
+export async function lintOverlay(kb: KnowledgeBase, overlay: Overlay): Promise<Lint> {
+  const [inventory, namesakes] = [await kb.inventory(), await namesakesIn(kb, overlay)];
+  const concepts = conceptsOf(overlay);
+  const around = (await Promise.all([...overlay.keys()].map((path) => kb.links(path)))).flat();
+  const drafted = concepts.flatMap(({ path, text, bodyStart }) =>
+    linksIn(text, bodyStart).flatMap((link) => {
+      const wanted = wantedBy(link, path);
+      return wanted ? [{ ...wanted, from: path }] : [];
+    }),
+  );
+  const live = [...inventory.brokenLinks, ...around].filter(({ from }) => !overlay.has(from));
+  const links: GraphLink[] = [...drafted, ...live].map((link) => ({
+    ...link,
+    to: resolveLink(link, link.from, namesakes(link.target)),
+  }));
+  const linked = new Set(links.flatMap(({ from, to }) => (to && to !== from ? [from, to] : [])));
+  const candidates = [
+    ...inventory.orphans.filter((path) => !overlay.has(path)),
+    ...concepts.filter((concept) => roleOf(concept) === "note").map(({ path }) => path),
+  ];
+  return {
+    problems: [
+      ...concepts.flatMap(({ path, problems }) => problems.map((problem) => ({ path, ...problem }))),
+      ...inventory.problems.filter(({ path }) => !overlay.has(path)),
+    ],
+    orphans: candidates.filter((path) => !linked.has(path)),
+    brokenLinks: links.filter(({ to }) => to === null),
+  };
+}
+
+function conceptsOf(overlay: Overlay): Concept[] {
+  return [...overlay.values()].filter((concept) => concept !== null);
+}

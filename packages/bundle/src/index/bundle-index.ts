@@ -1,0 +1,247 @@
+import type { Database } from "bun:sqlite";
+import { posix } from "node:path";
+import { type Meaning, SearchIndex } from "@librarian/search";
+import { nameOf, resolveLink } from "../links.ts";
+import { isConflictPath, isInbox, isInboxNote, isPlaybookOrBook } from "../paths.ts";
+import type { Citation } from "../sources.ts";
+import type { Entry, FileProblem, GraphLink, Inventory, Selection } from "../types.ts";
+import { labelsOf, toFilter } from "./document.ts";
+import type { ReadConcept, Reading } from "./reading.ts";
+
+/** Changes when these tables, or what is read from a file into them, do. */
+export const BUNDLE_INDEX_VERSION = 3;
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature TEXT) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS concepts (
+    path TEXT PRIMARY KEY, name TEXT, folder TEXT, type TEXT, role TEXT, date TEXT, stale_after TEXT,
+    labels TEXT, entry TEXT);
+  CREATE INDEX IF NOT EXISTS concepts_by_name ON concepts (name, path);
+  CREATE INDEX IF NOT EXISTS concepts_by_role ON concepts (role, path, folder, type);
+  CREATE INDEX IF NOT EXISTS concepts_by_date ON concepts (date);
+  CREATE INDEX IF NOT EXISTS concepts_by_expiry ON concepts (stale_after) WHERE stale_after IS NOT NULL;
+  CREATE TABLE IF NOT EXISTS types (label TEXT, path TEXT, PRIMARY KEY (label, path)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS links (
+    origin TEXT, kind TEXT, target TEXT, name TEXT, resolved TEXT, PRIMARY KEY (origin, kind, target)) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS links_by_name ON links (name);
+  CREATE INDEX IF NOT EXISTS links_by_resolved ON links (resolved);
+  CREATE TABLE IF NOT EXISTS problems (path TEXT, severity TEXT, line INTEGER, message TEXT);
+  CREATE INDEX IF NOT EXISTS problems_by_path ON problems (path);
+  CREATE TABLE IF NOT EXISTS citations (path TEXT, resource TEXT, hash TEXT, PRIMARY KEY (path, resource)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS fingerprint (id INTEGER PRIMARY KEY, value TEXT)`;
+
+type Namesakes = (name: string) => string[];
+
+const LINK = `SELECT origin AS "from", resolved AS "to", target, kind FROM links`;
+
+/** What is known of the bundle without reading it: concepts, links, problems and the search index. All of it is a cache. */
+export class BundleIndex {
+  readonly fullText: SearchIndex;
+  private surveyed?: { version?: string; inventory: Inventory };
+
+  static create(db: Database): void {
+    db.run(SCHEMA);
+    new SearchIndex(db);
+  }
+
+  constructor(
+    private readonly db: Database,
+    meaning?: Meaning,
+  ) {
+    this.fullText = new SearchIndex(db, { meaning });
+  }
+
+  /** Records distinct files, inside the caller's transaction. One table at a time is much the faster. */
+  put(readings: Reading[]): void {
+    const added: ReadConcept[] = [];
+    const dropped: Entry[] = [];
+    const cameOrWent: string[] = [];
+    for (const { path, signature, problems, concept } of readings) {
+      if (signature === undefined) this.run("DELETE FROM files WHERE path = ?", path);
+      else this.run("INSERT OR REPLACE INTO files VALUES (?, ?)", path, signature);
+      const old = this.entry(path);
+      if (old && old.hash === concept?.entry.hash && old.date === concept.entry.date) continue;
+      this.run("DELETE FROM problems WHERE path = ?", path);
+      for (const { severity, line, message } of problems) {
+        this.run("INSERT INTO problems VALUES (?, ?, ?, ?)", path, severity, line, message);
+      }
+      if (old) dropped.push(old);
+      if (concept) added.push(concept);
+      if (!old !== !concept) cameOrWent.push(path);
+    }
+    for (const entry of dropped) this.dropConcept(entry);
+    for (const concept of added) this.addConcept(concept);
+    const known = new Map<string, string[]>();
+    const namesakes = (name: string): string[] => known.getOrInsertComputed(name, () => this.namesakes(name));
+    for (const path of cameOrWent) this.relink(path, namesakes);
+    for (const concept of added) this.addLinks(concept, namesakes);
+    this.fullText.putCounted(added.map(({ document }) => document));
+    this.toggleFingerprint([...dropped, ...added.map(({ entry }) => entry)]);
+  }
+
+  signature(path: string): string | undefined {
+    return this.column("SELECT signature FROM files WHERE path = ?", path)[0];
+  }
+
+  /** The signatures of the files under a folder. */
+  signatures(folder: string): Map<string, string> {
+    const prefix = folder.replace(/\/$/, "");
+    const query = this.db.query("SELECT path, signature FROM files WHERE path > ? AND path < ?");
+    return new Map(query.values(`${prefix}/`, `${prefix}0`) as [string, string][]);
+  }
+
+  /** Changes whenever any concept's path or bytes do, and returns when they return. */
+  fingerprint(): string {
+    return this.column("SELECT value FROM fingerprint")[0] ?? "0";
+  }
+
+  entry(path: string): Entry | undefined {
+    return this.entries("SELECT entry FROM concepts WHERE path = ?", path)[0];
+  }
+
+  /** Concepts by path, or the `newest` few. */
+  find(selection: Selection, newest?: number): Entry[] {
+    const { all, any } = toFilter(selection);
+    const conditions = all.map(() => "instr(labels, char(10) || ? || char(10))");
+    if (any.length) conditions.push(`path IN (SELECT path FROM types WHERE label IN (${any.map(() => "?").join()}))`);
+    const order = newest === undefined ? "path" : `date DESC LIMIT ${Math.trunc(newest)}`;
+    const where = conditions.join(" AND ") || "1";
+    return this.entries(`SELECT entry FROM concepts WHERE ${where} ORDER BY ${order}`, ...all, ...any);
+  }
+
+  /** The paths that start with a folder and its slash. */
+  paths(prefix: string): string[] {
+    return this.column("SELECT path FROM concepts WHERE path > ? AND path < ?", prefix, `${prefix.slice(0, -1)}0`);
+  }
+
+  /** The concepts that have a file name. */
+  namesakes(name: string): string[] {
+    // With ORDER BY, this query takes six times as long.
+    return this.column("SELECT path FROM concepts WHERE name = ?", name).sort();
+  }
+
+  /** All links, or those out of and into one concept. */
+  links(path?: string): GraphLink[] {
+    if (path === undefined) return this.rows(`${LINK} ORDER BY origin, kind, target`);
+    return this.rows(`${LINK} WHERE origin = ?1 OR resolved = ?1 ORDER BY origin, kind, target`, path);
+  }
+
+  /** The hashed sources of all concepts, or of one. */
+  citations(path?: string): (Citation & { path: string })[] {
+    if (path === undefined) return this.rows("SELECT * FROM citations");
+    return this.rows("SELECT * FROM citations WHERE path = ?", path);
+  }
+
+  expired(now: string): string[] {
+    return this.column("SELECT path FROM concepts WHERE stale_after <= ?", now);
+  }
+
+  /** Counted again only after a write to the index, by this process or another. */
+  inventory(): Inventory {
+    const version = this.column("SELECT data_version || ':' || total_changes() FROM pragma_data_version")[0];
+    if (!this.surveyed || this.surveyed.version !== version) this.surveyed = { version, inventory: this.count() };
+    return this.surveyed.inventory;
+  }
+
+  private count(): Inventory {
+    const counter = (column: string): Record<string, number> =>
+      Object.fromEntries(
+        this.db.query(`SELECT ${column}, count(*) FROM concepts GROUP BY 1 ORDER BY 2 DESC, 1`).values(),
+      );
+    const withRole = (role: string): string[] =>
+      this.column("SELECT path FROM concepts WHERE role = ? ORDER BY 1", role);
+    const count = (rows: string): number => Number(this.column(`SELECT count(*) FROM (${rows})`)[0]);
+    const folders = counter("folder");
+    const orphans = this.column(`SELECT path FROM concepts WHERE role = 'note'
+      AND NOT EXISTS (SELECT 1 FROM links WHERE resolved = path AND origin != path)
+      AND NOT EXISTS (SELECT 1 FROM links WHERE origin = path AND +resolved != path) ORDER BY 1`);
+    return {
+      concepts: Object.values(folders).reduce((sum, concepts) => sum + concepts, 0),
+      folders,
+      types: counter("type"),
+      problems: this.rows<FileProblem>("SELECT * FROM problems ORDER BY severity, path, line"),
+      links: count("SELECT DISTINCT resolved, origin FROM links WHERE resolved != origin"),
+      // A concept that is alone has nothing to link to.
+      orphans: count("SELECT 1 FROM concepts WHERE role = 'note' LIMIT 2") > 1 ? orphans : [],
+      brokenLinks: this.rows(`${LINK} WHERE resolved IS NULL ORDER BY origin, target`),
+      inbox: withRole("inbox"),
+      conflicts: withRole("conflict"),
+    };
+  }
+
+  private addConcept({ entry, document, citations }: ReadConcept): void {
+    const { path, type, date, staleAfter = null } = entry;
+    const row = [path, nameOf(path), posix.dirname(path), type, roleOf(entry), date, staleAfter];
+    const labels = `\n${document.labels.join("\n")}\n`;
+    this.run("INSERT INTO concepts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row, labels, JSON.stringify(entry));
+    for (const label of document.labels.filter(isTypeLabel)) this.run("INSERT INTO types VALUES (?, ?)", label, path);
+    for (const { resource, hash } of citations) {
+      this.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", path, resource, hash);
+    }
+  }
+
+  private addLinks({ entry: { path }, links }: ReadConcept, namesakes: Namesakes): void {
+    for (const link of links) {
+      const row = [path, link.kind, link.target, link.name, resolveLink(link, path, namesakes(link.name))];
+      this.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)", ...row);
+    }
+  }
+
+  private dropConcept(entry: Entry): void {
+    const { path } = entry;
+    this.run("DELETE FROM concepts WHERE path = ?", path);
+    this.run("DELETE FROM links WHERE origin = ?", path);
+    this.run("DELETE FROM citations WHERE path = ?", path);
+    for (const label of labelsOf(entry).filter(isTypeLabel)) {
+      this.run("DELETE FROM types WHERE label = ? AND path = ?", label, path);
+    }
+    this.fullText.remove(path);
+  }
+
+  /** Resolves again the links that could mean a concept which has come or gone. */
+  private relink(path: string, namesakes: Namesakes): void {
+    const name = nameOf(path);
+    for (const link of this.rows<GraphLink>(`${LINK} WHERE name = ?`, name)) {
+      if (link.to !== path && !resolveLink(link, link.from, [path])) continue;
+      const sql = "UPDATE links SET resolved = ? WHERE origin = ? AND kind = ? AND target = ?";
+      this.run(sql, resolveLink(link, link.from, namesakes(name)), link.from, link.kind, link.target);
+    }
+  }
+
+  private toggleFingerprint(entries: Entry[]): void {
+    if (entries.length === 0) return;
+    let value = BigInt(`0x${this.fingerprint()}`);
+    for (const { path, hash } of entries) value ^= Bun.hash.xxHash64(path + hash);
+    this.run("INSERT OR REPLACE INTO fingerprint VALUES (1, ?)", value.toString(16));
+  }
+
+  private run(sql: string, ...values: (string | number | null)[]): void {
+    this.db.query(sql).run(...values);
+  }
+
+  private rows<Row>(sql: string, ...values: string[]): Row[] {
+    return this.db.query<Row, string[]>(sql).all(...values);
+  }
+
+  private column(sql: string, ...values: string[]): string[] {
+    return this.db
+      .query(sql)
+      .values(...values)
+      .map(([value]) => value as string);
+  }
+
+  private entries(sql: string, ...values: string[]): Entry[] {
+    return this.column(sql, ...values).map((json) => JSON.parse(json) as Entry);
+  }
+}
+
+function isTypeLabel(label: string): boolean {
+  return label.startsWith("type:");
+}
+
+/** Only a `note` is expected to be linked. */
+export function roleOf(entry: Entry): "note" | "inbox" | "conflict" | "other" {
+  if (isConflictPath(entry.path)) return "conflict";
+  if (isInboxNote(entry)) return "inbox";
+  return isPlaybookOrBook(entry.types) || isInbox(entry.path) ? "other" : "note";
+}

@@ -1,0 +1,74 @@
+import { readdirSync, type Stats } from "node:fs";
+import { messageOf } from "@librarian/base/errors";
+import { signatureOf } from "@librarian/base/files";
+import { outline, type Problem } from "@librarian/okf";
+import { type CountedDocument, countWords, type TermCounter } from "@librarian/search";
+import { loadConcept, toEntry } from "../concept.ts";
+import { linksIn, nameOf, type Wanted, wantedBy } from "../links.ts";
+import { isConceptPath, isInboxNote, locate, statOf } from "../paths.ts";
+import { type Citation, citationsOf } from "../sources.ts";
+import type { Concept, Entry } from "../types.ts";
+import { toDocument } from "./document.ts";
+
+/** All that the index takes from one file. It is plain data, so another thread can make it. */
+export interface Reading {
+  path: string;
+  /** Undefined where there is no file to record. */
+  signature?: string;
+  problems: Problem[];
+  /** Undefined for a file that is not a readable concept. */
+  concept?: ReadConcept;
+}
+
+export interface ReadConcept {
+  entry: Entry;
+  document: CountedDocument;
+  links: (Wanted & { name: string })[];
+  citations: Citation[];
+}
+
+/** Reads a file for the index. It never throws: what goes wrong is the file's problem. */
+export function readForIndex(root: string, path: string, counter: TermCounter): Reading {
+  const stat = quietStat(root + path);
+  let concept: Concept | null = null;
+  try {
+    // A link that stays inside is passed over, since its target is indexed under its own name.
+    if (stat && locate(root, path) === path) {
+      if (stat.isDirectory()) readdirSync(root + path);
+      else if (isConceptPath(path)) concept = loadConcept(root, path, stat);
+    }
+  } catch (error) {
+    const severity = stat?.isSymbolicLink() ? "warning" : "error";
+    return { path, signature: signatureOf(stat), problems: [{ severity, line: 1, message: messageOf(error) }] };
+  }
+  const signature = stat?.isDirectory() ? undefined : signatureOf(stat);
+  return {
+    path,
+    signature,
+    problems: concept?.problems ?? [],
+    concept: concept ? digest(concept, counter) : undefined,
+  };
+}
+
+/** A file that may not be looked at counts as absent. */
+export function quietStat(file: string): Stats | undefined {
+  try {
+    return statOf(file);
+  } catch {
+    return undefined;
+  }
+}
+
+function digest(concept: Concept, counter: TermCounter): ReadConcept {
+  const { path, type, text, bodyStart } = concept;
+  const { headings, prose } = outline(text, bodyStart);
+  // A raw note, a book's page or a server's description of a tool may hold anything that looks like a link.
+  const isRaw = isInboxNote(concept) || /^(?:book text|mcp tools)$/i.test(type);
+  const wanted = isRaw ? [] : linksIn(text, bodyStart, prose).flatMap((link) => wantedBy(link, path) ?? []);
+  return {
+    entry: toEntry(concept),
+    document: countWords(toDocument(concept, headings), counter),
+    links: wanted.map(({ kind, target }) => ({ kind, target, name: nameOf(target) })),
+    citations: citationsOf(concept.frontmatter),
+  };
+}

@@ -1,0 +1,152 @@
+import { closeSync, openSync } from "node:fs";
+import { codeOf, messageOf, UserError } from "@librarian/base/errors";
+import { namesIn } from "@librarian/base/files";
+import { sha256 } from "@librarian/base/hash";
+import { z } from "zod";
+import { actionOf } from "../changes/history.ts";
+import { isText, loadRow, printRows, readHead, readRows } from "../changes/rows.ts";
+import { STATE, statOf } from "../paths.ts";
+import type { Edit } from "../types.ts";
+import { PROPOSAL_STATUSES, type Proposal, type ProposalEdit, type ProposalHeader } from "./types.ts";
+
+export const PROPOSALS = `${STATE}/dream-proposals`;
+const VERSION = 1;
+const ID = /^[A-Za-z0-9-]{1,100}$/;
+
+const nullable = z.string().nullable().default(null);
+const editSchema = z.preprocess(
+  loadRow,
+  z.object({
+    path: z.string(),
+    action: z.enum(["create", "update", "delete"]),
+    encoding: z.literal("base64").optional(),
+    summary: z.string().optional(),
+    movedFrom: z.string().optional(),
+    before: nullable,
+    after: nullable,
+    applied: nullable,
+    beforeHash: nullable,
+    afterHash: nullable,
+    appliedHash: nullable,
+  }),
+);
+/** Our own fields are optional, so that the proposals of other programs that use this format open too. */
+const headerSchema = z.object({
+  status: z.enum(PROPOSAL_STATUSES),
+  kind: z.enum(["dream", "add", "update", "maintain", "import", "compact"]).catch("dream"),
+  createdAt: z.string(),
+  updatedAt: z.string(),
+  instruction: z.string().default(""),
+  summary: z.string().default(""),
+  reasons: z.array(z.string()).default([]),
+  paths: z.array(z.string()),
+  digest: z.string().optional(),
+  signals: z.array(z.string()).optional(),
+  basis: z.record(z.string(), z.string()).optional(),
+  traceId: z.string().optional(),
+  sessionId: z.string().optional(),
+  error: z.string().optional(),
+});
+const proposalSchema = headerSchema
+  .omit({ paths: true })
+  .extend({ edits: z.array(editSchema), indexes: z.array(editSchema).optional() });
+
+export function proposalPath(id: string): string {
+  return `${PROPOSALS}/${id}.json`;
+}
+
+/** The ids of the stored proposals, newest first. */
+export function proposalIds(root: string): string[] {
+  return namesIn(root + PROPOSALS)
+    .flatMap((name) => (name.endsWith(".json") && ID.test(name.slice(0, -5)) ? [name.slice(0, -5)] : []))
+    .sort()
+    .reverse();
+}
+
+export function printProposal({ id, status, edits, indexes, ...rest }: Proposal): Buffer {
+  const parts = printRows({ version: VERSION, id, status, ...rest }, indexes ? { edits, indexes } : { edits });
+  return Buffer.concat([...parts.map((part) => Buffer.from(part))]);
+}
+
+/** A stored proposal. One whose file cannot be read is `failed`, has no edits, and is marked `damaged`. */
+export function loadProposal(root: string, id: string): Proposal & { damaged?: true } {
+  return withFile(root, id, (descriptor) => {
+    try {
+      const stored = proposalSchema.parse(current(id, readRows(descriptor)));
+      return { id, ...stored, paths: stored.edits.map(({ path }) => path) };
+    } catch (cause) {
+      if (!(cause instanceof SyntaxError || cause instanceof z.ZodError)) throw cause;
+      const at = (statOf(root + proposalPath(id))?.mtime ?? new Date()).toISOString();
+      const why = cause instanceof z.ZodError ? `${cause.issues[0]?.path.join(".")} is wrong` : messageOf(cause);
+      const error = `Its file is damaged (${why}), so it cannot be used.`;
+      const blank = { instruction: "", summary: "", reasons: [], paths: [], edits: [] };
+      return { id, status: "failed", kind: "dream", createdAt: at, updatedAt: at, ...blank, error, damaged: true };
+    }
+  });
+}
+
+/** A proposal's header, which is the first line of a file that we wrote. */
+export function loadHeader(root: string, id: string): ProposalHeader {
+  const header = headerSchema.safeParse(withFile(root, id, readHead));
+  return header.success ? { id, ...header.data } : headerOf(loadProposal(root, id));
+}
+
+export function headerOf({ edits, indexes, damaged, ...header }: Proposal & { damaged?: true }): ProposalHeader {
+  return header;
+}
+
+export function storedEdit(edit: Edit): ProposalEdit {
+  const { path, summary, movedFrom, before, after } = edit;
+  const encoding = isText(before) && isText(after) ? undefined : "base64";
+  const print = (bytes: Uint8Array | null): string | null => bytes && Buffer.from(bytes).toString(encoding);
+  return {
+    path,
+    action: actionOf(edit),
+    ...(encoding && { encoding }),
+    ...(summary && { summary }),
+    ...(movedFrom && { movedFrom }),
+    before: print(before),
+    after: print(after),
+    applied: null,
+    beforeHash: hashOf(before),
+    afterHash: hashOf(after),
+    appliedHash: null,
+  };
+}
+
+/** The bytes of one version of a stored edit. */
+export function bytesOf(edit: ProposalEdit, version: "before" | "after" | "applied"): Uint8Array | null {
+  const text = edit[version];
+  return text === null ? null : Buffer.from(text, edit.encoding);
+}
+
+export function hashOf(bytes: Uint8Array | null): string | null {
+  return bytes && sha256(bytes);
+}
+
+export function digestOf(edits: ProposalEdit[]): string {
+  return sha256(JSON.stringify(edits.map((edit) => [edit.path, edit.beforeHash, edit.afterHash])));
+}
+
+function current(id: string, stored: unknown): unknown {
+  if (Number((stored as { version?: unknown } | null)?.version) > VERSION) {
+    throw new UserError(`Proposal ${id} was written by a later Librarian. Update this one to open it.`, "conflict");
+  }
+  return stored;
+}
+
+function withFile<T>(root: string, id: string, read: (descriptor: number) => T): T {
+  const missing = new UserError("There is no such proposal. The Dreams view lists those that exist.", "not-found");
+  if (!ID.test(id)) throw missing;
+  let descriptor: number;
+  try {
+    descriptor = openSync(root + proposalPath(id), "r");
+  } catch (error) {
+    throw codeOf(error) === "ENOENT" ? missing : error;
+  }
+  try {
+    return read(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,188 @@
+import { renameSync } from "node:fs";
+import { UserError } from "@librarian/base/errors";
+import { readBytes } from "@librarian/base/files";
+import { clip, oneLine } from "@librarian/base/text";
+import { actionOf } from "../changes/history.ts";
+import { derivedEdits } from "../changes/index-and-log-edits.ts";
+import type { KnowledgeBase } from "../knowledge-base.ts";
+import { isReserved, locate, normalizePath, statOf } from "../paths.ts";
+import { type Change, ConflictError, type Edit } from "../types.ts";
+import { bytesOf, digestOf, hashOf, loadProposal, printProposal, proposalPath, storedEdit } from "./file.ts";
+import { saveProposal } from "./store.ts";
+import type { Proposal, ProposalEdit, ProposalStatus } from "./types.ts";
+
+/** A resolved proposal, and what went wrong once its change was safe, such as a failed Git commit. */
+export type Resolved = Proposal & { warnings: string[] };
+
+/**
+ * Applies a pending proposal, byte for byte and in one transaction with its own record. One that was altered in
+ * storage becomes `failed`, and one whose files have moved on becomes `conflicted`. `reviewed` is the `digest` of
+ * what the person was shown.
+ */
+export function approveProposal(kb: KnowledgeBase, id: string, actor: string, reviewed?: string): Promise<Resolved> {
+  return kb.locked(async (commit) => {
+    const proposal = inState(kb, id, "pending", "applied");
+    const end = (status: ProposalStatus, error: string): UserError => {
+      saveProposal(kb.root, { ...advanced(kb, proposal, status), error });
+      return new UserError(`Proposal ${id} was not applied. ${error}`, "conflict");
+    };
+    const conflict = (paths: string[]): UserError =>
+      end("conflicted", `${named(paths)} changed after it was made. Make a new proposal from the current files.`);
+
+    const flaw = flawOf(proposal, reviewed);
+    if (flaw) throw end("failed", `It was altered after it was made: ${flaw}. Make a new proposal.`);
+    const moved = movedPaths(kb.root, proposal);
+    if (moved.length > 0) throw conflict(moved);
+
+    const change: Change = {
+      actor,
+      proposal: id,
+      summary: logLine(proposal, proposal.summary),
+      edits: proposal.edits.map((edit) => ({
+        path: edit.path,
+        before: bytesOf(edit, "before"),
+        after: bytesOf(edit, "after"),
+        movedFrom: edit.movedFrom,
+        summary: edit.summary && logLine(proposal, edit.summary),
+      })),
+    };
+    const applied = advanced(kb, proposal, "applied");
+    applied.edits = proposal.edits.map((edit) => ({ ...edit, applied: edit.after, appliedHash: edit.afterHash }));
+    applied.indexes = derivedEdits(kb.root, change, applied.updatedAt.slice(0, 10))
+      .filter(({ path }) => path !== "/log.md")
+      .map(storedEdit);
+    try {
+      const { warnings } = await commit(change, { alongside: [recordEdit(kb.root, applied)] });
+      return { ...applied, warnings };
+    } catch (error) {
+      throw error instanceof ConflictError ? conflict(error.paths) : error;
+    }
+  });
+}
+
+export function rejectProposal(kb: KnowledgeBase, id: string): Promise<Resolved> {
+  return kb.locked(() => {
+    const rejected = advanced(kb, inState(kb, id, "pending", "rejected"), "rejected");
+    saveProposal(kb.root, rejected);
+    return { ...rejected, warnings: [] };
+  });
+}
+
+/** Restores the bytes from before an applied proposal. A refusal leaves it `applied`, to be tried again. */
+export function rollBackProposal(kb: KnowledgeBase, id: string, actor: string): Promise<Resolved> {
+  return kb.locked(async (commit) => {
+    const proposal = inState(kb, id, "applied", "rolled back");
+    const refusal = (cause: string): UserError =>
+      new UserError(`Proposal ${id} was not rolled back. ${cause}`, "conflict");
+    const flaw = flawOf(proposal);
+    if (flaw) throw refusal(`It was altered after it was applied: ${flaw}.`);
+    const moved = movedPaths(kb.root, proposal);
+    if (moved.length > 0) throw refusal(`${named(moved)} changed after it was applied. Undo the later change first.`);
+
+    const rolledBack = advanced(kb, proposal, "rolled_back");
+    const { warnings } = await commit(
+      {
+        actor,
+        proposal: id,
+        summary: logLine(proposal, `Roll back: ${proposal.summary}`),
+        edits: proposal.edits.map((edit) => inverse(edit, "applied")),
+      },
+      { alongside: [...restoredIndexes(kb.root, proposal), recordEdit(kb.root, rolledBack)] },
+    );
+    return { ...rolledBack, warnings };
+  });
+}
+
+/** The files that stand in the way of applying a pending proposal, or of rolling back an applied one. */
+export function movedPaths(root: string, { status, edits }: Proposal): string[] {
+  if (status !== "pending" && status !== "applied") return [];
+  return edits
+    .filter((edit) => !holds(root, edit.path, status === "pending" ? edit.beforeHash : edit.appliedHash))
+    .map(({ path }) => path);
+}
+
+/** Whether a line of `log.md` records a proposal. */
+export function isProposalEntry(text: string): boolean {
+  return /\(proposal [\w-]+\)$/.test(text);
+}
+
+function logLine({ id }: Proposal, summary: string): string {
+  return `${clip(oneLine(summary), 400)} (proposal ${id.slice(0, 22)})`;
+}
+
+function inState(kb: KnowledgeBase, id: string, status: ProposalStatus, verb: string): Proposal {
+  const { damaged, ...proposal } = loadProposal(kb.root, id);
+  if (damaged) {
+    // Its first line may still say "pending", which would hold up every other proposal.
+    renameSync(kb.root + proposalPath(id), `${kb.root + proposalPath(id)}.damaged`);
+    saveProposal(kb.root, proposal);
+  }
+  if (proposal.status === status) return proposal;
+  const state = `${proposal.status.replace("_", " ")}, not ${status}`;
+  throw new UserError(
+    `Proposal ${id} is ${state}, so it cannot be ${verb}. ${proposal.error ?? ""}`.trim(),
+    "conflict",
+  );
+}
+
+function advanced(kb: KnowledgeBase, proposal: Proposal, status: ProposalStatus): Proposal {
+  return { ...proposal, status, updatedAt: kb.now().toISOString() };
+}
+
+function recordEdit(root: string, proposal: Proposal): Edit {
+  const path = proposalPath(proposal.id);
+  return { path, before: readBytes(root + path), after: printProposal(proposal) };
+}
+
+/** How a stored proposal disagrees with its own hashes, if it does. */
+function flawOf({ edits, digest }: Proposal, reviewed?: string): string | undefined {
+  const wrong = edits.find((edit) => !isSound(edit) || isReserved(edit.path));
+  if (wrong) return `the edit of ${JSON.stringify(clip(wrong.path, 200))} does not match its hashes, or names no file`;
+  if (new Set(edits.map(({ path }) => path)).size < edits.length) return "it names a file twice";
+  if (digest && digest !== digestOf(edits)) return "its edits do not match its digest";
+  return reviewed && reviewed !== digestOf(edits) ? "its edits are not those that were shown" : undefined;
+}
+
+function isSound(edit: ProposalEdit): boolean {
+  const [before, after] = [bytesOf(edit, "before"), bytesOf(edit, "after")];
+  try {
+    return (
+      normalizePath(edit.path) === edit.path &&
+      (before ?? after) !== null &&
+      actionOf({ path: edit.path, before, after }) === edit.action &&
+      hashOf(before) === edit.beforeHash &&
+      hashOf(after) === edit.afterHash &&
+      hashOf(bytesOf(edit, "applied")) === edit.appliedHash
+    );
+  } catch {
+    return false;
+  }
+}
+
+/** Whether a path still leads to the same place, and that file has this hash. */
+function holds(root: string, path: string, hash: string | null): boolean {
+  try {
+    return (
+      locate(root, path) === path && statOf(root + path)?.isFile() !== false && hashOf(readBytes(root + path)) === hash
+    );
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
+}
+
+function inverse(edit: ProposalEdit, written: "after" | "applied"): Edit {
+  return { path: edit.path, before: bytesOf(edit, written), after: bytesOf(edit, "before") };
+}
+
+/** Indexes go back to their old bytes unless one has changed since. Then the commit updates their entries instead. */
+function restoredIndexes(root: string, { indexes = [] }: Proposal): Edit[] {
+  const intact = indexes.every(
+    (edit) => edit.path.endsWith("/index.md") && isSound(edit) && holds(root, edit.path, edit.afterHash),
+  );
+  return intact ? indexes.map((edit) => inverse(edit, "after")) : [];
+}
+
+function named(paths: string[]): string {
+  return paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "");
+}

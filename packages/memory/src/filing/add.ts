@@ -1,0 +1,185 @@
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { UserError } from "@librarian/base/errors";
+import { within } from "@librarian/base/jobs";
+import { redact } from "@librarian/base/redact";
+import { clip, oneLine } from "@librarian/base/text";
+import { type ChangeHeader, Draft, HASH_KEY, type KnowledgeBase, normalizePath } from "@librarian/bundle";
+import type { Fields } from "@librarian/okf";
+import { accept, lines, redactionNote, refuseInsideWorker } from "../input.ts";
+import { conceptAt } from "../query/citations.ts";
+import type { Memory, Reply, Waiting } from "../types.ts";
+import { NO_HARNESS } from "../workers.ts";
+import { earlierFiling, type Filing, file } from "./filing.ts";
+import { type Note, notePath, printNote } from "./inbox.ts";
+
+interface Common {
+  project?: string;
+  /** False replies as soon as the words are safe. */
+  wait?: boolean;
+}
+
+export interface Addition extends Common {
+  content: string;
+  suggestedPath?: string;
+  /** Concepts, headings, local files or URLs that the fact comes from. */
+  sources?: string[];
+  /** Where a relative file in `sources` starts, and the folder that `~` means. */
+  folders?: { cwd?: string; home?: string };
+}
+
+/** Either `instruction`, or `path`, `old` and `new`. */
+export interface Update extends Common {
+  instruction?: string;
+  path?: string;
+  old?: string;
+  new?: string;
+}
+
+export interface WriteReply extends Reply {
+  /** `filed`: in its place. `filing`: in the inbox, with a worker on it. `inbox`: in the inbox until later. */
+  state: "filed" | "filing" | "inbox";
+  /** The inbox note, while there is one. */
+  note?: string;
+  files: ChangeHeader["files"];
+  /** For `librarian undo`. */
+  changeId?: string;
+  traceId?: string;
+  redacted: string[];
+  warnings: string[];
+}
+
+/** With more filings than this under way, a new note waits in the inbox for a later turn. */
+const MAX_BACKLOG = 50;
+
+/** Saves a caller's words in the inbox, then has a worker file them. */
+export async function add(memory: Memory, addition: Addition, waiting: Waiting = {}): Promise<WriteReply> {
+  refuseInsideWorker(memory);
+  const { text, found } = accept("content", addition.content);
+  const named = (addition.sources ?? []).map((source) => redact(source));
+  const sources = named.map((source) => sourceEntry(memory.kb, source.text.trim(), addition.folders));
+  const note = { intent: "add" as const, text, sources, ...hints(addition.project, addition.suggestedPath) };
+  const unfollowed = sources.filter((entry) => !entry[HASH_KEY] && !/^https?:/.test(String(entry.resource)));
+  const warnings = unfollowed.map(
+    ({ resource }) => `${resource} is no concept or file, so changes to it are not followed.`,
+  );
+  const redacted = [...found, ...named.flatMap((source) => source.found)];
+  return remember(memory, note, { redacted, warnings, wait: addition.wait }, waiting);
+}
+
+/** Corrects the bundle: exactly and at once, or by an instruction that takes the way of an addition. */
+export async function update(memory: Memory, request: Update, waiting: Waiting = {}): Promise<WriteReply> {
+  refuseInsideWorker(memory);
+  const { instruction, path, old, new: replacement } = request;
+  if (path && old && replacement !== undefined)
+    return written(correct(memory, path, old, replacement, instruction), waiting);
+  if (old || replacement || !instruction) {
+    throw new UserError("Give either instruction, or all three of path, old and new.");
+  }
+  const { text, found } = accept("instruction", instruction);
+  const note = { intent: "update" as const, text, ...hints(request.project, path) };
+  return remember(memory, note, { redacted: found, warnings: [], wait: request.wait }, waiting);
+}
+
+async function remember(
+  memory: Memory,
+  note: Note,
+  { redacted, warnings, wait = true }: Pick<WriteReply, "redacted" | "warnings"> & Common,
+  waiting: Waiting,
+): Promise<WriteReply> {
+  const { kb, actor, harness, jobs } = memory;
+  const path = notePath(note);
+  const capturing = kb.locked(async (commit) => {
+    if (kb.read(path) || jobs.isRunning(`file ${path}`)) return {};
+    const earlier = earlierFiling(memory, path);
+    if (earlier) return { earlier };
+    const edits = [{ path, before: null, after: printNote(note, actor, kb.now()) }];
+    return { capture: await commit({ actor, summary: "Captured a note", edits }) };
+  });
+  const { earlier, capture } = await written(capturing, waiting);
+  const known = { redacted, warnings: [...warnings, ...(capture?.warnings ?? [])] };
+  const inInbox = (state: WriteReply["state"], why: string): WriteReply =>
+    reply(`Saved as ${path}, where search finds it now. ${why}`, {
+      state,
+      note: path,
+      files: [],
+      changeId: capture?.id,
+      ...known,
+    });
+
+  const later = "It stays in the inbox until a later turn or memory_maintain files it.";
+  if (earlier) return filed(earlier, known, "Already stored. ");
+  if (!harness) return inInbox("inbox", `It stays in the inbox. ${NO_HARNESS}`);
+  if ((!wait && !memory.resident) || jobs.running >= MAX_BACKLOG) return inInbox("inbox", later);
+  const filing = await file(memory, path, wait ? waiting : { deadline: 0 });
+  if (!filing) return inInbox("filing", "A worker is filing it. There is no need to send it again.");
+  return filing.state === "kept" ? inInbox("inbox", `${later} ${filing.reason}`) : filed(filing, known);
+}
+
+async function correct(
+  memory: Memory,
+  path: string,
+  old: string,
+  given: string,
+  instruction?: string,
+): Promise<WriteReply> {
+  const { kb, actor } = memory;
+  const { text, found } = given.trim() ? accept("new", given) : { text: given, found: [] };
+  const summary = redact(instruction?.trim() || "Corrected exact text").text;
+  const { id, files, warnings } = await kb.locked(async (commit) => {
+    const draft = new Draft(kb, { access: "caller" });
+    draft.patch(path, { text: { old, new: text } }, summary);
+    return commit(await draft.close(actor, summary), { merge: true });
+  });
+  const outcome = { state: "filed" as const, files, redacted: found, warnings };
+  if (files.length === 0) return reply("Nothing changed: old and new are the same.", outcome);
+  return reply(`Corrected ${files[0]?.path} (change ${id}).`, { ...outcome, changeId: id });
+}
+
+function filed(filing: Filing, known: Pick<WriteReply, "redacted" | "warnings">, lead = ""): WriteReply {
+  if (filing.state === "kept") throw new Error("Only a filed note has an outcome to report.");
+  const { summary, files, changeId, traceId } = filing;
+  const warnings = [...new Set([...known.warnings, ...filing.warnings])];
+  const text = lines(lead + summary, changeId && printFiles(files, changeId));
+  return reply(text, { state: "filed", files, changeId, traceId, redacted: known.redacted, warnings });
+}
+
+/** What a change did, on one line. */
+export function printFiles(files: ChangeHeader["files"], id: string): string {
+  const done = files.map(({ path, action }) => `${action}d ${path}`);
+  return `Change ${id}: ${clip(done.join(", "), 2000) || "removed the inbox note"}.`;
+}
+
+function reply(text: string, fields: Omit<WriteReply, "text">): WriteReply {
+  return { text: lines(text, redactionNote(fields.redacted), ...fields.warnings), ...fields };
+}
+
+/** Waits for a write, which is slow only while another process holds the bundle. It is never given less than 5 s. */
+async function written<T>(write: Promise<T>, { deadline }: Waiting): Promise<T> {
+  const result = await within(write, { deadline: deadline && Math.max(deadline, Date.now() + 5000) });
+  if (result === undefined)
+    throw new UserError("The bundle is busy, so this is not saved yet. Make the same call again.");
+  return result;
+}
+
+/** These only guide the worker, so a poor one is no reason to lose the caller's words. */
+function hints(project?: string, suggestedPath?: string): Pick<Note, "project" | "suggestedPath"> {
+  const tidy = (hint?: string): string | undefined => (hint ? clip(oneLine(redact(hint).text), 300) : undefined);
+  return { project: tidy(project), suggestedPath: tidy(suggestedPath) };
+}
+
+/** A `sources` entry. A concept, one of its headings, or a local file gets the hash of what it holds now. */
+function sourceEntry(kb: KnowledgeBase, source: string, { cwd, home }: Addition["folders"] = {}): Fields {
+  const [, path = "", heading = ""] = /^(.*?\.md)(#.+)?$/is.exec(source) ?? [];
+  const local = home ? source.replace(/^~(?=\/)/, () => home) : source;
+  const candidates = [
+    path && conceptAt(kb, path) && normalizePath(path) + heading,
+    source.startsWith("file:") && source,
+    (cwd || local.startsWith("/")) && pathToFileURL(resolve(cwd ?? "/", local)).href,
+  ];
+  for (const resource of candidates) {
+    const hash = resource && kb.sources.hash(resource);
+    if (hash) return { resource, [HASH_KEY]: hash };
+  }
+  return { resource: clip(source, 2000) };
+}

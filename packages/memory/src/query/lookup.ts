@@ -1,0 +1,84 @@
+import { readText } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
+import { within } from "@librarian/base/jobs";
+import { PAGE_CHARS, pageWithHint } from "@librarian/base/paging";
+import {
+  type Entry,
+  excerptOf,
+  isReserved,
+  type KnowledgeBase,
+  marksOf,
+  printHits,
+  type Selection,
+} from "@librarian/bundle";
+import { meaningNote } from "@librarian/search";
+import { lines, MAX_INPUT_CHARS } from "../input.ts";
+import type { Reply, Waiting } from "../types.ts";
+
+export interface SearchRequest extends Selection {
+  query: string;
+  limit?: number;
+  project?: string;
+}
+
+export interface SearchReply extends Reply {
+  hits: (Pick<Entry, "path" | "title" | "type" | "date" | "trust" | "status"> & {
+    heading: string;
+    passage: string;
+    stale: string[];
+  })[];
+}
+
+export interface ReadReply extends Reply {
+  path: string;
+  content: string;
+  /** The offset of the next page, if there is one. */
+  next?: number;
+}
+
+/** Waits for something that needs the index, which is slow only while a very large bundle is first read. */
+export async function indexed<T>(work: Promise<T>, { deadline }: Waiting): Promise<T> {
+  const result = await within(work, { deadline: deadline && Math.max(deadline, Date.now() + 1000) });
+  if (result === undefined) throw new UserError("The bundle is still being indexed. Make the same call again shortly.");
+  return result;
+}
+
+/** Numbered passages, with no worker. */
+export async function search(kb: KnowledgeBase, request: SearchRequest, waiting: Waiting = {}): Promise<SearchReply> {
+  const { query, limit = 8, ...selection } = request;
+  if (query.length > MAX_INPUT_CHARS) throw new UserError("query is over 250,000 characters. Search for fewer words.");
+  const { hits, meaning } = await indexed(kb.search({ text: query, limit, ...selection }), waiting);
+  const filtered = selection.type || selection.tags?.length || selection.folder;
+  const listed = printHits(hits, query, 320, Math.max(PAGE_CHARS, limit * 400));
+  return {
+    text: lines(listed || `Nothing matches. Try other words${filtered ? ", or no filter" : ""}.`, meaningNote(meaning)),
+    hits: hits.map(({ path, title, type, date, trust, status, heading, passage, stale }) => {
+      return { path, title, type, date, trust, status, heading, passage, stale };
+    }),
+  };
+}
+
+/** One page of a concept, or of one of its sections. `index.md` and `log.md` can be read too. */
+export async function read(
+  kb: KnowledgeBase,
+  request: { path: string; heading?: string; offset?: number },
+  waiting: Waiting = {},
+): Promise<ReadReply> {
+  const { path } = request;
+  if (isReserved(`/${path}`)) {
+    const bytes = kb.readFile(path);
+    if (!bytes) throw new UserError(`There is no ${path}. An empty memory_search lists concepts.`, "not-found");
+    const content = pageWithHint(readText(bytes), request.offset);
+    return { text: content, path, content };
+  }
+  const concept = kb.read(path);
+  if (!concept) {
+    const similar = await within(kb.search({ text: path.replace(/\.md$/i, ""), limit: 3 }), waiting);
+    const nearest = similar?.hits.map((hit) => hit.path).join(", ");
+    const remedy = nearest ? `The nearest are ${nearest}.` : "Find it with memory_search.";
+    throw new UserError(`There is no concept ${path}. ${remedy}`, "not-found");
+  }
+  const { printed, text: content, next } = excerptOf(concept, request);
+  const text = `${concept.path} (${marksOf(concept, kb.staleness(concept))})\n\n${printed}`;
+  return { text, path: concept.path, content, next };
+}

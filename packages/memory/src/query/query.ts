@@ -1,0 +1,168 @@
+import { messageOf } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
+import type { Job } from "@librarian/base/jobs";
+import { clip } from "@librarian/base/text";
+import { type ConceptHit, Draft, isPlaybookOrBook, marksOf, printHits } from "@librarian/bundle";
+import { instant } from "@librarian/okf";
+import { meaningNote } from "@librarian/search";
+import { fileAbandoned } from "../filing/filing.ts";
+import { accept, lines, redactionNote, refuseInsideWorker } from "../input.ts";
+import { fill, fit, passagesOf } from "../prompt.ts";
+import { beginTrace, type Trace } from "../trace.ts";
+import type { Memory, Reply, Waiting } from "../types.ts";
+import { NO_HARNESS } from "../workers.ts";
+import type { Witness } from "./answer-cache.ts";
+import { type Citations, citationsIn, conceptAt } from "./citations.ts";
+import { indexed } from "./lookup.ts";
+import template from "./query.md" with { type: "text" };
+
+export interface Question {
+  question: string;
+  project?: string;
+}
+
+export interface QueryReply extends Reply {
+  /** `passages` means that no worker answered: there is none, it failed, or it is still at work. */
+  layer: "cache" | "hot" | "deep" | "passages";
+  answer?: string;
+  /** The concepts that the answer cites, or that the passages come from. */
+  sources: string[];
+  /** Cited paths that do not exist, or that the worker never saw. */
+  flagged: string[];
+  /** The worker is still at work: the same call again joins it. */
+  pending: boolean;
+  error?: string;
+  traceId?: string;
+}
+
+interface Answer extends Question, Citations {
+  text: string;
+  layer: Trace["layer"];
+  traceId: string;
+  witnesses: Witness[];
+  /** The bundle's, when the turn ended. */
+  fingerprint: string;
+}
+
+const MAX_ANSWER_CHARS = 30_000;
+
+/** Answers from the exact cache, else by a worker, else with the best passages. */
+export async function query(memory: Memory, asked: Question, waiting: Waiting = {}): Promise<QueryReply> {
+  refuseInsideWorker(memory);
+  const { text: question, found } = accept("question", asked.question);
+  const request = { question, project: asked.project };
+  const noted = (reply: QueryReply): QueryReply => ({ ...reply, text: lines(reply.text, redactionNote(found)) });
+  const fingerprint = await indexed(memory.kb.fingerprint(), waiting);
+  const { harness, recall, jobs } = memory;
+  if (!harness) return noted(await passages(memory, request, `These are the best passages. ${NO_HARNESS}`));
+
+  const subject = [harness.backend, harness.identity(), request.project ?? "", normalise(question)];
+  const key = sha256(JSON.stringify([fingerprint, ...subject]));
+  const cached = recall.get<Answer>("answer", key, memory.cacheMs);
+  if (cached && recall.stillHold(cached.witnesses)) {
+    beginTrace(memory.kb, harness, "query", question)({ layer: "cache", given: cached.cited, answer: cached.text });
+    return noted(answered(memory, cached, "cache"));
+  }
+
+  try {
+    const work = (job: Job): Promise<Answer> => ask(memory, request, { fingerprint, key }, job);
+    const join = (): Promise<Answer | undefined> => jobs.join(`query ${JSON.stringify(subject)}`, waiting, true, work);
+    let answer = await join();
+    // An outcome that waited to be collected may have been overtaken by an edit.
+    if (answer && answer.fingerprint !== (await memory.kb.fingerprint())) answer = await join();
+    if (answer) return noted(answered(memory, answer, answer.layer));
+    const why =
+      "The worker is still answering: ask the same question again to get its answer. Meanwhile, the best passages.";
+    return noted({ ...(await passages(memory, request, why)), pending: true });
+  } catch (failure) {
+    const error = messageOf(failure);
+    return noted({
+      ...(await passages(memory, request, `The worker failed, so these are the best passages. ${error}`)),
+      error,
+    });
+  }
+}
+
+async function ask(
+  memory: Memory,
+  request: Question,
+  at: { fingerprint: string; key: string },
+  job: Job,
+): Promise<Answer> {
+  const { kb, recall } = memory;
+  const draft = new Draft(kb, { access: "read" });
+  const prompt = (): Promise<string> => firstPrompt(memory, request, draft);
+  const { turn, trace } = await memory.workers.run({ kind: "query", input: request.question, draft, prompt, ...job });
+  const text = clip(turn.text.trim(), MAX_ANSWER_CHARS);
+  const citations = citationsIn(text, draft);
+  const witnesses = recall.witness(citations.cited);
+  const fingerprint = await kb.fingerprint();
+  const answer = { ...request, ...citations, text, layer: trace.layer, traceId: trace.id, witnesses, fingerprint };
+  const sound = citations.missing.length + citations.unseen.length === 0;
+  if (sound && (memory.cacheMs || memory.hotMs) && fingerprint === at.fingerprint) {
+    await recall.set("answer", at.key, { ...answer, question: clip(answer.question, 500) });
+  }
+  if (memory.resident) fileAbandoned(memory);
+  return answer;
+}
+
+/** The best passages and the hot set, so that one model request can be enough. At most 21,000 characters. */
+async function firstPrompt(
+  { kb, recall, hotMs }: Memory,
+  { question, project }: Question,
+  draft: Draft,
+): Promise<string> {
+  const now = kb.now();
+  const { hits } = await kb.search({ text: question, limit: 10, perDocument: 2, project });
+  const hotSince = instant(new Date(now.getTime() - hotMs));
+  const recent = (hotMs ? await kb.find({}, 8) : [])
+    .filter(
+      ({ date, types, path }) => date >= hotSince && !isPlaybookOrBook(types) && !hits.some((hit) => hit.path === path),
+    )
+    .flatMap(({ path }) => conceptAt(kb, path) ?? [])
+    .map((concept) => ({
+      path: concept.path,
+      state: marksOf(concept, kb.staleness(concept)),
+      text: clip(concept.body.trim(), 700),
+    }));
+  const earlier = recall
+    .recent<Answer>("answer", hotMs, 10)
+    .filter((answer) => answer.project === project && answer.cited.length > 0 && recall.stillHold(answer.witnesses))
+    .map((answer) => ({ question: answer.question, answer: clip(answer.text, 700), cited: answer.cited.slice(0, 8) }));
+  const [passages, changes, answers] = [passagesOf(hits, 12_000), fit(recent, 3500), fit(earlier, 2500)];
+  for (const { path } of [...passages, ...changes]) draft.seen.add(path);
+  for (const path of answers.flatMap(({ cited }) => cited)) draft.seen.add(path);
+  const today = instant(now).slice(0, 10);
+  return fill(template, { today, project: project ?? null, passages, changes, answers, question });
+}
+
+/** Sources are described as they are now, so that a cached answer learns of one that has gone stale. */
+function answered({ kb }: Memory, answer: Answer, layer: QueryReply["layer"]): QueryReply {
+  const sources = answer.cited.slice(0, 15).flatMap((path) => conceptAt(kb, path) ?? []);
+  const text = lines(
+    `${answer.text}\n`,
+    sources.length > 0 ? "Sources:" : "The answer cites no concept.",
+    ...sources.map((concept) => `- ${concept.path} (${marksOf(concept, kb.staleness(concept))})`),
+    ...answer.missing.map((path) => `Warning: the answer cites ${clip(path, 200)}, which does not exist.`),
+    ...answer.unseen.map((path) => `Warning: the answer cites ${path}, which the worker never saw.`),
+    `[layer: ${layer}]`,
+  );
+  const flagged = [...answer.missing, ...answer.unseen];
+  return { text, layer, answer: answer.text, sources: answer.cited, flagged, pending: false, traceId: answer.traceId };
+}
+
+async function passages({ kb }: Memory, { question, project }: Question, why: string): Promise<QueryReply> {
+  const { hits, meaning } = await kb.search({ text: question, limit: 5, project });
+  const listed = printHits(hits, question, 900) || "No passage matches. Try other words with memory_search.";
+  const text = lines(`${listed}\n`, why, meaningNote(meaning), "[layer: passages]");
+  return { text, layer: "passages", sources: hits.map((hit: ConceptHit) => hit.path), flagged: [], pending: false };
+}
+
+function normalise(question: string): string {
+  return question
+    .normalize("NFC")
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/ ?[?!.？！。]{1,5}$/, "");
+}
