@@ -40,3 +40,13 @@ export function signatureOf(stat: fs.Stats | undefined): string | undefined;
 export function signatureOf(stat: fs.Stats | undefined): string | undefined {
   return stat && `${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}:${stat.ino}`;
 }
+
+/** Whether this process may write in a folder. False when the folder does not exist. */
+export function isWritable(folder: string): boolean {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
