@@ -4,6 +4,8 @@ import { basename, dirname, join, resolve } from "node:path";
 /**
  * The name of the Git repository that a folder is in: that of its `origin`, else of its main working tree. All its
  * worktrees share it. A home folder under Git holds dotfiles, and is no project.
+ *
+ * Every search needs this, so it reads Git's files instead of starting Git, which takes longer than the search.
  */
 export function projectOf(folder: string, home?: string): string | undefined {
   for (let at = resolve(folder); at !== dirname(at) && at !== home; at = dirname(at)) {

@@ -26,7 +26,8 @@ export function mergeFile(
 ): Uint8Array | undefined {
   if (isConceptPath(path)) return mergeConcept(base ?? new Uint8Array(), ours, theirs);
   if (!/\/(?:log|index)\.md$/i.test(path)) return undefined;
-  const [original, other] = [base ? readText(base) : "", readText(theirs)];
+  const original = base ? readText(base) : "";
+  const other = readText(theirs);
   return editBytes(ours, (text) =>
     /\/log\.md$/i.test(path)
       ? mergeLog(original, text, other)
@@ -54,16 +55,17 @@ export function withoutOldEntries(
 
 /** Ours, with the entries that they added and without those that they removed. */
 function mergeLog(base: string, ours: string, theirs: string): string {
-  const clean = unite(base, ours, theirs, () => undefined);
+  const clean = mergeLines(base, ours, theirs, () => undefined);
   if (clean !== undefined) return clean;
-  const [original, other] = [[...logEntries(base)], [...logEntries(theirs)]];
-  const removed = counter(without(original, other));
+  const original = [...logEntries(base)];
+  const other = [...logEntries(theirs)];
+  const removed = matchOnce(without(original, other));
   const added = without(without(other, original), without([...logEntries(ours)], original));
   const merged = added.reduceRight(addLogEntry, removeLogEntries(ours, removed));
   // A person's own log, or their lines in ours, need not be entries.
   const known = new Set(linesOf(base));
   const isThere = (line: string): boolean => known.has(line) || merged.includes(oneLine(line.replace(/^[*+-] /, "")));
-  return linesOf(theirs).every(isThere) ? merged : (unite(base, ours, theirs, bothSides) ?? ours);
+  return linesOf(theirs).every(isThere) ? merged : (mergeLines(base, ours, theirs, bothSides) ?? ours);
 }
 
 /** Our lines but those that they removed, then the lines that they added. */
@@ -79,7 +81,7 @@ function bothSides(original: string[], mine: string[], other: string[]): string[
 function mergeIndex(base: string, ours: string, theirs: string, isContested: (target: string) => boolean): string {
   const subject = (line: string): string =>
     (/^\s*[*+-] /.test(line) ? findLinks(line)[0]?.target : undefined) ?? line.trim();
-  const united = unite(base, ours, theirs, (original, mine, other) => {
+  const merged = mergeLines(base, ours, theirs, (original, mine, other) => {
     const [before, here, there] = [original, mine, other].map(
       (lines) => new Map(lines.map((line) => [subject(line), line])),
     );
@@ -88,9 +90,10 @@ function mergeIndex(base: string, ours: string, theirs: string, isContested: (ta
       if (line.trim() !== "" && before?.get(about) === line) return there?.get(about) ?? [];
       return before?.has(about) && !there?.has(about) && isContested(about) ? [] : line;
     });
-    const isSettled = (about: string): boolean => isContested(about) && [before, here].some((side) => side?.has(about));
+    const isListedOnce = (about: string): boolean =>
+      isContested(about) && [before, here].some((side) => side?.has(about));
     const isNew = (line = ""): boolean =>
-      line.trim() !== "" && !original.includes(line) && !kept.includes(line) && !isSettled(subject(line));
+      line.trim() !== "" && !original.includes(line) && !kept.includes(line) && !isListedOnce(subject(line));
     const setsOff = (line = ""): boolean => isNew(line) && !/^\s*[*+-] /.test(line);
     // A blank line comes along only where it sets off a new heading or paragraph.
     return [
@@ -106,21 +109,21 @@ function mergeIndex(base: string, ours: string, theirs: string, isContested: (ta
     listed.add(line);
     return repeat;
   };
-  return linesOf(united ?? ours)
+  return linesOf(merged ?? ours)
     .filter((line) => !isRepeat(line))
     .join("");
 }
 
-/** A three-way merge by lines. `settle` decides each overlap, or gives up on the merge. */
-function unite(
+/** A three-way merge by lines. `resolveOverlap` decides each overlap, or gives up on the merge. */
+function mergeLines(
   base: string,
   ours: string,
   theirs: string,
-  settle: (original: string[], mine: string[], other: string[]) => string[] | undefined,
+  resolveOverlap: (original: string[], mine: string[], other: string[]) => string[] | undefined,
 ): string | undefined {
   const [original, mine, other] = [linesOf(base), linesOf(ours), linesOf(theirs)];
   const parts = diff3Merge(mine, original, other).map(
-    ({ ok, conflict }) => ok ?? (conflict && settle(conflict.o, conflict.a, conflict.b)),
+    ({ ok, conflict }) => ok ?? (conflict && resolveOverlap(conflict.o, conflict.a, conflict.b)),
   );
   return parts.includes(undefined) ? undefined : parts.flat().join("");
 }
@@ -131,12 +134,12 @@ function linesOf(text: string): string[] {
 
 /** The entries of `all` that `some` does not account for. Equal entries count one by one. */
 function without(all: LogEntry[], some: LogEntry[]): LogEntry[] {
-  const take = counter(some);
+  const take = matchOnce(some);
   return all.filter((entry) => !take(entry));
 }
 
-/** Says yes to an entry as many times as it is in `entries`. */
-function counter(entries: LogEntry[]): (entry: LogEntry) => boolean {
+/** A filter that matches each entry at most as many times as it occurs in `entries`. */
+function matchOnce(entries: LogEntry[]): (entry: LogEntry) => boolean {
   const left = Map.groupBy(entries, ({ date, text }) => date + text);
   return ({ date, text }) => left.get(date + text)?.pop() !== undefined;
 }

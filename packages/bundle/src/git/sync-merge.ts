@@ -10,7 +10,7 @@ import { type Blob, type Changes, changesOf, isPureMove, type Moved } from "./sy
 /** A file's three versions in a merge. */
 type Versions = [base: Blob | undefined, ours: Blob | undefined, theirs: Blob | undefined];
 
-/** What a person should hear of a merge. `path` is where the version in question is now. */
+/** A result of a merge that the person must be told about. `path` is where the file is now. */
 export interface Clash {
   /** `both-changed` and `changed-and-deleted` leave a conflicting copy. */
   kind: "both-changed" | "changed-and-deleted" | "moved-and-deleted" | "moved-and-changed" | "moved-apart";
@@ -32,7 +32,8 @@ export async function mergeCommit(
     // Two machines that each began their own repository share no commit.
     const base = (await git.ask(["merge-base", "HEAD", theirs])) ?? (await git.text(["mktree"]));
     await git.text(["read-tree", "-i", "-m", "--aggressive", base, "HEAD", theirs], { env });
-    const [here, there] = [await changesOf(git, prefix, base, "HEAD"), await changesOf(git, prefix, base, theirs)];
+    const here = await changesOf(git, prefix, base, "HEAD");
+    const there = await changesOf(git, prefix, base, theirs);
     refuseFileAsFolder(here, there);
     const unmerged = unmergedIn(await git.text(["ls-files", "--unmerged", "-z"], { env }));
     const isContested = (path: string): boolean => unmerged.has(path.slice(1));
@@ -45,10 +46,11 @@ export async function mergeCommit(
         );
       }
       // An edit follows its file to where the other side has moved it.
-      const [movedHere, movedThere] = [await moveOf(git, name, here, there), await moveOf(git, name, there, here)];
+      const movedHere = await moveOf(git, name, here, there);
+      const movedThere = await moveOf(git, name, there, here);
       const [original = movedAlike(name, here, there), ours = movedHere?.blob, other = movedThere?.blob] = versions;
       const target = (movedHere ?? movedThere)?.to ?? name;
-      const { kept, aside } = await settle(git, target, [original, ours, other], isContested);
+      const { kept, aside } = await mergeVersions(git, target, [original, ours, other], isContested);
       entries.push(`0 ${"0".repeat(theirs.length)}\t${name}`);
       if (kept) entries.push(`${kept.mode} ${kept.id}\t${target}`);
       if (target !== name && !aside) clashes.push({ kind: "moved-and-changed", path: target });
@@ -89,7 +91,7 @@ async function moveOf(git: Git, name: string, side: Changes, other: Changes): Pr
   return move && !other.created.has(move.to) && (await isPureMove(git, move)) ? move : undefined;
 }
 
-/** Git's index would keep only one of the two, without a word. */
+/** Refuses a name that is a file on one side and a folder on the other: Git's index would silently drop one. */
 function refuseFileAsFolder(here: Changes, there: Changes): void {
   const created = here.created.union(there.created);
   const both = [...created].flatMap((name) => foldersOf(`/${name}`)).find((folder) => created.has(folder.slice(1)));
@@ -115,7 +117,7 @@ function movedAndDeleted(moving: Changes, deleting: Changes): Clash[] {
 }
 
 /** The version that takes the file's name, and the one that is kept beside it as a conflicting copy. */
-async function settle(
+async function mergeVersions(
   git: Git,
   name: string,
   [original, ours, other]: Versions,

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UserError } from "@librarian/base/errors";
+import { GitError, runGit } from "@librarian/base/git";
 import { sha256 } from "@librarian/base/hash";
 import { clip, oneLine } from "@librarian/base/text";
-import { execa } from "execa";
 import { isSafePath } from "../catalog/files.ts";
 import type { Environment } from "../options.ts";
 import { withoutCredentials } from "./source.ts";
@@ -90,38 +90,26 @@ function splitBatch(output: Buffer, entries: TreeEntry[]): Uint8Array[] {
 }
 
 function gitIn(folder: string, env: Environment): (args: string[], input?: string) => Promise<Buffer> {
-  const settings = ["-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false"];
-  return async (args, input = "") => {
-    const result = await execa("git", [...settings, `--git-dir=${folder}`, ...args], {
-      cwd: folder,
-      env: gitEnvironment(env),
-      extendEnv: false,
-      input,
-      encoding: "buffer",
-      stripFinalNewline: false,
-      maxBuffer: 1024 ** 3,
-      timeout: TIMEOUT_MINUTES * 60_000,
-      reject: false,
-    });
-    if (!result.failed) return Buffer.from(result.stdout);
-    if (result.code === "ENOENT") throw new UserError("Git is not installed. Install it, then sync again.");
-    if (result.timedOut) throw new UserError(`Git did not finish in ${TIMEOUT_MINUTES} minutes. Check the network.`);
-    throw new UserError(explain(Buffer.from(result.stderr).toString()));
+  const settings = ["-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false", `--git-dir=${folder}`];
+  const options = { cwd: folder, env, extraEnv: fetchVariables(env), timeoutMs: TIMEOUT_MINUTES * 60_000 };
+  return async (args, input) => {
+    try {
+      return await runGit([...settings, ...args], { ...options, input });
+    } catch (error) {
+      throw error instanceof GitError ? new UserError(explain(error)) : error;
+    }
   };
 }
 
-/** The user's own Git set-up applies, but not the variables that name a repository, as inside a hook. */
-function gitEnvironment(env: Environment): Environment {
-  const ofRepository = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|SHALLOW_FILE|.*OBJECT_DIRECTOR\w+)$/;
-  const kept = Object.entries(env).filter(([name]) => !ofRepository.test(name));
-  const fixed = { GIT_TERMINAL_PROMPT: "0", GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file", LC_ALL: "C" };
+/** Limits Git to ordinary protocols, keeps its messages in English for `explain`, and passes `GITHUB_TOKEN`. */
+function fetchVariables(env: Environment): Environment {
   const at = Number(env.GIT_CONFIG_COUNT ?? 0);
   const token = env.GITHUB_TOKEN && {
     GIT_CONFIG_COUNT: String(at + 1),
     [`GIT_CONFIG_KEY_${at}`]: "http.https://github.com/.extraHeader",
     [`GIT_CONFIG_VALUE_${at}`]: `Authorization: Basic ${btoa(`x-access-token:${env.GITHUB_TOKEN}`)}`,
   };
-  return { ...Object.fromEntries(kept), ...fixed, ...token };
+  return { GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file", LC_ALL: "C", ...token };
 }
 
 const FAILURES: [RegExp, string][] = [
@@ -134,7 +122,8 @@ const FAILURES: [RegExp, string][] = [
   [/resolve host|connect|timed out/i, "The host cannot be reached. Check the address and the network."],
 ];
 
-function explain(stderr: string): string {
-  const known = FAILURES.find(([pattern]) => pattern.test(stderr));
-  return known?.[1] ?? `Git failed: ${clip(oneLine(withoutCredentials(stderr)), 300)}`;
+function explain({ output, timedOut }: GitError): string {
+  if (timedOut) return `Git did not finish in ${TIMEOUT_MINUTES} minutes. Check the network.`;
+  const known = FAILURES.find(([pattern]) => pattern.test(output));
+  return known?.[1] ?? `Git failed: ${clip(oneLine(withoutCredentials(output)), 300)}`;
 }
