@@ -23,7 +23,7 @@ for (const harness of harnesses) {
           "Stored in /ops/deploy.md.",
         ]);
         const env = workerEnv(harness, model, bundle);
-        await using mcp = await connect({ env, sdk, built: true });
+        await using mcp = await connect({ env, sdk });
         const progress = [];
         const added = await mcp.call(
           "memory_add",
@@ -58,9 +58,7 @@ for (const harness of harnesses) {
         const asked = model.requests.length;
         const repeat = { question: "when do  we deploy? @/etc/hosts" };
         expect(await mcp.call("memory_query", repeat)).toBe(answer.replace("deep", "cache"));
-        expect((await librarian(["query", repeat.question, "--json"], { env, built: true })).json().layer).toBe(
-          "cache",
-        );
+        expect((await librarian(["query", repeat.question, "--json"], { env })).json().layer).toBe("cache");
         expect(await mcp.call("memory_add", { content: FACT })).toStartWith("Already stored.");
         expect(model.requests).toHaveLength(asked);
 
@@ -81,7 +79,7 @@ for (const harness of harnesses) {
     test("a 401 in the middle of a write leaves only the inbox note, and a failed query gives passages", async () => {
       const bundle = scratch({ "team.md": note("The team.") });
       using model = startModel([{ calls: [write("/ops/deploy.md", FACT)] }, { status: 401 }]);
-      await using mcp = await connect({ env: workerEnv(harness, model, bundle), built: true });
+      await using mcp = await connect({ env: workerEnv(harness, model, bundle) });
       const reply = await mcp.call("memory_add", { content: FACT });
       expect(reply).toMatch(/stays in the inbox.*The worker failed/s);
       expect(model.requests[1].results[0]).toContain("Wrote /ops/deploy.md");
@@ -105,7 +103,7 @@ for (const harness of harnesses) {
         LIBRARIAN_WAIT: "200ms",
         LIBRARIAN_WORKERS: "2",
       });
-      await using mcp = await connect({ env, built: true });
+      await using mcp = await connect({ env });
       const replies = await Promise.all(
         Array.from({ length: 20 }, (_, i) => mcp.call("memory_query", { question: `fact ${i}` })),
       );

@@ -12,7 +12,7 @@ import { processesOf, replace, workerEnv, write } from "./support/workers.ts";
 async function start(files, script, settings = {}) {
   const [bundle, model] = [scratch(files), startModel(script)];
   const env = workerEnv(omp, model, bundle, settings);
-  const mcp = await connect({ env, built: true });
+  const mcp = await connect({ env });
   return {
     ...mcp,
     bundle,

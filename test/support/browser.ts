@@ -17,8 +17,6 @@ export const hasChromium = () => needs("Chromium", executablePath, "run scripts/
  * Returns {url, root, home, token, env, api, stop}.
  */
 export async function startWeb({ bundle, files = {}, env = {}, token = TOKEN } = {}) {
-  // The launcher builds the UI if its source has changed.
-  await Bun.$`${repoRoot}/scripts/librarian --version`.env({ ...process.env, BUN_COMMAND: process.execPath }).quiet();
   const root = env.BUNDLE_ROOT ?? scratch();
   if (bundle) cpSync(bundle, root, { recursive: true });
   writeFiles(root, files);

@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
+import { scratchRoot } from "./scratch-root.ts";
 
 export const repoRoot = join(import.meta.dir, "../..");
 
 /** A new folder holding `files` ({relative path: text or bytes}). It is removed when the test run ends. */
 export function scratch(files = {}) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "lt-")));
+  const folder = realpathSync(mkdtempSync(join(scratchRoot, "lt-")));
   scratchFolders.push(folder);
   writeFiles(folder, files);
   return folder;
@@ -45,11 +45,15 @@ export function minimalEnv(extra = {}) {
   };
 }
 
-/** Waits until `probe` returns something truthy, and returns that. The test's own timeout bounds the wait. */
-export async function eventually(probe) {
+/** Waits until `probe` returns something truthy, and returns that. The deadline only ends a wait that would hang. */
+export async function eventually(probe, { timeoutMs = 90_000 } = {}) {
+  // Made here, so that its stack names the test's own line.
+  const timeout = new Error(`Waited ${timeoutMs / 1000} s for ${probe}`);
+  const deadline = performance.now() + timeoutMs;
   for (;;) {
     const value = await probe();
     if (value) return value;
+    if (performance.now() > deadline) throw timeout;
     await Bun.sleep(20);
   }
 }

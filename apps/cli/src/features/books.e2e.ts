@@ -39,7 +39,7 @@ describe.if(needs("A set of real PDFs", ready, "run scripts/test-tools/pdfs.sh")
   () => {
     let server = null;
     beforeAll(async () => {
-      server = await connect({ env: offlineEnv(scratch(), { LIBRARIAN_WAIT: "4m" }), built: true });
+      server = await connect({ env: offlineEnv(scratch(), { LIBRARIAN_WAIT: "4m" }) });
     });
     afterAll(() => server.client.close());
 

@@ -13,14 +13,14 @@ const NOTES = {
 
 function newUser(files = NOTES) {
   const env = offlineEnv(scratch(files));
-  const run = (...args) => librarian(args, { env, built: true });
+  const run = (...args) => librarian(args, { env });
   return { env, run, addModel: () => installedCopy(join(env.HOME, ".librarian/models/embeddings")) };
 }
 
 describe.if(hasEmbeddings())("search by meaning", () => {
   test("a running server takes it up when it is installed, and goes back to words when it is removed", async () => {
     const { env, run, addModel } = newUser();
-    await using server = await connect({ env, built: true });
+    await using server = await connect({ env });
     const search = (query) => server.call("memory_search", { query });
     expect(await search("dog food")).not.toContain("/pet.md");
     expect(await search("puppy")).toContain("by words, not meaning");
@@ -46,7 +46,7 @@ describe.if(hasEmbeddings())("search by meaning", () => {
   test("a server embeds the bundle unasked", async () => {
     const { env, run, addModel } = newUser();
     addModel();
-    await using server = await connect({ env, built: true });
+    await using server = await connect({ env });
     await server.client.listTools();
     const status = async () => (await run("embeddings", "status", "--json")).json();
     expect(await eventually(async () => ((await status()).embedded === 2 ? status() : false))).toMatchObject({

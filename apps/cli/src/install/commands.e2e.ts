@@ -21,12 +21,12 @@ function newUser(files = {}) {
   return {
     env,
     text: (path) => readFileSync(join(HOME, path), "utf8"),
-    run: (...args) => librarian(args, { env, built: true }),
+    run: (...args) => librarian(args, { env }),
     /** Runs setup on a terminal. `answers` are pairs of a question to wait for and the keys to press. */
     async converse(answers, ...flags) {
       let screen = "";
       const terminal = { cols: 200, rows: 50, data: (_terminal, bytes) => (screen += Buffer.from(bytes)) };
-      const child = Bun.spawn(commandLine(["setup", ...flags], { built: true }), { env, cwd: HOME, terminal });
+      const child = Bun.spawn(commandLine(["setup", ...flags]), { env, cwd: HOME, terminal });
       for (const [question, keys] of answers) {
         await eventually(() => screen.includes(question));
         child.terminal.write(keys);
@@ -120,7 +120,7 @@ test("the routing skill names tools of all four shelves, and only tools that exi
     LIBRARIAN_AGENT_BACKEND: "none",
     LIBRARIAN_TOOLSETS: "memory,playbooks,books,capabilities",
   };
-  await using server = await connect({ env, built: true });
+  await using server = await connect({ env });
   const listed = (await server.client.listTools()).tools.map((tool) => tool.name);
   expect(named.filter((name) => !listed.includes(name))).toEqual([]);
   for (const name of ["memory_query", "librarian_help", "librarian_read_pages", "librarian_load_capability"]) {
