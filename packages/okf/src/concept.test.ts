@@ -15,6 +15,17 @@ test("broken YAML keeps its fields and names the line", () => {
   expect(problems).toMatchObject([{ severity: "error", line: 3 }]);
 });
 
+test.each([
+  ['"Quoted"', "Quoted"],
+  ["{by: a/1}", { by: "a/1" }],
+  ["Issue #12", "Issue #12"],
+  ["[[A note]]", "[[A note]]"],
+  ["{{date}}", "{{date}}"],
+  ["[WIP] Plan", "[WIP] Plan"],
+])("in broken YAML, the value %s is read as %j", (typed, value) => {
+  expect(parse(`title: Fix: the thing\nfield: ${typed}`).frontmatter.field).toEqual(value);
+});
+
 test("loose fields are read, and OKF's wish is stated", () => {
   const { meta, problems } = parse("type: [a, b]\nTags: x, y");
   expect(meta).toMatchObject({ types: ["a", "b"], tags: ["x", "y"], title: "a" });

@@ -1,7 +1,6 @@
 import { messageOf } from "@librarian/base/errors";
 import { type Document, isAlias, isMap, isScalar, isSeq, parseDocument } from "yaml";
 import { MAX_FRONTMATTER_CHARS, MAX_YAML_DEPTH, MAX_YAML_VALUES } from "./limits.ts";
-import { readPlainYaml } from "./plain-yaml.ts";
 
 /** Frontmatter as data. A number that would not print as it was typed (`01234`, `1.10`) stays text. */
 export type Fields = Record<string, unknown>;
@@ -46,12 +45,10 @@ export function readFrontmatter(text: string): Frontmatter {
   const source = text.slice(block.start, block.end);
   const broken = (offset: number, message: string): Frontmatter => ({
     block,
-    fields: salvage(source.slice(0, MAX_FRONTMATTER_CHARS)),
+    fields: readLineByLine(source.slice(0, MAX_FRONTMATTER_CHARS)),
     error: { line: text.slice(0, block.start + offset).split(/\r\n|\r|\n/).length, message },
   });
   if (source.length > MAX_FRONTMATTER_CHARS) return broken(0, `it is over ${MAX_FRONTMATTER_CHARS / 1024} KiB`);
-  const plain = readPlainYaml(source);
-  if (plain) return { block, fields: plain };
   try {
     const document = parseYaml(source);
     const [error] = document.errors;
@@ -93,10 +90,22 @@ function tooDeep(): Error {
   return new Error(`it nests deeper than ${MAX_YAML_DEPTH} levels`);
 }
 
-function salvage(source: string): Fields {
-  const pairs = [...source.matchAll(/^([A-Za-z][\w-]*):[ \t]*(\S.*)$/gm)].map(([, key, rest = ""]) => {
-    const value = rest.trim();
-    return [key, readPlainYaml(`value: ${value}`)?.value ?? value];
-  });
-  return Object.fromEntries(pairs);
+/** The fields of a block that is not valid YAML as a whole: one for each `key: value` line. */
+function readLineByLine(source: string): Fields {
+  const lines = [...source.matchAll(/^([A-Za-z][\w-]*):[ \t]*(\S.*)$/gm)];
+  return Object.fromEntries(lines.map(([, key, value = ""]) => [key, readLineValue(value.trim())]));
+}
+
+/** Quoted text, or a list or map of texts, is read as YAML. Any other value stays as it was typed. */
+function readLineValue(typed: string): unknown {
+  if (!/^["[{]/.test(typed)) return typed;
+  try {
+    const document = parseYaml(typed);
+    if (document.errors.length > 0) return typed;
+    const value = toData(document.contents, document);
+    const parts = typeof value === "string" ? [value] : Object.values(value as object);
+    return parts.every((part) => typeof part === "string") ? value : typed;
+  } catch {
+    return typed;
+  }
 }
