@@ -1,10 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { tryLock } from "@librarian/base/lock";
 import { hasEmbeddings, installedCopy, modelFiles } from "../../../../test/support/embeddings.ts";
 import { eventually, minimalEnv, scratch } from "../../../../test/support/scratch.ts";
 import { ids, indexOf, note, numberedNotes } from "../documents.fixture.ts";
-import { claim } from "../meaning/claim.ts";
 import { ProcessEmbedder } from "../meaning/embedder.ts";
 import { Meaning } from "../meaning/meaning.ts";
 import { checkEmbeddings, DEFAULT_MODEL, installEmbeddings, installedModel, removeEmbeddings } from "./index.ts";
@@ -91,7 +91,7 @@ describe.if(hasEmbeddings())("the real model", () => {
     const environment = minimalEnv({ NPM_CONFIG_REGISTRY: registry.url.href });
     await expect(install(folder, { hub: hub.url.href, environment })).rejects.toThrow("runtime could not be installed");
     expect(await checkEmbeddings(folder)).toMatchObject({ detail: expect.stringContaining("not installed") });
-    using _other = claim(join(folder, "install.lock"));
+    using _other = { [Symbol.dispose]: tryLock(join(folder, "install.lock")) };
     await expect(install(folder, { hub: hub.url.href })).rejects.toThrow("Another");
   });
 

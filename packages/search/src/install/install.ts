@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UserError } from "@librarian/base/errors";
+import { writeAtomically } from "@librarian/base/files";
+import { tryLock } from "@librarian/base/lock";
 import { clip, oneLine } from "@librarian/base/text";
-import { claim } from "../meaning/claim.ts";
 import { layout, MODEL_FORMAT, type Model, type Recipe } from "../meaning/model.ts";
 import { removeVectors } from "../meaning/vector-store.ts";
 import { gather } from "./gather.ts";
@@ -27,8 +28,7 @@ export async function installEmbeddings(options: InstallOptions): Promise<Model>
   const source = sourceOf(options.model ?? DEFAULT_MODEL, options);
   const paths = layout(folder);
   const [staging, staged] = [join(folder, "staging"), join(folder, "staging/model")];
-  mkdirSync(folder, { recursive: true });
-  using _alone = claimFolder(folder);
+  using _lock = lockFolder(folder);
   remove(staging);
   mkdirSync(staging);
   try {
@@ -47,8 +47,7 @@ export async function installEmbeddings(options: InstallOptions): Promise<Model>
     // File by file, because vectors may be kept in this model's folder.
     mkdirSync(home, { recursive: true });
     for (const file of readdirSync(staged)) renameSync(join(staged, file), join(home, file));
-    writeFileSync(join(staging, "model.json"), `${JSON.stringify(model, null, 2)}\n`);
-    renameSync(join(staging, "model.json"), paths.record);
+    writeAtomically(paths.record, `${JSON.stringify(model, null, 2)}\n`);
     for (const old of modelFolders(folder)) if (old !== home) remove(old);
     return model;
   } catch (error) {
@@ -64,7 +63,7 @@ export async function installEmbeddings(options: InstallOptions): Promise<Model>
 export function removeEmbeddings({ folder, cache }: { folder: string; cache?: string }): boolean {
   if (cache && existsSync(cache)) removeVectors(cache);
   if (!existsSync(folder)) return false;
-  using _alone = claimFolder(folder);
+  using _lock = lockFolder(folder);
   const { record, runtime } = layout(folder);
   const present = [record, runtime, join(folder, "staging"), ...modelFolders(folder)].filter(existsSync);
   present.forEach(remove);
@@ -76,9 +75,9 @@ function unlessRuntime(error: unknown): undefined {
   return undefined;
 }
 
-function claimFolder(folder: string): Disposable {
-  const claimed = claim(join(folder, "install.lock"));
-  if (claimed) return claimed;
+function lockFolder(folder: string): Disposable {
+  const release = tryLock(join(folder, "install.lock"));
+  if (release) return { [Symbol.dispose]: release };
   throw new UserError("Another `librarian embeddings install` is running. Wait for it to finish.", "conflict");
 }
 

@@ -27,15 +27,20 @@ export async function installRuntime(
   writeFileSync(join(project, "package.json"), MANIFEST);
   // Bun's own cache would keep every platform's binaries, 250 MB, for good.
   const flags = ["--ignore-scripts", "--no-progress", "--linker=hoisted", `--cache-dir=${join(staging, "cache")}`];
-  const install = Bun.spawn([process.execPath, "install", ...flags], {
+  const { execa } = await import("execa");
+  const { failed, stderr, shortMessage } = await execa(process.execPath, ["install", ...flags], {
     cwd: project,
     env: { ...environment, BUN_INSTALL_CACHE_DIR: join(staging, "cache") },
-    stdio: ["ignore", "ignore", "pipe"],
+    extendEnv: false,
+    stdin: "ignore",
+    stdout: "ignore",
+    reject: false,
   });
-  const complaint = await new Response(install.stderr).text();
-  if ((await install.exited) !== 0) {
-    const said = clip(oneLine(complaint.slice(Math.max(0, complaint.indexOf("error")))), 300);
-    throw new UserError(`The embedding runtime could not be installed (${said}). Check the network and try again.`);
+  if (failed) {
+    const output = stderr || shortMessage || "";
+    const errorStart = Math.max(0, output.indexOf("error"));
+    const reason = clip(oneLine(output.slice(errorStart)), 300);
+    throw new UserError(`The embedding runtime could not be installed (${reason}). Check the network and try again.`);
   }
   if (!hasRuntime(project)) {
     throw new UserError(`ONNX Runtime has no build for ${process.platform} ${process.arch}. Search works by words.`);

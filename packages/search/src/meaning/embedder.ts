@@ -1,5 +1,6 @@
-import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { writeAtomically } from "@librarian/base/files";
 import type { Subprocess } from "bun";
 import program from "./embedder-process.ts" with { type: "text" };
 import type { Recipe } from "./model.ts";
@@ -57,10 +58,7 @@ export class ProcessEmbedder implements Embedder {
   private start(): Subprocess {
     const { runtime, model, pooling } = this.options;
     const script = join(runtime, `embedder-${Bun.hash(program).toString(16)}.ts`);
-    if (!existsSync(script)) {
-      writeFileSync(`${script}.${process.pid}`, program);
-      renameSync(`${script}.${process.pid}`, script);
-    }
+    if (!existsSync(script)) writeAtomically(script, program);
     const flags = ["--no-env-file", "--config=/dev/null", "--no-install", "--smol"];
     const child = Bun.spawn([process.execPath, ...flags, script, model, pooling], {
       cwd: runtime,

@@ -1,3 +1,4 @@
+import { within } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import type { Roster } from "../roster.ts";
 import type { Tables } from "../tables.ts";
@@ -67,7 +68,8 @@ export class IndexVectors {
       ([vector]) => (query = vector),
       (error) => this.meaning.failed(session, error),
     );
-    await within(this.meaning.waitMs, Promise.allSettled([asking, this.catchUp(session)]));
+    const ready = Promise.allSettled([asking, this.catchUp(session)]);
+    await within(ready, { deadline: Date.now() + this.meaning.waitMs });
     return (scores, roster) => {
       if (!query) return "unavailable";
       const { loaded } = this;
@@ -112,9 +114,12 @@ export class IndexVectors {
     if (!session) return;
     try {
       if ((await this.load(session)).missing.length === 0) return;
-      using turn = session.store.takeTurn();
+      using lock = session.store.tryEmbeddingLock();
       const loaded = await this.recheck(session);
-      if (!turn) return loaded.missing.length > 0 ? this.embedSoon(this.retryMs()) : undefined;
+      if (!lock) {
+        if (loaded.missing.length > 0) this.embedSoon(this.retryMs());
+        return;
+      }
       while (await this.embedNewest(session));
       session.store.prune();
     } catch (error) {
@@ -179,11 +184,4 @@ export class IndexVectors {
     if (this.isOpen) this.meaning.failed(session, error);
     throw error;
   }
-}
-
-async function within(ms: number, work: Promise<unknown>): Promise<void> {
-  const { promise, resolve } = Promise.withResolvers();
-  const timer = setTimeout(resolve, ms);
-  await Promise.race([work, promise]);
-  clearTimeout(timer);
 }

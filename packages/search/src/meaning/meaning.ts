@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
+import { isWritable } from "@librarian/base/files";
 import { type Embedder, type EmbedderOptions, ProcessEmbedder } from "./embedder.ts";
 import type { IndexVectors } from "./index-vectors.ts";
 import { installedModel, layout, type Model } from "./model.ts";
@@ -120,14 +121,5 @@ export class Meaning {
     this.current?.embedder.close();
     this.current?.store.close();
     this.current = undefined;
-  }
-}
-
-function isWritable(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
   }
 }

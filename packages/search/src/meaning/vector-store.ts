@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "@librarian/base/errors";
-import { claim } from "./claim.ts";
+import { type Release, tryLock } from "@librarian/base/lock";
 import { pack } from "./packing.ts";
 
 /** Changes when the table, or the way a passage becomes vectors, does. */
@@ -21,7 +21,7 @@ export class VectorStore {
   private readonly file: string;
   private readonly db: Database;
   private readonly inode: number;
-  private turn?: { claim: Disposable; holders: number };
+  private embeddingLock?: { release: Release; holders: number };
 
   constructor(
     readonly folder: string,
@@ -74,18 +74,24 @@ export class VectorStore {
     this.db.query("DELETE FROM vectors WHERE used < ?").run(today() - KEPT_DAYS);
   }
 
-  /** The turn to embed, which one process has at a time, for any number of its indexes. */
-  takeTurn(): Disposable | undefined {
-    const held = this.turn?.claim ?? claim(join(this.folder, "embedding.lock"));
-    if (!held) return undefined;
-    this.turn ??= { claim: held, holders: 0 };
-    const turn = this.turn;
-    turn.holders++;
+  /**
+   * Takes the lock that lets one process embed at a time, or returns undefined when another process has it.
+   * The indexes of this process share the lock, which is released when the last of them disposes of it.
+   */
+  tryEmbeddingLock(): Disposable | undefined {
+    if (!this.embeddingLock) {
+      const release = tryLock(join(this.folder, "embedding.lock"));
+      if (!release) return undefined;
+      this.embeddingLock = { release, holders: 0 };
+    }
+    const lock = this.embeddingLock;
+    lock.holders++;
     return {
       [Symbol.dispose]: () => {
-        if (--turn.holders > 0) return;
-        held[Symbol.dispose]();
-        this.turn = undefined;
+        lock.holders--;
+        if (lock.holders > 0) return;
+        lock.release();
+        this.embeddingLock = undefined;
       },
     };
   }
