@@ -104,6 +104,10 @@ export interface Selection {
   tags?: string[];
   /** A folder with its subfolders, or one concept's path. */
   folder?: string;
+  /** Concepts about this project rank a little higher in a search. It leaves no concept out. */
+  project?: string;
+  /** Paths to leave out. */
+  exclude?: string[];
 }
 
 export interface SearchQuery extends Selection {
@@ -112,10 +116,6 @@ export interface SearchQuery extends Selection {
   limit: number;
   /** Passages from one concept. The default is 1. */
   perDocument?: number;
-  /** Concepts about this project rank a little higher. */
-  project?: string;
-  /** Paths to leave out. */
-  exclude?: string[];
 }
 
 export interface ConceptHit extends Entry {
@@ -131,6 +131,8 @@ export interface ConceptHit extends Entry {
 export interface SearchResults {
   hits: ConceptHit[];
   meaning: Results["meaning"];
+  /** Whether the search was limited to some types, tags or folder. */
+  filtered: boolean;
 }
 
 export interface FileProblem extends Problem {

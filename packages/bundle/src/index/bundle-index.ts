@@ -5,8 +5,9 @@ import { nameOf, resolveLink } from "../links.ts";
 import { isConflictPath, isInbox, isInboxNote, isPlaybookOrBook } from "../paths.ts";
 import type { Citation } from "../sources.ts";
 import type { Entry, FileProblem, GraphLink, Inventory, Selection } from "../types.ts";
-import { labelsOf, toFilter } from "./document.ts";
+import { isTypeLabel, labelsOf } from "./labels.ts";
 import type { ReadConcept, Reading } from "./reading.ts";
+import { resolveSelection } from "./selection.ts";
 
 /** Changes when these tables, or what is read from a file into them, do. */
 export const BUNDLE_INDEX_VERSION = 3;
@@ -101,12 +102,14 @@ export class BundleIndex {
 
   /** Concepts by path, or the `newest` few. */
   find(selection: Selection, newest?: number): Entry[] {
-    const { all, any } = toFilter(selection);
+    const { all, any, exclude } = resolveSelection(selection).filter;
+    const placeholders = (values: string[]): string => values.map(() => "?").join();
     const conditions = all.map(() => "instr(labels, char(10) || ? || char(10))");
-    if (any.length) conditions.push(`path IN (SELECT path FROM types WHERE label IN (${any.map(() => "?").join()}))`);
+    if (any.length > 0) conditions.push(`path IN (SELECT path FROM types WHERE label IN (${placeholders(any)}))`);
+    if (exclude.length > 0) conditions.push(`path NOT IN (${placeholders(exclude)})`);
     const order = newest === undefined ? "path" : `date DESC LIMIT ${Math.trunc(newest)}`;
     const where = conditions.join(" AND ") || "1";
-    return this.entries(`SELECT entry FROM concepts WHERE ${where} ORDER BY ${order}`, ...all, ...any);
+    return this.entries(`SELECT entry FROM concepts WHERE ${where} ORDER BY ${order}`, ...all, ...any, ...exclude);
   }
 
   /** The paths that start with a folder and its slash. */
@@ -233,10 +236,6 @@ export class BundleIndex {
   private entries(sql: string, ...values: string[]): Entry[] {
     return this.column(sql, ...values).map((json) => JSON.parse(json) as Entry);
   }
-}
-
-function isTypeLabel(label: string): boolean {
-  return label.startsWith("type:");
 }
 
 /** Only a `note` is expected to be linked. */

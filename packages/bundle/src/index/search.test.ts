@@ -28,6 +28,20 @@ test("filters apply before ranking", async () => {
   expect(await found(kb, "", { folder: "/small" })).toEqual(["/small/one.md"]);
 });
 
+test("a selection means the same to a search and to a listing", async () => {
+  const tagged = note("kiwi", "tags: [area/billing]");
+  await using kb = open({ "a.md": tagged, "b.md": tagged, "c.md": note("kiwi") });
+  const selection = { type: "fact", tags: ["#Area"], exclude: ["/a.md"] };
+  expect((await kb.find(selection)).map(({ path }) => path)).toEqual(["/b.md"]);
+  for (const text of ["kiwi", ""]) {
+    expect(await kb.search({ text, limit: 5, ...selection })).toMatchObject({
+      hits: [{ path: "/b.md" }],
+      filtered: true,
+    });
+    expect(await kb.search({ text, limit: 5, project: "api" })).toMatchObject({ filtered: false });
+  }
+});
+
 test("a replacement comes before what it replaces, which is marked", async () => {
   await using kb = open({
     "old.md": note("Margin margin margin. See [the new one](/new.md).", "title: Margin\nstatus: deprecated"),

@@ -1,9 +1,8 @@
 import type { Hit, Query } from "@librarian/search";
 import type { ConceptHit, Entry, SearchQuery, SearchResults } from "../types.ts";
 import type { BundleIndex } from "./bundle-index.ts";
-import { BOOK_LABEL, label, labelsOf, toFilter } from "./document.ts";
-
-const PROJECT_BOOST = 1.3;
+import { BOOK_LABEL, labelsOf } from "./labels.ts";
+import { resolveSelection } from "./selection.ts";
 
 /** Ranks the bundle's passages. `staleness` says why a concept may be out of date. */
 export async function searchIndex(
@@ -11,40 +10,39 @@ export async function searchIndex(
   query: SearchQuery,
   staleness: (entry: Entry) => string[],
 ): Promise<SearchResults> {
-  const { text, limit, perDocument, project, exclude = [] } = query;
-  const describe = (hits: Hit[]): ConceptHit[] =>
+  const { text, limit, perDocument } = query;
+  const { filter, boost } = resolveSelection(query);
+  const filtered = filter.all.length > 0 || filter.any.length > 0;
+  if (!text.trim()) {
+    const hits = index.find(query, limit).map((entry) => ({
+      ...entry,
+      heading: "",
+      offset: 0,
+      score: 0,
+      passage: entry.description,
+      stale: staleness(entry),
+    }));
+    return { hits, meaning: "used", filtered };
+  }
+
+  const toConceptHits = (hits: Hit[]): ConceptHit[] =>
     hits.flatMap(({ id, text: passage, ...hit }) => {
       const entry = index.entry(id);
       return entry ? [{ ...entry, ...hit, passage, stale: staleness(entry) }] : [];
     });
-  if (!text.trim()) {
-    const newest = index.find(query, limit + exclude.length).filter(({ path }) => !exclude.includes(path));
-    const hits = newest.map(({ path, description }) => ({
-      id: path,
-      heading: "",
-      text: description,
-      offset: 0,
-      score: 0,
-    }));
-    return { hits: describe(hits.slice(0, limit)), meaning: "used" };
-  }
-
-  const filter = { ...toFilter(query), exclude };
-  const boost = project ? [{ label: label("project", project), factor: PROJECT_BOOST }] : [];
   const request: Query = { text, filter, limit, perDocument, boost, favourPhrase: true };
   const results = await index.fullText.search(request);
-  let hits = describe(results.hits);
+  let hits = toConceptHits(results.hits);
   const books = hits.filter((hit) => labelsOf(hit).includes(BOOK_LABEL));
-  const share = Math.floor(limit / 3);
-  if (books.length > share && filter.any.length === 0) {
-    // Books take a third of the places, and more only where no note wants them.
-    const notes = describe(
-      (await index.fullText.search({ ...request, filter: { ...filter, none: [BOOK_LABEL] } })).hits,
-    );
-    const kept = notes.slice(0, limit - share);
-    hits = [...kept, ...books.slice(0, limit - kept.length)].sort((a, b) => b.score - a.score);
+  const placesForBooks = Math.floor(limit / 3);
+  if (books.length > placesForBooks && filter.any.length === 0) {
+    // Books get a third of the hits, and more only when too few notes match.
+    const withoutBooks = await index.fullText.search({ ...request, filter: { ...filter, none: [BOOK_LABEL] } });
+    const notes = toConceptHits(withoutBooks.hits).slice(0, limit - placesForBooks);
+    const keptBooks = books.slice(0, limit - notes.length);
+    hits = [...notes, ...keptBooks].sort((a, b) => b.score - a.score);
   }
-  return { hits: replacementsFirst(index, hits), meaning: results.meaning };
+  return { hits: replacementsFirst(index, hits), meaning: results.meaning, filtered };
 }
 
 /** Moves a deprecated concept below the best current one that it is linked with. */
@@ -54,7 +52,9 @@ function replacementsFirst(index: BundleIndex, hits: ConceptHit[]): ConceptHit[]
     const linked = new Set(index.links(old.path).flatMap((link) => [link.from, link.to]));
     const replacement = ordered.findIndex((hit) => hit.status !== "deprecated" && linked.has(hit.path));
     const at = ordered.indexOf(old);
-    if (replacement > at) ordered.splice(replacement, 0, ...ordered.splice(at, 1));
+    if (replacement <= at) continue;
+    ordered.splice(at, 1);
+    ordered.splice(replacement, 0, old);
   }
   return ordered;
 }

@@ -18,7 +18,6 @@ import type { Reply, Waiting } from "../types.ts";
 export interface SearchRequest extends Selection {
   query: string;
   limit?: number;
-  project?: string;
 }
 
 export interface SearchReply extends Reply {
@@ -47,8 +46,7 @@ export async function indexed<T>(work: Promise<T>, { deadline }: Waiting): Promi
 export async function search(kb: KnowledgeBase, request: SearchRequest, waiting: Waiting = {}): Promise<SearchReply> {
   const { query, limit = 8, ...selection } = request;
   if (query.length > MAX_INPUT_CHARS) throw new UserError("query is over 250,000 characters. Search for fewer words.");
-  const { hits, meaning } = await indexed(kb.search({ text: query, limit, ...selection }), waiting);
-  const filtered = selection.type || selection.tags?.length || selection.folder;
+  const { hits, meaning, filtered } = await indexed(kb.search({ text: query, limit, ...selection }), waiting);
   const listed = printHits(hits, query, 320, Math.max(PAGE_CHARS, limit * 400));
   return {
     text: lines(listed || `Nothing matches. Try other words${filtered ? ", or no filter" : ""}.`, meaningNote(meaning)),

@@ -1,0 +1,31 @@
+import { foldersOf } from "../paths.ts";
+import type { Entry } from "../types.ts";
+
+export const BOOK_LABEL = label("type", "Book Text");
+
+/** The key under which the index files a concept's type, tag, folder or project. Case and Unicode form are ignored. */
+export function label(kind: "type" | "tag" | "in" | "project", value: string): string {
+  return `${kind}:${value.trim().normalize("NFC").toLowerCase()}`;
+}
+
+export function isTypeLabel(label: string): boolean {
+  return label.startsWith("type:");
+}
+
+/** Every label by which a selection can find a concept. */
+export function labelsOf({ path, types, tags, project }: Entry): string[] {
+  const foldersBelowRoot = foldersOf(path).slice(0, -1);
+  const labels = [
+    ...types.map((type) => label("type", type)),
+    ...tags.flatMap(withParentTags).map((tag) => label("tag", tag)),
+    ...[path, ...foldersBelowRoot].map((place) => label("in", place)),
+    ...(project ? [label("project", project)] : []),
+  ];
+  return [...new Set(labels)];
+}
+
+/** A nested tag such as `area/billing` also counts as `area`. */
+function withParentTags(tag: string): string[] {
+  const parents = foldersOf(`/${tag}`).map((parent) => parent.slice(1));
+  return [tag, ...parents].filter(Boolean);
+}

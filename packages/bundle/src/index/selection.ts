@@ -1,0 +1,35 @@
+import type { Filter, Query } from "@librarian/search";
+import { normalizePath } from "../paths.ts";
+import type { Entry, Selection } from "../types.ts";
+import { label, labelsOf } from "./labels.ts";
+
+/** What multiplies the score of a concept about the selection's project. */
+const PROJECT_BOOST = 1.3;
+
+/** A selection in the search engine's terms. */
+export interface ResolvedSelection {
+  filter: Required<Pick<Filter, "all" | "any" | "exclude">>;
+  boost: NonNullable<Query["boost"]>;
+}
+
+/** The only place that interprets a `Selection`. Searches, listings and drafts all use its result. */
+export function resolveSelection(selection: Selection): ResolvedSelection {
+  const { type = [], tags = [], folder = "/", project, exclude = [] } = selection;
+  const types = [type].flat().filter(Boolean);
+  const typeLabels = types.map((name) => label("type", name));
+  const tagLabels = tags.map((tag) => label("tag", tag.replace(/^#/, "")));
+  const folderPath = normalizePath(folder);
+  const folderLabels = folderPath === "/" ? [] : [label("in", folderPath)];
+  return {
+    filter: { all: [...tagLabels, ...folderLabels], any: typeLabels, exclude },
+    boost: project ? [{ label: label("project", project), factor: PROJECT_BOOST }] : [],
+  };
+}
+
+/** Whether a selection takes a concept. For concepts that are not in the index, such as a draft's. */
+export function isSelected(entry: Entry, selection: Selection): boolean {
+  const { all, any, exclude } = resolveSelection(selection).filter;
+  const labels = labelsOf(entry);
+  const has = (wanted: string): boolean => labels.includes(wanted);
+  return all.every(has) && (any.length === 0 || any.some(has)) && !exclude.includes(entry.path);
+}
