@@ -1,8 +1,9 @@
+import type { Waiting } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import type { FileProblem } from "@librarian/bundle";
 import { pendingProposal } from "@librarian/bundle/proposals";
 import { indexed } from "./query/lookup.ts";
-import type { Memory, Waiting } from "./types.ts";
+import type { Memory } from "./types.ts";
 
 export interface Status {
   /** Whether every concept is as OKF requires. */

@@ -4,6 +4,8 @@ import type { Harness } from "@librarian/harness";
 import type { Recall } from "./query/answer-cache.ts";
 import type { Workers } from "./workers.ts";
 
+export type { Waiting } from "@librarian/base/jobs";
+
 export interface MemoryOptions {
   kb: KnowledgeBase;
   /** Without one, everything that needs no judgement still works. */
@@ -31,14 +33,6 @@ export interface Memory extends MemoryOptions {
   jobs: Jobs;
   /** Ends all workers. Their drafts are dropped; inbox notes stay. */
   close(): Promise<void>;
-}
-
-/** How a caller waits. */
-export interface Waiting {
-  /** When to reply with what there is, in epoch milliseconds. Without it the call waits for its worker. */
-  deadline?: number;
-  signal?: AbortSignal;
-  onProgress?: (message: string) => void;
 }
 
 /** Every result has `text` for a model or a person to read; its other fields are for programs. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "@librarian/base/errors";
+import { forAtMost, Jobs, within } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type CapabilityOptions, cacheFolder } from "../options.ts";
@@ -15,11 +15,10 @@ interface Declared {
   upstream?: Upstream;
 }
 
-/** Serves the tools of the catalog's upstream servers. Review is checked against the disk on every use. */
+/** Serves the tools of the catalog's upstream servers. Each use checks on disk that the upstream is still reviewed. */
 export class UpstreamProxy {
   readonly #upstreams = new Map<string, Upstream>();
-  /** Calls that outlasted their caller's wait, kept until the same call comes again. */
-  readonly #late = new Map<string, Promise<ToolResult>>();
+  readonly #calls: Jobs;
   readonly #listeners = new Set<() => void>();
   readonly #closing = new Set<Promise<void>>();
   #announced: ProxiedTool[] = [];
@@ -28,9 +27,11 @@ export class UpstreamProxy {
     private readonly catalog: Catalog,
     private readonly options: CapabilityOptions,
     readonly timing: Timing = TIMING,
-  ) {}
+  ) {
+    this.#calls = new Jobs(timing.callMs);
+  }
 
-  /** Calls `listener` whenever the list of tools changes. Returns what stops that. */
+  /** Calls `listener` whenever the list of tools changes. Returns a function that unsubscribes it. */
   onToolsChanged(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
@@ -47,17 +48,20 @@ export class UpstreamProxy {
     );
     const anyListed = new Promise<void>((resolve) => {
       for (const { upstream, done } of checks) {
-        const look = () => upstream.last?.tools && resolve();
-        look();
-        void done.then(look);
+        const resolveIfListed = () => upstream.last?.tools && resolve();
+        resolveIfListed();
+        void done.then(resolveIfListed);
       }
     });
     const waits = checks
       .filter(({ upstream }) => !upstream.last)
       .map(({ upstream, isCommand, done }) => {
         const left = (upstream.askedAt ?? 0) + firstListMs - performance.now();
-        // A command needs time to start, and a dead one exits. A dead address may only stay silent.
-        return within(left, isCommand ? done : Promise.race([done, anyListed.then(() => within(graceMs, done))]));
+        // A command needs time to start, and exits if it is broken. An address that is down may never answer, so it
+        // gets only a short grace period once any other upstream has listed its tools.
+        if (isCommand) return within(done, forAtMost(left));
+        const gracePeriod = anyListed.then(() => within(done, forAtMost(graceMs)));
+        return within(Promise.race([done, gracePeriod]), forAtMost(left));
       });
     await Promise.all(waits);
     this.#announce();
@@ -79,7 +83,7 @@ export class UpstreamProxy {
   async status({ waitMs, force = false }: { waitMs?: number; force?: boolean } = {}): Promise<UpstreamStatus[]> {
     const declared = this.#declared();
     const checks = Promise.all(declared.map(({ upstream }) => upstream?.check({ force })));
-    await (waitMs === undefined ? checks : within(waitMs, checks));
+    await within(checks, forAtMost(waitMs));
     return declared.map(({ id, verdict, upstream }): UpstreamStatus => {
       const facts = { id, transport: verdict.transport, variables: verdict.variables };
       if (verdict.state !== "allowed")
@@ -116,15 +120,11 @@ export class UpstreamProxy {
     if (verdict.state !== "allowed") throw new UserError(`The upstream ${id} is ${verdict.state}. ${verdict.reason}`);
 
     const key = JSON.stringify([name, Object.entries(args).sort()]);
-    const cancel = new AbortController();
-    const forward = () => cancel.abort();
-    const run = this.#late.get(key) ?? start(target, upstream as Upstream, name, args, cancel.signal);
-    this.#late.delete(key);
-    signal?.addEventListener("abort", forward);
-    const result = await within(waitMs, run).finally(() => signal?.removeEventListener("abort", forward));
+    const result = await this.#calls.join(key, { ...forAtMost(waitMs), signal }, "exclusive", (job) =>
+      callTool(target, upstream as Upstream, name, args, job.signal),
+    );
     if (result) return result;
-    this.#late.set(key, run);
-    setTimeout(() => this.#late.get(key) === run && this.#late.delete(key), this.timing.callMs).unref();
+    signal?.throwIfAborted();
     const text = `${name} is still running. Repeat this same call to get its result; it will not run twice.`;
     return { content: [{ type: "text", text }] };
   }
@@ -172,13 +172,13 @@ function toolOf({ id, upstream }: Declared, name: string): string | undefined {
   return upstream?.last?.tools?.find((tool) => spellings(tool.name).includes(name))?.name;
 }
 
-async function start(
+async function callTool(
   target: Declared,
   upstream: Upstream,
   name: string,
   args: Record<string, unknown>,
   signal: AbortSignal,
-) {
+): Promise<ToolResult> {
   if (!toolOf(target, name)) await upstream.check({ force: true });
   const tool = toolOf(target, name);
   if (tool) return upstream.call(tool, args, signal);
@@ -186,14 +186,4 @@ async function start(
   if (failure) throw new UserError(`The upstream ${target.id} is unavailable (${failure}). Try again later.`);
   const names = clip(tools.map((tool) => proxiedName(target.id, tool.name)).join(", "), 2000);
   throw new UserError(`${target.id} has no tool "${clip(name, 200)}". Its tools: ${names}`, "not-found");
-}
-
-/** The promise's value, or undefined if it takes longer than `ms`. */
-async function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
-  const timer = new AbortController();
-  try {
-    return await Promise.race([promise, sleep(Math.max(ms, 0), undefined, { signal: timer.signal })]);
-  } finally {
-    timer.abort();
-  }
 }

@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { UserError } from "@librarian/base/errors";
-import { within } from "@librarian/base/jobs";
+import { type Waiting, within } from "@librarian/base/jobs";
 import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { type ChangeHeader, Draft, HASH_KEY, type KnowledgeBase, normalizePath } from "@librarian/bundle";
 import type { Fields } from "@librarian/okf";
 import { accept, lines, redactionNote, refuseInsideWorker } from "../input.ts";
 import { conceptAt } from "../query/citations.ts";
-import type { Memory, Reply, Waiting } from "../types.ts";
+import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { earlierFiling, type Filing, file } from "./filing.ts";
 import { type Note, notePath, printNote } from "./inbox.ts";

@@ -1,5 +1,5 @@
 import { messageOf } from "@librarian/base/errors";
-import type { Job } from "@librarian/base/jobs";
+import type { Job, Waiting } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import { type ChangeHeader, type Concept, ConflictError, Draft, isInbox } from "@librarian/bundle";
 import { pendingProposal } from "@librarian/bundle/proposals";
@@ -7,7 +7,7 @@ import { instant } from "@librarian/okf";
 import { fill, layoutOf, passagesOf } from "../prompt.ts";
 import type { Witness } from "../query/answer-cache.ts";
 import { conceptAt } from "../query/citations.ts";
-import type { Memory, Waiting } from "../types.ts";
+import type { Memory } from "../types.ts";
 import template from "./file.md" with { type: "text" };
 import { carrySources, claimNotes, holdersOf, noteForPrompt, overlap } from "./inbox.ts";
 
@@ -34,7 +34,7 @@ export const ATTEMPTS_MS = 30 * 24 * 3_600_000;
 
 /** Starts or joins the filing of a note. Undefined means that it goes on. */
 export function file(memory: Memory, path: string, waiting: Waiting): Promise<Filing | undefined> {
-  return memory.jobs.join(`file ${path}`, waiting, false, async (job) => {
+  return memory.jobs.join(`file ${path}`, waiting, "background", async (job) => {
     const filing = await claimAndFile(memory, path, job);
     if (filing.state === "filed") fileAbandoned(memory);
     return filing;
@@ -66,7 +66,7 @@ export function fileAbandoned(memory: Memory): void {
     }
     return true;
   };
-  jobs.join("abandoned", { deadline: 0 }, false, work).catch(() => {});
+  jobs.join("abandoned", { deadline: 0 }, "background", work).catch(() => {});
 }
 
 async function claimAndFile(memory: Memory, path: string, job: Job): Promise<Filing> {

@@ -1,5 +1,5 @@
 import { messageOf } from "@librarian/base/errors";
-import type { Job } from "@librarian/base/jobs";
+import type { Job, Waiting } from "@librarian/base/jobs";
 import { clip, plural } from "@librarian/base/text";
 import {
   type ChangeHeader,
@@ -13,7 +13,7 @@ import {
 import { instant } from "@librarian/okf";
 import { lines, refuseInsideWorker } from "../input.ts";
 import { fill, fit, layoutOf } from "../prompt.ts";
-import type { Memory, Reply, Waiting } from "../types.ts";
+import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { printFiles } from "./add.ts";
 import { ATTEMPTS_MS } from "./filing.ts";
@@ -33,7 +33,7 @@ const BATCH = { notes: 5, orphans: 8, brokenLinks: 8 };
 /** Makes the repairs that need no model, then gives a worker one batch of what is left. */
 export async function maintain(memory: Memory, waiting: Waiting = {}): Promise<MaintainReply> {
   refuseInsideWorker(memory);
-  const outcome = await memory.jobs.join("maintain", waiting, true, (job) => tidy(memory, job));
+  const outcome = await memory.jobs.join("maintain", waiting, "shared", (job) => tidy(memory, job));
   const text = "Maintenance is still running. Call memory_maintain again for its outcome.";
   return outcome ?? { text, changes: [], worker: true, pending: true };
 }

@@ -1,6 +1,6 @@
 import { messageOf } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
-import type { Job } from "@librarian/base/jobs";
+import type { Job, Waiting } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import { type ConceptHit, Draft, isPlaybookOrBook, marksOf, printHits } from "@librarian/bundle";
 import { instant } from "@librarian/okf";
@@ -9,7 +9,7 @@ import { fileAbandoned } from "../filing/filing.ts";
 import { accept, lines, redactionNote, refuseInsideWorker } from "../input.ts";
 import { fill, fit, passagesOf } from "../prompt.ts";
 import { beginTrace, type Trace } from "../trace.ts";
-import type { Memory, Reply, Waiting } from "../types.ts";
+import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import type { Witness } from "./answer-cache.ts";
 import { type Citations, citationsIn, conceptAt } from "./citations.ts";
@@ -66,7 +66,8 @@ export async function query(memory: Memory, asked: Question, waiting: Waiting = 
 
   try {
     const work = (job: Job): Promise<Answer> => ask(memory, request, { fingerprint, key }, job);
-    const join = (): Promise<Answer | undefined> => jobs.join(`query ${JSON.stringify(subject)}`, waiting, true, work);
+    const join = (): Promise<Answer | undefined> =>
+      jobs.join(`query ${JSON.stringify(subject)}`, waiting, "shared", work);
     let answer = await join();
     // An outcome that waited to be collected may have been overtaken by an edit.
     if (answer && answer.fingerprint !== (await memory.kb.fingerprint())) answer = await join();

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@librarian/base/errors";
+import { forAtMost, Jobs, within } from "@librarian/base/jobs";
 import { plural } from "@librarian/base/text";
 import type { Environment } from "@librarian/net/mcp";
 import { cut, fit, paragraphs, RESULT_BYTES, share, sizeOf } from "../help/fit.ts";
@@ -27,12 +27,6 @@ export interface Refreshed {
   text: string;
 }
 
-interface Run {
-  outcomes: Outcome[];
-  done: Promise<unknown>;
-  finishedAt?: number;
-}
-
 const PARALLEL_STARTS = 6;
 /** A server that is silent for this long is waiting rather than computing, and no longer holds up the next. */
 const START_MS = 2_000;
@@ -41,9 +35,9 @@ const KEPT_MS = 5 * 60_000;
 
 /** Probes servers in parallel and saves each list as it arrives. */
 export class Refresher {
-  readonly #runs = new Map<string, Run>();
-  readonly #working = new Set<Promise<unknown>>();
-  readonly #stop = new AbortController();
+  readonly #jobs = new Jobs(KEPT_MS);
+  /** The outcomes so far of each refresh that is running, by its job's key. */
+  readonly #progress = new Map<string, Outcome[]>();
 
   constructor(
     private readonly shelf: Shelf,
@@ -54,51 +48,46 @@ export class Refresher {
   /** Returns after `waitMs` at the latest. The probes go on, and the same call again joins them. */
   async refresh(targets: Configured[], problems: Configs["problems"], waitMs?: number): Promise<Refreshed> {
     const key = digest(JSON.stringify(targets));
-    const earlier = this.#runs.get(key);
-    const run = earlier && Date.now() - (earlier.finishedAt ?? Date.now()) < KEPT_MS ? earlier : this.#start(targets);
-    this.#runs.set(key, run);
-    await Promise.race([run.done, ...(waitMs === undefined ? [] : [sleep(waitMs, undefined, { ref: false })])]);
-    if (run.finishedAt) this.#runs.delete(key);
-    const outcomes = run.outcomes.toSorted((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
+    const finished = await this.#jobs.join(key, forAtMost(waitMs), "shared", ({ signal }) =>
+      this.#refreshAll(key, targets, signal),
+    );
+    const soFar = finished ?? this.#progress.get(key) ?? targets.map(stillRunning);
+    const outcomes = soFar.toSorted((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
     return { outcomes, unreadable: problems, text: report(outcomes, problems) };
   }
 
   /** Ends every probe, and waits until its processes have gone. */
-  async close(): Promise<void> {
-    this.#stop.abort();
-    await Promise.all(this.#working);
+  close(): Promise<void> {
+    return this.#jobs.cancelAll();
   }
 
-  #start(targets: Configured[]): Run {
-    const outcomes = targets.map(({ name }): Outcome => ({ server: name, state: "running", detail: "no answer yet" }));
+  async #refreshAll(key: string, targets: Configured[], signal: AbortSignal): Promise<Outcome[]> {
+    const outcomes = targets.map(stillRunning);
+    this.#progress.set(key, outcomes);
     const queue = targets.entries();
-    const lane = async () => {
+    const drainQueue = async () => {
       const started: Promise<void>[] = [];
       for (const [at, target] of queue) {
-        const finished = this.#one(target)
+        const finished = this.#refreshOne(target, signal)
           .catch((error): Omit<Outcome, "server"> => ({ state: "failed", detail: messageOf(error) }))
           .then((outcome) => {
             outcomes[at] = { server: target.name, ...outcome };
           });
         started.push(finished);
-        await Promise.race([finished, sleep(START_MS, undefined, { ref: false })]);
+        await within(finished, forAtMost(START_MS));
       }
       await Promise.all(started);
     };
-    const done = Promise.all(Array.from({ length: PARALLEL_STARTS }, lane)).then(() => {
-      run.finishedAt = Date.now();
-      this.#working.delete(done);
-    });
-    const run: Run = { outcomes, done };
-    this.#working.add(done);
-    return run;
+    await Promise.all(Array.from({ length: PARALLEL_STARTS }, drainQueue));
+    this.#progress.delete(key);
+    return outcomes;
   }
 
-  async #one(target: Configured): Promise<Omit<Outcome, "server">> {
+  async #refreshOne(target: Configured, signal: AbortSignal): Promise<Omit<Outcome, "server">> {
     if (target.withheld) return { state: "skipped", detail: target.withheld.why };
     const { probe } = await import("./probe.ts");
-    const probed = await probe(target, { ...this.options, signal: this.#stop.signal });
-    if (this.#stop.signal.aborted) return { state: "skipped", detail: "Librarian is shutting down." };
+    const probed = await probe(target, { ...this.options, signal });
+    if (signal.aborted) return { state: "skipped", detail: "Librarian is shutting down." };
     if ("list" in probed) {
       this.failures.clear(target.name);
       return this.#save(target.name, probed.list);
@@ -124,6 +113,10 @@ export class Refresher {
       return { state: server.list ? "updated" : "indexed", detail };
     });
   }
+}
+
+function stillRunning({ name }: Configured): Outcome {
+  return { server: name, state: "running", detail: "no answer yet" };
 }
 
 function report(outcomes: Outcome[], problems: Configs["problems"]): string {
