@@ -3,14 +3,13 @@ import { redact } from "@librarian/base/redact";
 import { clip } from "@librarian/base/text";
 import { type Committed, Draft } from "@librarian/bundle";
 import { quote, type WorkerEvent } from "@librarian/harness";
-import { instant } from "@librarian/okf";
 import type { Step } from "@librarian/okf-mcp";
-import { accept, redactionNote, refuseInsideWorker } from "./input.ts";
-import { fill, layoutOf, passagesOf } from "./prompt.ts";
+import { checkAndRedact, redactionNote, refuseInsideWorker } from "./input.ts";
+import { dateOf, fillTemplate, layoutOf, passagesOf } from "./prompt.ts";
 import template from "./prompts/chat.md" with { type: "text" };
 import type { Memory } from "./types.ts";
 
-/** What the earlier turns may take of the prompt: all together, and each. */
+/** How many characters of the prompt go to all earlier turns, to each of them, and to passages. */
 const EARLIER_CHARS = 8000;
 const TURN_CHARS = 2500;
 const PASSAGE_CHARS = 8000;
@@ -45,19 +44,20 @@ export async function chat(
   const { kb, actor } = memory;
   const last = messages.at(-1);
   if (last?.role !== "user") throw new UserError("messages must end with a message whose role is user.");
-  const { text: message, found } = accept("The message", last.content);
+  const { text: message, found } = checkAndRedact("The message", last.content);
   const earlier = latestTurns(messages.slice(0, -1));
   const draft = new Draft(kb, { access: "write" });
   const toolEvents: WorkerEvent[] = [];
 
   const prompt = async (): Promise<string> => {
-    // "And who owns it?" finds nothing without the question before it.
+    // A short follow-up, such as "And who owns it?", is searched together with the question before it.
     const context = message.length < 80 ? earlier.findLast(({ role }) => role === "user")?.content : "";
     const { hits } = await kb.search({ text: `${message} ${clip(context ?? "", 300)}`, limit: 8, perDocument: 2 });
     const passages = passagesOf(hits, PASSAGE_CHARS);
     for (const { path } of passages) draft.seen.add(path);
-    const [today, layout] = [instant(kb.now()).slice(0, 10), layoutOf(await kb.inventory())];
-    return fill(template, { today, layout, passages, earlier, message });
+    const today = dateOf(kb.now());
+    const layout = layoutOf(await kb.inventory());
+    return fillTemplate(template, { today, layout, passages, earlier, message });
   };
   const { turn, trace } = await memory.workers.run({
     kind: "chat",

@@ -22,13 +22,14 @@ export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetRe
   const text = lines(
     `${deleted ? "Deleted" : "Purged"} ${path}: gone from ${plural(changes, "change")}, ${plural(proposals, "proposal")}, ${plural(traces, "trace")}, log.md and the caches.`,
     linkedFrom.length > 0 && `Still linked from ${linkedFrom.join(", ")}. Check what those say of it.`,
-    gitCommits.length > 0
-      ? `Git still holds it, with its lines in log.md and index.md, in ${plural(gitCommits.length, "commit")} (${gitCommits.slice(0, 10).join(", ")}), as does every clone. Only rewriting that history removes it.`
-      : logged === undefined
-        ? "No Git repository was found here to check."
-        : "Git holds no copy.",
+    gitNotice(gitCommits, logged !== undefined),
     "A harness that a worker ran on may keep that worker's conversation in its own profile.",
     ...warnings,
   );
   return { text, ...purged, traces, gitCommits };
+}
+
+function gitNotice(commits: string[], hasRepository: boolean): string {
+  if (commits.length === 0) return hasRepository ? "Git holds no copy." : "No Git repository was found here to check.";
+  return `Git still holds it, with its lines in log.md and index.md, in ${plural(commits.length, "commit")} (${commits.slice(0, 10).join(", ")}), as does every clone. Only rewriting that history removes it.`;
 }

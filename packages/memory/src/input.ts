@@ -5,11 +5,12 @@ import type { Memory } from "./types.ts";
 /** The longest text that a caller may give in one argument. */
 export const MAX_INPUT_CHARS = 250_000;
 
-/** A caller's text, checked and without its secrets. */
-export function accept(name: string, text: string): Redaction {
+/** Returns the argument called `name` with its secrets redacted. Throws a `UserError` if it is empty or too long. */
+export function checkAndRedact(name: string, text: string): Redaction {
   if (!text.trim()) throw new UserError(`${name} is empty. Give some text.`);
   if (text.length > MAX_INPUT_CHARS) {
-    const [size, limit] = [text.length.toLocaleString("en"), MAX_INPUT_CHARS.toLocaleString("en")];
+    const size = text.length.toLocaleString("en");
+    const limit = MAX_INPUT_CHARS.toLocaleString("en");
     throw new UserError(`${name} has ${size} characters and the limit is ${limit}. Send it in parts.`);
   }
   return redact(text.toWellFormed());

@@ -1,19 +1,21 @@
 import { Jobs } from "@librarian/base/jobs";
-import { Recall } from "./query/answer-cache.ts";
+import { OutcomeCache } from "./outcome-cache.ts";
 import type { Memory, MemoryOptions } from "./types.ts";
 import { Workers } from "./workers.ts";
 
 /** Starts nothing and opens nothing until a call needs it. */
 export function openMemory(options: MemoryOptions): Memory {
-  const [workers, recall, jobs] = [new Workers(options), new Recall(options.kb), new Jobs()];
+  const workers = new Workers(options);
+  const cache = new OutcomeCache(options.kb);
+  const jobs = new Jobs();
   return {
     ...options,
     workers,
-    recall,
+    cache,
     jobs,
     async close() {
       await Promise.all([jobs.cancelAll(), workers.close()]);
-      recall.close();
+      cache.close();
     },
   };
 }

@@ -1,13 +1,14 @@
 import { clip } from "@librarian/base/text";
 import { type ConceptHit, type Inventory, marksOf } from "@librarian/bundle";
 import { quote } from "@librarian/harness";
+import { instant } from "@librarian/okf";
 import writingRules from "./prompts/writing.md" with { type: "text" };
 
 /**
  * Fills a prompt's `{{name}}` slots with values as inert JSON, in one pass, so that no value is ever read as part of
  * the template. `{{writing}}` is the rules for writing concepts that all writing prompts share.
  */
-export function fill(template: string, values: Record<string, unknown>): string {
+export function fillTemplate(template: string, values: Record<string, unknown>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (_slot, name: string) => {
     if (name === "writing") return writingRules.trim();
     if (!(name in values)) throw new Error(`The prompt has no value for {{${name}}}.`);
@@ -17,7 +18,7 @@ export function fill(template: string, values: Record<string, unknown>): string 
 }
 
 /** As many of the items as fit in `budget` characters of a prompt. */
-export function fit<T>(items: T[], budget: number): T[] {
+export function fitInPrompt<T>(items: T[], budget: number): T[] {
   let left = budget;
   return items.filter((item) => {
     const size = quote(item).length + 2;
@@ -25,6 +26,11 @@ export function fit<T>(items: T[], budget: number): T[] {
     left -= size;
     return true;
   });
+}
+
+/** The date of `now` as a prompt gives it: `2026-03-01`. */
+export function dateOf(now: Date): string {
+  return instant(now).slice(0, 10);
 }
 
 /** Hits as a prompt holds them, within `budget` characters. */
@@ -36,20 +42,13 @@ export function passagesOf(hits: ConceptHit[], budget: number): { path: string }
     state: marksOf(hit, hit.stale),
     text: clip(hit.passage.trim() || hit.description, 1800),
   }));
-  return fit(passages, budget);
+  return fitInPrompt(passages, budget);
 }
 
 /** The largest folders and commonest types, so that new concepts follow the bundle's habits. Under 1,500 characters. */
 export function layoutOf({ folders, types }: Inventory): { folders: string[]; types: string[] } {
-  const names = (tally: Record<string, number>): string[] => Object.keys(tally).slice(0, 60);
-  return {
-    folders: fit(
-      names(folders).filter((folder) => folder !== "/inbox"),
-      900,
-    ),
-    types: fit(
-      names(types).filter((type) => type && type !== "Inbox Note"),
-      500,
-    ),
-  };
+  const names = (counts: Record<string, number>): string[] => Object.keys(counts).slice(0, 60);
+  const folderNames = names(folders).filter((folder) => folder !== "/inbox");
+  const typeNames = names(types).filter((type) => type && type !== "Inbox Note");
+  return { folders: fitInPrompt(folderNames, 900), types: fitInPrompt(typeNames, 500) };
 }

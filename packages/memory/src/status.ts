@@ -27,7 +27,7 @@ export interface Status {
   pendingProposal?: { id: string; summary: string };
   /** A commit that was interrupted and could not be settled yet. */
   interrupted?: string;
-  /** The first few of whatever a count above is not zero for. */
+  /** The first few items behind each count above that is not zero. */
   details: Record<string, string[]>;
 }
 

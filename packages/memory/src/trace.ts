@@ -44,7 +44,8 @@ export function beginTrace(
   kind: string,
   input: string,
 ): (outcome: Partial<Trace>) => Trace {
-  const [started, clock] = [kb.now(), performance.now()];
+  const started = kb.now();
+  const clock = performance.now();
   return (outcome) => {
     const trace: Trace = {
       version: 1,
@@ -80,14 +81,17 @@ export function notationOf(steps: Step[]): string {
   return clip(words.join(" → ") || "no tools", 2000);
 }
 
-/** Stores a trace without its secrets, and drops the oldest. A call does not fail for want of its trace. */
+/**
+ * Stores a trace without its secrets, and removes the oldest. It never throws, so that the traced call cannot fail
+ * here.
+ */
 export function saveTrace(root: string, trace: Trace): void {
   const stored = JSON.stringify(trace, (_key, value) =>
     typeof value === "string" ? clip(redact(value).text, 20_000) : value,
   );
   try {
     writeFileSync(`${ownFolder(root, TRACES)}/${trace.id}.json`, stored);
-    for (const id of ids(root).slice(KEPT_TRACES)) removeTrace(root, id);
+    for (const id of traceIds(root).slice(KEPT_TRACES)) removeTrace(root, id);
   } catch {}
 }
 
@@ -101,7 +105,7 @@ export function readTrace(root: string, id: string): Trace | undefined {
 
 /** Newest first. */
 export function listTraces(root: string, limit = KEPT_TRACES): TraceSummary[] {
-  const traces = ids(root)
+  const traces = traceIds(root)
     .slice(0, limit)
     .flatMap((id) => readTrace(root, id) ?? []);
   return traces.map(({ steps, answer: _, ...trace }) => ({ ...trace, stepCount: steps.length }));
@@ -109,20 +113,20 @@ export function listTraces(root: string, limit = KEPT_TRACES): TraceSummary[] {
 
 /** Removes the traces that name any of the paths, and returns how many. */
 export function purgeTraces(root: string, paths: string[]): number {
-  const needles = paths.map((path) => JSON.stringify(path).slice(1, -1));
-  const doomed = ids(root).filter((id) => {
+  const escapedPaths = paths.map((path) => JSON.stringify(path).slice(1, -1));
+  const matching = traceIds(root).filter((id) => {
     const stored = readBytes(`${root}${TRACES}/${id}.json`);
-    return needles.some((needle) => stored?.includes(needle));
+    return escapedPaths.some((escaped) => stored?.includes(escaped));
   });
-  for (const id of doomed) removeTrace(root, id);
-  return doomed.length;
+  for (const id of matching) removeTrace(root, id);
+  return matching.length;
 }
 
 function removeTrace(root: string, id: string): void {
   rmSync(`${root}${TRACES}/${id}.json`, { force: true });
 }
 
-function ids(root: string): string[] {
+function traceIds(root: string): string[] {
   const names = namesIn(root + TRACES).map((name) => name.replace(/\.json$/, ""));
   return names
     .filter((id) => ID.test(id))

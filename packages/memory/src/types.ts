@@ -1,19 +1,20 @@
 import type { Jobs } from "@librarian/base/jobs";
 import type { KnowledgeBase } from "@librarian/bundle";
 import type { Harness } from "@librarian/harness";
-import type { Recall } from "./query/answer-cache.ts";
+import type { OutcomeCache } from "./outcome-cache.ts";
 import type { Workers } from "./workers.ts";
 
 export type { Waiting } from "@librarian/base/jobs";
 
 export interface MemoryOptions {
   kb: KnowledgeBase;
-  /** Without one, everything that needs no judgement still works. */
+  /** Runs the workers. Without one, everything that needs no model still works. */
   harness?: Harness;
   /** Who changes are attributed to: `librarian/<version>`. */
   actor: string;
-  /** How long an exact answer is kept, and how long a change or an answer stays hot. 0 turns either off. */
+  /** How long an answer is reused for the same question. 0 turns that off. */
   cacheMs: number;
+  /** How long a recent change or answer is included in the first prompt of a query. 0 turns that off. */
   hotMs: number;
   maxWorkers: number;
   /** The longest turn of a worker. */
@@ -26,10 +27,10 @@ export interface MemoryOptions {
   insideWorker: boolean;
 }
 
-/** What every operation of the memory shelf works with. */
+/** The state that every memory operation shares. `openMemory` makes one. */
 export interface Memory extends MemoryOptions {
   workers: Workers;
-  recall: Recall;
+  cache: OutcomeCache;
   jobs: Jobs;
   /** Ends all workers. Their drafts are dropped; inbox notes stay. */
   close(): Promise<void>;

@@ -14,12 +14,12 @@ import type { PrivateServer, Step } from "@librarian/okf-mcp";
 import { beginTrace, notationOf, type Trace } from "./trace.ts";
 import type { MemoryOptions } from "./types.ts";
 
-/** One deep call. */
+/** One turn for a worker to run. */
 export interface Run {
   /** For the trace: what sort of call this is, and what the caller said. */
   kind: string;
   input: string;
-  /** All that the worker can reach. The caller commits it, or does not, after a good turn. */
+  /** The worker reads and writes only through this draft. Committing it after the turn is up to the caller. */
   draft: Draft;
   /** Called once a worker is ready, so that what it quotes is fresh however long the queue was. */
   prompt: () => string | Promise<string>;
@@ -29,8 +29,8 @@ export interface Run {
   onEvent?: (event: WorkerEvent) => void;
 }
 
-/** A started worker, its private server and its place among the workers. */
-interface Seat {
+/** A started worker, its private MCP server, and the function that frees its slot in the limiter. */
+interface ReadyWorker {
   worker: Worker;
   server: PrivateServer;
   release: Release;
@@ -38,34 +38,34 @@ interface Seat {
 
 export const NO_HARNESS = "No harness is set up. Install Hermes or OMP and run `librarian setup`.";
 
-/** Runs deep calls on fresh workers, a few at a time, and may keep one unused worker ready for the next. */
+/** Runs each turn on a fresh worker, a few at a time, and may keep one spare worker ready for the next. */
 export class Workers {
   private readonly limiter: Limiter;
   private readonly closing = new AbortController();
   private readonly pending = new Set<Promise<unknown>>();
-  private spare?: { seat: Promise<Seat | undefined>; identity: string; timer: Timer };
+  private spare?: { ready: Promise<ReadyWorker | undefined>; identity: string; timer: Timer };
 
   constructor(private readonly options: MemoryOptions) {
     this.limiter = createLimiter(options.maxWorkers);
   }
 
-  /** Runs one turn and leaves its trace, good or bad. A failed turn throws, usually a `HarnessError`. */
+  /** Runs one turn and stores its trace, even if it fails. A failed turn throws, usually a `HarnessError`. */
   run(run: Run): Promise<{ turn: Turn; trace: Trace }> {
     return this.track(this.turn(run));
   }
 
-  /** Starts the spare worker, if spares are on, there is none, and a place is free. */
+  /** Starts the spare worker, if spares are on, there is none, and a slot is free. */
   prepare(): void {
     const { harness, spareMs, insideWorker } = this.options;
     if (!harness || !spareMs || insideWorker || this.spare || this.closing.signal.aborted) return;
     const release = this.limiter.tryAcquire();
     if (!release) return;
-    const seat = this.track(this.start(harness, release, this.closing.signal)).catch(() => undefined);
+    const ready = this.track(this.start(harness, release, this.closing.signal)).catch(() => undefined);
     const drop = (): void => {
-      if (this.spare?.seat === seat) this.dropSpare();
+      if (this.spare?.ready === ready) this.dropSpare();
     };
-    this.spare = { seat, identity: JSON.stringify(harness.identity()), timer: setTimeout(drop, spareMs).unref() };
-    void seat.then((ready) => ready?.worker.exited).then(drop);
+    this.spare = { ready, identity: JSON.stringify(harness.identity()), timer: setTimeout(drop, spareMs).unref() };
+    void ready.then((started) => started?.worker.exited).then(drop);
   }
 
   async close(): Promise<void> {
@@ -81,22 +81,23 @@ export class Workers {
     const endTrace = beginTrace(kb, harness, run.kind, run.input);
     const steps: Step[] = [];
     let given: string[] = [];
-    let seat: Seat | undefined;
-    let good = false;
+    let ready: ReadyWorker | undefined;
+    let succeeded = false;
     try {
       run.onProgress?.(`Starting a ${harness.backend} worker`);
-      seat = (await this.takeSpare(harness)) ?? (await this.start(harness, await this.limiter.acquire(signal), signal));
+      ready = await this.takeSpare(harness);
+      ready ??= await this.start(harness, await this.limiter.acquire(signal), signal);
       const prompt = await run.prompt();
       given = [...run.draft.seen];
-      seat.server.attach(run.draft, (step) => {
+      ready.server.attach(run.draft, (step) => {
         steps.push(step);
         run.onStep?.(step);
         run.onProgress?.(notationOf([step]));
       });
       run.onProgress?.("The worker is thinking");
-      const turn = await seat.worker.prompt(prompt, { signal, timeoutMs, onEvent: run.onEvent });
-      await seat.server.detach();
-      good = true;
+      const turn = await ready.worker.prompt(prompt, { signal, timeoutMs, onEvent: run.onEvent });
+      await ready.server.detach();
+      succeeded = true;
       const hot = run.kind === "query" && hotMs > 0 && turn.toolCalls + steps.length === 0;
       const { text: answer, usage, sessionId } = turn;
       return { turn, trace: endTrace({ given, steps, answer, usage, sessionId, layer: hot ? "hot" : "deep" }) };
@@ -105,11 +106,11 @@ export class Workers {
       throw error;
     } finally {
       // A harness takes up to a second to exit, and the reply need not wait for that.
-      if (seat) void this.track(dismiss(seat).then(() => good && this.prepare()));
+      if (ready) void this.track(stopWorker(ready).then(() => succeeded && this.prepare()));
     }
   }
 
-  private async start(harness: Harness, release: Release, signal: AbortSignal): Promise<Seat> {
+  private async start(harness: Harness, release: Release, signal: AbortSignal): Promise<ReadyWorker> {
     let server: PrivateServer | undefined;
     try {
       const { PRIVATE_TOOLS, servePrivateTools } = await import("@librarian/okf-mcp");
@@ -122,18 +123,18 @@ export class Workers {
     }
   }
 
-  private async takeSpare(harness: Harness): Promise<Seat | undefined> {
+  private async takeSpare(harness: Harness): Promise<ReadyWorker | undefined> {
     if (this.spare?.identity !== JSON.stringify(harness.identity())) this.dropSpare();
     const spare = this.spare;
     this.spare = undefined;
     clearTimeout(spare?.timer);
-    return spare?.seat;
+    return spare?.ready;
   }
 
   private dropSpare(): void {
     if (!this.spare) return;
     clearTimeout(this.spare.timer);
-    void this.track(this.spare.seat.then((seat) => seat && dismiss(seat)));
+    void this.track(this.spare.ready.then((ready) => ready && stopWorker(ready)));
     this.spare = undefined;
   }
 
@@ -145,7 +146,7 @@ export class Workers {
   }
 }
 
-async function dismiss({ worker, server, release }: Seat): Promise<void> {
+async function stopWorker({ worker, server, release }: ReadyWorker): Promise<void> {
   await server.detach();
   await worker.close();
   server.close();

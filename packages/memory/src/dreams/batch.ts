@@ -11,16 +11,17 @@ const LIMITS: Record<SignalKind, { most: number; calls: number }> = {
   oversized: { most: 3, calls: 6 },
   activity: { most: 1, calls: 8 },
 };
-/** A turn ends after 60 model requests, and a person has to read the result. */
-const CALLS = 45;
+/** The tool calls that a batch may need. It stays under the 60 model requests of a turn, and keeps the review short. */
+const MAX_CALLS = 45;
 /** The reasons' share of the prompt, in characters. */
-const CHARACTERS = 6000;
+const MAX_CHARACTERS = 6000;
 
-/** One dream's worth of signals, taken from each kind in turn so that none keeps the others waiting. */
+/** The signals for one dream, taken from each kind in turn so that every kind gets a share. */
 export function batchOf(signals: Signal[]): Signal[] {
   const byKind = Map.groupBy(signals, ({ kind }) => kind);
   const taken = new Set<Signal>();
-  let [calls, characters] = [CALLS, CHARACTERS];
+  let calls = MAX_CALLS;
+  let characters = MAX_CHARACTERS;
   for (let round = 0; SIGNAL_KINDS.some((kind) => round < LIMITS[kind].most); round++) {
     for (const kind of SIGNAL_KINDS.filter((kind) => round < LIMITS[kind].most)) {
       const signal = byKind.get(kind)?.[round];

@@ -2,13 +2,13 @@ import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { Draft, isInbox } from "@librarian/bundle";
 import { propose } from "@librarian/bundle/proposals";
-import { instant } from "@librarian/okf";
-import { claimNotes, noteForPrompt } from "../filing/inbox.ts";
-import { settleNotes } from "../filing/maintain.ts";
-import { fill, fit, layoutOf } from "../prompt.ts";
+import { claimNotes } from "../filing/claims.ts";
+import { noteForPrompt } from "../filing/inbox.ts";
+import { removeFiledNotes } from "../filing/verify.ts";
+import { dateOf, fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import { conceptAt } from "../query/citations.ts";
 import type { Memory } from "../types.ts";
-import { type Declined, repeated } from "./declined.ts";
+import { type Declined, findRepeated } from "./declined.ts";
 import template from "./prompts/dream.md" with { type: "text" };
 import type { Outcome, Signal } from "./types.ts";
 
@@ -20,7 +20,7 @@ export interface Consolidation {
   all: Signal[];
   focus?: string;
   declined?: Declined;
-  /** More for the reviewer to know. */
+  /** Added to the reasons that the reviewer sees. */
   remarks?: string[];
 }
 
@@ -39,18 +39,18 @@ export async function consolidate(memory: Memory, work: Consolidation): Promise<
     const basis = Object.fromEntries(subjects.map(({ path, hash }) => [path, hash]));
 
     const draft = new Draft(kb, { access: "proposal", notes: claimed });
-    const offLimits = (declined?.standing ?? []).map(({ summary, paths }) => ({ summary: clip(summary, 200), paths }));
+    const offLimits = (declined?.proposals ?? []).map(({ summary, paths }) => ({ summary: clip(summary, 200), paths }));
     const prompt = async (): Promise<string> =>
-      fill(template, {
-        today: instant(kb.now()).slice(0, 10),
+      fillTemplate(template, {
+        today: dateOf(kb.now()),
         layout: layoutOf(await kb.inventory()),
         focus: focus ?? null,
         findings: batch.map((signal) => ({ kind: signal.kind, finding: signal.reason })),
-        notes: fit(
+        notes: fitInPrompt(
           notes.map((note) => noteForPrompt(note, draft, 1200)),
           7500,
         ),
-        declined: fit(offLimits, 1500),
+        declined: fitInPrompt(offLimits, 1500),
       });
     const reasons = batch.map(({ reason }) => reason);
     const instruction = focus ?? (kind === "dream" ? "Consolidate the memory" : "Maintain the memory");
@@ -62,9 +62,10 @@ export async function consolidate(memory: Memory, work: Consolidation): Promise<
     });
 
     const summary = summaryOf(turn.text);
-    const filed = settleNotes(notes, draft, turn.text);
-    const edits = (await draft.close(actor, summary)).edits.filter(({ path }) => !isInbox(path) || filed.has(path));
-    const earlier = declined && repeated(edits, declined);
+    const filed = removeFiledNotes(notes, draft, turn.text);
+    const change = await draft.close(actor, summary);
+    const edits = change.edits.filter(({ path }) => !isInbox(path) || filed.has(path));
+    const earlier = declined && findRepeated(edits, declined);
     if (earlier) {
       const reason = `The worker repeated the declined proposal ${earlier.id}, so its draft was dropped.`;
       return { ran: false, reason, traceId: trace.id };
@@ -81,17 +82,17 @@ export async function consolidate(memory: Memory, work: Consolidation): Promise<
       sessionId: turn.sessionId,
       edits,
     });
-    return proposal ? { ran: true, proposal, traceId: trace.id } : unchanged(summary, trace.id);
+    return proposal ? { ran: true, proposal, traceId: trace.id } : unchangedOutcome(summary, trace.id);
   } finally {
     release();
   }
 }
 
-/** A worker's last words, as a proposal keeps them. */
+/** A worker's final reply, redacted and shortened for a proposal's summary. */
 export function summaryOf(reply: string): string {
   return clip(redact(reply).text.trim(), 4000);
 }
 
-export function unchanged(summary: string, traceId: string): Outcome {
+export function unchangedOutcome(summary: string, traceId: string): Outcome {
   return { ran: false, reason: `The worker changed nothing. It said: ${clip(oneLine(summary), 1000)}`, traceId };
 }

@@ -5,17 +5,17 @@ import { stateFolder } from "@librarian/bundle";
 import { PendingError, pendingProposal, refuseIfPending } from "@librarian/bundle/proposals";
 import { type ImportSource, type Strategy, stageImport } from "@librarian/bundle/transfer";
 import { Cron } from "croner";
-import { accept, redactionNote, refuseInsideWorker } from "../input.ts";
+import { checkAndRedact, redactionNote, refuseInsideWorker } from "../input.ts";
 import type { Memory } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { batchOf } from "./batch.ts";
 import { consolidate } from "./consolidate.ts";
 import { findDeclined } from "./declined.ts";
 import { guidedEdit } from "./guided.ts";
-import { Signals } from "./signals.ts";
+import { SignalFinder } from "./signals.ts";
 import type { DreamRun, DreamStatus, Guidance, Outcome, Schedule, Signal } from "./types.ts";
 
-const FOR_EVER_MS = 100 * 365 * 86_400_000;
+const NO_EXPIRY_MS = 100 * 365 * 86_400_000;
 const HEALTHY = "Nothing needs attention, so no worker was started.";
 
 export interface DreamOptions {
@@ -24,8 +24,8 @@ export interface DreamOptions {
   insights: boolean;
 }
 
-/** What earlier dreams made of the signals that are still there. It is a cache: losing it costs a dream or two. */
-interface Past {
+/** What earlier dreams did with the signals that remain. It is only cached: if it is lost, they are tried again. */
+interface DreamHistory {
   /** The keys of signals that a worker saw and left as they were, and of those that a worker failed on. */
   left: string[];
   failed: string[];
@@ -33,9 +33,9 @@ interface Past {
   logMark: string;
 }
 
-/** Every way in which the service makes a proposal, one run at a time across processes, and the dreams' schedule. */
+/** Makes proposals from dreams, guided edits and imports, one at a time across processes, and schedules the dreams. */
 export class Dreams {
-  private readonly signals: Signals;
+  private readonly signals: SignalFinder;
   private working?: DreamStatus["working"];
   private next?: Cron;
   private scheduling = false;
@@ -45,7 +45,7 @@ export class Dreams {
     private readonly memory: Memory,
     private readonly options: DreamOptions,
   ) {
-    this.signals = new Signals(memory.kb);
+    this.signals = new SignalFinder(memory.kb);
   }
 
   /** Starts the schedule, if it is enabled. */
@@ -54,20 +54,20 @@ export class Dreams {
     this.scheduleIn(this.options.schedule.startDelayMs);
   }
 
-  /** Schedules no more. A dream under way ends when the memory is closed. */
+  /** Stops the schedule. A dream under way ends when the memory is closed. */
   stop(): void {
     this.scheduling = false;
     this.next?.stop();
   }
 
   status(): DreamStatus {
-    const { kb, recall } = this.memory;
+    const { kb, cache } = this.memory;
     return {
       ...this.options.schedule,
       running: this.working !== undefined,
       working: this.working,
       nextRunAt: this.next?.isRunning() ? this.next.nextRun()?.toISOString() : undefined,
-      lastRun: this.lastRun ?? recall.get<DreamRun>("dream", "last", FOR_EVER_MS),
+      lastRun: this.lastRun ?? cache.get<DreamRun>("dream", "last", NO_EXPIRY_MS),
       pendingId: pendingProposal(kb.root)?.id,
     };
   }
@@ -79,11 +79,11 @@ export class Dreams {
 
   /** Checks for signals and, if there are any, dreams. It never throws: the outcome says what happened. */
   async dream(trigger: DreamRun["trigger"]): Promise<Outcome> {
-    const { kb, recall } = this.memory;
-    if (this.working === "dream") return this.busy();
+    const { kb, cache } = this.memory;
+    if (this.working === "dream") return this.busyOutcome();
     const startedAt = kb.now().toISOString();
     this.next?.stop();
-    const outcome = await this.alone("dream", () => this.dreamOnce(trigger)).catch(failure);
+    const outcome = await this.runExclusively("dream", () => this.dreamOnce(trigger)).catch(failedOutcome);
     const { ran, reason, error, traceId, proposal } = outcome;
     this.lastRun = {
       trigger,
@@ -98,7 +98,7 @@ export class Dreams {
       error,
     };
     this.scheduleIn(this.options.schedule.intervalMs);
-    await recall.set("dream", "last", this.lastRun);
+    await cache.set("dream", "last", this.lastRun);
     return outcome;
   }
 
@@ -107,8 +107,8 @@ export class Dreams {
     const { memory } = this;
     refuseInsideWorker(memory);
     if (guidance.mode === "maintain") {
-      const focus = guidance.focus?.trim() ? accept("focus", guidance.focus) : undefined;
-      return this.alone("maintain", async () => {
+      const focus = guidance.focus?.trim() ? checkAndRedact("focus", guidance.focus) : undefined;
+      return this.runExclusively("maintain", async () => {
         const { signals: all } = await this.signals.find();
         if (all.length === 0 && !focus) return { ran: false, reason: HEALTHY };
         const work = { kind: "maintain" as const, batch: batchOf(all), all, focus: focus?.text };
@@ -116,16 +116,19 @@ export class Dreams {
       });
     }
     const adding = guidance.mode === "add";
-    const { text, found } = adding ? accept("content", guidance.content) : accept("instruction", guidance.instruction);
-    const hint = adding && guidance.suggestedPath?.trim() ? accept("suggestedPath", guidance.suggestedPath) : undefined;
+    const { text, found } = adding
+      ? checkAndRedact("content", guidance.content)
+      : checkAndRedact("instruction", guidance.instruction);
+    const hint =
+      adding && guidance.suggestedPath?.trim() ? checkAndRedact("suggestedPath", guidance.suggestedPath) : undefined;
     const suggestedPath = hint && clip(oneLine(hint.text), 300);
     const request = { intent: guidance.mode, text, suggestedPath, remarks: remarksOn(found) };
-    return this.alone(guidance.mode, () => this.withWorker(() => guidedEdit(memory, request)));
+    return this.runExclusively(guidance.mode, () => this.withWorker(() => guidedEdit(memory, request)));
   }
 
   /** Stages an import. It needs no worker. */
   import(source: ImportSource, strategy: Strategy): Promise<Outcome> {
-    return this.alone("import", () => stageImport(this.memory.kb, source, strategy));
+    return this.runExclusively("import", () => stageImport(this.memory.kb, source, strategy));
   }
 
   private async dreamOnce(trigger: DreamRun["trigger"]): Promise<Outcome> {
@@ -140,53 +143,54 @@ export class Dreams {
     const current = new Set(all.map(({ key }) => key));
     const kept = (keys: string[]): string[] => keys.filter((key) => current.has(key) && !taken.includes(key));
     const answered = outcome.traceId !== undefined;
-    await this.memory.recall.set("dream", "past", {
+    await this.memory.cache.set("dream", "past", {
       left: [...kept(past.left), ...(answered && !outcome.ran ? taken : [])],
       failed: [...kept(past.failed), ...(outcome.error ? taken : [])],
       logMark: answered && batch.some(({ kind }) => kind === "activity") ? logMark : past.logMark,
-    } satisfies Past);
+    } satisfies DreamHistory);
     return outcome;
   }
 
   private async plan(trigger: DreamRun["trigger"]) {
-    const { kb, recall } = this.memory;
-    const past = recall.get<Past>("dream", "past", FOR_EVER_MS) ?? { left: [], failed: [], logMark: "" };
+    const { kb, cache } = this.memory;
+    const past = cache.get<DreamHistory>("dream", "past", NO_EXPIRY_MS) ?? { left: [], failed: [], logMark: "" };
     const { signals: all, logMark } = await this.signals.find(this.options.insights ? past.logMark : undefined);
     const declined = await findDeclined(kb);
-    // What has been tried goes to the back, oldest first. Only a person's request retries what was left alone.
+    // Untried signals go first, then those tried longest ago. Only a manual dream retries those that a worker left
+    // alone.
     const tried = new Map([...past.failed, ...past.left].map((key, i) => [key, i + 1]));
-    const resting = new Set(trigger === "scheduled" ? past.left : []);
+    const skipped = new Set(trigger === "scheduled" ? past.left : []);
     const open = all
-      .filter(({ key }) => !declined.signals.has(key) && !resting.has(key))
+      .filter(({ key }) => !declined.signals.has(key) && !skipped.has(key))
       .sort((a, b) => (tried.get(a.key) ?? 0) - (tried.get(b.key) ?? 0));
     return { all, batch: batchOf(open), declined, past, logMark };
   }
 
   /** Runs `work` unless another run is under way or a proposal waits. */
-  private async alone(working: DreamStatus["working"], work: () => Promise<Outcome>): Promise<Outcome> {
+  private async runExclusively(working: DreamStatus["working"], work: () => Promise<Outcome>): Promise<Outcome> {
     const { root } = this.memory.kb;
     const release = this.working ? undefined : tryLock(`${stateFolder(root)}/dream-lock`);
-    if (!release) return this.busy();
+    if (!release) return this.busyOutcome();
     this.working = working;
     try {
       refuseIfPending(root);
       return await work();
     } catch (error) {
       if (!(error instanceof PendingError)) throw error;
-      return failure(error);
+      return failedOutcome(error);
     } finally {
       this.working = undefined;
       release();
     }
   }
 
-  private busy(): Outcome {
+  private busyOutcome(): Outcome {
     const where = this.working ? "" : " in another Librarian process";
     return { ran: false, reason: `A proposal is being drafted${where}. Wait for it to finish.` };
   }
 
   private async withWorker(work: () => Promise<Outcome>): Promise<Outcome> {
-    return this.memory.harness ? work().catch(failure) : { ran: false, reason: NO_HARNESS };
+    return this.memory.harness ? work().catch(failedOutcome) : { ran: false, reason: NO_HARNESS };
   }
 
   private scheduleIn(delayMs: number | null): void {
@@ -198,7 +202,7 @@ export class Dreams {
   }
 }
 
-function failure(error: unknown): Outcome {
+function failedOutcome(error: unknown): Outcome {
   if (error instanceof PendingError) return { ran: false, reason: error.message, pendingId: error.pending.id };
   return { ran: false, reason: `No proposal was made. ${messageOf(error)}`, error: messageOf(error) };
 }

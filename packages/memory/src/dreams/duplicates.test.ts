@@ -2,9 +2,9 @@ import { expect, test } from "bun:test";
 import { toConcept } from "@librarian/bundle";
 import * as fc from "fast-check";
 import { concept } from "./dreams.fixture.ts";
-import { eachCandidate, findDuplicates, likenessOf } from "./duplicates.ts";
+import { eachCandidate, findDuplicates, fingerprintOf } from "./duplicates.ts";
 
-const likeness = (path, text) => likenessOf(toConcept(path, Buffer.from(text)));
+const likeness = (path, text) => fingerprintOf(toConcept(path, Buffer.from(text)));
 const pair = async (a, b) =>
   (await findDuplicates([likeness("/a/x.md", a), likeness("/b/x.md", b)])).map(({ by }) => by);
 const PROSE = "The billing job runs at night and retries each failed charge three times before it pages the owner";

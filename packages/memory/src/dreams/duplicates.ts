@@ -1,19 +1,19 @@
 import { posix } from "node:path";
 import type { Concept } from "@librarian/bundle";
 import { words } from "@librarian/search";
-import { paced } from "./pace.ts";
+import { forEachYielding } from "./for-each-yielding.ts";
 
 /** The share of their words that two concepts must have in common. */
-const OVERLAP = 0.65;
+const MIN_OVERLAP = 0.65;
 /** A body is compared by the word pairs with the lowest hashes, which two like texts mostly share. */
-const SAMPLE = 64;
-/** A body with fewer word pairs than this says too little to tell. */
-const FEWEST_PAIRS = 8;
-/** How many earlier concepts one word leads to. This is what keeps the work linear. */
-const NEIGHBOURS = 16;
+const SAMPLE_PAIRS = 64;
+/** A body with fewer word pairs than this is too short to compare. */
+const MIN_PAIRS = 8;
+/** How many earlier concepts with the same word a concept is compared with. The limit keeps the work linear. */
+const MAX_CANDIDATES_PER_WORD = 16;
 
 /** What a concept is compared by. */
-export interface Likeness {
+export interface Fingerprint {
   path: string;
   /** Sorted hashes of the words of its title and description, and of a sample of its body. */
   title: Uint32Array;
@@ -29,7 +29,7 @@ export interface Duplicate {
   by: "title" | "body";
 }
 
-export function likenessOf({ path, title, description, body, project }: Concept): Likeness {
+export function fingerprintOf({ path, title, description, body, project }: Concept): Fingerprint {
   const text = words(body);
   const pairs = hashes(text.slice(1).map((word, i) => `${text[i]} ${word}`));
   // Many folders hold a README.md; the name alone makes no two of them alike.
@@ -37,20 +37,20 @@ export function likenessOf({ path, title, description, body, project }: Concept)
   return {
     path,
     title: hashes(unnamed ? [] : words(`${title} ${description}`)),
-    body: pairs.slice(0, pairs.length < FEWEST_PAIRS ? 0 : SAMPLE),
+    body: pairs.slice(0, pairs.length < MIN_PAIRS ? 0 : SAMPLE_PAIRS),
     numbers: title.match(/\p{Nd}+/gu)?.join() ?? "",
     project,
   };
 }
 
 /** Pairs of concepts that look like one, likeliest first. Each concept is paired with its closest earlier one. */
-export async function findDuplicates(concepts: Likeness[]): Promise<Duplicate[]> {
+export async function findDuplicates(concepts: Fingerprint[]): Promise<Duplicate[]> {
   const best = new Map<string, Duplicate>();
   for (const by of ["title", "body"] as const) {
     await eachCandidate(concepts, by, (earlier, later) => {
       if (differ(earlier.numbers, later.numbers) || differ(earlier.project, later.project)) return;
       const overlap = jaccard(earlier[by], later[by]);
-      if (overlap < OVERLAP || overlap <= (best.get(later.path)?.overlap ?? 0)) return;
+      if (overlap < MIN_OVERLAP || overlap <= (best.get(later.path)?.overlap ?? 0)) return;
       best.set(later.path, { paths: [earlier.path, later.path], overlap, by });
     });
   }
@@ -59,28 +59,28 @@ export async function findDuplicates(concepts: Likeness[]): Promise<Duplicate[]>
 
 /** Prefix filtering: two sets that overlap enough must share one of the rarest few words of each. */
 export async function eachCandidate(
-  concepts: Likeness[],
+  concepts: Fingerprint[],
   by: Duplicate["by"],
-  compare: (earlier: Likeness, later: Likeness) => void,
+  compare: (earlier: Fingerprint, later: Fingerprint) => void,
 ): Promise<void> {
   const counts = new Map<number, number>();
-  await paced(concepts, (concept) => {
+  await forEachYielding(concepts, (concept) => {
     for (const word of concept[by]) counts.set(word, (counts.get(word) ?? 0) + 1);
   });
-  const holders = new Map<number, Likeness[]>();
-  await paced(concepts, (concept) => {
+  const conceptsByWord = new Map<number, Fingerprint[]>();
+  await forEachYielding(concepts, (concept) => {
     const counted = Array.from(concept[by], (word) => ({ word, count: counts.get(word) ?? 0 }));
     const rarest = counted
       .sort((a, b) => a.count - b.count)
-      .slice(0, counted.length - Math.ceil(OVERLAP * counted.length) + 1);
-    const met = new Set<Likeness>();
+      .slice(0, counted.length - Math.ceil(MIN_OVERLAP * counted.length) + 1);
+    const candidates = new Set<Fingerprint>();
     for (const { word } of rarest.filter(({ count }) => count > 1)) {
-      const earlier = holders.get(word) ?? [];
-      for (const other of earlier) met.add(other);
-      if (earlier.push(concept) > NEIGHBOURS) earlier.shift();
-      holders.set(word, earlier);
+      const earlier = conceptsByWord.get(word) ?? [];
+      for (const other of earlier) candidates.add(other);
+      if (earlier.push(concept) > MAX_CANDIDATES_PER_WORD) earlier.shift();
+      conceptsByWord.set(word, earlier);
     }
-    for (const other of met) compare(other, concept);
+    for (const other of candidates) compare(other, concept);
   });
 }
 
@@ -89,9 +89,9 @@ function hashes(texts: string[]): Uint32Array {
   return Uint32Array.from(new Set(texts.map((text) => Bun.hash.xxHash32(text) >>> 1))).sort();
 }
 
-/** The share of their words that two sorted sets have in common, or 0 as soon as it cannot reach `OVERLAP`. */
+/** The share of their words that two sorted sets have in common, or 0 as soon as it cannot reach `MIN_OVERLAP`. */
 function jaccard(a: Uint32Array, b: Uint32Array): number {
-  const mostUnshared = ((1 - OVERLAP) * Math.min(a.length, b.length)) / OVERLAP + 1;
+  const mostUnshared = ((1 - MIN_OVERLAP) * Math.min(a.length, b.length)) / MIN_OVERLAP + 1;
   let shared = 0;
   for (let i = 0, j = 0; i < a.length && j < b.length; ) {
     if (i + j - 2 * shared > mostUnshared) return 0;

@@ -1,14 +1,13 @@
 import { Draft } from "@librarian/bundle";
 import { propose } from "@librarian/bundle/proposals";
-import { instant } from "@librarian/okf";
-import { fill, layoutOf, passagesOf } from "../prompt.ts";
+import { dateOf, fillTemplate, layoutOf, passagesOf } from "../prompt.ts";
 import type { Memory } from "../types.ts";
-import { summaryOf, unchanged } from "./consolidate.ts";
+import { summaryOf, unchangedOutcome } from "./consolidate.ts";
 import template from "./prompts/guided.md" with { type: "text" };
 import type { Outcome } from "./types.ts";
 
 /** What a person wants added or corrected, already checked and redacted. */
-export interface Request {
+export interface GuidedRequest {
   intent: "add" | "update";
   text: string;
   suggestedPath?: string;
@@ -16,14 +15,24 @@ export interface Request {
 }
 
 /** Has a worker draft a person's addition or correction, and stores it as a proposal. The inbox is not involved. */
-export async function guidedEdit(memory: Memory, { intent, text, suggestedPath, remarks }: Request): Promise<Outcome> {
+export async function guidedEdit(
+  memory: Memory,
+  { intent, text, suggestedPath, remarks }: GuidedRequest,
+): Promise<Outcome> {
   const { kb, actor } = memory;
   const draft = new Draft(kb, { access: "proposal" });
   const prompt = async (): Promise<string> => {
-    const passages = passagesOf((await kb.search({ text: text.slice(0, 2000), limit: 8 })).hits, 9000);
+    const { hits } = await kb.search({ text: text.slice(0, 2000), limit: 8 });
+    const passages = passagesOf(hits, 9000);
     for (const { path } of passages) draft.seen.add(path);
-    const [today, layout] = [instant(kb.now()).slice(0, 10), layoutOf(await kb.inventory())];
-    return fill(template, { today, layout, passages, request: { intent, suggested_path: suggestedPath, text } });
+    const today = dateOf(kb.now());
+    const layout = layoutOf(await kb.inventory());
+    return fillTemplate(template, {
+      today,
+      layout,
+      passages,
+      request: { intent, suggested_path: suggestedPath, text },
+    });
   };
   const { turn, trace } = await memory.workers.run({ kind: intent, input: text, draft, prompt });
   const summary = summaryOf(turn.text);
@@ -36,5 +45,5 @@ export async function guidedEdit(memory: Memory, { intent, text, suggestedPath, 
     sessionId: turn.sessionId,
     edits: (await draft.close(actor, summary)).edits,
   });
-  return proposal ? { ran: true, proposal, traceId: trace.id } : unchanged(summary, trace.id);
+  return proposal ? { ran: true, proposal, traceId: trace.id } : unchangedOutcome(summary, trace.id);
 }

@@ -9,7 +9,8 @@ export function readSchedule(settings: { DREAM_INTERVAL?: string; DREAM_START_DE
   const startDelay = settings.DREAM_START_DELAY?.trim() || "10m";
   const errors: string[] = [];
   const read = (name: string, text: string, shortest: string): number | null => {
-    const [ms, least] = [parseDuration(text) ?? Number.NaN, parseDuration(shortest) ?? 0];
+    const ms = parseDuration(text) ?? Number.NaN;
+    const least = parseDuration(shortest) ?? 0;
     if (ms < least) errors.push(`${name}=${text} is below the minimum, so ${shortest} is used.`);
     if (ms <= LONGEST_MS) return Math.max(ms, least);
     errors.push(

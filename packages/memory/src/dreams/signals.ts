@@ -4,8 +4,8 @@ import { type Entry, isInbox, isPlaybookOrBook, type KnowledgeBase, linksIn, wan
 import { isProposalEntry } from "@librarian/bundle/proposals";
 import { type LogEntry, outline } from "@librarian/okf";
 import { conceptAt } from "../query/citations.ts";
-import { type Duplicate, findDuplicates, type Likeness, likenessOf } from "./duplicates.ts";
-import { paced } from "./pace.ts";
+import { type Duplicate, type Fingerprint, findDuplicates, fingerprintOf } from "./duplicates.ts";
+import { forEachYielding } from "./for-each-yielding.ts";
 import type { Signal, SignalKind } from "./types.ts";
 
 /** A concept is oversized from this many characters of body, or this many first-level headings. */
@@ -13,8 +13,8 @@ const OVERSIZED = { characters: 6000, headings: 6 };
 /** An overview is worth a look after this many log entries within this many days. */
 const ACTIVITY = { entries: 5, days: 30, shown: 12 };
 
-/** What has to be read from a concept's file. */
-interface Shape extends Likeness {
+/** What signals need from a concept's file, beyond what the index holds. */
+interface Measurement extends Fingerprint {
   hash: string;
   characters: number;
   headings: number;
@@ -27,9 +27,9 @@ export interface Findings {
 }
 
 /** Finds what a dream could work on. It reads a concept once, and again only when that has changed. */
-export class Signals {
-  private shapes = new Map<string, Shape>();
-  private compared?: { shapes: Shape[]; duplicates: Promise<Duplicate[]> };
+export class SignalFinder {
+  private measurements = new Map<string, Measurement>();
+  private compared?: { measurements: Measurement[]; duplicates: Promise<Duplicate[]> };
 
   constructor(private readonly kb: KnowledgeBase) {}
 
@@ -37,12 +37,13 @@ export class Signals {
   async find(activitySince?: string): Promise<Findings> {
     const { kb } = this;
     const entries = new Map((await kb.find()).map((entry) => [entry.path, entry]));
-    const [inventory, stale] = [await kb.inventory(), await kb.stale()];
+    const inventory = await kb.inventory();
+    const stale = await kb.stale();
     const conflicts = new Set(inventory.conflicts);
     const isLive = ({ path, types, status }: Entry): boolean =>
       !isInbox(path) && !isPlaybookOrBook(types) && !conflicts.has(path) && status !== "deprecated";
     const notes = new Map([...entries].filter(([, entry]) => isLive(entry)));
-    const shapes = await this.measure(notes);
+    const measurements = await this.measure(notes);
     const sourceHashes = await kb.withIndex((index) =>
       stale.map(({ path }) => index.citations(path).map(({ resource }) => kb.sources.hash(resource, path))),
     );
@@ -56,7 +57,7 @@ export class Signals {
     for (const path of inventory.inbox.toSorted((a, b) => dateOf(a).localeCompare(dateOf(b)))) {
       add("inbox", [path], `${path} has not been filed.`);
     }
-    for (const { paths, overlap, by } of await this.duplicatesAmong(shapes)) {
+    for (const { paths, overlap, by } of await this.duplicatesAmong(measurements)) {
       const part = by === "title" ? "titles and descriptions" : "texts";
       add(
         "duplicate",
@@ -76,7 +77,7 @@ export class Signals {
     for (const path of inventory.orphans.filter((path) => notes.has(path))) {
       add("orphan", [path], `${path} has no link in or out.`);
     }
-    for (const { path, characters, headings } of shapes.toSorted((a, b) => b.characters - a.characters)) {
+    for (const { path, characters, headings } of measurements.toSorted((a, b) => b.characters - a.characters)) {
       if (characters >= OVERSIZED.characters)
         add("oversized", [path], `${path} has ${plural(characters, "character")}.`);
       else if (headings >= OVERSIZED.headings) add("oversized", [path], `${path} has ${headings} top-level headings.`);
@@ -92,13 +93,16 @@ export class Signals {
         `${active.length} recent changes may deserve an overview: ${clip(paths.join(", "), 1200)}.`,
       );
     }
-    return { signals, logMark: log[0] ? markOf(log[0]) : "" };
+    return { signals, logMark: log[0] ? logMarkOf(log[0]) : "" };
   }
 
-  /** The notes that each new log entry links to. A proposal's own entries do not count, or dreams would beget dreams. */
+  /**
+   * The notes that each new log entry links to. A proposal's entries are left out, so that one dream does not cause
+   * the next.
+   */
   private activity(log: LogEntry[], since: string, notes: Map<string, Entry>): string[][] {
     const oldest = new Date(this.kb.now().getTime() - ACTIVITY.days * 86_400_000).toISOString().slice(0, 10);
-    const seen = log.findIndex((entry) => markOf(entry) === since);
+    const seen = log.findIndex((entry) => logMarkOf(entry) === since);
     return log
       .slice(0, seen < 0 ? undefined : seen)
       .filter(({ date, text }) => date >= oldest && !isProposalEntry(text))
@@ -107,36 +111,39 @@ export class Signals {
       .filter((paths) => paths.length > 0);
   }
 
-  /** Compared again only when a concept has changed. */
-  private duplicatesAmong(shapes: Shape[]): Promise<Duplicate[]> {
+  /** The duplicates among these concepts. The last result is reused if none has changed. */
+  private duplicatesAmong(measurements: Measurement[]): Promise<Duplicate[]> {
     const last = this.compared;
-    if (last?.shapes.length === shapes.length && last.shapes.every((shape, i) => shape === shapes[i]))
+    if (
+      last?.measurements.length === measurements.length &&
+      last.measurements.every((measurement, i) => measurement === measurements[i])
+    )
       return last.duplicates;
-    this.compared = { shapes, duplicates: findDuplicates(shapes) };
+    this.compared = { measurements, duplicates: findDuplicates(measurements) };
     return this.compared.duplicates;
   }
 
-  private async measure(notes: Map<string, Entry>): Promise<Shape[]> {
-    const shapes = new Map<string, Shape>();
-    await paced(notes.values(), ({ path, hash }) => {
-      const known = this.shapes.get(path);
-      const shape = known?.hash === hash ? known : this.shapeOf(path);
-      if (shape) shapes.set(path, shape);
+  private async measure(notes: Map<string, Entry>): Promise<Measurement[]> {
+    const measurements = new Map<string, Measurement>();
+    await forEachYielding(notes.values(), ({ path, hash }) => {
+      const known = this.measurements.get(path);
+      const measurement = known?.hash === hash ? known : this.measureFile(path);
+      if (measurement) measurements.set(path, measurement);
     });
-    this.shapes = shapes;
-    return [...shapes.values()];
+    this.measurements = measurements;
+    return [...measurements.values()];
   }
 
-  private shapeOf(path: string): Shape | undefined {
+  private measureFile(path: string): Measurement | undefined {
     const concept = conceptAt(this.kb, path);
     if (!concept) return undefined;
     const { body, hash } = concept;
     const mayHaveMany = (body.match(/^ {0,3}(?:#\s|=)/gm)?.length ?? 0) >= OVERSIZED.headings;
     const headings = mayHaveMany ? outline(body).headings.filter(({ level }) => level === 1).length : 0;
-    return { ...likenessOf(concept), hash, characters: body.trim().length, headings };
+    return { ...fingerprintOf(concept), hash, characters: body.trim().length, headings };
   }
 }
 
-function markOf({ date, text }: LogEntry): string {
+function logMarkOf({ date, text }: LogEntry): string {
   return sha256(date + text).slice(0, 16);
 }

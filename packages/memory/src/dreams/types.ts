@@ -10,7 +10,7 @@ export interface Signal {
   /** One sentence, for the worker and for the reviewer. */
   reason: string;
   paths: string[];
-  /** The same for as long as the finding and its files are. */
+  /** Identifies the signal. It changes when the finding or one of its files does. */
   key: string;
 }
 
@@ -24,7 +24,7 @@ export type Guidance =
 export interface Outcome extends Staged {
   /** Set when the worker failed. */
   error?: string;
-  /** The proposal that stood in the way. */
+  /** The pending proposal that kept this run from starting. */
   pendingId?: string;
   traceId?: string;
 }

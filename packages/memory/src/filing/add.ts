@@ -6,20 +6,20 @@ import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { type ChangeHeader, Draft, HASH_KEY, type KnowledgeBase, normalizePath } from "@librarian/bundle";
 import type { Fields } from "@librarian/okf";
-import { accept, lines, redactionNote, refuseInsideWorker } from "../input.ts";
+import { checkAndRedact, lines, redactionNote, refuseInsideWorker } from "../input.ts";
 import { conceptAt } from "../query/citations.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
-import { earlierFiling, type Filing, file } from "./filing.ts";
+import { earlierFiling, type Filing, startFiling } from "./filing.ts";
 import { type Note, notePath, printNote } from "./inbox.ts";
 
-interface Common {
+interface WriteOptions {
   project?: string;
-  /** False replies as soon as the words are safe. */
+  /** If false, the call replies as soon as the note is in the inbox, without waiting for a worker. */
   wait?: boolean;
 }
 
-export interface Addition extends Common {
+export interface Addition extends WriteOptions {
   content: string;
   suggestedPath?: string;
   /** Concepts, headings, local files or URLs that the fact comes from. */
@@ -29,7 +29,7 @@ export interface Addition extends Common {
 }
 
 /** Either `instruction`, or `path`, `old` and `new`. */
-export interface Update extends Common {
+export interface Update extends WriteOptions {
   instruction?: string;
   path?: string;
   old?: string;
@@ -37,7 +37,7 @@ export interface Update extends Common {
 }
 
 export interface WriteReply extends Reply {
-  /** `filed`: in its place. `filing`: in the inbox, with a worker on it. `inbox`: in the inbox until later. */
+  /** `filed`: stored in a concept. `filing`: in the inbox, and a worker is filing it. `inbox`: left for a later run. */
   state: "filed" | "filing" | "inbox";
   /** The inbox note, while there is one. */
   note?: string;
@@ -55,7 +55,7 @@ const MAX_BACKLOG = 50;
 /** Saves a caller's words in the inbox, then has a worker file them. */
 export async function add(memory: Memory, addition: Addition, waiting: Waiting = {}): Promise<WriteReply> {
   refuseInsideWorker(memory);
-  const { text, found } = accept("content", addition.content);
+  const { text, found } = checkAndRedact("content", addition.content);
   const named = (addition.sources ?? []).map((source) => redact(source));
   const sources = named.map((source) => sourceEntry(memory.kb, source.text.trim(), addition.folders));
   const note = { intent: "add" as const, text, sources, ...hints(addition.project, addition.suggestedPath) };
@@ -64,27 +64,27 @@ export async function add(memory: Memory, addition: Addition, waiting: Waiting =
     ({ resource }) => `${resource} is no concept or file, so changes to it are not followed.`,
   );
   const redacted = [...found, ...named.flatMap((source) => source.found)];
-  return remember(memory, note, { redacted, warnings, wait: addition.wait }, waiting);
+  return saveAndFile(memory, note, { redacted, warnings, wait: addition.wait }, waiting);
 }
 
-/** Corrects the bundle: exactly and at once, or by an instruction that takes the way of an addition. */
+/** Replaces exact text at once, or saves an instruction in the inbox for a worker to carry out. */
 export async function update(memory: Memory, request: Update, waiting: Waiting = {}): Promise<WriteReply> {
   refuseInsideWorker(memory);
   const { instruction, path, old, new: replacement } = request;
   if (path && old && replacement !== undefined)
-    return written(correct(memory, path, old, replacement, instruction), waiting);
+    return waitForWrite(replaceExactText(memory, path, old, replacement, instruction), waiting);
   if (old || replacement || !instruction) {
     throw new UserError("Give either instruction, or all three of path, old and new.");
   }
-  const { text, found } = accept("instruction", instruction);
+  const { text, found } = checkAndRedact("instruction", instruction);
   const note = { intent: "update" as const, text, ...hints(request.project, path) };
-  return remember(memory, note, { redacted: found, warnings: [], wait: request.wait }, waiting);
+  return saveAndFile(memory, note, { redacted: found, warnings: [], wait: request.wait }, waiting);
 }
 
-async function remember(
+async function saveAndFile(
   memory: Memory,
   note: Note,
-  { redacted, warnings, wait = true }: Pick<WriteReply, "redacted" | "warnings"> & Common,
+  { redacted, warnings, wait = true }: Pick<WriteReply, "redacted" | "warnings"> & WriteOptions,
   waiting: Waiting,
 ): Promise<WriteReply> {
   const { kb, actor, harness, jobs } = memory;
@@ -96,10 +96,10 @@ async function remember(
     const edits = [{ path, before: null, after: printNote(note, actor, kb.now()) }];
     return { capture: await commit({ actor, summary: "Captured a note", edits }) };
   });
-  const { earlier, capture } = await written(capturing, waiting);
+  const { earlier, capture } = await waitForWrite(capturing, waiting);
   const known = { redacted, warnings: [...warnings, ...(capture?.warnings ?? [])] };
   const inInbox = (state: WriteReply["state"], why: string): WriteReply =>
-    reply(`Saved as ${path}, where search finds it now. ${why}`, {
+    writeReply(`Saved as ${path}, where search finds it now. ${why}`, {
       state,
       note: path,
       files: [],
@@ -108,15 +108,15 @@ async function remember(
     });
 
   const later = "It stays in the inbox until a later turn or memory_maintain files it.";
-  if (earlier) return filed(earlier, known, "Already stored. ");
+  if (earlier) return filedReply(earlier, known, "Already stored. ");
   if (!harness) return inInbox("inbox", `It stays in the inbox. ${NO_HARNESS}`);
   if ((!wait && !memory.resident) || jobs.running >= MAX_BACKLOG) return inInbox("inbox", later);
-  const filing = await file(memory, path, wait ? waiting : { deadline: 0 });
+  const filing = await startFiling(memory, path, wait ? waiting : { deadline: 0 });
   if (!filing) return inInbox("filing", "A worker is filing it. There is no need to send it again.");
-  return filing.state === "kept" ? inInbox("inbox", `${later} ${filing.reason}`) : filed(filing, known);
+  return filing.state === "kept" ? inInbox("inbox", `${later} ${filing.reason}`) : filedReply(filing, known);
 }
 
-async function correct(
+async function replaceExactText(
   memory: Memory,
   path: string,
   old: string,
@@ -124,7 +124,7 @@ async function correct(
   instruction?: string,
 ): Promise<WriteReply> {
   const { kb, actor } = memory;
-  const { text, found } = given.trim() ? accept("new", given) : { text: given, found: [] };
+  const { text, found } = given.trim() ? checkAndRedact("new", given) : { text: given, found: [] };
   const summary = redact(instruction?.trim() || "Corrected exact text").text;
   const { id, files, warnings } = await kb.locked(async (commit) => {
     const draft = new Draft(kb, { access: "caller" });
@@ -132,16 +132,16 @@ async function correct(
     return commit(await draft.close(actor, summary), { merge: true });
   });
   const outcome = { state: "filed" as const, files, redacted: found, warnings };
-  if (files.length === 0) return reply("Nothing changed: old and new are the same.", outcome);
-  return reply(`Corrected ${files[0]?.path} (change ${id}).`, { ...outcome, changeId: id });
+  if (files.length === 0) return writeReply("Nothing changed: old and new are the same.", outcome);
+  return writeReply(`Corrected ${files[0]?.path} (change ${id}).`, { ...outcome, changeId: id });
 }
 
-function filed(filing: Filing, known: Pick<WriteReply, "redacted" | "warnings">, lead = ""): WriteReply {
+function filedReply(filing: Filing, known: Pick<WriteReply, "redacted" | "warnings">, lead = ""): WriteReply {
   if (filing.state === "kept") throw new Error("Only a filed note has an outcome to report.");
   const { summary, files, changeId, traceId } = filing;
   const warnings = [...new Set([...known.warnings, ...filing.warnings])];
   const text = lines(lead + summary, changeId && printFiles(files, changeId));
-  return reply(text, { state: "filed", files, changeId, traceId, redacted: known.redacted, warnings });
+  return writeReply(text, { state: "filed", files, changeId, traceId, redacted: known.redacted, warnings });
 }
 
 /** What a change did, on one line. */
@@ -150,19 +150,19 @@ export function printFiles(files: ChangeHeader["files"], id: string): string {
   return `Change ${id}: ${clip(done.join(", "), 2000) || "removed the inbox note"}.`;
 }
 
-function reply(text: string, fields: Omit<WriteReply, "text">): WriteReply {
+function writeReply(text: string, fields: Omit<WriteReply, "text">): WriteReply {
   return { text: lines(text, redactionNote(fields.redacted), ...fields.warnings), ...fields };
 }
 
 /** Waits for a write, which is slow only while another process holds the bundle. It is never given less than 5 s. */
-async function written<T>(write: Promise<T>, { deadline }: Waiting): Promise<T> {
+async function waitForWrite<T>(write: Promise<T>, { deadline }: Waiting): Promise<T> {
   const result = await within(write, { deadline: deadline && Math.max(deadline, Date.now() + 5000) });
   if (result === undefined)
     throw new UserError("The bundle is busy, so this is not saved yet. Make the same call again.");
   return result;
 }
 
-/** These only guide the worker, so a poor one is no reason to lose the caller's words. */
+/** Hints for the worker. A long or malformed one is tidied rather than refused, so that the note is still saved. */
 function hints(project?: string, suggestedPath?: string): Pick<Note, "project" | "suggestedPath"> {
   const tidy = (hint?: string): string | undefined => (hint ? clip(oneLine(redact(hint).text), 300) : undefined);
   return { project: tidy(project), suggestedPath: tidy(suggestedPath) };

@@ -44,7 +44,7 @@ export function citationsIn(reply: string, draft: Draft): Citations {
   };
 }
 
-/** The concept at a path that a model or a cache gave, which may be any text. */
+/** The concept at a path, or null. It never throws, so the path may be any text that a model or a cache gave. */
 export function conceptAt(kb: KnowledgeBase, path: string): Concept | null {
   try {
     return kb.read(path);

@@ -5,13 +5,13 @@ import { clip } from "@librarian/base/text";
 import { type ConceptHit, Draft, isPlaybookOrBook, marksOf, printHits } from "@librarian/bundle";
 import { instant } from "@librarian/okf";
 import { meaningNote } from "@librarian/search";
-import { fileAbandoned } from "../filing/filing.ts";
-import { accept, lines, redactionNote, refuseInsideWorker } from "../input.ts";
-import { fill, fit, passagesOf } from "../prompt.ts";
+import { fileLeftoverNotes } from "../filing/filing.ts";
+import { checkAndRedact, lines, redactionNote, refuseInsideWorker } from "../input.ts";
+import type { ConceptVersion } from "../outcome-cache.ts";
+import { dateOf, fillTemplate, fitInPrompt, passagesOf } from "../prompt.ts";
 import { beginTrace, type Trace } from "../trace.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
-import type { Witness } from "./answer-cache.ts";
 import { type Citations, citationsIn, conceptAt } from "./citations.ts";
 import { indexed } from "./lookup.ts";
 import template from "./query.md" with { type: "text" };
@@ -39,8 +39,9 @@ interface Answer extends Question, Citations {
   text: string;
   layer: Trace["layer"];
   traceId: string;
-  witnesses: Witness[];
-  /** The bundle's, when the turn ended. */
+  /** The versions of the cited concepts. The cache file stores them under this name. */
+  witnesses: ConceptVersion[];
+  /** The bundle's fingerprint when the turn ended. */
   fingerprint: string;
 }
 
@@ -49,67 +50,74 @@ const MAX_ANSWER_CHARS = 30_000;
 /** Answers from the exact cache, else by a worker, else with the best passages. */
 export async function query(memory: Memory, asked: Question, waiting: Waiting = {}): Promise<QueryReply> {
   refuseInsideWorker(memory);
-  const { text: question, found } = accept("question", asked.question);
+  const { text: question, found } = checkAndRedact("question", asked.question);
   const request = { question, project: asked.project };
-  const noted = (reply: QueryReply): QueryReply => ({ ...reply, text: lines(reply.text, redactionNote(found)) });
+  const withRedactionNote = (reply: QueryReply): QueryReply => ({
+    ...reply,
+    text: lines(reply.text, redactionNote(found)),
+  });
   const fingerprint = await indexed(memory.kb.fingerprint(), waiting);
-  const { harness, recall, jobs } = memory;
-  if (!harness) return noted(await passages(memory, request, `These are the best passages. ${NO_HARNESS}`));
+  const { harness, cache, jobs } = memory;
+  if (!harness)
+    return withRedactionNote(await passagesReply(memory, request, `These are the best passages. ${NO_HARNESS}`));
 
-  const subject = [harness.backend, harness.identity(), request.project ?? "", normalise(question)];
+  const subject = [harness.backend, harness.identity(), request.project ?? "", normaliseQuestion(question)];
   const key = sha256(JSON.stringify([fingerprint, ...subject]));
-  const cached = recall.get<Answer>("answer", key, memory.cacheMs);
-  if (cached && recall.stillHold(cached.witnesses)) {
+  const cached = cache.get<Answer>("answer", key, memory.cacheMs);
+  if (cached && cache.areCurrent(cached.witnesses)) {
     beginTrace(memory.kb, harness, "query", question)({ layer: "cache", given: cached.cited, answer: cached.text });
-    return noted(answered(memory, cached, "cache"));
+    return withRedactionNote(answerReply(memory, cached, "cache"));
   }
 
   try {
-    const work = (job: Job): Promise<Answer> => ask(memory, request, { fingerprint, key }, job);
+    const work = (job: Job): Promise<Answer> => askWorker(memory, request, { fingerprint, key }, job);
     const join = (): Promise<Answer | undefined> =>
       jobs.join(`query ${JSON.stringify(subject)}`, waiting, "shared", work);
     let answer = await join();
-    // An outcome that waited to be collected may have been overtaken by an edit.
+    // The bundle may have changed while the answer waited to be collected. If so, ask again.
     if (answer && answer.fingerprint !== (await memory.kb.fingerprint())) answer = await join();
-    if (answer) return noted(answered(memory, answer, answer.layer));
+    if (answer) return withRedactionNote(answerReply(memory, answer, answer.layer));
     const why =
       "The worker is still answering: ask the same question again to get its answer. Meanwhile, the best passages.";
-    return noted({ ...(await passages(memory, request, why)), pending: true });
+    return withRedactionNote({ ...(await passagesReply(memory, request, why)), pending: true });
   } catch (failure) {
     const error = messageOf(failure);
-    return noted({
-      ...(await passages(memory, request, `The worker failed, so these are the best passages. ${error}`)),
+    return withRedactionNote({
+      ...(await passagesReply(memory, request, `The worker failed, so these are the best passages. ${error}`)),
       error,
     });
   }
 }
 
-async function ask(
+async function askWorker(
   memory: Memory,
   request: Question,
   at: { fingerprint: string; key: string },
   job: Job,
 ): Promise<Answer> {
-  const { kb, recall } = memory;
+  const { kb, cache } = memory;
   const draft = new Draft(kb, { access: "read" });
   const prompt = (): Promise<string> => firstPrompt(memory, request, draft);
   const { turn, trace } = await memory.workers.run({ kind: "query", input: request.question, draft, prompt, ...job });
   const text = clip(turn.text.trim(), MAX_ANSWER_CHARS);
   const citations = citationsIn(text, draft);
-  const witnesses = recall.witness(citations.cited);
+  const witnesses = cache.versionsOf(citations.cited);
   const fingerprint = await kb.fingerprint();
   const answer = { ...request, ...citations, text, layer: trace.layer, traceId: trace.id, witnesses, fingerprint };
-  const sound = citations.missing.length + citations.unseen.length === 0;
-  if (sound && (memory.cacheMs || memory.hotMs) && fingerprint === at.fingerprint) {
-    await recall.set("answer", at.key, { ...answer, question: clip(answer.question, 500) });
+  const citationsAreValid = citations.missing.length + citations.unseen.length === 0;
+  if (citationsAreValid && (memory.cacheMs || memory.hotMs) && fingerprint === at.fingerprint) {
+    await cache.set("answer", at.key, { ...answer, question: clip(answer.question, 500) });
   }
-  if (memory.resident) fileAbandoned(memory);
+  if (memory.resident) fileLeftoverNotes(memory);
   return answer;
 }
 
-/** The best passages and the hot set, so that one model request can be enough. At most 21,000 characters. */
+/**
+ * The best passages, with recent changes and answers, so that one model request can be enough. At most 21,000
+ * characters.
+ */
 async function firstPrompt(
-  { kb, recall, hotMs }: Memory,
+  { kb, cache, hotMs }: Memory,
   { question, project }: Question,
   draft: Draft,
 ): Promise<string> {
@@ -126,19 +134,21 @@ async function firstPrompt(
       state: marksOf(concept, kb.staleness(concept)),
       text: clip(concept.body.trim(), 700),
     }));
-  const earlier = recall
+  const earlier = cache
     .recent<Answer>("answer", hotMs, 10)
-    .filter((answer) => answer.project === project && answer.cited.length > 0 && recall.stillHold(answer.witnesses))
+    .filter((answer) => answer.project === project && answer.cited.length > 0 && cache.areCurrent(answer.witnesses))
     .map((answer) => ({ question: answer.question, answer: clip(answer.text, 700), cited: answer.cited.slice(0, 8) }));
-  const [passages, changes, answers] = [passagesOf(hits, 12_000), fit(recent, 3500), fit(earlier, 2500)];
+  const passages = passagesOf(hits, 12_000);
+  const changes = fitInPrompt(recent, 3500);
+  const answers = fitInPrompt(earlier, 2500);
   for (const { path } of [...passages, ...changes]) draft.seen.add(path);
   for (const path of answers.flatMap(({ cited }) => cited)) draft.seen.add(path);
-  const today = instant(now).slice(0, 10);
-  return fill(template, { today, project: project ?? null, passages, changes, answers, question });
+  const today = dateOf(now);
+  return fillTemplate(template, { today, project: project ?? null, passages, changes, answers, question });
 }
 
-/** Sources are described as they are now, so that a cached answer learns of one that has gone stale. */
-function answered({ kb }: Memory, answer: Answer, layer: QueryReply["layer"]): QueryReply {
+/** The reply for an answer. Its sources are read again, so that a cached answer shows which have gone stale since. */
+function answerReply({ kb }: Memory, answer: Answer, layer: QueryReply["layer"]): QueryReply {
   const sources = answer.cited.slice(0, 15).flatMap((path) => conceptAt(kb, path) ?? []);
   const text = lines(
     `${answer.text}\n`,
@@ -152,14 +162,14 @@ function answered({ kb }: Memory, answer: Answer, layer: QueryReply["layer"]): Q
   return { text, layer, answer: answer.text, sources: answer.cited, flagged, pending: false, traceId: answer.traceId };
 }
 
-async function passages({ kb }: Memory, { question, project }: Question, why: string): Promise<QueryReply> {
+async function passagesReply({ kb }: Memory, { question, project }: Question, why: string): Promise<QueryReply> {
   const { hits, meaning } = await kb.search({ text: question, limit: 5, project });
   const listed = printHits(hits, question, 900) || "No passage matches. Try other words with memory_search.";
   const text = lines(`${listed}\n`, why, meaningNote(meaning), "[layer: passages]");
   return { text, layer: "passages", sources: hits.map((hit: ConceptHit) => hit.path), flagged: [], pending: false };
 }
 
-function normalise(question: string): string {
+function normaliseQuestion(question: string): string {
   return question
     .normalize("NFC")
     .toLowerCase()

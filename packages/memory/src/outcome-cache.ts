@@ -1,20 +1,27 @@
 import type { Database } from "bun:sqlite";
 import { CacheFile, isDamaged, type KnowledgeBase } from "@librarian/bundle";
 
-/** The most that is kept of each kind. */
+/** How many entries of each kind are kept. */
 const KEPT = 1000;
 
-/** `answer`: a query's. `filing`: what became of an inbox note. `attempts`: how often a worker has had a path. `dream`: the last one. */
+/**
+ * - `answer`: a query's answer.
+ * - `filing`: what became of an inbox note.
+ * - `attempts`: how many times a worker has been given a path.
+ * - `dream`: the last dream, and the signals that earlier dreams tried.
+ */
 type Kind = "answer" | "filing" | "attempts" | "dream";
 
-/** A concept as it was when something was concluded from it. */
-export interface Witness {
+/** The hash that a concept had when an outcome was cached, or null if it did not exist. */
+export interface ConceptVersion {
   path: string;
   hash: string | null;
 }
 
-/** Recent outcomes, shared between processes. It is a cache: whatever goes wrong with it is a miss. */
-export class Recall {
+/**
+ * Recent outcomes, shared between processes. It never throws: a failed read is a miss, and a failed write is dropped.
+ */
+export class OutcomeCache {
   private file?: CacheFile;
 
   constructor(private readonly kb: KnowledgeBase) {}
@@ -48,8 +55,8 @@ export class Recall {
     }
   }
 
-  /** The present state of concepts, to hold against the disk later. */
-  witness(paths: string[]): Witness[] {
+  /** The current versions of these concepts. Store them with an outcome, and check them later with `areCurrent`. */
+  versionsOf(paths: string[]): ConceptVersion[] {
     return paths.map((path) => {
       try {
         return { path, hash: this.kb.read(path)?.hash ?? null };
@@ -59,8 +66,10 @@ export class Recall {
     });
   }
 
-  stillHold(witnesses: Witness[]): boolean {
-    return this.witness(witnesses.map(({ path }) => path)).every(({ hash }, i) => hash === witnesses[i]?.hash);
+  /** Whether none of these concepts has changed since `versionsOf`. */
+  areCurrent(versions: ConceptVersion[]): boolean {
+    const current = this.versionsOf(versions.map(({ path }) => path));
+    return current.every(({ hash }, i) => hash === versions[i]?.hash);
   }
 
   close(): void {
