@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { approveProposal, listProposals, rejectProposal, rollBackProposal } from "@librarian/bundle/proposals";
 import { fromExport } from "@librarian/bundle/transfer";
 import { eventually, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
-import { claimNotes } from "../filing/inbox.ts";
+import { claimNotes } from "../filing/claims.ts";
 import { concept, DUPLICATES, HEALTHY, MERGE, openDreams } from "./dreams.fixture.ts";
 import { Dreams, readSchedule } from "./index.ts";
 

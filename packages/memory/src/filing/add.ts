@@ -1,17 +1,14 @@
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { UserError } from "@librarian/base/errors";
 import { type Waiting, within } from "@librarian/base/jobs";
 import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
-import { type ChangeHeader, Draft, HASH_KEY, type KnowledgeBase, normalizePath } from "@librarian/bundle";
-import type { Fields } from "@librarian/okf";
+import { type ChangeHeader, Draft, HASH_KEY } from "@librarian/bundle";
 import { checkAndRedact, lines, redactionNote, refuseInsideWorker } from "../input.ts";
-import { conceptAt } from "../query/citations.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { earlierFiling, type Filing, startFiling } from "./filing.ts";
 import { type Note, notePath, printNote } from "./inbox.ts";
+import { type SourceFolders, sourceEntry } from "./sources.ts";
 
 interface WriteOptions {
   project?: string;
@@ -24,8 +21,7 @@ export interface Addition extends WriteOptions {
   suggestedPath?: string;
   /** Concepts, headings, local files or URLs that the fact comes from. */
   sources?: string[];
-  /** Where a relative file in `sources` starts, and the folder that `~` means. */
-  folders?: { cwd?: string; home?: string };
+  folders?: SourceFolders;
 }
 
 /** Either `instruction`, or `path`, `old` and `new`. */
@@ -166,20 +162,4 @@ async function waitForWrite<T>(write: Promise<T>, { deadline }: Waiting): Promis
 function hints(project?: string, suggestedPath?: string): Pick<Note, "project" | "suggestedPath"> {
   const tidy = (hint?: string): string | undefined => (hint ? clip(oneLine(redact(hint).text), 300) : undefined);
   return { project: tidy(project), suggestedPath: tidy(suggestedPath) };
-}
-
-/** A `sources` entry. A concept, one of its headings, or a local file gets the hash of what it holds now. */
-function sourceEntry(kb: KnowledgeBase, source: string, { cwd, home }: Addition["folders"] = {}): Fields {
-  const [, path = "", heading = ""] = /^(.*?\.md)(#.+)?$/is.exec(source) ?? [];
-  const local = home ? source.replace(/^~(?=\/)/, () => home) : source;
-  const candidates = [
-    path && conceptAt(kb, path) && normalizePath(path) + heading,
-    source.startsWith("file:") && source,
-    (cwd || local.startsWith("/")) && pathToFileURL(resolve(cwd ?? "/", local)).href,
-  ];
-  for (const resource of candidates) {
-    const hash = resource && kb.sources.hash(resource);
-    if (hash) return { resource, [HASH_KEY]: hash };
-  }
-  return { resource: clip(source, 2000) };
 }
