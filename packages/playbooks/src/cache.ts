@@ -1,10 +1,13 @@
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { writeAtomically } from "@librarian/base/files";
+import { readFileSync, rmSync, statSync } from "node:fs";
+import { namesIn, writeAtomically } from "@librarian/base/files";
+import { sha256 } from "@librarian/base/hash";
 import { STATE, stateFolder } from "@librarian/bundle";
 import type * as z from "zod";
-import { digest } from "./names.ts";
 
-/** JSON values by key, in a folder of the bundle's cache. Nothing depends on it, so its failures are not errors. */
+/**
+ * JSON values by key, in a folder of the bundle's cache. It never throws: a failed read is a miss, and a failed write
+ * is dropped.
+ */
 export class Cache {
   readonly #folder: string;
 
@@ -17,34 +20,34 @@ export class Cache {
 
   /** A value that is damaged, or of another version, counts as absent. */
   read<T>(key: string, schema: z.ZodType<T>): T | undefined {
-    return attempt(() => schema.parse(JSON.parse(readFileSync(this.#file(key), "utf8"))));
+    return ignoringErrors(() => schema.parse(JSON.parse(readFileSync(this.#file(key), "utf8"))));
   }
 
   write(key: string, value: unknown): void {
-    attempt(() => {
+    ignoringErrors(() => {
       stateFolder(this.root);
       writeAtomically(this.#file(key), JSON.stringify(value));
     });
   }
 
   remove(key: string): void {
-    attempt(() => rmSync(this.#file(key)));
+    ignoringErrors(() => rmSync(this.#file(key)));
   }
 
   /** Removes what was written longer ago than `ageMs`. */
   sweep(ageMs: number): void {
-    for (const name of attempt(() => readdirSync(this.#folder)) ?? []) {
+    for (const name of ignoringErrors(() => namesIn(this.#folder)) ?? []) {
       const file = `${this.#folder}/${name}`;
-      attempt(() => Date.now() - statSync(file).mtimeMs > ageMs && rmSync(file));
+      ignoringErrors(() => Date.now() - statSync(file).mtimeMs > ageMs && rmSync(file));
     }
   }
 
   #file(key: string): string {
-    return `${this.#folder}/${digest(key)}.json`;
+    return `${this.#folder}/${sha256(key)}.json`;
   }
 }
 
-function attempt<T>(step: () => T): T | undefined {
+function ignoringErrors<T>(step: () => T): T | undefined {
   try {
     return step();
   } catch {

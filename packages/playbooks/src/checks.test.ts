@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { scratch } from "../../../test/support/scratch.ts";
 import { checkPlaybooks } from "./checks.ts";
 
-test("doctor names bad configs, unprobed servers and stale notes, and writes nothing", () => {
+test("doctor names bad configs, unprobed servers and stale notes, and writes nothing", async () => {
   const root = scratch({
     "mcp-servers/chat/index.md": "# chat",
     "mcp-servers/chat/tools.md": "---\ntype: MCP Tools\nsource: probed\n---\n## send",
@@ -11,7 +11,7 @@ test("doctor names bad configs, unprobed servers and stale notes, and writes not
   });
   const mcpServers = { chat: { command: "chat" }, mail: { command: "mail" } };
   const home = scratch({ ".claude.json": JSON.stringify({ mcpServers }), ".cursor/mcp.json": "{ nope" });
-  const checks = checkPlaybooks(root, { home, env: {}, platform: "linux", systemRoot: home });
+  const checks = await checkPlaybooks(root, { home, env: {}, platform: "linux", systemRoot: home });
   expect(checks.map(({ status, detail }) => [status, detail])).toEqual([
     ["ok", "1 MCP server indexed, with 1 tool"],
     ["warn", expect.stringContaining(".cursor/mcp.json")],

@@ -1,25 +1,25 @@
-import { existsSync } from "node:fs";
 import type { Check } from "@librarian/base/check";
 import { clip, plural } from "@librarian/base/text";
 import { KnowledgeBase } from "@librarian/bundle";
 import type { Machine } from "@librarian/clients";
 import { keyOf, SERVERS_FOLDER } from "./names.ts";
 import { readConfigs } from "./probing/configured.ts";
-import { Failures } from "./probing/failures.ts";
-import { withStanding } from "./probing/standing.ts";
-import { serversAt } from "./shelf.ts";
+import { ProbeFailures } from "./probing/failures.ts";
+import { listServers } from "./probing/status.ts";
+import { serversAt } from "./server-store.ts";
 import type { Server } from "./types.ts";
 
-/** What `librarian doctor` says of the shelf. It starts no server and opens no index, so it sees the usual folder only. */
-export function checkPlaybooks(root: string, machine: Machine): Check[] {
-  const folder = root + SERVERS_FOLDER;
-  const files = existsSync(folder) ? [...new Bun.Glob("*/**/*.md").scanSync(folder)] : [];
-  const stored = serversAt(
-    new KnowledgeBase({ root }),
-    files.map((file) => `${SERVERS_FOLDER}/${file}`),
-  );
+/**
+ * The playbook checks of `librarian doctor`. They start no server and open no index, so they see only the default
+ * folder.
+ */
+export async function checkPlaybooks(root: string, machine: Machine): Promise<Check[]> {
+  const { default: glob } = await import("fast-glob");
+  const files = await glob("*/**/*.md", { cwd: root + SERVERS_FOLDER, followSymbolicLinks: false });
+  const paths = files.map((file) => `${SERVERS_FOLDER}/${file}`);
+  const stored = serversAt(new KnowledgeBase({ root }), paths);
   const configs = readConfigs(machine);
-  const servers = withStanding(stored, configs, new Failures(root));
+  const servers = listServers(stored, configs, new ProbeFailures(root));
   const lists = servers.flatMap((server) => server.list ?? []);
   const tools = lists.flatMap((list) => list.tools);
   const checks: Check[] = [

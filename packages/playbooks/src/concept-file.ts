@@ -3,8 +3,8 @@ import { UserError } from "@librarian/base/errors";
 import { type Fields, instant, patchFrontmatter, printConcept, readFrontmatter, replaceBody } from "@librarian/okf";
 import { FORMAT } from "./types.ts";
 
-/** What one of the shelf's files is to hold. An undefined field is one that it must not have. */
-export interface Content {
+/** The content of a playbook, tool list or note file. A field that is undefined is removed from the file. */
+export interface FileContent {
   type: string;
   server: string;
   /** For a new file only, so that a person's own title stays. */
@@ -20,7 +20,7 @@ export interface Stamp {
 }
 
 /** The bytes of a file. One that exists keeps its encoding, its line ends and the frontmatter that is not ours. */
-export function conceptBytes(content: Content, stamp: Stamp, before?: Uint8Array): Uint8Array {
+export function conceptBytes(content: FileContent, stamp: Stamp, before?: Uint8Array): Uint8Array {
   const { type, server, defaults, fields, body } = content;
   const generated = { by: stamp.by, at: instant(stamp.at) };
   if (before) {

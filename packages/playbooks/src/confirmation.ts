@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { UserError } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
 import { cut, RESULT_BYTES } from "./help/fit.ts";
-import { digest } from "./names.ts";
 
-/** The second half of a gated call. */
+/** What the second call of a two-step write brings: the token from the preview, and a way to ask the person. */
 export interface Confirmation {
   token?: string;
   /** Puts a question to the person, where the client can. If it throws, the token stays valid. */
@@ -27,31 +27,32 @@ interface Pending {
 
 const LIFETIME_MS = 5 * 60_000;
 const MAX_PENDING = 100;
-const AGAIN = "Nothing was written. Call again without confirm_token for a new preview.";
+const RETRY_HINT = "Nothing was written. Call again without confirm_token for a new preview.";
 
 /** Holds previewed writes until their single-use tokens come back. */
-export class Gate {
+export class ConfirmationGate {
   readonly #pending = new Map<string, Pending>();
 
   constructor(private readonly now: () => Date) {}
 
   /**
-   * With no token, previews the plan that `prepare` makes; text in its place is an answer that needs no gate.
-   * With one, commits the plan that was previewed for this action and this content.
+   * Without a token, returns the preview of the plan that `prepare` makes, and a token. If `prepare` returns text,
+   * there is nothing to confirm and that text is returned. With a token, commits the plan that was previewed, provided
+   * that the action and content are the same.
    */
-  async pass(
+  async previewOrCommit(
     action: string,
     content: unknown,
     { token, ask }: Confirmation,
     prepare: () => Promise<Plan | string>,
   ): Promise<string> {
-    const fingerprint = digest(JSON.stringify(content, canonical));
+    const fingerprint = sha256(JSON.stringify(content, canonical));
     if (!token?.trim()) return this.#preview(action, fingerprint, await prepare());
     const key = token.trim();
     const pending = this.#pending.get(key);
     const refuse = (why: string): UserError => {
       this.#pending.delete(key);
-      return new UserError(`${why} ${AGAIN}`, "conflict");
+      return new UserError(`${why} ${RETRY_HINT}`, "conflict");
     };
     const unknown = "That confirm_token is unknown or already used.";
     if (!pending) throw refuse(unknown);
@@ -66,8 +67,8 @@ export class Gate {
         "The user did not allow the change. Nothing was written. Ask what they want; if they saw no question, the client declined for them, as it may when run unattended.",
       );
     return pending.plan.commit().catch((error: unknown) => {
-      const movedOn = error instanceof UserError && error.mistake === "conflict";
-      throw movedOn ? refuse("The files have changed since the preview.") : error;
+      const isConflict = error instanceof UserError && error.mistake === "conflict";
+      throw isConflict ? refuse("The files have changed since the preview.") : error;
     });
   }
 
@@ -83,7 +84,7 @@ export class Gate {
   }
 }
 
-/** The same arguments in one spelling: keys in order, and a flag that is false left out. */
+/** A JSON replacer under which equal arguments give equal text: it sorts keys and leaves out false flags. */
 function canonical(_: string, value: unknown): unknown {
   if (value === false) return undefined;
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { scratch, snapshot } from "../../../test/support/scratch.ts";
 import { importMcpLibrarian, isMcpLibrarianFolder } from "./import.ts";
-import { openShelf } from "./shelf.fixture.ts";
+import { openPlaybooks } from "./shelf.fixture.ts";
 
 const learned = (claim, more) =>
   JSON.stringify({
@@ -57,20 +57,20 @@ test("any of mcp-librarian's folders is recognised, and no other", () => {
 });
 
 test("manifests, notes and tool lists come over, without command lines, and only once", async () => {
-  await using shelf = openShelf();
+  await using fixture = openPlaybooks();
   const folder = scratch(data);
-  const { edits, remarks } = await importMcpLibrarian(shelf.kb, folder);
-  expect(snapshot(shelf.root)).toEqual({});
+  const { edits, remarks } = await importMcpLibrarian(fixture.kb, folder);
+  expect(snapshot(fixture.root)).toEqual({});
   expect(edits).toHaveLength(6);
   expect(remarks.join("\n")).toMatch(/not a server name.*\n.*mail.toml is kept as text.*\nLine 3 of .*not JSON\.$/);
-  await shelf.kb.commit({ actor: "human:test", summary: "Import", edits });
-  expect(JSON.stringify([remarks, snapshot(shelf.root)])).not.toContain("swordfish");
-  expect(await shelf.playbooks.help("chat")).toMatch(
+  await fixture.kb.commit({ actor: "human:test", summary: "Import", edits });
+  expect(JSON.stringify([remarks, snapshot(fixture.root)])).not.toContain("swordfish");
+  expect(await fixture.playbooks.help("chat")).toMatch(
     /\(comms\).*Misplaced.*send\(to\).*First\. \(tip, 2025-05-06\) ⚠ possibly stale/s,
   );
-  expect(await shelf.playbooks.help("chat", "manifest")).toContain("# Mine");
-  expect(await shelf.playbooks.help("mail", "original")).toContain("gotchas = [ unclosed");
-  expect((await importMcpLibrarian(shelf.kb, folder)).edits).toEqual([]);
+  expect(await fixture.playbooks.help("chat", "manifest")).toContain("# Mine");
+  expect(await fixture.playbooks.help("mail", "original")).toContain("gotchas = [ unclosed");
+  expect((await importMcpLibrarian(fixture.kb, folder)).edits).toEqual([]);
 });
 
 test("a folder of Markdown that happens to have manifests is not taken for mcp-librarian's", () => {

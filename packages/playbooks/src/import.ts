@@ -1,10 +1,9 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
-import { readText } from "@librarian/base/encoding";
+import { basename } from "node:path";
 import { messageOf } from "@librarian/base/errors";
 import { clip, oneLine } from "@librarian/base/text";
 import type { Edit, KnowledgeBase } from "@librarian/bundle";
 import * as z from "zod";
+import { filesIn, readTextFile } from "./import-files.ts";
 import { type Manifest, toManifest } from "./manifest/manifest.ts";
 import { playbookContent } from "./manifest/markdown.ts";
 import { fromToml } from "./manifest/toml.ts";
@@ -12,10 +11,12 @@ import { keyOf } from "./names.ts";
 import { freePath } from "./notes/filing.ts";
 import { identityOf, noteContent } from "./notes/note-file.ts";
 import { withoutSecrets } from "./secrets.ts";
-import { Shelf } from "./shelf.ts";
+import { ServerStore } from "./server-store.ts";
 import { seededList } from "./tools/seed.ts";
 import { toolsContent } from "./tools/tools-file.ts";
 import { NOTE_BASES, NOTE_KINDS, type Note, type Server } from "./types.ts";
+
+export { isMcpLibrarianFolder } from "./import-files.ts";
 
 export interface Imported {
   /** They only create files: what the bundle already has stays as it is. */
@@ -24,15 +25,15 @@ export interface Imported {
   remarks: string[];
 }
 
-const text = z
+const optionalText = z
   .string()
   .nullish()
   .transform((value) => value ?? undefined);
 
-const learned = z.object({
-  timestamp: text,
-  tool: text,
-  topic: text,
+const learnedNote = z.object({
+  timestamp: optionalText,
+  tool: optionalText,
+  topic: optionalText,
   kind: z.enum(NOTE_KINDS),
   basis: z.enum(NOTE_BASES),
   claim: z.string().trim().min(1),
@@ -42,13 +43,13 @@ const learned = z.object({
 
 // `transport_descriptor` and `probe_status` are never read: they may hold a command line with its keys.
 const indexEntry = z.object({
-  summary: text,
-  category: text,
+  summary: optionalText,
+  category: optionalText,
   tools: z
     .array(
       z.object({
         name: z.string().trim().min(1),
-        description: text,
+        description: optionalText,
         arg_summary: z
           .object({ required: z.array(z.string()).optional(), properties: z.record(z.string(), z.string()).optional() })
           .nullish(),
@@ -57,17 +58,10 @@ const indexEntry = z.object({
     .default([]),
 });
 
-/** Whether a folder holds mcp-librarian's manifests, learned notes or index, and is not a folder of Markdown. */
-export function isMcpLibrarianFolder(folder: string): boolean {
-  const { manifests, notes, index } = filesIn(folder);
-  const hasData = manifests.length + notes.length > 0 || (index !== undefined && /"probe_status"/.test(read(index)));
-  return hasData && !readdirSync(folder).some((name) => /(?<!^readme)\.md$/i.test(name));
-}
-
 /** An mcp-librarian folder as edits. It writes nothing, and one bad file or line spoils no other. */
 export async function importMcpLibrarian(kb: KnowledgeBase, folder: string): Promise<Imported> {
   const { manifests, notes, index } = filesIn(folder);
-  const importer = new Importer(new Shelf(kb, "process:import"));
+  const importer = new Importer(new ServerStore(kb, "process:import"));
   if (index) await importer.attempt(index, () => importer.index(index));
   for (const file of manifests) await importer.attempt(file, () => importer.manifest(file));
   for (const file of notes) await importer.attempt(file, () => importer.notes(file));
@@ -80,28 +74,21 @@ class Importer {
   readonly #servers = new Map<string, Server>();
   readonly #paths = new Set<string>();
 
-  constructor(private readonly shelf: Shelf) {}
+  constructor(private readonly store: ServerStore) {}
 
   async attempt(place: string, step: () => Promise<void> | void): Promise<void> {
     try {
       await step();
     } catch (error) {
-      // A parser's message may quote the file.
-      const why =
-        error instanceof SyntaxError
-          ? "it is not JSON."
-          : error instanceof z.ZodError
-            ? z.prettifyError(error)
-            : messageOf(error);
-      this.remarks.push(`${place} is left out: ${clip(oneLine(why), 300)}`);
+      this.remarks.push(`${place} is left out: ${clip(oneLine(reasonFor(error)), 300)}`);
     }
   }
 
   async index(file: string): Promise<void> {
-    const { servers } = z.object({ servers: z.record(z.string(), z.unknown()) }).parse(JSON.parse(read(file)));
+    const { servers } = z.object({ servers: z.record(z.string(), z.unknown()) }).parse(JSON.parse(readTextFile(file)));
     for (const [name, given] of Object.entries(servers)) {
       await this.attempt(`${name} in ${file}`, async () => {
-        const entry = this.#clean(file, indexEntry.parse(given));
+        const entry = this.#redact(file, indexEntry.parse(given));
         const server = await this.#server(name);
         if (server.list || (entry.tools.length === 0 && !entry.summary)) return;
         const list = seededList({
@@ -109,16 +96,16 @@ class Importer {
           tools: entry.tools.map(({ arg_summary, ...tool }) => ({ ...tool, ...arg_summary })),
         });
         const content = toolsContent(server.name, { ...list, source: "imported" });
-        this.#add(this.shelf.edit(content, this.shelf.pathFor(server, "tools.md")));
+        this.#add(this.store.edit(content, this.store.pathFor(server, "tools.md")));
       });
     }
   }
 
   async manifest(file: string): Promise<void> {
     const server = await this.#server(basename(file).replace(/\.toml$/i, ""));
-    const manifest = this.#clean(file, this.#readManifest(file));
+    const manifest = this.#redact(file, this.#readManifest(file));
     if (!server.playbook) {
-      this.#add(this.shelf.edit(playbookContent(server.name, manifest), this.shelf.pathFor(server, "playbook.md")));
+      this.#add(this.store.edit(playbookContent(server.name, manifest), this.store.pathFor(server, "playbook.md")));
     } else if (!Bun.deepEquals(server.playbook.manifest, manifest)) {
       this.remarks.push(
         `${file} is left out: ${server.playbook.path} exists. Merge them by hand, or delete it and import again.`,
@@ -129,12 +116,11 @@ class Importer {
   async notes(file: string): Promise<void> {
     const server = await this.#server(basename(file).replace(/\.jsonl$/i, ""));
     const filed = new Set(server.notes.map(identityOf));
-    for (const [at, line] of read(file)
-      .split(/\r\n|\r|\n/)
-      .entries()) {
+    const lines = readTextFile(file).split(/\r\n|\r|\n/);
+    for (const [at, line] of lines.entries()) {
       if (!line.trim()) continue;
       await this.attempt(`Line ${at + 1} of ${file}`, () => {
-        const { timestamp, tags, possibly_stale, ...rest } = this.#clean(file, learned.parse(JSON.parse(line)));
+        const { timestamp, tags, possibly_stale, ...rest } = this.#redact(file, learnedNote.parse(JSON.parse(line)));
         const note: Note = {
           ...rest,
           tags: tags ?? [],
@@ -142,15 +128,15 @@ class Importer {
         };
         if (filed.has(identityOf(note))) return;
         const filedAt = Date.parse(timestamp ?? "") ? new Date(timestamp ?? "") : undefined;
-        const path = freePath(this.shelf, server, note, this.#paths);
-        this.#add(this.shelf.edit(noteContent(server.name, note), path, undefined, filedAt));
+        const path = freePath(this.store, server, note, this.#paths);
+        this.#add(this.store.edit(noteContent(server.name, note), path, undefined, filedAt));
       });
     }
   }
 
   /** A manifest that cannot be read is still someone's work, so it is kept whole as a topic. */
   #readManifest(file: string): Manifest {
-    const source = read(file);
+    const source = readTextFile(file);
     try {
       return fromToml(source, liftGotchas);
     } catch (error) {
@@ -162,12 +148,12 @@ class Importer {
   }
 
   async #server(name: string): Promise<Server> {
-    const server = this.#servers.get(keyOf(name)) ?? (await this.shelf.serverOrNew(name));
+    const server = this.#servers.get(keyOf(name)) ?? (await this.store.serverOrNew(name));
     this.#servers.set(keyOf(name), server);
     return server;
   }
 
-  #clean<T>(file: string, data: T): T {
+  #redact<T>(file: string, data: T): T {
     const { clean, notice } = withoutSecrets(data);
     if (notice && !this.remarks.includes(`${file}: ${notice}`)) this.remarks.push(`${file}: ${notice}`);
     return clean;
@@ -180,7 +166,13 @@ class Importer {
   }
 }
 
-/** Files in use have `gotchas` below a header, where it was meant for the top level. */
+function reasonFor(error: unknown): string {
+  // The JSON parser's own message may quote the file, and so a secret.
+  if (error instanceof SyntaxError) return "it is not JSON.";
+  return error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+}
+
+/** Moves `gotchas` to the top level. Many real manifests have it below a header by mistake. */
 function liftGotchas(data: Record<string, unknown>): unknown {
   const tables = Object.values(data)
     .flat()
@@ -188,34 +180,4 @@ function liftGotchas(data: Record<string, unknown>): unknown {
   const gotchas = [data, ...tables].flatMap((table) => table.gotchas ?? []);
   for (const table of tables) delete table.gotchas;
   return { ...data, gotchas };
-}
-
-/** The files under any of its data folders: Linux keeps three, macOS two, and Windows adds config/, data/ and cache/. */
-function filesIn(folder: string): { manifests: string[]; notes: string[]; index?: string } {
-  const kind = (path: string) => {
-    try {
-      return statSync(path);
-    } catch {
-      return undefined;
-    }
-  };
-  const listed = (name: string, parent: string, extension: string) =>
-    [join(folder, name), join(folder, parent, name), ...(basename(resolve(folder)) === name ? [folder] : [])]
-      .filter((place) => kind(place)?.isDirectory())
-      .flatMap((place) =>
-        readdirSync(place)
-          .sort()
-          .filter((file) => !file.startsWith("."))
-          .map((file) => join(place, file)),
-      )
-      .filter((file) => file.toLowerCase().endsWith(extension));
-  return {
-    manifests: listed("manifests", "config", ".toml"),
-    notes: listed("learned", "data", ".jsonl"),
-    index: [join(folder, "index.json"), join(folder, "cache", "index.json")].find((file) => kind(file)?.isFile()),
-  };
-}
-
-function read(file: string): string {
-  return readText(readFileSync(file));
 }

@@ -1,5 +1,5 @@
 export { checkPlaybooks } from "./checks.ts";
-export type { Confirmation } from "./gate.ts";
+export type { Confirmation } from "./confirmation.ts";
 export { Playbooks, type PlaybooksOptions } from "./playbooks.ts";
 export type { Outcome, Refreshed } from "./probing/refresh.ts";
 export type { Tool } from "./types.ts";

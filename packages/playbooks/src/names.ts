@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { UserError } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
 import { clip } from "@librarian/base/text";
 import type { Server } from "./types.ts";
 
@@ -8,12 +8,12 @@ export const SERVERS_FOLDER = "/mcp-servers";
 
 const MAX_NAME_CHARS = 128;
 
-/** Names that differ only in case or in Unicode form are one name, as they are on a Mac's disk. */
+/** The key by which names are compared. Like a macOS disk, it ignores case and Unicode form. */
 export function keyOf(name: string): string {
   return name.trim().normalize("NFC").toLowerCase();
 }
 
-/** `librarian` names our own guide, never an entry. */
+/** Whether this is `librarian`, which is reserved for Librarian's own guide. */
 export function isOwnName(name: string): boolean {
   return keyOf(name) === "librarian";
 }
@@ -34,18 +34,13 @@ export function checkServerName(given: string): string {
 /** Where a server's new files go. A name that would not make a plain folder gets a slug and a hash. */
 export function folderOf(server: string): string {
   const plain = /^[A-Za-z0-9][\w.-]{0,79}$/.test(server) && !/\.(md)?$|^node_modules$/i.test(server);
-  return `${SERVERS_FOLDER}/${plain ? server : `${slug(server) || "server"}-${digest(keyOf(server)).slice(0, 6)}`}`;
+  return `${SERVERS_FOLDER}/${plain ? server : `${slug(server) || "server"}-${sha256(keyOf(server)).slice(0, 6)}`}`;
 }
 
 /** The first words of a text, fit for a file name. */
 export function slug(text: string): string {
   const words = keyOf(text).match(/[\p{L}\p{N}]+/gu) ?? [];
   return [...words.join("-")].slice(0, 48).join("").replace(/-$/, "");
-}
-
-/** SHA-256, in hex. */
-export function digest(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
 }
 
 /** Whether a text names a tool, as a whole word. */
@@ -62,7 +57,7 @@ export function listedName(server: Server, given: string): string {
 }
 
 /** The names that someone who typed `wanted` may have meant, best first. */
-export function nearest(wanted: string, names: string[], most = 5): string[] {
+export function similarNames(wanted: string, names: string[], most = 5): string[] {
   const pairs = (name: string) => {
     const padded = ` ${keyOf(name)} `;
     return new Set(Array.from({ length: padded.length - 1 }, (_, at) => padded.slice(at, at + 2)));

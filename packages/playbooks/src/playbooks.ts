@@ -6,32 +6,33 @@ import type { Machine } from "@librarian/clients";
 import type { Network } from "@librarian/net/fetch";
 import type { Meaning } from "@librarian/search";
 import { Cache } from "./cache.ts";
+import { type Confirmation, ConfirmationGate } from "./confirmation.ts";
 import type { Docs, DocsRequest } from "./docs/fetch-docs.ts";
-import { type Confirmation, Gate } from "./gate.ts";
-import { directory } from "./help/directory.ts";
+import { serverDirectory } from "./help/directory.ts";
 import { cut } from "./help/fit.ts";
 import { ownPlaybook } from "./help/guide.ts";
 import onboarding from "./help/onboarding.md" with { type: "text" };
 import { overview } from "./help/overview.ts";
 import { topicPage } from "./help/topic.ts";
 import { type ManifestRequest, manifestDiff, planRestore, planWrite } from "./manifest/plans.ts";
-import { isOwnName, keyOf, nearest } from "./names.ts";
-import { compaction, fileNote, type NoteRequest } from "./notes/filing.ts";
-import { type Configs, readConfigs } from "./probing/configured.ts";
-import { Failures } from "./probing/failures.ts";
+import { isOwnName, keyOf, similarNames } from "./names.ts";
+import { planCompaction } from "./notes/compaction.ts";
+import { fileNote, type NoteRequest } from "./notes/filing.ts";
+import { type ClientConfigs, readConfigs } from "./probing/configured.ts";
+import { ProbeFailures } from "./probing/failures.ts";
 import { type Refreshed, Refresher } from "./probing/refresh.ts";
-import { standing, withStanding } from "./probing/standing.ts";
+import { listServers, withStatus } from "./probing/status.ts";
 import { ToolSearch } from "./search.ts";
-import { Shelf } from "./shelf.ts";
+import { ServerStore } from "./server-store.ts";
 import { planRemoval, planSeeds, type Seed } from "./tools/seed.ts";
-import type { Listed } from "./types.ts";
+import type { ListedServer } from "./types.ts";
 import { detailOf, type ServerDetail, type ServerSummary, summarize } from "./view.ts";
 
 export interface PlaybooksOptions {
   kb: KnowledgeBase;
   /** Where clients' configs are, and the environment that their servers start in. */
   machine: Omit<Machine, "project">;
-  /** Who the shelf's changes are by. */
+  /** Who changes are attributed to. */
   actor: string;
   /** For one server, from launch to its last page of tools. */
   probeTimeoutMs: number;
@@ -40,23 +41,23 @@ export interface PlaybooksOptions {
 }
 
 /**
- * The playbook shelf. Its answers are text for a model or a person to read; a mistake is a `UserError`.
+ * The playbook toolset. Its answers are text for a model or a person to read; a mistake is a `UserError`.
  * `project` is the folder that the caller works in, whose own MCP configs count too.
  */
 export class Playbooks {
-  readonly #shelf: Shelf;
-  readonly #gate: Gate;
-  readonly #failures: Failures;
+  readonly #store: ServerStore;
+  readonly #gate: ConfirmationGate;
+  readonly #failures: ProbeFailures;
   readonly #refresher: Refresher;
   #search?: ToolSearch;
   #docs?: Docs;
 
   constructor(private readonly options: PlaybooksOptions) {
     const { kb, actor, machine, probeTimeoutMs } = options;
-    this.#shelf = new Shelf(kb, actor, (name) => this.#configs(undefined).servers.has(keyOf(name)));
-    this.#gate = new Gate(kb.now);
-    this.#failures = new Failures(kb.root);
-    this.#refresher = new Refresher(this.#shelf, this.#failures, {
+    this.#store = new ServerStore(kb, actor, (name) => this.#configs(undefined).servers.has(keyOf(name)));
+    this.#gate = new ConfirmationGate(kb.now);
+    this.#failures = new ProbeFailures(kb.root);
+    this.#refresher = new Refresher(this.#store, this.#failures, {
       timeoutMs: probeTimeoutMs,
       environment: machine.env,
     });
@@ -68,20 +69,18 @@ export class Playbooks {
   }
 
   /** Every server that the bundle holds or a client runs. */
-  async servers(project?: string): Promise<Listed[]> {
-    return withStanding(await this.#shelf.servers(), this.#configs(project), this.#failures);
+  async servers(project?: string): Promise<ListedServer[]> {
+    return listServers(await this.#store.servers(), this.#configs(project), this.#failures);
   }
 
   /** One server that the bundle holds or a client lists. */
-  async server(name: string, project?: string): Promise<Listed> {
+  async server(name: string, project?: string): Promise<ListedServer> {
     const configs = this.#configs(project);
     const configured = configs.servers.get(keyOf(name));
-    const server = (await this.#shelf.server(name)) ?? (configured && { name: configured.name, notes: [] });
-    if (server) return standing(server, configs, this.#failures);
-    const similar = nearest(
-      name,
-      (await this.servers(project)).map((known) => known.name),
-    );
+    const server = (await this.#store.server(name)) ?? (configured && { name: configured.name, notes: [] });
+    if (server) return withStatus(server, configs, this.#failures);
+    const names = (await this.servers(project)).map((known) => known.name);
+    const similar = similarNames(name, names);
     const remedy =
       similar.length > 0 ? `Did you mean ${similar.join(" or ")}?` : "librarian_list shows the known ones.";
     throw new UserError(`There is no server named ${JSON.stringify(cut(name, 200))}. ${remedy}`, "not-found");
@@ -99,7 +98,7 @@ export class Playbooks {
   }
 
   async list(category?: string, project?: string): Promise<string> {
-    return directory(await this.servers(project), category);
+    return serverDirectory(await this.servers(project), category);
   }
 
   /** A server's overview, which fits one result, or one topic in full. */
@@ -112,11 +111,11 @@ export class Playbooks {
 
   async search(query: string, limit?: number): Promise<string> {
     this.#search ??= new ToolSearch(this.options.meaning);
-    return this.#search.search(await this.#shelf.servers(), query, limit);
+    return this.#search.search(await this.#store.servers(), query, limit);
   }
 
   async note(request: NoteRequest): Promise<string> {
-    return fileNote(this.#shelf, request);
+    return fileNote(this.#store, request);
   }
 
   /** Probes one server or all. With `waitMs` it returns by then, while the probes go on. */
@@ -132,41 +131,43 @@ export class Playbooks {
     );
   }
 
-  /** A new entry is written at once. Replacing one takes `overwrite` and the gate. */
+  /** A new entry is written at once. Replacing one takes `overwrite` and a confirmation. */
   async seed({ overwrite, ...seed }: Seed & { overwrite?: boolean }, confirmation: Confirmation = {}): Promise<string> {
-    return this.#gate.pass("librarian_seed_playbook", { ...seed, overwrite }, confirmation, async () => {
-      const { name, list } = await this.#shelf.serverOrNew(seed.server);
+    return this.#gate.previewOrCommit("librarian_seed_playbook", { ...seed, overwrite }, confirmation, async () => {
+      const { name, list } = await this.#store.serverOrNew(seed.server);
       if (list && !overwrite) {
         const held = `${name} already has a ${list.source} list of ${plural(list.tools.length, "tool")}`;
         throw new UserError(`${held}. To replace it, pass overwrite=true.`, "conflict");
       }
-      const plan = await planSeeds(this.#shelf, [seed]);
+      const plan = await planSeeds(this.#store, [seed]);
       return plan.replaces ? plan : plan.commit();
     });
   }
 
   seedBatch(seeds: Seed[], confirmation: Confirmation = {}): Promise<string> {
-    return this.#gate.pass("librarian_seed_batch", seeds, confirmation, () => planSeeds(this.#shelf, seeds));
+    return this.#gate.previewOrCommit("librarian_seed_batch", seeds, confirmation, () => planSeeds(this.#store, seeds));
   }
 
   removeSeed(name: string, confirmation: Confirmation = {}, project?: string): Promise<string> {
-    return this.#gate.pass("librarian_seed_remove", keyOf(name), confirmation, async () => {
+    return this.#gate.previewOrCommit("librarian_seed_remove", keyOf(name), confirmation, async () => {
       const server = await this.server(name, project);
-      return planRemoval(this.#shelf, server, server.clients);
+      return planRemoval(this.#store, server, server.clients);
     });
   }
 
   writeManifest(request: ManifestRequest, confirmation: Confirmation = {}): Promise<string> {
-    return this.#gate.pass("librarian_manifest_write", request, confirmation, () => planWrite(this.#shelf, request));
+    return this.#gate.previewOrCommit("librarian_manifest_write", request, confirmation, () =>
+      planWrite(this.#store, request),
+    );
   }
 
   async manifestDiff(name: string): Promise<string> {
-    return manifestDiff(this.#shelf, await this.#shelf.serverOrNew(name));
+    return manifestDiff(this.#store, await this.#store.serverOrNew(name));
   }
 
   restoreManifest(name: string, confirmation: Confirmation = {}): Promise<string> {
-    return this.#gate.pass("librarian_manifest_restore", keyOf(name), confirmation, async () =>
-      planRestore(this.#shelf, await this.#shelf.serverOrNew(name)),
+    return this.#gate.previewOrCommit("librarian_manifest_restore", keyOf(name), confirmation, async () =>
+      planRestore(this.#store, await this.#store.serverOrNew(name)),
     );
   }
 
@@ -184,7 +185,7 @@ export class Playbooks {
     const plan = {
       kind: "compact",
       instruction: `Compact the notes on ${server.name}`,
-      ...compaction(server),
+      ...planCompaction(server),
     } as const;
     return plan.edits.length > 0 ? propose(this.options.kb, plan) : undefined;
   }
@@ -194,7 +195,7 @@ export class Playbooks {
     return this.#refresher.close();
   }
 
-  #configs(project: string | undefined): Configs {
+  #configs(project: string | undefined): ClientConfigs {
     return readConfigs({ ...this.options.machine, project });
   }
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import type { Commit, Concept, Edit, KnowledgeBase } from "@librarian/bundle";
-import { type Content, conceptBytes, textField } from "./concept-file.ts";
+import { conceptBytes, type FileContent, textField } from "./concept-file.ts";
 import { readPlaybook } from "./manifest/markdown.ts";
 import { checkServerName, folderOf, keyOf } from "./names.ts";
 import { readNote } from "./notes/note-file.ts";
@@ -9,31 +9,34 @@ import { readTools } from "./tools/tools-file.ts";
 import { type Server, type Stored, TYPES } from "./types.ts";
 
 /** What one file says of its server. */
-type Part = Server & { path: string; hash: string };
+type ServerFile = Server & { path: string; hash: string };
 
-/** The servers in a bundle. A file is parsed once for each version of it. */
-export class Shelf {
-  #parts = new Map<string, Part>();
+/**
+ * Reads and writes the playbooks, tool lists and notes of a bundle's servers. A file is parsed again only when it
+ * changes.
+ */
+export class ServerStore {
+  #files = new Map<string, ServerFile>();
   #servers = new Map<string, { version: string; server: Server }>();
 
   constructor(
     readonly kb: KnowledgeBase,
     readonly actor: string,
-    /** Whether a client lists this name, which then needs no check: some name a server by its repository. */
+    /** Whether a client lists this name. Such a name is accepted unchecked, since some hold a slash: `acme/tools`. */
     private readonly isConfigured = (_name: string): boolean => false,
   ) {}
 
   /** Every server, by name, as the index knows it. One that has not changed is the same object as last time. */
   async servers(): Promise<Server[]> {
-    const parts = (await this.kb.find({ type: Object.values(TYPES) })).flatMap(({ path, hash }) => {
-      const known = this.#parts.get(path);
-      return known?.hash === hash ? known : readPart(this.kb, path);
+    const files = (await this.kb.find({ type: Object.values(TYPES) })).flatMap(({ path, hash }) => {
+      const known = this.#files.get(path);
+      return known?.hash === hash ? known : readServerFile(this.kb, path);
     });
-    this.#parts = new Map(parts.map((part) => [part.path, part]));
-    const servers = [...Map.groupBy(parts, (part) => keyOf(part.name))].map(([key, own]) => {
+    this.#files = new Map(files.map((file) => [file.path, file]));
+    const servers = [...Map.groupBy(files, (file) => keyOf(file.name))].map(([key, own]) => {
       const version = own.map(({ path, hash }) => path + hash).join();
       const known = this.#servers.get(key);
-      return [key, known?.version === version ? known : { version, server: assemble(own) }] as const;
+      return [key, known?.version === version ? known : { version, server: mergeFiles(own) }] as const;
     });
     this.#servers = new Map(servers);
     return servers.map(([, { server }]) => server).sort((a, b) => a.name.localeCompare(b.name));
@@ -43,12 +46,12 @@ export class Shelf {
   async server(name: string): Promise<Server | undefined> {
     await this.servers();
     const isOwn = (server: Server) => keyOf(server.name) === keyOf(name);
-    const indexed = [...this.#parts.values()].filter(isOwn).map((part) => part.path);
+    const indexed = [...this.#files.values()].filter(isOwn).map((file) => file.path);
     const usual = ["playbook.md", "tools.md"].map((file) => `${folderOf(name.trim())}/${file}`);
     return serversAt(this.kb, [...new Set([...indexed, ...usual])]).find(isOwn);
   }
 
-  /** One server, or an empty one if the name will do for a new entry. */
+  /** The server of this name, or an empty one. Throws a `UserError` if the name is new and not valid. */
   async serverOrNew(name: string): Promise<Server> {
     const known = await this.server(name);
     return known ?? { name: this.isConfigured(name) ? name.trim() : checkServerName(name), notes: [] };
@@ -63,7 +66,7 @@ export class Shelf {
   }
 
   /** The edit that gives a file new content, or creates it at `path`. */
-  edit(content: Content, path: string, existing?: Stored<object>, at = this.kb.now()): Edit {
+  edit(content: FileContent, path: string, existing?: Stored<object>, at = this.kb.now()): Edit {
     if (!existing && this.kb.readFile(path)) {
       const remedy = `Move it, or set \`type: ${content.type}\` and \`server: ${content.server}\` in its frontmatter.`;
       throw new UserError(`${path} is in the way: it is not the ${content.type} of ${content.server}. ${remedy}`);
@@ -82,14 +85,14 @@ export class Shelf {
 
 /** The servers that these files describe, read from the disk alone. */
 export function serversAt(kb: KnowledgeBase, paths: string[]): Server[] {
-  const parts = paths.flatMap((path) => readPart(kb, path));
-  return [...Map.groupBy(parts, (part) => keyOf(part.name)).values()].map(assemble);
+  const files = paths.flatMap((path) => readServerFile(kb, path));
+  return [...Map.groupBy(files, (file) => keyOf(file.name)).values()].map(mergeFiles);
 }
 
-function readPart(kb: KnowledgeBase, path: string): Part[] {
+function readServerFile(kb: KnowledgeBase, path: string): ServerFile[] {
   try {
     const concept = kb.read(path);
-    return concept ? partOf(concept) : [];
+    return concept ? toServerFile(concept) : [];
   } catch (error) {
     // One unreadable file hides no other; memory_status reports it.
     if (error instanceof UserError) return [];
@@ -97,21 +100,25 @@ function readPart(kb: KnowledgeBase, path: string): Part[] {
   }
 }
 
-function partOf(concept: Concept): Part[] {
+function toServerFile(concept: Concept): ServerFile[] {
   const { path, hash, bytes, frontmatter, body } = concept;
   const is = (type: string) => concept.types.some((own) => keyOf(own) === keyOf(type));
   const folder = posix.basename(posix.dirname(path).replace(/\/notes$/, ""));
   const name = textField(frontmatter, "server")?.trim() || folder || concept.title;
-  const part = { name, path, hash, notes: [] };
-  if (is(TYPES.playbook)) return [{ ...part, playbook: { manifest: readPlaybook(frontmatter, body), path, bytes } }];
-  if (is(TYPES.tools)) return [{ ...part, list: { ...readTools(frontmatter, body), path, bytes } }];
-  return is(TYPES.note) ? [{ ...part, notes: [{ ...readNote(concept), path, bytes }] }] : [];
+  const file = { name, path, hash, notes: [] };
+  if (is(TYPES.playbook)) return [{ ...file, playbook: { manifest: readPlaybook(frontmatter, body), path, bytes } }];
+  if (is(TYPES.tools)) return [{ ...file, list: { ...readTools(frontmatter, body), path, bytes } }];
+  return is(TYPES.note) ? [{ ...file, notes: [{ ...readNote(concept), path, bytes }] }] : [];
 }
 
-/** Of two playbooks or tool lists, the one with the shorter path counts: a sync's copy has a longer one. */
-function assemble(parts: Part[]): Server {
-  const ordered = parts.toSorted((a, b) => a.path.length - b.path.length);
-  const [playbook, list] = [ordered.find((part) => part.playbook), ordered.find((part) => part.list)];
-  const notes = parts.flatMap((part) => part.notes).sort((a, b) => (b.filedAt ?? "").localeCompare(a.filedAt ?? ""));
+/**
+ * Merges one server's files. Of two playbooks or tool lists the shorter path wins, since a sync tool's copy has a
+ * longer name.
+ */
+function mergeFiles(files: ServerFile[]): Server {
+  const ordered = files.toSorted((a, b) => a.path.length - b.path.length);
+  const playbook = ordered.find((file) => file.playbook);
+  const list = ordered.find((file) => file.list);
+  const notes = files.flatMap((file) => file.notes).sort((a, b) => (b.filedAt ?? "").localeCompare(a.filedAt ?? ""));
   return { name: (list ?? playbook ?? ordered[0])?.name ?? "", playbook: playbook?.playbook, list: list?.list, notes };
 }

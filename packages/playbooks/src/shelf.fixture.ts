@@ -4,8 +4,8 @@ import { KnowledgeBase } from "@librarian/bundle";
 import { minimalEnv, repoRoot, scratch, writeFiles } from "../../../test/support/scratch.ts";
 import { Playbooks } from "./playbooks.ts";
 
-/** A shelf over a scratch bundle and a scratch HOME, with a clock that the test sets. */
-export function openShelf({ files, ...options } = {}) {
+/** Playbooks over a scratch bundle and a scratch HOME, with a clock that the test sets. */
+export function openPlaybooks({ files, ...options } = {}) {
   const [root, home, project] = [scratch(files), scratch(), scratch()];
   const clock = { now: new Date("2026-03-01T12:00:00Z") };
   const kb = new KnowledgeBase({ root, now: () => clock.now });

@@ -1,6 +1,6 @@
 import type { Manifest } from "./manifest/manifest.ts";
 
-/** The concept types of this shelf. They mark its files, wherever in the bundle those lie. */
+/** The concept types of playbooks, tool lists and notes. Files are found by type, wherever in the bundle they are. */
 export const TYPES = { playbook: "MCP Playbook", tools: "MCP Tools", note: "MCP Note" } as const;
 
 /** The `format` in each file's frontmatter. */
@@ -27,7 +27,7 @@ export interface Tool {
   name: string;
   description: string;
   arguments: Argument[];
-  /** Its arguments are not known, which is not to say that it has none. */
+  /** Its arguments are unknown, so an empty `arguments` does not mean that it takes none. */
   unrecorded?: boolean;
   /** What a person wrote under the tool's heading. */
   remarks?: string;
@@ -71,8 +71,8 @@ export interface Server {
   notes: Stored<Note>[];
 }
 
-/** A server, with how it stands in the clients' configs. */
-export interface Listed extends Server {
+/** A server, with its status in the clients' configs. */
+export interface ListedServer extends Server {
   /** The clients that list it. */
   clients: string[];
   /** Why its tool list is missing or may be old. */

@@ -1,7 +1,7 @@
 import { categoryOf, groupsOf, notesOf, summaryOf, toolsOf } from "./help/entries.ts";
 import type { Manifest } from "./manifest/manifest.ts";
 import { toToml } from "./manifest/toml.ts";
-import type { Listed, Note, Tool, ToolList } from "./types.ts";
+import type { ListedServer, Note, Tool, ToolList } from "./types.ts";
 
 /** A server in a list, as plain data. */
 export interface ServerSummary {
@@ -26,7 +26,7 @@ export interface ServerDetail extends ServerSummary {
   notes: (Note & { path: string })[];
 }
 
-export function summarize(server: Listed): ServerSummary {
+export function summarize(server: ListedServer): ServerSummary {
   const { name, clients, problem, list, playbook } = server;
   const notes = notesOf(server);
   return {
@@ -43,7 +43,7 @@ export function summarize(server: Listed): ServerSummary {
   };
 }
 
-export function detailOf(server: Listed): ServerDetail {
+export function detailOf(server: ListedServer): ServerDetail {
   const { playbook, list } = server;
   return {
     ...summarize(server),

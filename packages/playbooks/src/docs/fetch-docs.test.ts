@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { openShelf } from "../shelf.fixture.ts";
+import { openPlaybooks } from "../shelf.fixture.ts";
 import { readable } from "./readable.ts";
 
 const HTML = `<!doctype html><title>Skipped</title><nav>Menu</nav><main><h1>Send &amp; receive</h1>
@@ -22,13 +22,13 @@ function docsSite(allows = () => true) {
       return answers[new URL(request.url).pathname]?.() ?? new Response("no", { status: 404 });
     },
   });
-  const shelf = openShelf({ network: { resolve: async () => ["127.0.0.1"], allows } });
+  const fixture = openPlaybooks({ network: { resolve: async () => ["127.0.0.1"], allows } });
   return {
     requests,
-    clock: shelf.clock,
+    clock: fixture.clock,
     at: (host, path = "/") => `http://${host}.test:${server.port}${path}`,
-    fetch: (request, waitMs = 60_000) => shelf.playbooks.fetchDocs(request, waitMs),
-    [Symbol.asyncDispose]: () => Promise.all([server.stop(true), shelf[Symbol.asyncDispose]()]),
+    fetch: (request, waitMs = 60_000) => fixture.playbooks.fetchDocs(request, waitMs),
+    [Symbol.asyncDispose]: () => Promise.all([server.stop(true), fixture[Symbol.asyncDispose]()]),
   };
 }
 

@@ -1,12 +1,12 @@
 import { UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import { keyOf } from "../names.ts";
-import type { Listed } from "../types.ts";
+import type { ListedServer } from "../types.ts";
 import { categoryOf, notesOf, summaryOf, toolsOf, UNCATEGORIZED } from "./entries.ts";
 import { cut, paragraphs, RESULT_BYTES, sizeOf } from "./fit.ts";
 
-/** Every server on a line, by category. The more there are, the less is said of each. */
-export function directory(servers: Listed[], category?: string): string {
+/** Lists the servers by category, one a line. Descriptions are shortened until the list fits one result. */
+export function serverDirectory(servers: ListedServer[], category?: string): string {
   if (servers.length === 0) return "No MCP servers are known yet. librarian_onboarding gives the steps to index them.";
   const last = (key: string) => Number(key === UNCATEGORIZED);
   const all = [...Map.groupBy(servers, (server) => keyOf(categoryOf(server)))].sort(
@@ -28,7 +28,7 @@ export function directory(servers: Listed[], category?: string): string {
   return render([200, 140, 100, 70, 40].find((bytes) => sizeOf(render(bytes)) < RESULT_BYTES - 100) ?? 0);
 }
 
-function line(server: Listed, bytes: number): string {
+function line(server: ListedServer, bytes: number): string {
   const tools = toolsOf(server);
   const notes = notesOf(server);
   const stale = notes.filter((note) => note.stale).length;

@@ -3,7 +3,7 @@ import { toolsNamedIn } from "../manifest/manifest.ts";
 import { mentions } from "../names.ts";
 import { topLevel } from "../tools/arguments.ts";
 import type { Note, Server, Stored, Tool } from "../types.ts";
-import { cut, gist } from "./fit.ts";
+import { cut, firstSentence } from "./fit.ts";
 
 /** The category of a server that has none. */
 export const UNCATEGORIZED = "uncategorized";
@@ -16,10 +16,10 @@ export function categoryOf(server: Server): string {
 
 /** What a person or an agent said that the server is for, or else what it says of itself. */
 export function summaryOf({ playbook, list }: Server): string {
-  return oneLine(playbook?.manifest.meta.summary || list?.summary || gist(list?.instructions ?? "", 200));
+  return oneLine(playbook?.manifest.meta.summary || list?.summary || firstSentence(list?.instructions ?? "", 200));
 }
 
-/** A server's tools. With no list, the manifest's word for them is all there is. */
+/** A server's tools. Without a tool list, they are those that its manifest names. */
 export function toolsOf({ list, playbook }: Server): Tool[] {
   if (list?.source === "probed") return list.tools;
   const named = playbook ? toolsNamedIn(playbook.manifest) : [];
@@ -41,7 +41,7 @@ export function notesOf(server: Server): Stored<Note>[] {
 }
 
 /** Whether a note was filed on a tool, or was filed on none and names it. */
-export function concerns(note: Note, tool: string): boolean {
+export function isAboutTool(note: Note, tool: string): boolean {
   return note.tool === undefined ? mentions(note.claim, tool) : note.tool === tool;
 }
 
@@ -49,11 +49,11 @@ export function concerns(note: Note, tool: string): boolean {
 export function noteItem(note: Note, bytes = Number.POSITIVE_INFINITY): string {
   const facts = [note.kind, note.filedAt?.slice(0, 10)].filter(Boolean).join(", ");
   const warning = note.stale ? ` ⚠ possibly stale: ${cut(note.stale, Math.min(bytes, 200))}` : "";
-  return item(`${note.tool ? `${note.tool}: ` : ""}${cut(note.claim, bytes)} (${facts})${warning}`);
+  return listItem(`${note.tool ? `${note.tool}: ` : ""}${cut(note.claim, bytes)} (${facts})${warning}`);
 }
 
 /** A list item. Further lines are indented, so that nothing in them reads as a heading or a hit. */
-export function item(text: string): string {
+export function listItem(text: string): string {
   return `- ${text.trim().replace(/\n(?!\n)/g, "\n  ")}`;
 }
 
@@ -73,7 +73,7 @@ export function groupsOf(server: Server): Map<string, Tool[]> {
   const filed = new Set([...groups.values()].flat());
   const rest = [...tools.values()].filter((tool) => !filed.has(tool));
   const wordsOf = (tool: Tool) => tool.name.split(/[_\-./ ]+|(?<=[a-z])(?=[A-Z])/).filter(Boolean);
-  // A word that all begin with, as in browser_click and browser_tab_new, tells none of them apart.
+  // Skip a first word that all share, as in browser_click and browser_tab_new.
   const skip = new Set(rest.map((tool) => wordsOf(tool)[0])).size === 1 ? 1 : 0;
   const byPrefix = [...Map.groupBy(rest, (tool) => wordsOf(tool)[skip]?.toLowerCase() ?? "other")];
   for (const [prefix, members] of byPrefix) if (members.length > 1) add(prefix, members);

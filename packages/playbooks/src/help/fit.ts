@@ -17,7 +17,7 @@ export function cut(text: string, bytes: number): string {
 }
 
 /** The first sentence of a description, on one line and within `bytes`. */
-export function gist(text: string, bytes: number): string {
+export function firstSentence(text: string, bytes: number): string {
   const paragraph = oneLine(
     text
       .replace(/^\s*#.*\n/gm, "")
@@ -28,7 +28,7 @@ export function gist(text: string, bytes: number): string {
 }
 
 /** As many of the items as fit in `bytes`, then the line that `more` makes of the number left out. */
-export function fit(items: string[], bytes: number, more: (left: number) => string, gap = "\n"): string {
+export function fitItems(items: string[], bytes: number, more: (left: number) => string, gap = "\n"): string {
   const whole = items.join(gap);
   if (sizeOf(whole) <= bytes) return whole;
   let room = bytes - sizeOf(more(items.length));
@@ -44,7 +44,7 @@ export function fit(items: string[], bytes: number, more: (left: number) => stri
 }
 
 /** Splits `bytes` among parts of the given sizes: small ones get all they need, and large ones share the rest. */
-export function share(sizes: number[], bytes: number): number[] {
+export function splitBudget(sizes: number[], bytes: number): number[] {
   let room = bytes;
   let left = sizes.length;
   for (const size of sizes.toSorted((a, b) => a - b)) {
@@ -65,7 +65,7 @@ export function paragraphs(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
-/** One result's worth of a long text, and how to go on. */
+/** One page of a long text, with a hint that gives the offset of the next. */
 export function paged(text: string, offset = 0): string {
   return pageWithHint(
     text,

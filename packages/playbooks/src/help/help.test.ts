@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
-import { confirmed, openShelf, scriptedServer, tool } from "../shelf.fixture.ts";
+import { confirmed, openPlaybooks, scriptedServer, tool } from "../shelf.fixture.ts";
 import { paged, sizeOf } from "./fit.ts";
 
 const ids = (hits) => [...hits.matchAll(/^\d+\. (.*)/gm)].map((hit) => hit[1]);
 
-async function chatShelf() {
-  const shelf = openShelf();
+async function chatPlaybooks() {
+  const fixture = openPlaybooks();
   const channel = { type: "string", description: "The room's identifier" };
   const send = tool("chat_send", { channel, mode: { enum: ["now", "later"] } }, "Delivers text.\n1. not a hit");
   const tools = [
@@ -14,24 +14,24 @@ async function chatShelf() {
     tool("file_get"),
     tool("file_put"),
   ];
-  shelf.configure({ chat: scriptedServer({ tools, instructions: "Team chat for small companies. Be kind." }).entry });
-  await shelf.playbooks.refresh();
-  await shelf.write({
+  fixture.configure({ chat: scriptedServer({ tools, instructions: "Team chat for small companies. Be kind." }).entry });
+  await fixture.playbooks.refresh();
+  await fixture.write({
     gotchas: ["Ids are not names."],
     tool_categories: [{ name: "Write", tools: ["chat_send", "chat_gone"] }],
     workflows: [{ title: "Reply", body: "Use chat_send with a parent." }],
     topics: [{ name: "rate_limits", title: "Limits", body: "Back off on throttling." }],
     tool_aliases: [{ tool: "chat_send", phrases: ["post an announcement"] }],
   });
-  await shelf.note("Maybe needs a scope.", { tool: "chat_send", basis: "inferred" });
-  await shelf.note("Silent when uninvited.", { tool: "chat_send", topic: "rate_limits" });
-  await shelf.note("Down on Sundays.");
-  return shelf;
+  await fixture.note("Maybe needs a scope.", { tool: "chat_send", basis: "inferred" });
+  await fixture.note("Silent when uninvited.", { tool: "chat_send", topic: "rate_limits" });
+  await fixture.note("Down on Sundays.");
+  return fixture;
 }
 
 test("help gives curated content, tools, observed notes and inferred ones in that order, and topics", async () => {
-  await using shelf = await chatShelf();
-  const help = (topic) => shelf.playbooks.help("Chat", topic);
+  await using fixture = await chatPlaybooks();
+  const help = (topic) => fixture.playbooks.help("Chat", topic);
   const overview = await help();
   expect(overview.match(/^#+ .*/gm).join("|")).toBe(
     "# chat|## Gotchas|## Workflows|### Reply|## Topics|## Tools|### Write|### file|### other|" +
@@ -49,13 +49,13 @@ test("help gives curated content, tools, observed notes and inferred ones in tha
   expect(await help("manifest_schema")).toContain("before the first header");
   expect(JSON.parse(await help("manifest_json")).gotchas).toEqual(["Ids are not names."]);
   await expect(help("chat_sned")).rejects.toThrow(/rate_limits.*chat_send/);
-  await expect(shelf.playbooks.help("chats")).rejects.toThrow("Did you mean chat?");
-  expect(await shelf.playbooks.help("LIBRARIAN")).toContain("### Call another server's tool");
+  await expect(fixture.playbooks.help("chats")).rejects.toThrow("Did you mean chat?");
+  expect(await fixture.playbooks.help("LIBRARIAN")).toContain("### Call another server's tool");
 });
 
 test("search covers names, descriptions, arguments, aliases and notes, and a hit is enough to call", async () => {
-  await using shelf = await chatShelf();
-  const first = async (query) => ids(await shelf.playbooks.search(query))[0];
+  await using fixture = await chatPlaybooks();
+  const first = async (query) => ids(await fixture.playbooks.search(query))[0];
   for (const query of [
     "chat_send",
     "mcp__chat__chat_send",
@@ -68,7 +68,7 @@ test("search covers names, descriptions, arguments, aliases and notes, and a hit
   }
   expect(await first("sundays")).toStartWith("/mcp-servers/chat/notes/");
   expect(await first("throttling")).toBe("/mcp-servers/chat/playbook.md");
-  expect((await shelf.playbooks.search("chat_send", 1)).split("\n\n")[0].split("\n   ")).toEqual([
+  expect((await fixture.playbooks.search("chat_send", 1)).split("\n\n")[0].split("\n   ")).toEqual([
     "1. chat/chat_send",
     "Delivers text. 1. not a hit",
     'Requires: channel (string) The room\'s identifier; mode (string "now"|"later")',
@@ -77,10 +77,10 @@ test("search covers names, descriptions, arguments, aliases and notes, and a hit
     "Gotcha: Ids are not names.",
     "Note: Down on Sundays.",
   ]);
-  expect(await shelf.playbooks.search('zebra" AND (')).toStartWith("No tool matches");
-  await confirmed((token) => shelf.playbooks.removeSeed("chat", token));
+  expect(await fixture.playbooks.search('zebra" AND (')).toStartWith("No tool matches");
+  await confirmed((token) => fixture.playbooks.removeSeed("chat", token));
   expect(await first("announcement")).toBe("chat/chat_send");
-  expect(await shelf.playbooks.search("chat_send", 1)).toContain("Requires: not recorded");
+  expect(await fixture.playbooks.search("chat_send", 1)).toContain("Requires: not recorded");
   expect(await first("file_put")).toBeUndefined();
 });
 
@@ -91,8 +91,8 @@ test("a huge server, in any script, stays within one result, and paging reaches 
     `mcp-servers/chat/notes/${at}.md`,
     `---\ntype: MCP Note\ntool: group0_action_0\n---\n${at} ${long}`,
   ];
-  await using shelf = openShelf({ files: Object.fromEntries(many(40, note)) });
-  const { playbooks } = shelf;
+  await using fixture = openPlaybooks({ files: Object.fromEntries(many(40, note)) });
+  const { playbooks } = fixture;
   const properties = Object.fromEntries(many(8, (at) => [`argument_${at}`, long.slice(0, 200)]));
   const spec = (at) => ({
     name: `group${at % 9}_action_${at}`,
@@ -103,7 +103,10 @@ test("a huge server, in any script, stays within one result, and paging reaches 
   await playbooks.seed({ server: "chat", tools: many(200, spec) });
   const others = many(80, (at) => ({ server: `server-${at}`, summary: long, tools: [] }));
   await confirmed((token) => playbooks.seedBatch(others, token));
-  await shelf.write({ gotchas: many(30, () => long), workflows: many(30, (at) => ({ title: `w${at}`, body: long })) });
+  await fixture.write({
+    gotchas: many(30, () => long),
+    workflows: many(30, (at) => ({ title: `w${at}`, body: long })),
+  });
   const [list, help, hits] = [
     await playbooks.list(),
     await playbooks.help("chat"),
@@ -127,12 +130,12 @@ test("a huge server, in any script, stays within one result, and paging reaches 
 });
 
 test("help gives the format for a new server, a tool by its client's name, and the way to a cut note", async () => {
-  await using shelf = openShelf();
-  expect(await shelf.playbooks.help("vendor", "manifest_schema")).toContain("[[workflows]]");
-  await shelf.playbooks.seed({ server: "chat", tools: [{ name: "send", required: ["channel"] }] });
-  await shelf.note("Long. ".repeat(100), { tool: "send" });
-  expect(await shelf.playbooks.help("chat", "mcp__chat__send")).toMatch(/channel.*Observed notes/s);
-  expect(await shelf.playbooks.help("chat")).toContain('"notes" for the notes in full');
+  await using fixture = openPlaybooks();
+  expect(await fixture.playbooks.help("vendor", "manifest_schema")).toContain("[[workflows]]");
+  await fixture.playbooks.seed({ server: "chat", tools: [{ name: "send", required: ["channel"] }] });
+  await fixture.note("Long. ".repeat(100), { tool: "send" });
+  expect(await fixture.playbooks.help("chat", "mcp__chat__send")).toMatch(/channel.*Observed notes/s);
+  expect(await fixture.playbooks.help("chat")).toContain('"notes" for the notes in full');
 });
 
 test("a text that fills one result is not paged", () => {

@@ -2,18 +2,18 @@ import { oneLine } from "@librarian/base/text";
 import { mentions } from "../names.ts";
 import { topLevel } from "../tools/arguments.ts";
 import type { Argument, Note, Server, Tool } from "../types.ts";
-import { concerns, notesOf } from "./entries.ts";
-import { cut, fit, share, sizeOf } from "./fit.ts";
+import { isAboutTool, notesOf } from "./entries.ts";
+import { cut, fitItems, sizeOf, splitBudget } from "./fit.ts";
 
 /**
  * What it takes to call a tool, within about `bytes`: its description, its required arguments and its gotchas.
- * `said` holds the gotchas that earlier hits showed, so that those on the whole server are given once.
+ * `alreadyShown` holds the gotchas that earlier hits showed, so that those on the whole server are given once.
  */
-export function toolHit(server: Server, tool: Tool, bytes: number, said: Set<string>): string[] {
+export function toolHit(server: Server, tool: Tool, bytes: number, alreadyShown: Set<string>): string[] {
   const top = topLevel(tool.arguments);
   const required = top.filter((argument) => argument.required);
   const optional = top.filter((argument) => !argument.required).map((argument) => argument.name);
-  const warnings = warningsOn(server, tool, said);
+  const warnings = warningsOn(server, tool, alreadyShown);
   const more = (left: number) => `(${left} more: librarian_help with topic "${tool.name}")`;
   const requires = (detail: number) => {
     const none = tool.unrecorded ? "not recorded" : "nothing";
@@ -22,15 +22,15 @@ export function toolHit(server: Server, tool: Tool, bytes: number, said: Set<str
   const about = cut(oneLine(tool.description), 300);
   const options = optional.length > 0 ? cut(`Optional: ${optional.join(", ")}`, 160) : "";
   const wanted = [about, requires(100), options, warnings.join("\n")].map(sizeOf);
-  const [forAbout = 0, forRequired = 0, forOptions = 0] = share(wanted, bytes);
+  const [forAbout = 0, forRequired = 0, forOptions = 0] = splitBudget(wanted, bytes);
   const lines = [
     cut(about, forAbout),
-    // Names and types matter more than the limit: without them the call fails.
+    // Required names and types may exceed their share of the bytes, since a call fails without them.
     cut(requires([100, 50].find((detail) => sizeOf(requires(detail)) <= forRequired) ?? 0), Math.max(bytes * 0.7, 300)),
     cut(options, forOptions),
   ].filter(Boolean);
-  const shown = fit(warnings, Math.max(bytes - sizeOf(lines.join("\n")), 200), more).split("\n");
-  for (const warning of shown) said.add(`${server.name}\n${warning}`);
+  const shown = fitItems(warnings, Math.max(bytes - sizeOf(lines.join("\n")), 200), more).split("\n");
+  for (const warning of shown) alreadyShown.add(`${server.name}\n${warning}`);
   return [...lines, ...shown].filter(Boolean);
 }
 
@@ -51,16 +51,19 @@ function argumentText(argument: Argument, tool: Tool, detail: number): string {
 }
 
 /** The tool's own gotchas and notes first, then those on the whole server. */
-function warningsOn(server: Server, tool: Tool, said: Set<string>): string[] {
+function warningsOn(server: Server, tool: Tool, alreadyShown: Set<string>): string[] {
   const gotchas = server.playbook?.manifest.gotchas ?? [];
   const gotchaLine = (text: string) => `Gotcha: ${cut(oneLine(text), 300)}`;
   const notes = notesOf(server);
   const own = [
     ...gotchas.filter((gotcha) => mentions(gotcha, tool.name)).map(gotchaLine),
     ...(tool.remarks ? [gotchaLine(tool.remarks)] : []),
-    ...notes.filter((note) => concerns(note, tool.name)).map(noteLine),
+    ...notes.filter((note) => isAboutTool(note, tool.name)).map(noteLine),
   ];
   const warns = (note: Note) => !note.tool && note.basis === "observed" && !["workflow", "example"].includes(note.kind);
   const general = [...gotchas.map(gotchaLine), ...notes.filter(warns).map(noteLine)];
-  return [...own, ...general.filter((line) => !own.includes(line) && !said.has(`${server.name}\n${line}`)).slice(0, 3)];
+  return [
+    ...own,
+    ...general.filter((line) => !own.includes(line) && !alreadyShown.has(`${server.name}\n${line}`)).slice(0, 3),
+  ];
 }

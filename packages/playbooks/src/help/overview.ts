@@ -2,11 +2,11 @@ import { oneLine, plural } from "@librarian/base/text";
 import { toolsNamedIn } from "../manifest/manifest.ts";
 import { OVERVIEW } from "../manifest/markdown.ts";
 import { lowerHeadings } from "../manifest/verbatim.ts";
-import type { Listed, Server, Tool } from "../types.ts";
+import type { ListedServer, Server, Tool } from "../types.ts";
 import {
   categoryOf,
   groupsOf,
-  item,
+  listItem,
   noteItem,
   notesOf,
   signatureOf,
@@ -14,36 +14,36 @@ import {
   toolsOf,
   UNCATEGORIZED,
 } from "./entries.ts";
-import { cut, fit, gist, paragraphs, RESULT_BYTES, share, sizeOf } from "./fit.ts";
+import { cut, firstSentence, fitItems, paragraphs, RESULT_BYTES, sizeOf, splitBudget } from "./fit.ts";
 
 const NOTE_BYTES = 500;
 
-/** One part of the overview, at the fullest that fits in a number of bytes. */
+/** One part of the overview. `render` gives as much of it as fits in `bytes`. */
 interface Section {
   heading: string;
   render(bytes: number): string;
 }
 
 /** A server's playbook on one page: curated content, then tools, then observed notes, then inferred ones. */
-export function overview(server: Listed): string {
+export function overview(server: ListedServer): string {
   const manifest = server.playbook?.manifest;
   const notes = notesOf(server);
   const noteItems = (basis: string) =>
     notes.filter((note) => note.basis === basis).map((note) => noteItem(note, NOTE_BYTES));
   const about = manifest?.topics.find((topic) => topic.name === OVERVIEW)?.body.trim();
   const sections = [
-    listed("Overview", about ? [lowerHeadings(about)] : [], OVERVIEW),
-    listed("Gotchas", manifest?.gotchas.map(item) ?? [], "gotchas"),
-    listed("Workflows", manifest?.workflows.map(workflowText) ?? [], "workflows", "\n\n"),
-    listed("Topics", topicItems(server), "topics"),
+    listSection("Overview", about ? [lowerHeadings(about)] : [], OVERVIEW),
+    listSection("Gotchas", manifest?.gotchas.map(listItem) ?? [], "gotchas"),
+    listSection("Workflows", manifest?.workflows.map(workflowText) ?? [], "workflows", "\n\n"),
+    listSection("Topics", topicItems(server), "topics"),
     { heading: "Tools", render: (bytes: number) => toolGroups(groupsOf(server), bytes) },
-    listed("Observed notes", noteItems("observed"), "notes"),
-    listed("Inferred notes (not confirmed)", noteItems("inferred"), "notes"),
+    listSection("Observed notes", noteItems("observed"), "notes"),
+    listSection("Inferred notes (not confirmed)", noteItems("inferred"), "notes"),
   ].filter((section) => section.render(RESULT_BYTES));
   const head = heading(server);
   const foot = nextStep(server);
   const room = RESULT_BYTES - sizeOf(head + foot) - sections.length * 40;
-  const shares = share(
+  const shares = splitBudget(
     sections.map((section) => sizeOf(section.render(room))),
     room,
   );
@@ -61,17 +61,20 @@ export function topicItems(server: Server): string[] {
   const noted = new Set(notesOf(server).flatMap((note) => note.topic ?? []));
   for (const { name } of curated) noted.delete(name);
   const titled = curated.map(({ name, title }) => (title ? `${name}: ${title}` : name));
-  return [...titled, ...noted].map((text) => item(oneLine(text)));
+  return [...titled, ...noted].map((text) => listItem(oneLine(text)));
 }
 
-/** A tool as a list item: its signature and the gist of its description. */
+/** A tool as a list item: its signature and the first sentence of its description. */
 export function toolItem(tool: Tool, bytes = 120): string {
-  const about = gist(tool.description, bytes);
+  const about = firstSentence(tool.description, bytes);
   return `- ${signatureOf(tool)}${about && `: ${about}`}`;
 }
 
-function listed(title: string, items: string[], topic: string, gap = "\n"): Section {
-  return { heading: title, render: (bytes) => fit(items, bytes, (left) => `(${left} more: topic "${topic}")`, gap) };
+function listSection(title: string, items: string[], topic: string, gap = "\n"): Section {
+  return {
+    heading: title,
+    render: (bytes) => fitItems(items, bytes, (left) => `(${left} more: topic "${topic}")`, gap),
+  };
 }
 
 /** With descriptions if they fit; else with arguments; else by name; else the first few of each group. */
@@ -95,10 +98,10 @@ function toolGroups(groups: Map<string, Tool[]>, bytes: number): string {
     const text = form().join("\n");
     if (sizeOf(text) <= bytes) return text;
   }
-  return fit(named(2), bytes, (left) => `(${left} more groups: topic "tools")`);
+  return fitItems(named(2), bytes, (left) => `(${left} more groups: topic "tools")`);
 }
 
-function heading(server: Listed): string {
+function heading(server: ListedServer): string {
   const { list, playbook, clients, problem } = server;
   const category = categoryOf(server);
   const known = new Set(toolsOf(server).map((tool) => tool.name));

@@ -2,10 +2,10 @@ import { UserError } from "@librarian/base/errors";
 import { oneLine } from "@librarian/base/text";
 import { toObject } from "../manifest/manifest.ts";
 import { toToml } from "../manifest/toml.ts";
-import { keyOf, listedName, mentions, nearest } from "../names.ts";
+import { keyOf, listedName, mentions, similarNames } from "../names.ts";
 import { argumentLines } from "../tools/tools-file.ts";
 import type { Note, Server, Tool } from "../types.ts";
-import { concerns, groupsOf, item, noteItem, notesOf, toolsOf } from "./entries.ts";
+import { groupsOf, isAboutTool, listItem, noteItem, notesOf, toolsOf } from "./entries.ts";
 import { cut, paragraphs } from "./fit.ts";
 import { toolItem, topicItems, workflowText } from "./overview.ts";
 
@@ -21,13 +21,13 @@ export function topicPage(server: Server, topic: string): string {
   const groups = [...groupsOf(server)].filter(([name]) => is(name) || is("tools"));
   const curated = manifest?.topics.filter(({ name, title }) => is(name) || is(title)) ?? [];
   const onTool = (note: Note) =>
-    (note.tool !== undefined && is(note.tool)) || tools.some(({ name }) => concerns(note, name));
+    (note.tool !== undefined && is(note.tool)) || tools.some(({ name }) => isAboutTool(note, name));
   const ofKind = (note: Note) => (note.kind === "workflow" ? is("workflows") : is("gotchas"));
   const notes = notesOf(server).filter((note) => is("notes") || is(note.topic) || onTool(note) || ofKind(note));
   const page = paragraphs(
     ...curated.map(({ name, title, body }) => `## ${oneLine(title || name)}\n${body.trim()}`),
     ...(manifest?.workflows.filter(({ title }) => is(title) || is("workflows")).map(workflowText) ?? []),
-    is("gotchas") && manifest?.gotchas.map(item).join("\n"),
+    is("gotchas") && manifest?.gotchas.map(listItem).join("\n"),
     is("topics") && topicItems(server).join("\n"),
     is("instructions") && paragraphs(server.list?.instructions, server.list?.remarks),
     ...tools.map((tool) => toolPage(server, tool)),
@@ -54,7 +54,7 @@ function toolPage(server: Server, tool: Tool): string {
     tool.description,
     tool.arguments.length > 0 ? `## Arguments\n${tool.arguments.map(argumentLines).join("\n")}` : none,
     tool.remarks,
-    gotchas.length > 0 && `## Gotchas\n${gotchas.map(item).join("\n")}`,
+    gotchas.length > 0 && `## Gotchas\n${gotchas.map(listItem).join("\n")}`,
     workflows.length > 0 && `Used in these workflows: ${workflows.map(({ title }) => oneLine(title)).join("; ")}`,
   );
 }
@@ -74,7 +74,7 @@ function unknownTopic(server: Server, topic: string): UserError {
     ...(tools.length > 0 ? ["tools"] : []),
     ...(notes.length > 0 ? ["notes"] : []),
     ...(list?.instructions ? ["instructions"] : []),
-    ...nearest(topic, tools),
+    ...similarNames(topic, tools),
   ]);
   const remedy = topics.size > 0 ? `Try: ${cut([...topics].join(", "), 1500)}.` : "Leave topic out for the overview.";
   return new UserError(`${server.name} has nothing on "${cut(topic, 200)}". ${remedy}`, "not-found");

@@ -1,10 +1,17 @@
 import { withEol } from "@librarian/base/encoding";
 import { type Fields, listOf } from "@librarian/okf";
-import { type Content, textField } from "../concept-file.ts";
+import { type FileContent, textField } from "../concept-file.ts";
 import { keyOf, slug } from "../names.ts";
 import { TYPES } from "../types.ts";
 import type { Manifest } from "./manifest.ts";
-import { protect, protectBody, reference, restore, restoreBody, scan } from "./verbatim.ts";
+import {
+  classifyLines,
+  escapeBody,
+  escapeText,
+  toCharacterReferences,
+  unescapeBody,
+  unescapeText,
+} from "./verbatim.ts";
 
 /** The topic that text above the first section becomes. Help shows it in full. */
 export const OVERVIEW = "overview";
@@ -18,11 +25,11 @@ const HEADINGS = {
 };
 
 /** A manifest as playbook.md. `readPlaybook` gives the same manifest back. */
-export function playbookContent(server: string, manifest: Manifest): Content {
+export function playbookContent(server: string, manifest: Manifest): FileContent {
   const entry = (heading: string, text: string) => `### ${heading}${text && `\n\n${text}`}`;
-  const prose = (body: string) => protectBody(body.replace(/\n$/, ""));
+  const prose = (body: string) => escapeBody(body.replace(/\n$/, ""));
   const topicHeading = (name: string, title?: string) =>
-    heading(name).replaceAll(":", reference) + (title === undefined ? "" : `: ${heading(title)}`);
+    heading(name).replaceAll(":", toCharacterReferences) + (title === undefined ? "" : `: ${heading(title)}`);
   const sections: [string, string[]][] = [
     [HEADINGS.gotchas, manifest.gotchas.length > 0 ? [bullets(manifest.gotchas)] : []],
     [HEADINGS.workflows, manifest.workflows.map(({ title, body }) => entry(heading(title), prose(body)))],
@@ -61,12 +68,12 @@ export function readPlaybook(fields: Fields, body: string): Manifest {
   };
   const extra: Manifest["topics"] = [];
   const { lead, parts } = split(withEol(body), /^##?[ \t]+(.*)$/);
-  if (lead.trim()) extra.push({ name: OVERVIEW, body: restore(lead) });
+  if (lead.trim()) extra.push({ name: OVERVIEW, body: unescapeText(lead) });
   for (const [at, section] of parts.entries()) {
     const rest = readSection(manifest, section);
     const isTitle = at === 0 && /^\s*# /.test(body);
     const name = isTitle ? OVERVIEW : slug(section.heading).replaceAll("-", "_") || "more";
-    if (rest.trim()) extra.push({ name, title: restore(section.heading), body: restore(rest) });
+    if (rest.trim()) extra.push({ name, title: unescapeText(section.heading), body: unescapeText(rest) });
   }
   const finalNewline = listOf(fields.final_newline);
   for (const [place, item] of bodiesOf(manifest)) if (finalNewline.includes(place)) item.body += "\n";
@@ -87,22 +94,22 @@ interface Part {
 function readSection(manifest: Manifest, section: Part): string {
   const is = (title: string) => keyOf(section.heading) === keyOf(title);
   const { lead, parts } = split(section.text, /^###(?:[ \t]+(.*))?$/);
-  const names = (text: string) => items(text).map((item) => restore(item.replace(/^`([^`]+)`\s*$/, "$1")));
+  const names = (text: string) => items(text).map((item) => unescapeText(item.replace(/^`([^`]+)`\s*$/, "$1")));
   if (is(HEADINGS.gotchas)) {
-    manifest.gotchas.push(...items(lead).map(restore));
-    manifest.gotchas.push(...parts.map(({ heading, text }) => restore(`${heading}: ${text.trim()}`)));
+    manifest.gotchas.push(...items(lead).map(unescapeText));
+    manifest.gotchas.push(...parts.map(({ heading, text }) => unescapeText(`${heading}: ${text.trim()}`)));
     return "";
   }
   if (!Object.values(HEADINGS).some(is)) return section.text;
   for (const { heading, text } of parts) {
-    const name = restore(heading) || "untitled";
-    if (is(HEADINGS.workflows)) manifest.workflows.push({ title: name, body: restoreBody(text) });
+    const name = unescapeText(heading) || "untitled";
+    if (is(HEADINGS.workflows)) manifest.workflows.push({ title: name, body: unescapeBody(text) });
     if (is(HEADINGS.tool_categories)) manifest.tool_categories.push({ name, tools: names(text) });
-    if (is(HEADINGS.tool_aliases)) manifest.tool_aliases.push({ tool: name, phrases: items(text).map(restore) });
+    if (is(HEADINGS.tool_aliases)) manifest.tool_aliases.push({ tool: name, phrases: items(text).map(unescapeText) });
     if (!is(HEADINGS.topics)) continue;
     const [, topic = "", title] = /^([^:]*)(?::(.*))?$/.exec(heading) ?? [];
-    const titled = title === undefined ? {} : { title: restore(title) };
-    manifest.topics.push({ name: restore(topic) || name, ...titled, body: restoreBody(text) });
+    const titled = title === undefined ? {} : { title: unescapeText(title) };
+    manifest.topics.push({ name: unescapeText(topic) || name, ...titled, body: unescapeBody(text) });
   }
   return lead;
 }
@@ -116,7 +123,7 @@ function bodiesOf(manifest: Manifest): [place: string, item: { body: string }][]
 function split(text: string, headingLine: RegExp): { lead: string; parts: Part[] } {
   const lead = { heading: "", text: "" };
   const parts: Part[] = [];
-  for (const { line, kind } of scan(text)) {
+  for (const { line, kind } of classifyLines(text)) {
     const match = kind === "prose" && headingLine.exec(line);
     if (match) parts.push({ heading: match[1] ?? "", text: "" });
     else (parts.at(-1) ?? lead).text += `${line}\n`;
@@ -125,13 +132,13 @@ function split(text: string, headingLine: RegExp): { lead: string; parts: Part[]
 }
 
 function heading(text: string): string {
-  return protect(text).replaceAll("\n", reference);
+  return escapeText(text).replaceAll("\n", toCharacterReferences);
 }
 
 function bullets(texts: string[]): string {
   const item = (text: string) =>
-    protect(text)
-      .replace(/^`(?=[^`]+`$)/, reference)
+    escapeText(text)
+      .replace(/^`(?=[^`]+`$)/, toCharacterReferences)
       .replace(/\n(?!\n)/g, "\n  ");
   return texts.map((text) => `- ${item(text)}`.trimEnd()).join("\n");
 }
@@ -140,7 +147,7 @@ function bullets(texts: string[]): string {
 function items(text: string): string[] {
   const found: string[] = [];
   let afterBlank = true;
-  for (const { line, kind } of scan(text)) {
+  for (const { line, kind } of classifyLines(text)) {
     const marker = kind === "prose" && /^(?:[-*+]|\d+[.)])(?:[ \t]|$)/.exec(line)?.[0];
     if (marker) found.push(line.slice(marker.length));
     else if (line.trim() && (found.length === 0 || (afterBlank && kind === "prose" && /^\S/.test(line))))

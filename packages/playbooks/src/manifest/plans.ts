@@ -1,9 +1,10 @@
 import { UserError } from "@librarian/base/errors";
+import { sameBytes } from "@librarian/base/files";
 import { diffOf, type Edit } from "@librarian/bundle";
-import type { Plan } from "../gate.ts";
-import { cut, fit, paragraphs } from "../help/fit.ts";
+import type { Plan } from "../confirmation.ts";
+import { cut, fitItems, paragraphs } from "../help/fit.ts";
 import { withoutSecrets } from "../secrets.ts";
-import type { Shelf } from "../shelf.ts";
+import type { ServerStore } from "../server-store.ts";
 import type { Server } from "../types.ts";
 import { checkManifestSize, contentsOf, type Manifest, toManifest, toolsNamedIn } from "./manifest.ts";
 import { playbookContent } from "./markdown.ts";
@@ -16,9 +17,9 @@ export interface ManifestRequest {
   overwrite?: boolean;
 }
 
-/** The plan that writes a manifest, or the word that the playbook already says the same. */
-export async function planWrite(shelf: Shelf, request: ManifestRequest): Promise<Plan | string> {
-  const server = await shelf.serverOrNew(request.server);
+/** The plan that writes a manifest, or a message if the playbook already says the same. */
+export async function planWrite(store: ServerStore, request: ManifestRequest): Promise<Plan | string> {
+  const server = await store.serverOrNew(request.server);
   const { name, playbook, list } = server;
   const { clean: manifest, notice } = withoutSecrets(manifestIn(request));
   if (playbook && !request.overwrite) {
@@ -29,7 +30,7 @@ export async function planWrite(shelf: Shelf, request: ManifestRequest): Promise
   }
   if (playbook && Bun.deepEquals(playbook.manifest, manifest))
     return `The manifest of ${name} already says this. Nothing to write.`;
-  const edit = shelf.edit(playbookContent(name, manifest), shelf.pathFor(server, "playbook.md"), playbook);
+  const edit = store.edit(playbookContent(name, manifest), store.pathFor(server, "playbook.md"), playbook);
   const unknown = list ? toolsNamedIn(manifest).filter((tool) => !list.tools.some((known) => known.name === tool)) : [];
   const head = [
     `${playbook ? "REPLACE" : "Create"} the manifest of ${name}: ${contentsOf(manifest)}.`,
@@ -39,13 +40,13 @@ export async function planWrite(shelf: Shelf, request: ManifestRequest): Promise
   ];
   return {
     preview: paragraphs(head.filter(Boolean).join("\n"), shortDiff(edit)),
-    commit: () => shelf.save(`Write the playbook of ${name}`, [edit], `Wrote ${edit.path}. ${notice}`.trim()),
+    commit: () => store.save(`Write the playbook of ${name}`, [edit], `Wrote ${edit.path}. ${notice}`.trim()),
   };
 }
 
 /** The plan that takes back the last change to a playbook. Doing it twice puts that change back. */
-export function planRestore(shelf: Shelf, server: Server): Plan {
-  const { path, now, last, isCurrent } = lastChange(shelf, server);
+export function planRestore(store: ServerStore, server: Server): Plan {
+  const { path, now, last, isCurrent } = lastChange(store, server);
   if (!isCurrent && now) {
     throw new UserError(
       `${path} was edited outside Librarian since its last change, and a restore would lose that edit. See it with librarian_manifest_diff, then edit the file or write a new manifest.`,
@@ -58,13 +59,13 @@ export function planRestore(shelf: Shelf, server: Server): Plan {
   const reply = `Restored ${path}.${now ? " A second restore undoes this one." : ""}`;
   return {
     preview: paragraphs(`Restore the previous manifest of ${server.name}:`, shortDiff(edit)),
-    commit: () => shelf.save(`Restore the playbook of ${server.name}`, [edit], reply),
+    commit: () => store.save(`Restore the playbook of ${server.name}`, [edit], reply),
   };
 }
 
 /** How a playbook differs from its previous version. */
-export function manifestDiff(shelf: Shelf, server: Server): string {
-  const { path, now, last, isCurrent } = lastChange(shelf, server);
+export function manifestDiff(store: ServerStore, server: Server): string {
+  const { path, now, last, isCurrent } = lastChange(store, server);
   const change = `"${last.summary}" (${last.at}, change ${last.id})`;
   if (!isCurrent)
     return paragraphs(`Edited outside Librarian since ${change}:`, diffOf({ path, before: last.after, after: now }));
@@ -72,16 +73,16 @@ export function manifestDiff(shelf: Shelf, server: Server): string {
   return paragraphs(`From the previous version (-) to the current one (+), by ${change}:`, diffOf(last));
 }
 
-function lastChange(shelf: Shelf, server: Server) {
-  const path = server.playbook?.path ?? shelf.pathFor(server, "playbook.md");
-  const [header] = shelf.kb.history({ path, limit: 1 });
-  const edit = header && shelf.kb.change(header.id).edits.find((one) => one.path === path);
+function lastChange(store: ServerStore, server: Server) {
+  const path = server.playbook?.path ?? store.pathFor(server, "playbook.md");
+  const [header] = store.kb.history({ path, limit: 1 });
+  const edit = header && store.kb.change(header.id).edits.find((one) => one.path === path);
   if (!header || !edit) {
     const cause = server.playbook ? `History holds no earlier version of ${path}.` : `${server.name} has no manifest.`;
     throw new UserError(`${cause} librarian_manifest_write writes one.`, "not-found");
   }
-  const now = shelf.kb.readFile(path);
-  const isCurrent = now && edit.after ? Buffer.compare(now, edit.after) === 0 : now === edit.after;
+  const now = store.kb.readFile(path);
+  const isCurrent = sameBytes(now, edit.after);
   return { path, now, last: { ...edit, ...header }, isCurrent };
 }
 
@@ -96,7 +97,7 @@ function manifestIn({ manifest_toml, manifest }: ManifestRequest): Manifest {
 
 function shortDiff(edit: Edit): string {
   const lines = diffOf(edit).trimEnd().split("\n");
-  return fit(
+  return fitItems(
     lines.map((line) => cut(line, 2_000)),
     8_000,
     (left) => `(${left} more lines are not shown)`,

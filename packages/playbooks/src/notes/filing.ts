@@ -1,16 +1,15 @@
 import { editBytes } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
-import { clip, oneLine, plural } from "@librarian/base/text";
+import { clip, oneLine } from "@librarian/base/text";
 import type { Edit } from "@librarian/bundle";
 import { instant, replaceBody } from "@librarian/okf";
 import { withFields } from "../concept-file.ts";
 import { sizeOf } from "../help/fit.ts";
-import { listedName, nearest } from "../names.ts";
+import { listedName, similarNames } from "../names.ts";
 import { withoutSecrets } from "../secrets.ts";
-import type { Shelf } from "../shelf.ts";
+import type { ServerStore } from "../server-store.ts";
 import type { Note, Server, Stored } from "../types.ts";
 import { identityOf, noteContent, noteName } from "./note-file.ts";
-import { redundantNotes } from "./redundant.ts";
 
 export interface NoteRequest extends Pick<Note, "kind" | "basis" | "claim" | "tool" | "topic"> {
   server: string;
@@ -23,42 +22,46 @@ const MAX_LABEL_CHARS = 200;
 const MAX_TAGS = 50;
 
 /** Files a note. Observing again what is inferred or possibly stale confirms that note instead. */
-export function fileNote(shelf: Shelf, request: NoteRequest): Promise<string> {
-  const { clean, notice } = withoutSecrets(checked(request));
-  return shelf.kb.locked(async (commit) => {
-    const server = await shelf.serverOrNew(request.server);
+export function fileNote(store: ServerStore, request: NoteRequest): Promise<string> {
+  const { clean, notice } = withoutSecrets(checkNote(request));
+  return store.kb.locked(async (commit) => {
+    const server = await store.serverOrNew(request.server);
     const note = { ...clean, tool: clean.tool && listedName(server, clean.tool) };
     const subject = `${server.name}${note.tool ? `/${note.tool}` : ""}`;
-    const twins = server.notes.filter((other) => identityOf(other) === identityOf(note));
-    if (twins.length > 0 && !request.allow_duplicate) {
-      const edits = confirmations(shelf, note, twins);
+    const duplicates = server.notes.filter((other) => identityOf(other) === identityOf(note));
+    if (duplicates.length > 0 && !request.allow_duplicate) {
+      const edits = confirmations(store, note, duplicates);
       const reply = `Confirmed ${edits.map(({ path }) => path).join(", ")}: it is now observed and current. ${notice}`;
-      return shelf.save(`Confirm a note on ${subject}`, edits, reply.trim(), commit);
+      return store.save(`Confirm a note on ${subject}`, edits, reply.trim(), commit);
     }
-    const edit = shelf.edit(noteContent(server.name, note), freePath(shelf, server, note));
-    const reply = [`Noted for ${subject} in ${edit.path}.`, notice, doubt(server, note.tool)]
+    const edit = store.edit(noteContent(server.name, note), freePath(store, server, note));
+    const reply = [`Noted for ${subject} in ${edit.path}.`, notice, unknownToolWarning(server, note.tool)]
       .filter(Boolean)
       .join("\n");
-    return shelf.save(`Note on ${subject}: ${clip(oneLine(note.claim), 80)}`, [edit], reply, commit);
+    return store.save(`Note on ${subject}: ${clip(oneLine(note.claim), 80)}`, [edit], reply, commit);
   });
 }
 
-/** The edits by which a note confirms its doubtful twins, which gain its wording, topic and tags. With none, it is refused. */
-function confirmations(shelf: Shelf, note: Note, twins: Stored<Note>[]): Edit[] {
-  const shown = twins.filter((twin) => !twin.deprecated);
-  const doubtful = note.basis === "observed" ? shown.filter((twin) => twin.basis === "inferred" || twin.stale) : [];
-  if (doubtful.length === 0) {
-    const original = shown[0]?.path ?? `${twins[0]?.path}, which is marked deprecated and not shown`;
+/**
+ * The edits that confirm the inferred or possibly stale duplicates of a note, and give them its wording, topic and
+ * tags. Throws a `UserError` if there is none to confirm.
+ */
+function confirmations(store: ServerStore, note: Note, duplicates: Stored<Note>[]): Edit[] {
+  const shown = duplicates.filter((duplicate) => !duplicate.deprecated);
+  const unconfirmed =
+    note.basis === "observed" ? shown.filter((duplicate) => duplicate.basis === "inferred" || duplicate.stale) : [];
+  if (unconfirmed.length === 0) {
+    const original = shown[0]?.path ?? `${duplicates[0]?.path}, which is marked deprecated and not shown`;
     throw new UserError(
       `That note is a duplicate of ${original}. To file it again, pass allow_duplicate=true.`,
       "conflict",
     );
   }
-  const generated = { by: shelf.actor, at: instant(shelf.kb.now()) };
-  return doubtful.map(({ path, bytes, tags, claim }) => {
+  const generated = { by: store.actor, at: instant(store.kb.now()) };
+  return unconfirmed.map(({ path, bytes, tags, claim }) => {
     const added = note.tags.filter((tag) => !tags.includes(tag));
     const labels = { ...(note.topic && { topic: note.topic }), ...(added.length > 0 && { tags: [...tags, ...added] }) };
-    // Twins may differ in case, and that may be the very correction: `userId` for `userID`.
+    // Duplicates may differ in case, and that may be the correction: `userId` for `userID`.
     const worded = claim === note.claim ? bytes : editBytes(bytes, (text) => replaceBody(text, note.claim));
     const after = withFields(worded, { ...labels, basis: "observed", possibly_stale: null, generated });
     return { path, before: bytes, after };
@@ -66,35 +69,14 @@ function confirmations(shelf: Shelf, note: Note, twins: Stored<Note>[]): Edit[] 
 }
 
 /** A path for a note that no file has, nor any of `taken`. */
-export function freePath(shelf: Shelf, server: Server, note: Note, taken = new Set<string>()): string {
+export function freePath(store: ServerStore, server: Server, note: Note, taken = new Set<string>()): string {
   for (let copy = 1; ; copy++) {
-    const path = shelf.pathFor(server, `notes/${noteName(note, copy)}`);
-    if (!taken.has(path) && !shelf.kb.readFile(path)) return path;
+    const path = store.pathFor(server, `notes/${noteName(note, copy)}`);
+    if (!taken.has(path) && !store.kb.readFile(path)) return path;
   }
 }
 
-/** The edits that drop a server's duplicate and superseded notes. Their tags pass to the notes that stay. */
-export function compaction(server: Server): { summary: string; reasons: string[]; edits: Edit[] } {
-  const redundant = redundantNotes(server);
-  const removals = redundant.map(({ note, why }) => ({
-    path: note.path,
-    before: note.bytes,
-    after: null,
-    summary: `Drop a note on ${server.name}: ${why}`,
-  }));
-  const retagged = [...Map.groupBy(redundant, ({ keeper }) => keeper)].flatMap(([keeper, dropped]) => {
-    const tags = [...new Set([...(keeper?.tags ?? []), ...dropped.flatMap(({ note }) => note.tags)])];
-    if (!keeper || tags.every((tag) => keeper.tags.includes(tag))) return [];
-    return [{ path: keeper.path, before: keeper.bytes, after: withFields(keeper.bytes, { tags }) }];
-  });
-  return {
-    summary: `Drop ${plural(redundant.length, "duplicate or superseded note")} on ${server.name}`,
-    reasons: redundant.map(({ note, why, keeper }) => `${note.path}: ${why}${keeper ? ` (kept: ${keeper.path})` : ""}`),
-    edits: [...removals, ...retagged],
-  };
-}
-
-function checked({ kind, basis, claim, tool = "", topic = "", tags = [] }: NoteRequest): Note {
+function checkNote({ kind, basis, claim, tool = "", topic = "", tags = [] }: NoteRequest): Note {
   if (!claim.trim()) throw new UserError("The claim is empty. Say in a sentence what you learned.");
   if (sizeOf(claim) > MAX_CLAIM_BYTES) {
     throw new UserError(
@@ -110,10 +92,10 @@ function checked({ kind, basis, claim, tool = "", topic = "", tags = [] }: NoteR
   return { kind, basis, claim: claim.trim(), ...labels, tags: [...new Set(tags.map(oneLine).filter(Boolean))] };
 }
 
-function doubt({ name, list }: Server, tool?: string): string {
+function unknownToolWarning({ name, list }: Server, tool?: string): string {
   const names = list?.tools.map((known) => known.name) ?? [];
   if (!list) return `${name} has no tool list yet. If you meant another server, librarian_list shows the names.`;
   if (!tool || names.includes(tool)) return "";
-  const similar = nearest(tool, names, 3);
+  const similar = similarNames(tool, names, 3);
   return `${name} lists no tool of that name.${similar.length > 0 ? ` It has ${similar.join(", ")}.` : ""}`;
 }

@@ -1,12 +1,13 @@
 import { withEol } from "@librarian/base/encoding";
+import { sha256 } from "@librarian/base/hash";
 import { clip, oneLine } from "@librarian/base/text";
 import type { Concept } from "@librarian/bundle";
-import { type Content, textField } from "../concept-file.ts";
-import { digest, keyOf, slug } from "../names.ts";
+import { type FileContent, textField } from "../concept-file.ts";
+import { keyOf, slug } from "../names.ts";
 import { NOTE_KINDS, type Note, TYPES } from "../types.ts";
 
 /** A note as a concept: the claim is its body. */
-export function noteContent(server: string, note: Note): Content {
+export function noteContent(server: string, note: Note): FileContent {
   const { tool, topic, kind, basis, tags, stale, claim } = note;
   return {
     type: TYPES.note,
@@ -46,5 +47,5 @@ export function identityOf(note: Note): string {
 
 /** The same note always gets the same file name, so two processes that file it at once cannot both succeed. */
 export function noteName(note: Note, copy = 1): string {
-  return `${slug(note.claim) || "note"}-${digest(identityOf(note)).slice(0, 8)}${copy > 1 ? `-${copy}` : ""}.md`;
+  return `${slug(note.claim) || "note"}-${sha256(identityOf(note)).slice(0, 8)}${copy > 1 ? `-${copy}` : ""}.md`;
 }

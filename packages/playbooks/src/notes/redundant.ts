@@ -10,19 +10,19 @@ export interface Redundant {
 }
 
 /** Words that turn a claim into another one, however alike the rest is. */
-const DECISIVE = /\d|^(no|not|never|none|without|cannot|only|always|before|after|true|false|\w+nt|不|无|没)$/;
+const CHANGES_MEANING = /\d|^(no|not|never|none|without|cannot|only|always|before|after|true|false|\w+nt|不|无|没)$/;
 
 /** The notes of a server that repeat, or are superseded by, another note or a gotcha of its manifest. */
 export function redundantNotes(server: Server): Redundant[] {
   const gotchas = new Set(server.playbook?.manifest.gotchas.map(plainClaim));
-  // The best first, so that whatever stands in for a note is itself kept.
+  // Observed and current notes go first, so that a note is only ever dropped in favour of one that is kept.
   const rank = (note: Note) => Number(note.basis === "inferred") * 2 + Number(Boolean(note.stale));
   const kept: Stored<Note>[] = [];
   const found: Redundant[] = [];
   for (const note of server.notes.toSorted((a, b) => rank(a) - rank(b))) {
-    const rivals = kept.filter((other) => other.tool === note.tool && other.topic === note.topic);
-    const [match] = rivals.flatMap((keeper) => {
-      const why = relation(note, keeper);
+    const comparable = kept.filter((other) => other.tool === note.tool && other.topic === note.topic);
+    const [match] = comparable.flatMap((keeper) => {
+      const why = whyRedundant(note, keeper);
       return why ? [{ note, why, keeper }] : [];
     });
     if (note.deprecated) found.push({ note, why: "marked deprecated" });
@@ -33,14 +33,16 @@ export function redundantNotes(server: Server): Redundant[] {
   return found;
 }
 
-function relation(note: Note, keeper: Note): string | undefined {
-  const [claim, other] = [plainClaim(note.claim), plainClaim(keeper.claim)];
+function whyRedundant(note: Note, keeper: Note): string | undefined {
+  const claim = plainClaim(note.claim);
+  const other = plainClaim(keeper.claim);
   if (differInCase(note.claim, keeper.claim)) return undefined;
   if (claim === other) return "a duplicate";
   if (note.kind !== keeper.kind) return undefined;
-  const [own, theirs] = [new Set(words(claim)), new Set(words(other))];
-  const agree = ![...own.symmetricDifference(theirs)].some((word) => DECISIVE.test(word));
-  if (agree && own.isSubsetOf(theirs) && own.size >= theirs.size * 0.8 && readsWithin(claim, other))
+  const own = new Set(words(claim));
+  const theirs = new Set(words(other));
+  const agree = ![...own.symmetricDifference(theirs)].some((word) => CHANGES_MEANING.test(word));
+  if (agree && own.isSubsetOf(theirs) && own.size >= theirs.size * 0.8 && containsInOrder(claim, other))
     return "a near duplicate";
   const isLater = (keeper.filedAt ?? "") > (note.filedAt ?? "");
   if (isLater && other.startsWith(claim) && /^[\s,.;:]/.test(other.slice(claim.length)))
@@ -57,12 +59,12 @@ function differInCase(claim: string, other: string): boolean {
   return own.some(
     (word) =>
       !theirs.includes(word) &&
-      theirs.some((twin) => twin.toLowerCase() === word.toLowerCase() && [word, twin].some(isCode)),
+      theirs.some((otherWord) => otherWord.toLowerCase() === word.toLowerCase() && [word, otherWord].some(isCode)),
   );
 }
 
 /** Whether the other claim has all of this one's words and symbols, in order: "a, not b" is not "b, not a". */
-function readsWithin(claim: string, other: string): boolean {
+function containsInOrder(claim: string, other: string): boolean {
   const tokensOf = (text: string): string[] => text.match(/\w+|[^\s,.;!`]/gu) ?? [];
   const theirs = tokensOf(other);
   let next = 0;

@@ -5,7 +5,7 @@ import { keyOf } from "../names.ts";
 const record = z.object({ version: z.literal(1), why: z.string(), on: z.string(), self: z.boolean().optional() });
 
 /** Why each server's last probe gave no list. That is true of this machine only, so it stays out of the bundle's files. */
-export class Failures {
+export class ProbeFailures {
   private readonly cache: Cache;
 
   constructor(root: string) {

@@ -5,22 +5,22 @@ import { isOwnName } from "../names.ts";
 import { withoutSecrets } from "../secrets.ts";
 import { argumentsOf } from "../tools/arguments.ts";
 import type { ToolList } from "../types.ts";
-import { type Configured, letsThrough } from "./configured.ts";
+import { allowsTool, type ConfiguredServer } from "./configured.ts";
 
 export type Probed = { list: ToolList } | { failure: string } | { self: true };
 
 const MAX_TEXT_CHARS = 16_000;
 
 /** Asks a server for its tools. Where clients start it in different ways, the first way that works counts. */
-export async function probe(configured: Configured, options: SessionOptions): Promise<Probed> {
-  const ways = new Map(configured.enabled.map((entry) => [JSON.stringify(entry.connection), entry]));
+export async function probe(configured: ConfiguredServer, options: SessionOptions): Promise<Probed> {
+  const byConnection = new Map(configured.enabled.map((entry) => [JSON.stringify(entry.connection), entry]));
   const failures: string[] = [];
-  for (const { connection, warnings } of ways.values()) {
+  for (const { connection, warnings } of byConnection.values()) {
     try {
       const { server, instructions, tools } = await listTools(connection, options);
       if (isOwnName(server.name) && tools.some((tool) => /^(memory|librarian)_/.test(tool.name))) return { self: true };
       const listed = tools
-        .filter((tool) => tool.name.trim() && letsThrough(configured, tool.name))
+        .filter((tool) => tool.name.trim() && allowsTool(configured, tool.name))
         .map(({ name, description = "", inputSchema }) => ({
           name,
           description: clip(description, MAX_TEXT_CHARS),

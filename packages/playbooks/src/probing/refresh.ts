@@ -1,14 +1,14 @@
 import { messageOf } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
 import { forAtMost, Jobs, within } from "@librarian/base/jobs";
 import { plural } from "@librarian/base/text";
 import type { Environment } from "@librarian/net/mcp";
-import { cut, fit, paragraphs, RESULT_BYTES, share, sizeOf } from "../help/fit.ts";
-import { digest } from "../names.ts";
-import type { Shelf } from "../shelf.ts";
-import { revise } from "../tools/revision.ts";
+import { cut, fitItems, paragraphs, RESULT_BYTES, sizeOf, splitBudget } from "../help/fit.ts";
+import type { ServerStore } from "../server-store.ts";
+import { planRevision } from "../tools/revision.ts";
 import type { ToolList } from "../types.ts";
-import type { Configs, Configured } from "./configured.ts";
-import type { Failures } from "./failures.ts";
+import type { ClientConfigs, ConfiguredServer } from "./configured.ts";
+import type { ProbeFailures } from "./failures.ts";
 
 const STATES = ["failed", "running", "indexed", "updated", "unchanged", "skipped"] as const;
 
@@ -22,13 +22,13 @@ export interface Outcome {
 export interface Refreshed {
   outcomes: Outcome[];
   /** The config files that could not be read. */
-  unreadable: Configs["problems"];
-  /** The same, to read. */
+  unreadable: ClientConfigs["problems"];
+  /** The outcomes and unreadable files as text. */
   text: string;
 }
 
 const PARALLEL_STARTS = 6;
-/** A server that is silent for this long is waiting rather than computing, and no longer holds up the next. */
+/** After this long, a slow server no longer counts towards `PARALLEL_STARTS`, and the next one starts. */
 const START_MS = 2_000;
 /** How long an outcome waits for the caller who left before it was ready. */
 const KEPT_MS = 5 * 60_000;
@@ -40,14 +40,14 @@ export class Refresher {
   readonly #progress = new Map<string, Outcome[]>();
 
   constructor(
-    private readonly shelf: Shelf,
-    private readonly failures: Failures,
+    private readonly store: ServerStore,
+    private readonly failures: ProbeFailures,
     private readonly options: { timeoutMs: number; environment: Environment },
   ) {}
 
   /** Returns after `waitMs` at the latest. The probes go on, and the same call again joins them. */
-  async refresh(targets: Configured[], problems: Configs["problems"], waitMs?: number): Promise<Refreshed> {
-    const key = digest(JSON.stringify(targets));
+  async refresh(targets: ConfiguredServer[], problems: ClientConfigs["problems"], waitMs?: number): Promise<Refreshed> {
+    const key = sha256(JSON.stringify(targets));
     const finished = await this.#jobs.join(key, forAtMost(waitMs), "shared", ({ signal }) =>
       this.#refreshAll(key, targets, signal),
     );
@@ -61,7 +61,7 @@ export class Refresher {
     return this.#jobs.cancelAll();
   }
 
-  async #refreshAll(key: string, targets: Configured[], signal: AbortSignal): Promise<Outcome[]> {
+  async #refreshAll(key: string, targets: ConfiguredServer[], signal: AbortSignal): Promise<Outcome[]> {
     const outcomes = targets.map(stillRunning);
     this.#progress.set(key, outcomes);
     const queue = targets.entries();
@@ -83,7 +83,7 @@ export class Refresher {
     return outcomes;
   }
 
-  async #refreshOne(target: Configured, signal: AbortSignal): Promise<Omit<Outcome, "server">> {
+  async #refreshOne(target: ConfiguredServer, signal: AbortSignal): Promise<Omit<Outcome, "server">> {
     if (target.withheld) return { state: "skipped", detail: target.withheld.why };
     const { probe } = await import("./probe.ts");
     const probed = await probe(target, { ...this.options, signal });
@@ -96,8 +96,8 @@ export class Refresher {
       this.failures.markSelf(target.name);
       return { state: "skipped", detail: "it is Librarian itself." };
     }
-    this.failures.record(target.name, probed.failure, this.shelf.kb.now());
-    const kept = (await this.shelf.server(target.name))?.list;
+    this.failures.record(target.name, probed.failure, this.store.kb.now());
+    const kept = (await this.store.server(target.name))?.list;
     return {
       state: "failed",
       detail: `${probed.failure}${kept ? ` Its last list of ${plural(kept.tools.length, "tool")} is kept.` : ""}`,
@@ -105,35 +105,35 @@ export class Refresher {
   }
 
   #save(name: string, list: ToolList): Promise<Omit<Outcome, "server">> {
-    return this.shelf.kb.locked(async (commit) => {
-      const server = (await this.shelf.server(name)) ?? { name, notes: [] };
-      const { edits, report } = revise(this.shelf, server, list);
+    return this.store.kb.locked(async (commit) => {
+      const server = (await this.store.server(name)) ?? { name, notes: [] };
+      const { edits, report } = planRevision(this.store, server, list);
       if (edits.length === 0) return { state: "unchanged", detail: report };
-      const detail = await this.shelf.save(`Index the tools of ${name}`, edits, report, commit);
+      const detail = await this.store.save(`Index the tools of ${name}`, edits, report, commit);
       return { state: server.list ? "updated" : "indexed", detail };
     });
   }
 }
 
-function stillRunning({ name }: Configured): Outcome {
+function stillRunning({ name }: ConfiguredServer): Outcome {
   return { server: name, state: "running", detail: "no answer yet" };
 }
 
-function report(outcomes: Outcome[], problems: Configs["problems"]): string {
+function report(outcomes: Outcome[], problems: ClientConfigs["problems"]): string {
   const counts = [...Map.groupBy(outcomes, (outcome) => outcome.state)].map(([state, all]) => `${all.length} ${state}`);
   const lines = outcomes.map(({ server, state, detail }) => `- ${server}: ${state}, ${detail}`);
-  const unread = fit(
+  const unread = fitItems(
     problems.map(({ file, message }) => `- ${file}: ${cut(message, 300)}`),
     1_500,
     (left) => `(and ${left} more)`,
   );
   const room = RESULT_BYTES - sizeOf(unread) - 500;
-  const shares = share(lines.map(sizeOf), room - lines.length);
+  const shares = splitBudget(lines.map(sizeOf), room - lines.length);
   return paragraphs(
     outcomes.length > 0
       ? `${plural(outcomes.length, "server")}: ${counts.join(", ")}.`
       : "No client's config lists an MCP server. Seed a hosted one with librarian_seed_playbook, or name a file with an mcpServers object in MCP_LIBRARIAN_CONFIG.",
-    fit(
+    fitItems(
       lines.map((line, at) => cut(line, Math.max(shares[at] ?? 0, 80))),
       room,
       (left) => `(and ${left} more: see librarian_list)`,

@@ -18,7 +18,7 @@ export function argumentsOf(root: Schema): Argument[] {
     const names = new Set(
       objects.flatMap((object) => [...Object.keys(object.properties ?? {}), ...requiredIn(object)]),
     );
-    // Below the top the order is ours, so that the limit cuts a reordered schema at the same place.
+    // Nested names are sorted, so that the limit cuts a reordered schema at the same place.
     const fields = (depth === 0 ? [...names] : [...names].sort()).map((name) => {
       const declared = objects.map((object) => (object.properties as Schema | undefined)?.[name]).filter(isSchema);
       const required = objects.every((object) => requiredIn(object).includes(name));
@@ -37,16 +37,16 @@ export function argumentsOf(root: Schema): Argument[] {
       return [argument, ...walk(own, `${path}.`, chain, depth + 1), ...walk(items, `${path}[].`, chain, depth + 1)];
     });
   };
-  // Two paths can read alike, as `a.b` inside `a` and beside it do.
+  // Two arguments can have one path, such as `b` inside `a` and a top-level `a.b`. Keep one.
   const all = walk(branchesOf(root, root), "", [], 0);
   return [...new Map(all.map((argument) => [argument.name, argument])).values()];
 }
 
 /** The arguments that are not inside another one. */
 export function topLevel(all: Argument[]): Argument[] {
-  const within = (name: string, parent: string) => name.startsWith(`${parent}.`) || name.startsWith(`${parent}[].`);
+  const isInside = (name: string, parent: string) => name.startsWith(`${parent}.`) || name.startsWith(`${parent}[].`);
   const parents = all.filter(({ type }) => type.includes("object"));
-  return all.filter(({ name }) => !parents.some((parent) => within(name, parent.name)));
+  return all.filter(({ name }) => !parents.some((parent) => isInside(name, parent.name)));
 }
 
 /** Whether a text is a type as `argumentsOf` writes one. */
@@ -62,9 +62,9 @@ function describe(
   items: Schema[],
   root: Schema,
 ): Argument {
-  const told = [...declared, ...own];
-  const description = told.map((schema) => schema.description).find((text) => typeof text === "string");
-  const fallback = told.map((schema) => schema.default).find((value) => value !== undefined && value !== null);
+  const schemas = [...declared, ...own];
+  const description = schemas.map((schema) => schema.description).find((text) => typeof text === "string");
+  const fallback = schemas.map((schema) => schema.default).find((value) => value !== undefined && value !== null);
   const allowed = [...own, ...items].flatMap((branch) => ("const" in branch ? [branch.const] : listOf(branch.enum)));
   return {
     name,

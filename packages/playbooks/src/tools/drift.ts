@@ -47,9 +47,11 @@ function argumentChanges(before: Argument, after: Argument): string[] {
     before.required === after.required ? [] : [`${name} is now ${after.required ? "required" : "optional"}`];
   if (!before.type || !after.type) return changes;
   if (before.type !== after.type) changes.push(`${name} went from ${before.type} to ${after.type}`);
-  const [old, now] = [new Set(before.values), new Set(after.values)];
+  const old = new Set(before.values);
+  const now = new Set(after.values);
   const list = (values: Set<string>) => [...values].join(", ");
-  const [lost, gained] = [old.difference(now), now.difference(old)];
+  const lost = old.difference(now);
+  const gained = now.difference(old);
   if (old.size === 0 && now.size > 0) return [...changes, `${name} now takes only ${list(now)}`];
   if (old.size > 0 && now.size === 0) return [...changes, `${name} is no longer limited to ${list(old)}`];
   if (lost.size > 0) changes.push(`${name} no longer takes ${list(lost)}`);

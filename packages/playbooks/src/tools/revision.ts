@@ -1,8 +1,8 @@
 import { clip, plural } from "@librarian/base/text";
 import type { Edit } from "@librarian/bundle";
 import { withFields } from "../concept-file.ts";
-import { concerns } from "../help/entries.ts";
-import type { Shelf } from "../shelf.ts";
+import { isAboutTool } from "../help/entries.ts";
+import type { ServerStore } from "../server-store.ts";
 import type { Server, ToolList } from "../types.ts";
 import { driftOf, sameList } from "./drift.ts";
 import { readTools, toolsContent } from "./tools-file.ts";
@@ -15,7 +15,7 @@ export interface Revision {
 }
 
 /** Plans the replacement of a server's tool list. Its summary, its category and a person's remarks carry over. */
-export function revise(shelf: Shelf, server: Server, incoming: ToolList): Revision {
+export function planRevision(store: ServerStore, server: Server, incoming: ToolList): Revision {
   const old = server.list;
   const oldTools = new Map(old?.tools.map((tool) => [tool.name, tool]));
   const names = new Set(incoming.tools.map((tool) => tool.name));
@@ -28,15 +28,15 @@ export function revise(shelf: Shelf, server: Server, incoming: ToolList): Revisi
     remarks: remarks.filter(Boolean).join("\n\n"),
     tools: incoming.tools.map((tool) => ({ ...tool, remarks: oldTools.get(tool.name)?.remarks })),
   });
-  // Compared as it will be read, so that what the file cannot hold never looks like a change.
+  // Compare the list as it reads back from the file, so that detail that the file drops never counts as a change.
   const list = readTools(content.fields, content.body);
   const count = plural(list.tools.length, "tool");
   if (old && sameList(old, list)) return { edits: [], report: count };
 
   const drift = old ? [...driftOf(old, list)] : [];
-  const date = shelf.kb.now().toISOString().slice(0, 10);
+  const date = store.kb.now().toISOString().slice(0, 10);
   const flags = server.notes.flatMap((note): Edit[] => {
-    const [tool, changes] = drift.find(([name]) => concerns(note, name)) ?? [];
+    const [tool, changes] = drift.find(([name]) => isAboutTool(note, name)) ?? [];
     if (!changes) return [];
     const why = `${clip(`${tool} changed: ${changes.join("; ")}`, 300)} (${date})`;
     return [{ path: note.path, before: note.bytes, after: withFields(note.bytes, { possibly_stale: why }) }];
@@ -49,7 +49,7 @@ export function revise(shelf: Shelf, server: Server, incoming: ToolList): Revisi
     drift.length > 0 && clip(drift.map(([tool, changes]) => `${tool}: ${changes.join(", ")}`).join("; "), 600),
   ];
   return {
-    edits: [shelf.edit(content, shelf.pathFor(server, "tools.md"), old), ...flags],
+    edits: [store.edit(content, store.pathFor(server, "tools.md"), old), ...flags],
     report: report.filter(Boolean).join("; "),
   };
 }

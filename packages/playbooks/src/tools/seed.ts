@@ -1,12 +1,12 @@
 import { UserError } from "@librarian/base/errors";
 import { oneLine, plural } from "@librarian/base/text";
-import type { Plan } from "../gate.ts";
-import { cut, fit, paragraphs, sizeOf } from "../help/fit.ts";
+import type { Plan } from "../confirmation.ts";
+import { cut, fitItems, paragraphs, sizeOf } from "../help/fit.ts";
 import { keyOf } from "../names.ts";
 import { withoutSecrets } from "../secrets.ts";
-import type { Shelf } from "../shelf.ts";
+import type { ServerStore } from "../server-store.ts";
 import type { Server, Tool, ToolList } from "../types.ts";
-import { revise } from "./revision.ts";
+import { planRevision } from "./revision.ts";
 
 /** A tool as an agent sees it in its own context. */
 export interface ToolSpec {
@@ -30,14 +30,14 @@ const MAX_TOOLS = 5_000;
 const MAX_SEED_MIB = 8;
 
 /** The plan that gives these servers their tool lists, in one change. */
-export async function planSeeds(shelf: Shelf, given: Seed[]): Promise<Plan & { replaces: boolean }> {
+export async function planSeeds(store: ServerStore, given: Seed[]): Promise<Plan & { replaces: boolean }> {
   checkSeeds(given);
   const { clean: seeds, notice } = withoutSecrets(given);
   const planned = [];
   for (const seed of seeds) {
-    const server = await shelf.serverOrNew(seed.server);
+    const server = await store.serverOrNew(seed.server);
     const list = seededList(seed);
-    planned.push({ server, list, ...revise(shelf, server, list) });
+    planned.push({ server, list, ...planRevision(store, server, list) });
   }
   const edits = planned.flatMap((plan) => plan.edits);
   const room = Math.min(400, 8_000 / planned.length);
@@ -58,15 +58,15 @@ export async function planSeeds(shelf: Shelf, given: Seed[]): Promise<Plan & { r
     replaces: planned.some(({ server }) => server.list),
     preview: paragraphs(
       `Seed ${subject}:`,
-      fit(lines, 9_000, (left) => `(and ${left} more)`),
+      fitItems(lines, 9_000, (left) => `(and ${left} more)`),
       notice,
     ),
-    commit: () => shelf.save(`Seed the tools of ${subject}`, edits, reply),
+    commit: () => store.save(`Seed the tools of ${subject}`, edits, reply),
   };
 }
 
 /** The plan that removes a server's tool list, and nothing else. */
-export function planRemoval(shelf: Shelf, server: Server, clients: string[]): Plan {
+export function planRemoval(store: ServerStore, server: Server, clients: string[]): Plan {
   const { name, list, playbook, notes } = server;
   if (!list) {
     throw new UserError(
@@ -84,7 +84,7 @@ export function planRemoval(shelf: Shelf, server: Server, clients: string[]): Pl
   const edits = [{ path: list.path, before: list.bytes, after: null }];
   return {
     preview: [`Remove ${subject} (${list.path}).`, ...warnings].join("\n"),
-    commit: () => shelf.save(`Remove the tools of ${name}`, edits, [`Removed ${subject}.`, ...warnings].join("\n")),
+    commit: () => store.save(`Remove the tools of ${name}`, edits, [`Removed ${subject}.`, ...warnings].join("\n")),
   };
 }
 

@@ -1,16 +1,18 @@
 import { withEol } from "@librarian/base/encoding";
 import { oneLine } from "@librarian/base/text";
 import { type Fields, listOf } from "@librarian/okf";
-import { type Content, textField } from "../concept-file.ts";
-import { scan } from "../manifest/verbatim.ts";
+import { type FileContent, textField } from "../concept-file.ts";
+import { classifyLines } from "../manifest/verbatim.ts";
 import { type Argument, type Tool, type ToolList, TYPES } from "../types.ts";
 import { isTypeText } from "./arguments.ts";
 
 const ARGUMENT = /^[-*] `(.+?)`(?: \((.*?)\))?(?:: (.*))?$/;
 const DETAIL = /^\s+[-*] (one of|default): (.*)$/;
 
-/** A tool list as tools.md: a heading a tool, its server's words as a quotation, and a list item an argument. */
-export function toolsContent(server: string, list: ToolList): Content {
+/**
+ * A tool list as tools.md. Each tool has a heading, its description as a quotation, and a list item for each argument.
+ */
+export function toolsContent(server: string, list: ToolList): FileContent {
   const section = (tool: Tool) => [
     `## ${oneLine(tool.name)}`,
     quotation(tool.description),
@@ -77,7 +79,10 @@ function quotation(text: string): string {
 interface Section {
   /** Empty above the first tool. */
   name: string;
-  /** A line in a code fence, or under a heading that names no tool, is a person's whatever it looks like. */
+  /**
+   * `personal` marks a line in a code fence, or under a heading that names no tool. It is always read as a person's
+   * remark.
+   */
   lines: { line: string; personal: boolean }[];
 }
 
@@ -85,7 +90,7 @@ interface Section {
 function sectionsOf(body: string, listed?: Set<string>): [Section, ...Section[]] {
   const sections: [Section, ...Section[]] = [{ name: "", lines: [] }];
   let underOwnHeading = false;
-  for (const { line, kind } of scan(withEol(body))) {
+  for (const { line, kind } of classifyLines(withEol(body))) {
     const name = kind === "prose" && /^## +(\S.*)/.exec(line)?.[1]?.trim();
     if (name) underOwnHeading = listed !== undefined && !listed.delete(name);
     if (name && !underOwnHeading) sections.push({ name, lines: [] });
