@@ -5,7 +5,6 @@ import { messageOf, UserError } from "@librarian/base/errors";
 import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
 import { clip, oneLine } from "@librarian/base/text";
-import { listOf, outline, readFrontmatter } from "@librarian/okf";
 import type { z } from "zod";
 import { maskedDeclaration, readDeclaration } from "../upstreams/declaration.ts";
 import { isBinary } from "./content.ts";
@@ -15,6 +14,7 @@ import { capabilityId } from "./id.ts";
 import { readJson } from "./json-file.ts";
 import * as records from "./records.ts";
 import { type ReviewStatus, reviewStatusOf } from "./review.ts";
+import { readSkillMetadata, type SkillMetadata } from "./skill-metadata.ts";
 
 /** The largest file that is loaded or served. */
 export const MAX_FILE_BYTES = 16 * 2 ** 20;
@@ -68,13 +68,13 @@ export function readCapability(slot: Slot, known?: Capability): Capability | und
   const provenance = record("SOURCE.json", records.provenanceSchema);
   const attestation = imported ? record("REVIEW.json", records.attestationSchema) : undefined;
   const declared = mcp && attempt(() => readDeclaration(mcp.location));
-  const about = skill && attempt(() => describe(skill, problems));
+  const metadata = skill && attempt(() => metadataOf(skill, problems));
   return {
     ...slot,
     id: capabilityId(slot.namespace, slot.slug),
-    name: about?.name || oneLine(declared?.name ?? "") || slot.slug,
-    description: about?.description || oneLine(declared?.description ?? ""),
-    tags: about?.tags ?? [],
+    name: metadata?.name || oneLine(declared?.name ?? "") || slot.slug,
+    description: metadata?.description || oneLine(declared?.description ?? ""),
+    tags: metadata?.tags ?? [],
     components: [...(skill ? ["skill" as const] : []), ...(mcp ? ["mcp" as const] : [])],
     files,
     review: imported ? (attempt(() => reviewStatusOf(folder, attestation, provenance)) ?? "review-required") : "local",
@@ -119,25 +119,12 @@ const REFUSALS = {
   unreadable: "it is not a file that can be read",
 };
 
-function describe(skill: CapabilityFile, problems: string[]): Pick<Capability, "name" | "description" | "tags"> {
-  const text = textOf(skill) ?? "";
-  const { fields, block, error } = readFrontmatter(text);
+function metadataOf(skill: CapabilityFile, problems: string[]): SkillMetadata {
+  const metadata = readSkillMetadata(textOf(skill) ?? "");
+  const { error } = metadata;
   if (error)
     problems.push(`${skill.location}, line ${error.line}: the frontmatter is broken (${oneLine(error.message)}).`);
-  const field = (name: string) => Object.entries(fields).find(([key]) => key.toLowerCase() === name)?.[1];
-  const strings = (value: unknown) => listOf(value).flatMap((item) => (typeof item === "object" ? [] : [String(item)]));
-  const tags = field("tags") ?? (field("metadata") as { tags?: unknown } | undefined)?.tags;
-  return {
-    name: clip(oneLine(strings(field("name")).join(" ")), 200),
-    description: oneLine(strings(field("description")).join(" ")) || firstParagraph(text, block?.bodyStart),
-    tags: strings(tags).flatMap((tag) => tag.split(",").map(oneLine).filter(Boolean)),
-  };
-}
-
-function firstParagraph(text: string, from?: number): string {
-  const { prose, headings } = outline(text, from);
-  const span = prose.find(([start]) => !headings.some((heading) => heading.start === start));
-  return span ? clip(oneLine(text.slice(...span)), 500) : "";
+  return metadata;
 }
 
 /** A file's bytes as they are served. `mcp.json` may hold a key, so it is only ever served masked. */
