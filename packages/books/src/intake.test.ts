@@ -111,3 +111,11 @@ test("a folder gives its PDFs at any depth, once, without hidden ones", () => {
   expect(pdfsAt(folder, (problem) => skipped.push(problem))).toEqual([join(folder, "a/c.pdf"), join(folder, "b.PDF")]);
   expect(skipped).toEqual([]);
 });
+
+test("a folder's PDFs come folder by folder, through links, whatever the names", () => {
+  const names = ["a/z.pdf", "a-b.pdf", "c.pdf/[1] (x).pdf", "line\nbreak/d.pdf"];
+  const folder = scratch(Object.fromEntries([...names, "node_modules/e.pdf"].map((name) => [name, ""])));
+  symlinkSync(scratch({ "f.pdf": "" }), join(folder, "linked"));
+  const expected = [...names, "linked/f.pdf"].map((name) => join(folder, name));
+  expect(pdfsAt(folder, expect.unreachable)).toEqual(expected);
+});

@@ -1,7 +1,8 @@
-import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
+import { createReadStream, type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { codeOf, UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
+import glob from "fast-glob";
 import { headOf } from "./book-files.ts";
 import { MAX_PDF_BYTES, SPLIT_IT } from "./limits.ts";
 
@@ -38,24 +39,45 @@ export async function identify(path: string): Promise<string> {
  * over. `skipped` is told of a folder that cannot be read, or that holds no PDF.
  */
 export function pdfsAt(path: string, skipped: (problem: unknown) => void): string[] {
+  let found: string[] = [];
+  try {
+    const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+    found = isFolder ? pdfsIn(path, skipped) : [path];
+  } catch (error) {
+    skipped(explained(error, path));
+  }
+  if (found.length === 0) skipped(new UserError(`${path} holds no PDF. Name a file, or another folder.`, "not-found"));
+  return found;
+}
+
+function pdfsIn(folder: string, skipped: (problem: unknown) => void): string[] {
   const seen = new Set<string>();
-  const within = (place: string, named: boolean): string[] => {
+  // fast-glob neither notices a loop of symlinks nor says which folders it could not read, so this does both.
+  const readOnce = (place: string): Dirent[] => {
     try {
-      const stat = statSync(place, { throwIfNoEntry: false });
-      if (!stat?.isDirectory()) return named || /\.pdf$/i.test(place) ? [place] : [];
       const real = realpathSync(place);
       if (seen.has(real)) return [];
       seen.add(real);
-      const names = readdirSync(place).filter((name) => !name.startsWith(".") && name !== "node_modules");
-      return names.sort().flatMap((name) => within(join(place, name), false));
+      const entries = readdirSync(place, { withFileTypes: true });
+      const visible = entries.filter(({ name }) => !name.startsWith(".") && name !== "node_modules");
+      return visible.sort((a, b) => (a.name < b.name ? -1 : 1));
     } catch (error) {
       skipped(explained(error, place));
       return [];
     }
   };
-  const found = within(path, true);
-  if (found.length === 0) skipped(new UserError(`${path} holds no PDF. Name a file, or another folder.`, "not-found"));
-  return found;
+  // `**` matches no line break in a folder's name, but `*` does.
+  const matches = glob.sync(["**/*.pdf", "**/*/**/*.pdf"], {
+    cwd: folder,
+    caseSensitiveMatch: false,
+    onlyFiles: false,
+    markDirectories: true,
+    fs: { readdirSync: readOnce as unknown as glob.FileSystemAdapter["readdirSync"] },
+  });
+  const files = matches.filter((match) => !match.endsWith("/"));
+  const sortKey = (file: string): string => file.replaceAll("/", "\0");
+  files.sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
+  return files.map((file) => join(folder, file));
 }
 
 function checkSignature(path: string): void {

@@ -1,10 +1,11 @@
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, posix } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
+import glob from "fast-glob";
 import { isLitter, isSafePath, listFiles } from "../catalog/files.ts";
 import type { Environment } from "../options.ts";
-import { declaresServer } from "./offer.ts";
+import { COMPONENTS, declaresServer } from "./offer.ts";
 import type { Tree, TreeEntry } from "./tree.ts";
 
 /** How far below a declared folder a skill may sit. A plugin cache needs five levels. */
@@ -20,24 +21,20 @@ export function folderTree(folder: string, seen: Set<string>): Tree {
   }
   const entries: TreeEntry[] = [];
   const stamps: string[] = [];
-  const visit = (path: string, depth: number, linked: boolean): void => {
-    const { real, children } = look(join(folder, path));
-    if (!real || seen.has(real)) return;
-    const under = (name: string) => (path === "" ? name : `${path}/${name}`);
-    if (children.some((child) => isComponent(real, child))) {
-      seen.add(real);
-      const { files, refused } = listFiles(real);
-      entries.push(...files.map((file) => ({ path: under(file.path), bytes: file.bytes })));
-      entries.push(...refused.map((file) => ({ path: under(file.path), bytes: 0, refused: file.reason })));
-      stamps.push(...files.map((file) => `${under(file.path)}:${file.stamp}`));
-    } else if (!linked && depth < MAX_DEPTH) {
-      for (const child of children) {
-        if (child.isFile() || isLitter(child.name) || !isSafePath(child.name)) continue;
-        visit(under(child.name), depth + 1, child.isSymbolicLink());
-      }
-    }
-  };
-  visit("", 0, false);
+  const skills: string[] = [];
+  for (const path of possibleSkills(folder)) {
+    if (skills.some((skill) => skill === "" || path.startsWith(`${skill}/`))) continue;
+    const real = realSkillFolder(join(folder, path));
+    if (!real) continue;
+    skills.push(path);
+    if (seen.has(real)) continue;
+    seen.add(real);
+    const { files, refused } = listFiles(real);
+    const prefix = path === "" ? "" : `${path}/`;
+    entries.push(...files.map((file) => ({ path: prefix + file.path, bytes: file.bytes })));
+    entries.push(...refused.map((file) => ({ path: prefix + file.path, bytes: 0, refused: file.reason })));
+    stamps.push(...files.map((file) => `${prefix}${file.path}:${file.stamp}`));
+  }
   return {
     name: basename(folder),
     origin: { type: "folder", repository: folder, revision: { kind: "file-stamps", value: sha256(stamps.join("\n")) } },
@@ -53,17 +50,45 @@ export async function installedFolders(home: string, env: Environment): Promise<
   return skillFolders({ home, env, platform: process.platform }).map(({ path }) => path);
 }
 
-function isComponent(folder: string, child: Dirent): boolean {
-  if (child.name === "SKILL.md") return true;
-  return child.name === "mcp.json" && child.isFile() && declaresServer(readFileSync(join(folder, child.name)));
+/**
+ * The places that may be a skill, each before those inside it: the folder itself (""), every folder with a `SKILL.md`
+ * or an `mcp.json`, and every symlink. Nothing below a symlink is searched, and an unreadable folder is passed over.
+ */
+function possibleSkills(folder: string): string[] {
+  const entries = glob.sync("**", {
+    cwd: folder,
+    deep: MAX_DEPTH + 1,
+    dot: true,
+    onlyFiles: false,
+    objectMode: true,
+    followSymbolicLinks: false,
+    suppressErrors: true,
+    ignore: ["**/{.git,.venv,node_modules}"],
+  });
+  const links = entries.filter(({ dirent }) => dirent.isSymbolicLink()).map(({ path }) => path);
+  const parents = entries.filter(({ name }) => COMPONENTS.includes(name)).map(({ path }) => posix.dirname(path));
+  const places = [...new Set([...links, ...parents])].filter(
+    (path) => isSafePath(path) && !isLitter(path) && path.split("/").length <= MAX_DEPTH,
+  );
+  return ["", ...places.sort(comparePaths)];
 }
 
-/** A dangling link or a folder that cannot be read holds nothing. */
-function look(folder: string) {
+/** The real path of a folder that holds a skill or a server's declaration. Undefined for anything else. */
+function realSkillFolder(place: string): string | undefined {
+  let real: string;
+  let children: Dirent[];
   try {
-    const children = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-    return { real: realpathSync(folder), children };
+    real = realpathSync(place);
+    children = readdirSync(real, { withFileTypes: true });
   } catch {
-    return { real: undefined, children: [] };
+    return undefined;
   }
+  if (children.some(({ name }) => name === "SKILL.md")) return real;
+  const hasDeclaration = children.some((child) => child.name === "mcp.json" && child.isFile());
+  return hasDeclaration && declaresServer(readFileSync(join(real, "mcp.json"))) ? real : undefined;
+}
+
+/** Orders paths folder by folder, so that `a/b` comes before `a-b`. */
+function comparePaths(a: string, b: string): number {
+  return a.replaceAll("/", "\0") < b.replaceAll("/", "\0") ? -1 : 1;
 }

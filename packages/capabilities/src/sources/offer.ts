@@ -29,7 +29,8 @@ export interface Offer {
   provenance: Provenance;
 }
 
-const COMPONENTS = ["SKILL.md", "mcp.json"];
+/** The files that make a folder a capability. */
+export const COMPONENTS = ["SKILL.md", "mcp.json"];
 const folderOf = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 const isUnder = (path: string, folder: string) => folder === "" || path === folder || path.startsWith(`${folder}/`);
 
