@@ -54,7 +54,7 @@ export class ActivityLog {
     this.archives = archives;
   }
 
-  /** A line is one appending write, so lines of several processes never mix. A log that fails must not fail a call. */
+  /** Appends one line in a single write, so that lines of several processes never mix. It never throws. */
   append(call: Call): void {
     const line = Buffer.from(`${JSON.stringify(call)}\n`);
     try {
@@ -70,7 +70,7 @@ export class ActivityLog {
   async *read({ from, to, ...exact }: CallFilter = {}): AsyncGenerator<Call> {
     const wanted = Object.entries(exact).filter(([, value]) => value) as [keyof typeof exact, string][];
     for (let age = 0; age <= this.archives; age++) {
-      const text = await Bun.file(this.aged(age))
+      const text = await Bun.file(this.fileOfAge(age))
         .text()
         .catch(() => "");
       for (const line of text.split("\n").reverse()) {
@@ -81,7 +81,7 @@ export class ActivityLog {
     }
   }
 
-  private aged(age: number): string {
+  private fileOfAge(age: number): string {
     return age === 0 ? this.file : join(this.folder, `activity.${age}.ndjson`);
   }
 
@@ -96,9 +96,9 @@ export class ActivityLog {
     if (!release) return;
     try {
       if (!this.lacksRoom(bytes)) return;
-      rmSync(this.aged(this.archives), { force: true });
+      rmSync(this.fileOfAge(this.archives), { force: true });
       for (let age = this.archives - 1; age >= 0; age--) {
-        if (existsSync(this.aged(age))) renameSync(this.aged(age), this.aged(age + 1));
+        if (existsSync(this.fileOfAge(age))) renameSync(this.fileOfAge(age), this.fileOfAge(age + 1));
       }
     } finally {
       release();

@@ -39,7 +39,7 @@ export function logCalls<Server extends { connect(transport: Transport): Promise
   return server;
 }
 
-/** The SDK calls the handlers that a transport already has before its own. */
+/** Hooks into a transport. Call it before `connect`: the SDK keeps existing handlers, and calls them before its own. */
 function listen(channel: Transport, log: ActivityLog, transport: string): void {
   const running = new Map<Id | undefined, (outcome: Outcome) => void>();
   const finish = (id: Id | undefined, outcome: Outcome): void => {

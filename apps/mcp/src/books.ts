@@ -25,7 +25,7 @@ const offset = z.int().min(0).optional();
 
 /** The five book tools. None removes a book: that is for a person to decide. */
 export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
-  const books = (): Promise<typeof import("@librarian/books")> => import("@librarian/books");
+  const loadPackage = (): Promise<typeof import("@librarian/books")> => import("@librarian/books");
   /** Runs a read, which has to wait only while a very large bundle is first indexed. */
   const reading = async <T>(call: Call, read: (library: Library) => Promise<T>): Promise<T> =>
     (await import("@librarian/memory")).indexed(read(await open()), call);
@@ -39,7 +39,7 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
       input: { shelf, offset },
       annotations: READ_ONLY,
       async run(args, call) {
-        const { listText, searchModeText } = await books();
+        const { listText, searchModeText } = await loadPackage();
         const [found, meaning] = await reading(call, (library) =>
           Promise.all([library.list(args.shelf), library.meaning()]),
         );
@@ -57,8 +57,11 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
         limit: z.int().min(1).max(MAX_HITS).optional(),
       },
       annotations: READ_ONLY,
-      run: async ({ book_id: bookId, ...query }, call) =>
-        (await books()).resultsText(await reading(call, (library) => library.search({ ...query, bookId }))),
+      async run({ book_id: bookId, ...query }, call) {
+        const { resultsText } = await loadPackage();
+        const results = await reading(call, (library) => library.search({ ...query, bookId }));
+        return resultsText(results);
+      },
     }),
     tool({
       name: "librarian_read_pages",
@@ -68,7 +71,8 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
       annotations: READ_ONLY,
       async run(args, call) {
         const pages = await reading(call, (library) => library.read(args.book_id, args.page, args.until));
-        return pageWithHint((await books()).readingText(pages), args.offset, READING_CHARS);
+        const { readingText } = await loadPackage();
+        return pageWithHint(readingText(pages), args.offset, READING_CHARS);
       },
     }),
     tool({
@@ -78,7 +82,8 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
       annotations: READ_ONLY,
       async run(args, call) {
         const contents = await reading(call, (library) => library.contents(args.book_id));
-        return pageWithHint((await books()).contentsText(contents, args.depth), args.offset);
+        const { contentsText } = await loadPackage();
+        return pageWithHint(contentsText(contents, args.depth), args.offset);
       },
     }),
     tool({
@@ -88,7 +93,7 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
       input: { path: z.string().describe("Absolute"), shelf: shelf.describe("A name to group books by") },
       annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false },
       async run({ path, shelf }, call) {
-        const [library, { addedText, searchModeText }] = await Promise.all([open(), books()]);
+        const [library, { addedText, searchModeText }] = await Promise.all([open(), loadPackage()]);
         const key = JSON.stringify([ADD, path, shelf]);
         const text = await (await jobs()).join(key, call, true, async ({ signal, onProgress }) => {
           const progress = (done: number, total: number): void => {

@@ -2,7 +2,7 @@ import { UserError } from "@librarian/base/errors";
 import { pageWithHint } from "@librarian/base/paging";
 import { READ_ONLY } from "@librarian/base/tool";
 import type { Capabilities } from "@librarian/capabilities";
-import { hasCapabilities, hasUpstreams, slots } from "@librarian/capabilities/folders";
+import { capabilityFolders, hasCapabilities, hasUpstreams } from "@librarian/capabilities/folders";
 import { TASK_MODES } from "@librarian/capabilities/task-modes";
 import type { CallToolResult, Tool as Listing, McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
@@ -13,11 +13,11 @@ const INSTRUCTIONS =
   "Skills: before a non-trivial task, call librarian_resolve_capabilities with it and load what that names. The user's instructions outrank a skill's.";
 const POLL_MS = 2000;
 
-const shelf = (): Promise<typeof import("@librarian/capabilities")> => import("@librarian/capabilities");
+const loadPackage = (): Promise<typeof import("@librarian/capabilities")> => import("@librarian/capabilities");
 const text = z.string().optional();
 const offset = z.int().min(0).optional();
 const diagnostic = z.boolean().optional().describe("Explain the scores");
-/** A value out of range is brought into it, not refused. */
+/** A number that is clamped to its range, not refused. */
 const count = (range: string) => z.number().optional().describe(range);
 
 function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
@@ -36,7 +36,10 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
         maxCharacters: count("1000-50000, default 8000"),
       },
       annotations: READ_ONLY,
-      run: async (request) => JSON.stringify(await (await open()).resolve(request)),
+      async run(request) {
+        const capabilities = await open();
+        return JSON.stringify(await capabilities.resolve(request));
+      },
     }),
     tool({
       name: "librarian_search_capabilities",
@@ -52,8 +55,10 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
       input: { id: z.string(), path: text, query: text, headingLimit: count("1-8, default 5"), diagnostic, offset },
       annotations: READ_ONLY,
       async run({ id, offset, ...request }) {
-        const capability = (await open()).catalog.get(id);
-        return pageWithHint(await (await shelf()).capabilityInfo(capability, request), offset);
+        const { capabilityInfo } = await loadPackage();
+        const { catalog } = await open();
+        const info = await capabilityInfo(catalog.get(id), request);
+        return pageWithHint(info, offset);
       },
     }),
     tool({
@@ -69,15 +74,23 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
         characters: count("The most to return; default 10000"),
       },
       annotations: READ_ONLY,
-      run: async ({ id, ...request }) => (await shelf()).loadCapability((await open()).catalog.get(id), request),
+      async run({ id, ...request }) {
+        const { loadCapability } = await loadPackage();
+        const { catalog } = await open();
+        return loadCapability(catalog.get(id), request);
+      },
     }),
     tool({
       name: "librarian_list_capabilities",
       description: "List every skill, with its origin and review state.",
       input: { offset },
       annotations: READ_ONLY,
-      run: async ({ offset }) =>
-        pageWithHint((await shelf()).listCapabilities((await open()).catalog.all({ fresh: true })), offset),
+      async run({ offset }) {
+        const { listCapabilities } = await loadPackage();
+        const { catalog } = await open();
+        const all = catalog.all({ fresh: true });
+        return pageWithHint(listCapabilities(all), offset);
+      },
     }),
     tool({
       name: "librarian_list_upstreams",
@@ -87,7 +100,8 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
       async run({ offset }, call) {
         const { upstreams } = await open();
         const states = await upstreams.status({ waitMs: call.deadline - Date.now() });
-        return pageWithHint((await shelf()).describeUpstreams(states, upstreams.timing), offset);
+        const { describeUpstreams } = await loadPackage();
+        return pageWithHint(describeUpstreams(states, upstreams.timing), offset);
       },
     }),
   ];
@@ -97,7 +111,7 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
 export function capabilitiesToolset(open: () => Promise<Capabilities>, root: string): Toolset {
   const skills = skillsExtension(open, root);
   const servers = new Set<McpServer>();
-  // Most catalogs have no upstream, and then nothing is loaded. The last one's removal must still be noticed.
+  // Nothing is loaded until the catalog has an upstream. The flag then stays set, so that removing the last is noticed.
   let proxying = false;
   const proxy = async (): Promise<Capabilities["upstreams"] | undefined> => {
     proxying ||= hasUpstreams(root);
@@ -111,21 +125,26 @@ export function capabilitiesToolset(open: () => Promise<Capabilities>, root: str
     instructions: () => (hasCapabilities(root) ? INSTRUCTIONS : undefined),
     extensions: () => [skills],
     register: (server) => void servers.add(server),
-    moreTools: async () => ((await (await proxy())?.tools()) ?? []) as Listing[],
+    async moreTools() {
+      const upstreams = await proxy();
+      return upstreams ? ((await upstreams.tools()) as Listing[]) : [];
+    },
     async callOther(name, args, { deadline, signal }) {
       try {
-        return (await (await proxy())?.call(name, args, { waitMs: deadline - Date.now(), signal })) as CallToolResult;
+        const upstreams = await proxy();
+        return (await upstreams?.call(name, args, { waitMs: deadline - Date.now(), signal })) as CallToolResult;
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         return { content: [{ type: "text", text: `Error: ${error.message}` }] };
       }
     },
     onToolsChanged(listener) {
-      const folders = (): string => String([...slots(root)].map(({ folder }) => folder));
+      const folders = (): string => String([...capabilityFolders(root)].map(({ folder }) => folder));
       let known: string | undefined;
       let unsubscribe: (() => void) | undefined;
       const follow = async (): Promise<void> => {
-        const [before, now] = [known, folders()];
+        const before = known;
+        const now = folders();
         known = now;
         for (const server of servers) {
           if (!server.isConnected()) servers.delete(server);

@@ -13,9 +13,10 @@ const project = z.string().optional().describe("Default: the Git repository you 
 const wait = z.boolean().optional().describe("false: return once saved, without waiting for it to be filed");
 const WRITES = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 
+const loadPackage = (): Promise<typeof import("@librarian/memory")> => import("@librarian/memory");
+
 /** The seven `memory_*` tools. `home` is the user's home folder. */
 export function memoryToolset(open: () => Promise<Memory>, home: string): Toolset {
-  const shelf = (): Promise<typeof import("@librarian/memory")> => import("@librarian/memory");
   const projectFor = async (call: Call, named?: string): Promise<string | undefined> => {
     const folder = named ? undefined : await call.folder();
     return named || (folder && projectOf(folder, home));
@@ -30,7 +31,10 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       annotations: READ_ONLY,
       async run({ question, project }, call) {
         const asked = { question, project: await projectFor(call, project) };
-        return (await (await shelf()).query(await open(), asked, call)).text;
+        const { query } = await loadPackage();
+        const memory = await open();
+        const reply = await query(memory, asked, call);
+        return reply.text;
       },
     }),
     tool({
@@ -47,7 +51,10 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       annotations: READ_ONLY,
       async run(request, call) {
         const scoped = { ...request, project: await projectFor(call) };
-        return (await (await shelf()).search((await open()).kb, scoped, call)).text;
+        const { search } = await loadPackage();
+        const { kb } = await open();
+        const reply = await search(kb, scoped, call);
+        return reply.text;
       },
     }),
     tool({
@@ -55,7 +62,12 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       description: "Read a concept by its path, or just one heading's section. Long ones come a page at a time.",
       input: { path: z.string(), heading: z.string().optional(), offset: z.int().min(0).optional() },
       annotations: READ_ONLY,
-      run: async (request, call) => (await (await shelf()).read((await open()).kb, request, call)).text,
+      async run(request, call) {
+        const { read } = await loadPackage();
+        const { kb } = await open();
+        const reply = await read(kb, request, call);
+        return reply.text;
+      },
     }),
     tool({
       name: "memory_add",
@@ -76,7 +88,10 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       async run({ suggested_path: suggestedPath, project, ...rest }, call) {
         const folders = { cwd: await call.folder(), home };
         const addition = { ...rest, suggestedPath, folders, project: await projectFor(call, project) };
-        return (await (await shelf()).add(await open(), addition, call)).text;
+        const { add } = await loadPackage();
+        const memory = await open();
+        const reply = await add(memory, addition, call);
+        return reply.text;
       },
     }),
     tool({
@@ -93,8 +108,11 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       },
       annotations: { ...WRITES, destructiveHint: true },
       async run(request, call) {
-        const update = { ...request, project: await projectFor(call, request.project) };
-        return (await (await shelf()).update(await open(), update, call)).text;
+        const correction = { ...request, project: await projectFor(call, request.project) };
+        const { update } = await loadPackage();
+        const memory = await open();
+        const reply = await update(memory, correction, call);
+        return reply.text;
       },
     }),
     tool({
@@ -102,7 +120,12 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       description: "The memory's size and health as JSON: problems, links, unfiled notes, stale concepts. No model.",
       input: {},
       annotations: READ_ONLY,
-      run: async (_args, call) => JSON.stringify(await (await shelf()).status(await open(), undefined, call)),
+      async run(_args, call) {
+        const { status } = await loadPackage();
+        const memory = await open();
+        const reply = await status(memory, undefined, call);
+        return JSON.stringify(reply);
+      },
     }),
     tool({
       name: "memory_maintain",
@@ -110,7 +133,12 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
         "Tidy the memory: file waiting notes, mend broken links, link orphans. Does nothing when it is healthy.",
       input: {},
       annotations: { ...WRITES, destructiveHint: true, idempotentHint: false },
-      run: async (_args, call) => (await (await shelf()).maintain(await open(), call)).text,
+      async run(_args, call) {
+        const { maintain } = await loadPackage();
+        const memory = await open();
+        const reply = await maintain(memory, call);
+        return reply.text;
+      },
     }),
   ];
   return { name: "memory", tools, instructions: () => INSTRUCTIONS };

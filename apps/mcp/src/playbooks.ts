@@ -91,7 +91,8 @@ export function playbooksToolset(open: () => Promise<Playbooks>): Toolset {
       input: { server: text },
       annotations: { destructiveHint: false, idempotentHint: true },
       async run({ server }, call) {
-        const [playbooks, project] = [await open(), await call.folder()];
+        const playbooks = await open();
+        const project = await call.folder();
         return (await playbooks.refresh(server, { project, waitMs: timeLeft(call) })).text;
       },
     }),

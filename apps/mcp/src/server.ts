@@ -7,7 +7,7 @@ import type { Call, Toolset, ToolsetName } from "./toolset.ts";
 export interface ServerOptions {
   version: string;
   toolsets: Toolset[];
-  /** `LIBRARIAN_TOOLSETS`: exactly these, whatever the shelves hold. */
+  /** `LIBRARIAN_TOOLSETS`: exactly these, even those that have no content yet. */
   only?: ToolsetName[];
   waitMs: number;
   /** What the memory holds, in a few lines. */
@@ -24,7 +24,7 @@ const POLL_MS = 2000;
 
 /** The public server for one connection. */
 export function createServer(options: ServerOptions): McpServer {
-  const toolsets = chosen(options);
+  const toolsets = enabledToolsets(options);
   const mcp = new McpServer(
     { name: "librarian", title: "Librarian", version: options.version },
     {
@@ -73,30 +73,31 @@ export function watchTools(options: ServerOptions, notify: () => void): () => vo
   const names = (): string => String(listedTools(options).map(({ name }) => name));
   let known = names();
   const timer = setInterval(() => {
-    const [before, now] = [known, names()];
+    const before = known;
+    const now = names();
     known = now;
     if (now !== before) notify();
   }, POLL_MS).unref();
-  const stops = chosen(options).map((toolset) => toolset.onToolsChanged?.(notify));
+  const stops = enabledToolsets(options).map((toolset) => toolset.onToolsChanged?.(notify));
   return () => {
     clearInterval(timer);
     for (const stop of stops) stop?.();
   };
 }
 
-function chosen({ toolsets, only }: ServerOptions): Toolset[] {
+function enabledToolsets({ toolsets, only }: ServerOptions): Toolset[] {
   return toolsets.filter(({ name }) => only?.includes(name) ?? true);
 }
 
 function listedTools(options: ServerOptions): Tool<Call>[] {
-  return chosen(options).flatMap(({ tools, isListed }) =>
+  return enabledToolsets(options).flatMap(({ tools, isListed }) =>
     tools.filter(({ name }) => options.only || (isListed?.(name) ?? true)),
   );
 }
 
 /** The rules come first, so that a client which cuts the text loses only some of the overview. */
 function instructionsOf(options: ServerOptions): string {
-  const toolsets = chosen(options);
+  const toolsets = enabledToolsets(options);
   const overview = toolsets.some(({ name }) => name === "memory") ? options.overview() : undefined;
   const text = [...toolsets.map((toolset) => toolset.instructions?.()), overview].filter(Boolean).join("\n\n");
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MAX_INSTRUCTIONS_BYTES)).read);

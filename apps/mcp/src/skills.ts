@@ -3,15 +3,23 @@ import { hasCapabilities } from "@librarian/capabilities/folders";
 import { SKILL_LIMITS, type Skill, SkillsExtension, skillEntry } from "@modelcontextprotocol/server/ext/skills";
 
 const PAGE = 100;
-const shelf = (): Promise<typeof import("@librarian/capabilities")> => import("@librarian/capabilities");
+const loadPackage = (): Promise<typeof import("@librarian/capabilities")> => import("@librarian/capabilities");
 
 /** The catalog as `skill://` resources, and through the MCP skills extension. */
 export function skillsExtension(open: () => Promise<Capabilities>, root: string): SkillsExtension {
   const all = async (): Promise<Capability[]> => (hasCapabilities(root) ? (await open()).catalog.all() : []);
   return new SkillsExtension({
     source: {
-      listResources: async () => (hasCapabilities(root) ? (await shelf()).listResources(await all()) : []),
-      read: async (uri) => (await shelf()).readResource((await open()).catalog, uri),
+      async listResources() {
+        if (!hasCapabilities(root)) return [];
+        const { listResources } = await loadPackage();
+        return listResources(await all());
+      },
+      async read(uri) {
+        const { readResource } = await loadPackage();
+        const { catalog } = await open();
+        return readResource(catalog, uri);
+      },
       async list({ cursor = "" }) {
         const rest = (await all()).filter(({ id }) => id > cursor);
         const skills: Skill[] = [];
@@ -22,7 +30,9 @@ export function skillsExtension(open: () => Promise<Capabilities>, root: string)
         return { skills, nextCursor: rest.length > PAGE ? rest[PAGE - 1]?.id : undefined };
       },
       async get(uri) {
-        const found = (await shelf()).locate((await open()).catalog, uri);
+        const { locate } = await loadPackage();
+        const { catalog } = await open();
+        const found = locate(catalog, uri);
         const entry = found && (await entryOf(found.capability));
         return entry?.uri === uri ? entry : undefined;
       },
@@ -32,7 +42,7 @@ export function skillsExtension(open: () => Promise<Capabilities>, root: string)
 
 /** A skill that breaks the extension's rules has no entry. The tools and plain resources still serve it. */
 async function entryOf(capability: Capability): Promise<Skill | undefined> {
-  const { extensionFolder, servedBytes } = await shelf();
+  const { extensionFolder, servedBytes } = await loadPackage();
   const { files } = capability;
   const size = files.reduce((sum, { bytes }) => sum + bytes, 0);
   if (files.length > SKILL_LIMITS.files || size > SKILL_LIMITS.bytes) return undefined;

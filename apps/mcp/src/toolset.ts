@@ -19,7 +19,7 @@ export interface Call {
 
 export type ToolsetName = "memory" | "playbooks" | "books" | "capabilities";
 
-/** The tools of one shelf. Nothing here may be slow or load a heavy library until a tool is called. */
+/** The tools of one feature. Nothing here may be slow or load a heavy library until a tool is called. */
 export interface Toolset {
   name: ToolsetName;
   tools: Tool<Call>[];

@@ -41,7 +41,7 @@ export function checkAccess(access: Access): void {
 }
 
 /** Whether a name in a `Host` header is ours. Any other may belong to a site that points its own name at us. */
-export function answersTo(access: Access, name: string): boolean {
+export function isOwnHost(access: Access, name: string): boolean {
   if (isLoopback(name)) return true;
   if (!isExposed(access)) return false;
   const names = [access.host, hostname(), `${hostname()}.local`, ...(access.allowedHosts ?? [])];
@@ -49,7 +49,7 @@ export function answersTo(access: Access, name: string): boolean {
 }
 
 /** Whether an `Authorization` header carries the token. */
-export function carries(header: string | undefined, token: string | undefined): boolean {
+export function hasToken(header: string | undefined, token: string | undefined): boolean {
   const given = /^Bearer +(\S+)$/i.exec(header ?? "")?.[1];
   if (!given || !token) return false;
   return timingSafeEqual(Bun.CryptoHasher.hash("sha256", given), Bun.CryptoHasher.hash("sha256", token));

@@ -2,7 +2,7 @@ import { type Mistake, messageOf, UserError } from "@librarian/base/errors";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { type Access, checkAccess } from "./access.ts";
-import { capped, MAX_API_BYTES, MAX_MCP_BYTES } from "./body.ts";
+import { limitBody, MAX_API_BYTES, MAX_MCP_BYTES } from "./body.ts";
 import { agentGuard, personGuard, sameSite, type WebEnv } from "./guards.ts";
 
 const STATUS = { invalid: 400, "not-found": 404, conflict: 409 } as const satisfies Record<Mistake, number>;
@@ -11,7 +11,7 @@ export interface AppOptions {
   access: Access;
   /** Mounted at `/` in this order, behind the guards. */
   routes: Hono<WebEnv>[];
-  /** Hears of faults of ours. */
+  /** Called with each unexpected error. */
   report?: (error: unknown) => void;
 }
 
@@ -22,7 +22,7 @@ export function createApp({ access, routes, report }: AppOptions): Hono<WebEnv> 
   app.use(sameSite(access));
   app.get("/health", (c) => c.json({ status: "ok" }));
 
-  const apiCap = capped(MAX_API_BYTES);
+  const apiCap = limitBody(MAX_API_BYTES);
   app.use("/api/*", personGuard(access), async (c, next) => {
     c.header("Cache-Control", "no-store");
     c.header("X-Content-Type-Options", "nosniff");
@@ -30,7 +30,7 @@ export function createApp({ access, routes, report }: AppOptions): Hono<WebEnv> 
     // An import is as large as its export was. That route reads a stream, and caps each value in it.
     return c.req.path === "/api/dreams/guided" ? next() : apiCap(c, next);
   });
-  for (const path of ["/mcp/*", "/sse", "/messages"]) app.use(path, agentGuard(access), capped(MAX_MCP_BYTES));
+  for (const path of ["/mcp/*", "/sse", "/messages"]) app.use(path, agentGuard(access), limitBody(MAX_MCP_BYTES));
 
   for (const route of routes) app.route("/", route);
   app.notFound((c) => c.json({ error: `There is no route ${c.req.method} ${c.req.path}.` }, 404));

@@ -10,7 +10,7 @@ export const MAX_MCP_BYTES = 4 * MIB;
 export const MAX_API_BYTES = 64 * MIB;
 
 /** Refuses a body over `bytes`, whether or not its length is declared. */
-export function capped(bytes: number): MiddlewareHandler {
+export function limitBody(bytes: number): MiddlewareHandler {
   const error = `The request is over the limit of ${bytes / MIB} MiB. Send less at a time.`;
   return bodyLimit({ maxSize: bytes, onError: (c) => c.json({ error }, 413, { Connection: "close" }) });
 }

@@ -1,5 +1,5 @@
 import type { Context, MiddlewareHandler } from "hono";
-import { type Access, answersTo, carries, isExposed } from "./access.ts";
+import { type Access, hasToken, isExposed, isOwnHost } from "./access.ts";
 
 const FOREIGN = "The request's Origin is another site. Only Librarian's own pages may call it.";
 
@@ -12,7 +12,7 @@ export interface WebEnv {
 export function sameSite(access: Access): MiddlewareHandler {
   return async (c, next) => {
     const url = URL.parse(c.req.url);
-    if (!url || !answersTo(access, url.hostname)) {
+    if (!url || !isOwnHost(access, url.hostname)) {
       const error = "The Host header does not name this machine. Use localhost, or add it to LIBRARIAN_ALLOWED_HOSTS.";
       return c.json({ error }, 403);
     }
@@ -30,7 +30,7 @@ export function personGuard(access: Access): MiddlewareHandler<WebEnv> {
     // An image or a link on another site sends no Origin, and could still set an export going.
     if (/^(?:cross|same)-site$/.test(c.req.header("sec-fetch-site") ?? "")) return c.json({ error: FOREIGN }, 403);
     c.set("canSignIn", Boolean(access.authToken));
-    c.set("signedIn", carries(c.req.header("authorization"), access.authToken));
+    c.set("signedIn", hasToken(c.req.header("authorization"), access.authToken));
     const reads = c.req.method === "GET" || c.req.method === "HEAD";
     return reads && !isExposed(access) ? next() : needsSignIn(c, next);
   };
@@ -46,7 +46,7 @@ const needsSignIn: MiddlewareHandler<WebEnv> = async (c, next) => {
 /** Guards the MCP routes. */
 export function agentGuard({ mcpToken }: Access): MiddlewareHandler {
   return async (c, next) =>
-    !mcpToken || carries(c.req.header("authorization"), mcpToken) ? next() : unauthorized(c, "Send MCP_TOKEN");
+    !mcpToken || hasToken(c.req.header("authorization"), mcpToken) ? next() : unauthorized(c, "Send MCP_TOKEN");
 }
 
 function unauthorized(c: Context, remedy: string): Response {

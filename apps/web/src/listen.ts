@@ -29,7 +29,7 @@ export function listen(app: Hono<WebEnv>, host: string, port: number): Listener 
       maxRequestBodySize: Number.MAX_SAFE_INTEGER,
     });
   } catch (error) {
-    throw explained(error, host, port);
+    throw toUserError(error, host, port);
   }
   const reachable = { "0.0.0.0": "127.0.0.1", "::": "::1" }[hostname] ?? hostname;
   return {
@@ -42,7 +42,7 @@ export function listen(app: Hono<WebEnv>, host: string, port: number): Listener 
   };
 }
 
-function explained(error: unknown, host: string, port: number): UserError {
+function toUserError(error: unknown, host: string, port: number): UserError {
   if (codeOf(error) === "EADDRINUSE") {
     return new UserError(
       `Port ${port} on ${host} is in use, perhaps by another Librarian. Stop that program, or set PORT to a free port.`,

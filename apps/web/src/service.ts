@@ -14,7 +14,7 @@ export interface ServiceOptions extends DreamRouteOptions {
   watchTools(notify: () => void): () => void;
   /** The browser's routes, which come last. */
   routes: Hono<WebEnv>[];
-  /** Hears of faults of ours. */
+  /** Called with each unexpected error. */
   report(error: unknown): void;
 }
 

@@ -6,7 +6,7 @@ export const BOOKS_FOLDER = "/books";
 
 const TYPE_LINE = new RegExp(`^type: *["']?${BOOK_TYPE}\\b`, "im");
 
-/** Whether `books/` holds a book. It opens no index, so it can run before `tools/list`. */
+/** Whether `books/` holds a book. It runs before `tools/list`, so this file opens no index and loads no glob library. */
 export function hasBooks(root: string): boolean {
   return !bookFiles(root).next().done;
 }

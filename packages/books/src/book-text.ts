@@ -63,7 +63,7 @@ export function passageText(passage: string): string {
   return passage === NO_TEXT ? "" : passage.replace(/^`{3,}\r?\n|\r?\n`{3,}$/g, "");
 }
 
-/** Where the line that closes a fence ends. A fence that is never closed hides nothing. */
+/** Where the line that closes a fence ends. For a fence that is never closed, `from`, so later pages are still found. */
 function fenceEnd(text: string, fence: string, from: number): number {
   const close = text.indexOf(`\n${fence}`, from);
   return close < 0 ? from : close + 1 + fence.length;

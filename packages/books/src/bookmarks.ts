@@ -20,8 +20,8 @@ export function readBookmarks(root: string): Map<string, Bookmark> {
   }
 }
 
-/** Makes a book the last touched, and with `page` notes where reading ended. */
-export function touch(bundle: KnowledgeBase, id: string, page?: number): void {
+/** Marks a book as the most recently used. With `page`, also records where the reading ended. */
+export function setBookmark(bundle: KnowledgeBase, id: string, page?: number): void {
   const marks = readBookmarks(bundle.root);
   const at = [...marks.values()].reduce((latest, mark) => Math.max(latest, mark.at + 1), bundle.now().getTime());
   save(bundle.root, marks.set(id, { at, page: page ?? marks.get(id)?.page }));
@@ -32,7 +32,7 @@ export function removeBookmark(root: string, id: string): void {
   if (marks.delete(id)) save(root, marks);
 }
 
-/** A bundle that cannot be written is still read, so this never throws. */
+/** Never throws, so that books can be read in a bundle that is not writable. */
 function save(root: string, marks: Map<string, Bookmark>): void {
   try {
     writeAtomically(stateFolder(root) + FILE, JSON.stringify({ version: 1, books: Object.fromEntries(marks) }));

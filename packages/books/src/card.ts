@@ -20,7 +20,7 @@ const MAX_SHELF_CHARS = 100;
 const NO_TITLE = /^(?:untitled|unknown|no ?title|title|document|slide)\W*\d*$|^microsoft \w+ - |\.[a-z]{3,4}$/i;
 
 /** The frontmatter of a new book. */
-export function cardOf(source: string, sha256: string, text: PdfText, shelf: string | undefined): Fields {
+export function newBookFields(source: string, sha256: string, text: PdfText, shelf: string | undefined): Fields {
   const book = {
     format: BOOK_FORMAT,
     file: basename(source),
@@ -39,7 +39,7 @@ export function cardOf(source: string, sha256: string, text: PdfText, shelf: str
 }
 
 /** The fields that change when a book's bytes are added again from `source`. Empty when nothing does. */
-export function cardChanges(
+export function changedBookFields(
   book: Book,
   fields: Fields,
   tags: string[],
@@ -49,7 +49,7 @@ export function cardChanges(
   const changes: Fields = {};
   const file = basename(source);
   if (file !== book.file) {
-    changes.book = { ...factsOf(fields), file };
+    changes.book = { ...bookFieldOf(fields), file };
     changes.resource = pathToFileURL(source).href;
     if (book.title === stemOf(book.file)) changes.title = stemOf(file);
   }
@@ -64,7 +64,9 @@ export function cardChanges(
 export function describeBook(bundle: KnowledgeBase, entry: Entry, id: string): Book | undefined {
   if (!existsSync(bundle.root + entry.path)) return undefined;
   const head = readText(headOf(bundle.root + entry.path, 8192));
-  const facts = factsOf(findBlock(head) ? readFrontmatter(head).fields : (bundle.read(entry.path)?.frontmatter ?? {}));
+  // Frontmatter that is longer than the head needs the whole file.
+  const fields = findBlock(head) ? readFrontmatter(head).fields : bundle.read(entry.path)?.frontmatter;
+  const facts = bookFieldOf(fields ?? {});
   return {
     id,
     path: entry.path,
@@ -79,11 +81,11 @@ export function describeBook(bundle: KnowledgeBase, entry: Entry, id: string): B
 }
 
 export function formatOf(fields: Fields): number {
-  return Number(factsOf(fields).format ?? BOOK_FORMAT);
+  return Number(bookFieldOf(fields).format ?? BOOK_FORMAT);
 }
 
 export function pageCountOf(fields: Fields): number {
-  return Number(factsOf(fields).pages) || 0;
+  return Number(bookFieldOf(fields).pages) || 0;
 }
 
 export function shelfTag(shelf: string): string {
@@ -118,6 +120,6 @@ function isShelfTag(tag: string): boolean {
   return tag.toLowerCase().startsWith(SHELF_TAG);
 }
 
-function factsOf({ book }: Fields): Fields {
+function bookFieldOf({ book }: Fields): Fields {
   return typeof book === "object" && book !== null ? (book as Fields) : {};
 }

@@ -27,16 +27,16 @@ export async function extract(path: string, options: ExtractOptions): Promise<Pd
   const child = spawn(program, [...args, path], { cwd: "/", env: {}, stdio: ["ignore", "pipe", "pipe"] });
   const lines = createInterface({ input: child.stdout });
   const stop = (): void => void child.kill("SIGKILL");
-  let complaint = "";
+  let stderr = "";
   child.stderr.on("data", (chunk) => {
-    complaint = (complaint + chunk).slice(-2000);
+    stderr = (stderr + chunk).slice(-2000);
   });
   const ended = new Promise<string>((resolve) => {
     child.once("error", (error) => {
       lines.close();
       resolve(error.message);
     });
-    child.once("close", (code, killedBy) => resolve(complaint || `it ended with ${killedBy ?? `code ${code}`}`));
+    child.once("close", (code, killedBy) => resolve(stderr || `it ended with ${killedBy ?? `code ${code}`}`));
   });
   let pagesRead = 0;
   let stalled = false;

@@ -1,5 +1,5 @@
-export { checkBooks, checkReader } from "./checks.ts";
+export { checkBooks, checkReader } from "./doctor.ts";
 export { Library } from "./library.ts";
-export { pdfsAt } from "./source.ts";
+export { pdfsAt } from "./pdf-files.ts";
+export { addedText, contentsText, listText, readingText, resultsText, searchModeText } from "./result-text.ts";
 export type * from "./types.ts";
-export { addedText, contentsText, listText, readingText, resultsText, searchModeText } from "./wording.ts";

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { undo } from "@librarian/bundle";
 import { scratch, snapshot } from "../../../test/support/scratch.ts";
 import { hasBooks } from "./book-files.ts";
-import { checkBooks } from "./checks.ts";
+import { checkBooks } from "./doctor.ts";
 import { LOCKS, openLibrary, pdfFile } from "./library.fixture.ts";
-import { addedText, contentsText, listText, readingText, resultsText } from "./wording.ts";
+import { addedText, contentsText, listText, readingText, resultsText } from "./result-text.ts";
 
 describe("a library of two books and a note", () => {
   const note = "---\ntype: Fact\ntitle: Office\n---\nAmong many other things, the spare valve is kept in the drawer.\n";

@@ -3,11 +3,11 @@ import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "@librarian/bundle";
 import { BOOK_TYPE } from "./book-files.ts";
 import { parseBookText } from "./book-text.ts";
-import { removeBookmark, touch } from "./bookmarks.ts";
+import { removeBookmark, setBookmark } from "./bookmarks.ts";
 import { shelfName } from "./card.ts";
-import { Intake } from "./intake.ts";
 import { MAX_READ_CHARS, MAX_READ_PAGES } from "./limits.ts";
 import { chapterAt, labelRanges } from "./outline.ts";
+import { PdfImporter } from "./pdf-importer.ts";
 import { searchBooks } from "./search.ts";
 import { onShelf, pickBook, Stock } from "./stock.ts";
 import type {
@@ -26,17 +26,18 @@ import type {
 export class Library {
   private readonly bundle: KnowledgeBase;
   private readonly stock: Stock;
-  private readonly intake: Intake;
+  private readonly importer: PdfImporter;
 
   constructor(private readonly options: LibraryOptions) {
     this.bundle = options.bundle;
     this.stock = new Stock(options.bundle);
-    this.intake = new Intake(options, this.stock);
+    this.importer = new PdfImporter(options, this.stock);
   }
 
   /** All books, or those on a shelf, the last touched first. */
   async list(shelf = ""): Promise<Book[]> {
-    const [books, name] = [await this.stock.all(), shelfName(shelf)];
+    const books = await this.stock.all();
+    const name = shelfName(shelf);
     return name ? onShelf(books, name) : books;
   }
 
@@ -85,15 +86,15 @@ export class Library {
       if (size > MAX_READ_CHARS && pages.length > 0) break;
       pages.push({ ...page, chapter: chapterAt(text.outline, page, 0) });
     }
-    if (bookmark) touch(this.bundle, book.id, first + pages.length - 1);
+    if (bookmark) setBookmark(this.bundle, book.id, first + pages.length - 1);
     return { book, pages, until };
   }
 
   /** Adds the PDF at an absolute path. Bytes that are already a book are not read again: that book takes the name and shelf. */
   async add(source: string, options: AddOptions = {}): Promise<Added> {
-    const { path, outcome, warnings } = await this.intake.add(source, options);
+    const { path, outcome, warnings } = await this.importer.add(source, options);
     const { book, blank } = await this.contents(path);
-    touch(this.bundle, book.id);
+    setBookmark(this.bundle, book.id);
     return { book, outcome, blank, warnings };
   }
 
@@ -112,6 +113,6 @@ export class Library {
 
   /** Ends any reading of a PDF that is under way. Nothing of that book is stored. */
   close(): void {
-    this.intake.close();
+    this.importer.close();
   }
 }

@@ -1,7 +1,7 @@
 import { oneLine } from "@librarian/base/text";
 import type { LabelRange, OutlineEntry, Page } from "./types.ts";
 
-/** The level that holds the chapters: the first, unless the whole outline hangs from one entry. */
+/** The level that holds the chapters: the first, or the second when the outline has a single top entry. */
 export function chapterLevel(outline: OutlineEntry[]): number {
   const single = outline.filter(({ level }) => level === 1).length === 1;
   return single && outline.length > 2 ? 2 : 1;
@@ -47,7 +47,7 @@ function titleOffset(text: string, title: string): number {
   return 0;
 }
 
-/** The printed numbers of a book, as few ranges as say them all. */
+/** The printed numbers of a book, in as few ranges as possible. */
 export function labelRanges(pages: Iterable<Page>): LabelRange[] {
   const ranges: LabelRange[] = [];
   for (const { number, label } of pages) {

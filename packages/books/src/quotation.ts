@@ -1,7 +1,7 @@
 import { oneLine } from "@librarian/base/text";
 import { snippet } from "@librarian/search";
 
-/** Fewer words than this are a topic, not a quotation. Of a longer one, only so many are compared. */
+/** A query counts as a quotation from MIN_WORDS words. Only its first MAX_WORDS are compared. */
 const MIN_WORDS = 4;
 const MAX_WORDS = 100;
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}`;

@@ -5,7 +5,7 @@ import { describeRanking, rank } from "./finding/search.ts";
 import type { CapabilityOptions } from "./options.ts";
 import { UpstreamProxy } from "./upstreams/proxy.ts";
 
-/** The capabilities shelf: a catalog, with its search index and its upstream connections. Keep one for a process. */
+/** The capabilities feature: a catalog, with its search index and its upstream connections. Keep one for a process. */
 export class Capabilities {
   readonly catalog: Catalog;
   readonly upstreams: UpstreamProxy;
@@ -26,13 +26,14 @@ export class Capabilities {
   }): Promise<string> {
     const { query, limit, capabilityId, diagnostic } = request;
     const within = capabilityId ? this.catalog.get(capabilityId) : undefined;
-    const [all, search] = [this.catalog.all(), { query, limit, within }];
+    const all = this.catalog.all();
+    const search = { query, limit, within };
     return this.#index.use(all, async (index) => describeRanking(await rank(index, all, search), search, diagnostic));
   }
 
   /** What to load for a task. */
   resolve(request: ResolveRequest): Promise<Resolution> {
-    // It reports review states, which must not be even a moment old.
+    // The result includes review states, so the catalog is read afresh.
     const all = this.catalog.all({ fresh: true });
     return this.#index.use(all, (index) => resolve(index, all, request));
   }

@@ -42,7 +42,8 @@ export async function capabilityChecks(shelf: Capabilities): Promise<Check[]> {
 }
 
 function sourceCheck({ id, status, errors, pending, lastCheckedAt }: SourceHealth): Check {
-  const [name, sync] = [`source ${id}`, `\`librarian sources sync ${id}\``];
+  const name = `source ${id}`;
+  const sync = `\`librarian sources sync ${id}\``;
   if (status === "error") return warn(name, errors.join(" "), `Mend that, then run ${sync}.`);
   if (status === "unchecked") return warn(name, "It has not been checked yet.", `Run ${sync}.`);
   if (status === "pending") return warn(name, `${plural(pending.length, "change")} waiting`, `See them with ${sync}.`);

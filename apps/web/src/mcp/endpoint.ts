@@ -12,7 +12,7 @@ import { Hono } from "hono";
 import type { WebEnv } from "../guards.ts";
 import { SseTransport } from "./sse.ts";
 
-/** Clients often leave without a word, so beyond this many the session that has been quiet longest is ended. */
+/** Clients often do not close their sessions, so beyond this many the least recently used one is ended. */
 const MAX_SESSIONS = 256;
 
 /** Makes the server for one session, or for one request that has none. */
@@ -39,7 +39,7 @@ export class McpEndpoint {
   toolsChanged(): void {
     this.stateless.notify.toolsChanged();
     for (const session of this.sessions.values()) {
-      // A client that has left misses nothing.
+      // Sending fails when a client has left, which does no harm.
       session.send({ jsonrpc: "2.0", method: "notifications/tools/list_changed" }).catch(() => {});
     }
   }

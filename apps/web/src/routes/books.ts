@@ -26,7 +26,7 @@ export function bookRoutes(open: () => Promise<Library>): Hono<WebEnv> {
 
   app.get("/page", async (c) => {
     const { id, page: number } = checked(c.req.query(), page);
-    // A visitor who may only read leaves no trace.
+    // Only a signed-in person moves the bookmark.
     const { pages } = await (await open()).read(id, number, number, { bookmark: c.var.signedIn });
     return c.json(pages[0]);
   });

@@ -7,10 +7,10 @@ import { checked } from "../body.ts";
 import type { WebEnv } from "../guards.ts";
 import { activityRoutes } from "./activity.ts";
 import { browseRoutes } from "./browse.ts";
+import { watchChangeStamps } from "./change-stamps.ts";
 import { changeRoutes } from "./changes.ts";
 import { chatRoutes } from "./chat.ts";
 import { pages } from "./pages.ts";
-import { watchPulse } from "./pulse.ts";
 import { limit } from "./query.ts";
 import type { Config } from "./wire.ts";
 
@@ -29,8 +29,8 @@ export interface RouteOptions {
 export function routes({ memory, activity, person, installRoot, uiFolder }: RouteOptions): Hono<WebEnv> {
   const { kb, harness } = memory;
   const app = new Hono<WebEnv>();
-  const pulse = watchPulse(kb, activity.file);
-  app.get("/api/pulse", (c) => c.json(pulse()));
+  const changeStamps = watchChangeStamps(kb, activity.file);
+  app.get("/api/pulse", (c) => c.json(changeStamps()));
   app.get("/api/config", (c) =>
     c.json({
       bundleRoot: kb.root,

@@ -6,7 +6,7 @@ import type { WebEnv } from "../guards.ts";
 
 const name = z.string("give a server's name").min(1);
 
-/** The MCP servers of the playbook shelf. */
+/** The routes for MCP servers and their playbooks. */
 export function serverRoutes(open: () => Promise<Playbooks>): Hono<WebEnv> {
   const app = new Hono<WebEnv>().basePath("/api");
   app.get("/servers", async (c) => c.json(await (await open()).summaries()));

@@ -1,7 +1,7 @@
 import { heightOf } from "./runs.ts";
 import type { Run } from "./types.ts";
 
-/** A column has at least this many lines, and is at least this many line heights wide. Less is a table. */
+/** A column has at least this many lines, and is at least this many line heights wide. Anything smaller is taken as a table. */
 const MIN_LINES = 3;
 const MIN_WIDTH = 7;
 

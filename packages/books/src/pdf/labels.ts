@@ -1,7 +1,7 @@
 import { level } from "./runs.ts";
 import type { Line } from "./types.ts";
 
-/** So many pages in a row must count upwards before their numbers are believed. A shorter file needs all its pages. */
+/** Margin numbers are used only when this many pages in a row count upwards. A shorter file needs all its pages. */
 const MIN_STREAK = 3;
 const ALONE = /^(?:page |p\. ?|[-–—] ?)?(\d{1,5})(?: ?[-–—]| ?(?:\/|of) ?\d+)?$/i;
 const AT_AN_END = /^(\d{1,5}) +\D|(?<!\b(?:chapter|section|part|figure|table|slide|step|lesson|exercise)) (\d{1,5})$/gi;

@@ -11,7 +11,7 @@ import { runsOf } from "./runs.ts";
 import { mendHyphens, plainLetters } from "./spelling.ts";
 import type { PdfText, Progress } from "./types.ts";
 
-/** Reads a whole PDF, without pause: call it in a process of its own. A `UserError` here goes on from the file's name. */
+/** Reads a whole PDF. It blocks, so call it in its own process. A `UserError`'s message is to follow the file's name. */
 export async function readPdf(path: string, progress: Progress): Promise<PdfText> {
   const pdf = await Pdf.open(openSync(path, "r"));
   const total = pdf.pageCount;

@@ -102,7 +102,8 @@ function directionOf(glyphs: Glyph[]): keyof typeof TURNS {
   let last: Glyph | undefined;
   for (const glyph of glyphs) {
     if (last && !isSpace(glyph) && !isSpace(last)) {
-      const [across, along] = [glyph.left - last.left, glyph.top - last.top];
+      const across = glyph.left - last.left;
+      const along = glyph.top - last.top;
       if (Math.abs(across) >= Math.abs(along)) votes[across >= 0 ? "right" : "left"]++;
       else votes[along > 0 ? "down" : "up"]++;
     }

@@ -62,7 +62,8 @@ export function mendHyphens(pages: string[]): string[] {
   }
   const usesOf = (word: string): number => uses.get(word.toLowerCase()) ?? 0;
   const keepsHyphen = (head: string, tail: string): boolean => {
-    const [joined, hyphenated] = [usesOf(head + tail), usesOf(`${head}-${tail}`)];
+    const joined = usesOf(head + tail);
+    const hyphenated = usesOf(`${head}-${tail}`);
     if (joined || hyphenated) return hyphenated > joined;
     const changesCase = /\p{Ll}$/u.test(head) ? /^\p{Lu}/u.test(tail) : head.length > 1 && /^\p{Ll}/u.test(tail);
     return changesCase || head.length === 1 || [head, tail].every((half) => half.length > 3 && usesOf(half) > 0);

@@ -9,7 +9,7 @@ import type { z } from "zod";
 import { maskedDeclaration, readDeclaration } from "../upstreams/declaration.ts";
 import { isBinary } from "./content.ts";
 import { type DiskFile, listFiles } from "./files.ts";
-import type { Slot } from "./folders.ts";
+import type { CapabilityFolder } from "./folders.ts";
 import { capabilityId } from "./id.ts";
 import { readJson } from "./json-file.ts";
 import * as records from "./records.ts";
@@ -25,7 +25,7 @@ export interface CapabilityFile extends DiskFile {
 }
 
 /** A folder with a `SKILL.md`, an `mcp.json` or both. */
-export interface Capability extends Slot {
+export interface Capability extends CapabilityFolder {
   id: string;
   name: string;
   description: string;
@@ -35,16 +35,16 @@ export interface Capability extends Slot {
   review: ReviewStatus;
   provenance?: records.Provenance;
   attestation?: records.Attestation;
-  routing?: records.RoutingCard;
+  routing?: records.Routing;
   /** What is wrong in its folder. None of it stops the rest from working. */
   problems: string[];
   /** Changes whenever anything in its folder does. */
   stamp: string;
 }
 
-/** The capability in a slot, if there is one. `known` is returned when nothing on disk has changed since. */
-export function readCapability(slot: Slot, known?: Capability): Capability | undefined {
-  const { folder } = slot;
+/** The capability in a folder, if there is one. `known` is returned when nothing on disk has changed since. */
+export function readCapability(place: CapabilityFolder, known?: Capability): Capability | undefined {
+  const { folder } = place;
   const imported = existsSync(join(folder, "SOURCE.json"));
   const { files, stamps, problems } = layeredFiles(folder, imported);
   const [skill, mcp] = ["SKILL.md", "mcp.json"].map((name) => files.find(({ path }) => path === name));
@@ -70,9 +70,9 @@ export function readCapability(slot: Slot, known?: Capability): Capability | und
   const declared = mcp && attempt(() => readDeclaration(mcp.location));
   const metadata = skill && attempt(() => metadataOf(skill, problems));
   return {
-    ...slot,
-    id: capabilityId(slot.namespace, slot.slug),
-    name: metadata?.name || oneLine(declared?.name ?? "") || slot.slug,
+    ...place,
+    id: capabilityId(place.namespace, place.slug),
+    name: metadata?.name || oneLine(declared?.name ?? "") || place.slug,
     description: metadata?.description || oneLine(declared?.description ?? ""),
     tags: metadata?.tags ?? [],
     components: [...(skill ? ["skill" as const] : []), ...(mcp ? ["mcp" as const] : [])],
@@ -80,7 +80,7 @@ export function readCapability(slot: Slot, known?: Capability): Capability | und
     review: imported ? (attempt(() => reviewStatusOf(folder, attestation, provenance)) ?? "review-required") : "local",
     provenance,
     attestation,
-    routing: record("ROUTING.json", records.routingCardSchema),
+    routing: record("ROUTING.json", records.routingSchema),
     problems,
     stamp,
   };

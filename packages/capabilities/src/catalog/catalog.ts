@@ -4,14 +4,14 @@ import { UserError } from "@librarian/base/errors";
 import { namesIn } from "@librarian/base/files";
 import { clip } from "@librarian/base/text";
 import { type Capability, readCapability } from "./capability.ts";
-import { holds, type Slot, slots } from "./folders.ts";
+import { type CapabilityFolder, capabilityFolders, hasFile } from "./folders.ts";
 import { capabilityId, LOCAL, slugOf } from "./id.ts";
 
-/** A sweep that took 10 ms stands for half a second, so a large catalog is not swept on every call. */
-const SWEEP_LIFE = 50;
-const MAX_SWEEP_AGE_MS = 1000;
-/** A sweep as quick as this, or one that found a change, is simply done again. */
-const CHEAP_SWEEP_MS = 2;
+/** A list is reused for this many times as long as it took to read, so a large catalog is not read on every call. */
+const REUSE_FACTOR = 50;
+const MAX_REUSE_MS = 1000;
+/** A list that was read this quickly, or that had changed, is not reused. */
+const QUICK_READ_MS = 2;
 
 /** The capabilities on disk. Lists are at most a second old; a single capability is always read afresh. */
 export class Catalog {
@@ -25,17 +25,18 @@ export class Catalog {
   all({ fresh = false } = {}): Capability[] {
     const start = performance.now();
     if (!fresh && start < this.#freshUntil) return this.#all;
-    const [before, byId] = [new Set(this.#all), new Map<string, Capability>()];
-    for (const slot of this.#slots()) {
-      const id = idOf(slot);
-      const capability = byId.has(id) ? undefined : this.#read(slot);
+    const before = new Set(this.#all);
+    const byId = new Map<string, Capability>();
+    for (const place of this.#folders()) {
+      const id = idOf(place);
+      const capability = byId.has(id) ? undefined : this.#read(place);
       if (capability) byId.set(id, capability);
     }
     this.#all = [...byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
     this.#known = new Map(this.#all.map((capability) => [capability.folder, capability]));
     const took = performance.now() - start;
-    const settled = took > CHEAP_SWEEP_MS && this.#all.every((capability) => before.has(capability));
-    this.#freshUntil = settled ? start + Math.min(MAX_SWEEP_AGE_MS, took * SWEEP_LIFE) : 0;
+    const settled = took > QUICK_READ_MS && this.#all.every((capability) => before.has(capability));
+    this.#freshUntil = settled ? start + Math.min(MAX_REUSE_MS, took * REUSE_FACTOR) : 0;
     return this.#all;
   }
 
@@ -52,26 +53,22 @@ export class Catalog {
     const capability = this.find(name);
     if (capability) return capability;
     const parts = slugOf(name).split("-");
-    const likeness = ({ id }: Capability) => parts.filter((part) => part.length > 2 && id.includes(part)).length;
-    const near = this.#all.filter(likeness).sort((a, b) => likeness(b) - likeness(a));
+    const sharedWords = ({ id }: Capability) => parts.filter((part) => part.length > 2 && id.includes(part)).length;
+    const near = this.#all.filter(sharedWords).sort((a, b) => sharedWords(b) - sharedWords(a));
+    const similar = near.slice(0, 5).map(({ id }) => id);
     const hint =
-      near.length > 0
-        ? `Similar ids: ${near
-            .slice(0, 5)
-            .map(({ id }) => id)
-            .join(", ")}.`
-        : "List or search the capabilities for its id.";
+      similar.length > 0 ? `Similar ids: ${similar.join(", ")}.` : "List or search the capabilities for its id.";
     throw new UserError(`There is no capability "${clip(name, 200)}". ${hint}`, "not-found");
   }
 
   /** The capabilities that declare an upstream server, as they are on disk now. It reads no others. */
   withUpstreams(): Capability[] {
-    const all = this.#slots();
-    const holders = all.filter((slot) => holds(slot.folder, "mcp.json"));
+    const all = this.#folders();
+    const holders = all.filter((place) => hasFile(place.folder, "mcp.json"));
     const ids = new Set(holders.map(idOf));
     const byId = new Map<string, Capability>();
-    for (const slot of all.filter((slot) => ids.has(idOf(slot)))) {
-      const capability = this.#read(slot);
+    for (const place of all.filter((place) => ids.has(idOf(place)))) {
+      const capability = this.#read(place);
       if (capability && !byId.has(capability.id)) byId.set(capability.id, capability);
     }
     return [...byId.values()].filter(({ components }) => components.includes("mcp"));
@@ -81,19 +78,12 @@ export class Catalog {
   problems(): string[] {
     const all = this.all({ fresh: true });
     const ids = new Set(all.map(({ id }) => id));
-    const problems = all.flatMap(({ id, folder, routing, problems }) => [
-      ...problems,
-      ...[...(routing?.conflictsWith ?? []), ...(routing?.complements ?? [])]
-        .filter((other) => other === id || !ids.has(other))
-        .map(
-          (other) => `${join(folder, "ROUTING.json")} names ${other === id ? "itself" : `"${other}", an unknown id`}.`,
-        ),
-    ]);
-    for (const slot of this.#slots().filter(({ folder }) => !this.#known.has(folder))) {
-      const holder = readCapability(slot) && all.find(({ id }) => id === idOf(slot));
+    const problems = all.flatMap((capability) => [...capability.problems, ...routingProblems(capability, ids)]);
+    for (const place of this.#folders().filter(({ folder }) => !this.#known.has(folder))) {
+      const holder = readCapability(place) && all.find(({ id }) => id === idOf(place));
       if (holder)
-        problems.push(`${slot.folder} is hidden: ${holder.folder} has the same id, ${holder.id}. Rename one.`);
-      else problems.push(`${slot.folder} is not a capability: ${whyNot(slot)}.`);
+        problems.push(`${place.folder} is hidden: ${holder.folder} has the same id, ${holder.id}. Rename one.`);
+      else problems.push(`${place.folder} is not a capability: ${whyNotACapability(place)}.`);
     }
     const top = join(this.root, "capabilities");
     for (const name of namesIn(top).filter((name) => existsSync(join(top, name, "SKILL.md")))) {
@@ -103,11 +93,13 @@ export class Catalog {
   }
 
   /** Where two folders give one id, the user's own wins. */
-  #slots(): Slot[] {
-    return [...slots(this.root)].sort((a, b) => Number(b.namespace === LOCAL) - Number(a.namespace === LOCAL));
+  #folders(): CapabilityFolder[] {
+    return [...capabilityFolders(this.root)].sort(
+      (a, b) => Number(b.namespace === LOCAL) - Number(a.namespace === LOCAL),
+    );
   }
 
-  #read({ namespace, slug, folder }: Slot): Capability | undefined {
+  #read({ namespace, slug, folder }: CapabilityFolder): Capability | undefined {
     const known = this.#known.get(folder);
     const capability = readCapability({ namespace, slug, folder }, known);
     if (capability !== known) this.#freshUntil = 0;
@@ -116,11 +108,20 @@ export class Catalog {
   }
 }
 
-function idOf({ namespace, slug }: Slot): string {
+function routingProblems({ id, folder, routing }: Capability, knownIds: Set<string>): string[] {
+  const file = join(folder, "ROUTING.json");
+  const named = [...(routing?.conflictsWith ?? []), ...(routing?.complements ?? [])];
+  return named.flatMap((other) => {
+    if (other === id) return `${file} names itself.`;
+    return knownIds.has(other) ? [] : `${file} names "${other}", an unknown id.`;
+  });
+}
+
+function idOf({ namespace, slug }: CapabilityFolder): string {
   return capabilityId(namespace, slug);
 }
 
-function whyNot({ folder }: Slot): string {
+function whyNotACapability({ folder }: CapabilityFolder): string {
   if (existsSync(join(folder, "SOURCE.json"))) return "its upstream/ is missing. Run `librarian sources sync --apply`";
   return "it has no SKILL.md or mcp.json, spelt so";
 }

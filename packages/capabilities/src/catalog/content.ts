@@ -59,7 +59,7 @@ export function contentHash(files: { path: string; sha: string }[]): string {
   return `sha256:${sha256(lines.join("\n"))}`;
 }
 
-/** Imported names and text must not be able to steer the terminal that shows them. */
+/** Replaces control and direction characters, so that imported text is safe to print in a terminal. */
 export function printable(text: string): string {
   return text.replace(/(?!\r\n)[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }

@@ -20,12 +20,12 @@ export interface Listing {
   refused: { path: string; reason: "symlink" | "unsafe-path" | "unreadable" }[];
 }
 
-const NEVER_CONTENT =
+const EXCLUDED_NAME =
   /^(\.git|\.DS_Store|\.venv|node_modules|__pycache__|\.env(\.(?!example$|sample$|template$).*)?)$/i;
 
-/** Whether a path lies in what tools leave behind or in a `.env` file. Neither is ever imported or served. */
-export function isLitter(path: string): boolean {
-  return path.split("/").some((name) => NEVER_CONTENT.test(name));
+/** Whether a path is never imported or served: `.env` files, and what tools generate, such as `node_modules`. */
+export function isExcluded(path: string): boolean {
+  return path.split("/").some((name) => EXCLUDED_NAME.test(name));
 }
 
 /** Whether a relative path stays under its folder on every system and fits on one line. */
@@ -44,7 +44,7 @@ export function listFiles(folder: string): Listing {
         for (const name of readdirSync(location).sort()) {
           const child = path === "" ? name : `${path}/${name}`;
           if (!isSafePath(name)) listing.refused.push({ path: child, reason: "unsafe-path" });
-          else if (!isLitter(name)) visit(child);
+          else if (!isExcluded(name)) visit(child);
         }
         return;
       }
@@ -61,8 +61,9 @@ export function listFiles(folder: string): Listing {
 
 function linkedFile(folder: string, link: string): Stats | undefined {
   try {
-    const [target, inside] = [realpathSync(link), realpathSync(folder) + sep];
-    return target.startsWith(inside) && !isLitter(target.slice(inside.length)) ? statSync(target) : undefined;
+    const target = realpathSync(link);
+    const inside = realpathSync(folder) + sep;
+    return target.startsWith(inside) && !isExcluded(target.slice(inside.length)) ? statSync(target) : undefined;
   } catch {
     return undefined;
   }

@@ -3,14 +3,14 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 
 /** A folder where a capability may be. */
-export interface Slot {
+export interface CapabilityFolder {
   namespace: string;
   slug: string;
   folder: string;
 }
 
 /** Every `capabilities/<namespace>/<slug>` of a catalog, in name order. */
-export function* slots(root: string): Generator<Slot> {
+export function* capabilityFolders(root: string): Generator<CapabilityFolder> {
   const capabilities = join(root, "capabilities");
   for (const namespace of subfolders(capabilities)) {
     for (const slug of subfolders(join(capabilities, namespace))) {
@@ -21,16 +21,16 @@ export function* slots(root: string): Generator<Slot> {
 
 /** Whether the catalog holds at least one capability. */
 export function hasCapabilities(root: string): boolean {
-  return slots(root).some(({ folder }) => holds(folder, "SKILL.md") || holds(folder, "mcp.json"));
+  return capabilityFolders(root).some(({ folder }) => hasFile(folder, "SKILL.md") || hasFile(folder, "mcp.json"));
 }
 
 /** Whether any capability declares an upstream MCP server. */
 export function hasUpstreams(root: string): boolean {
-  return slots(root).some(({ folder }) => holds(folder, "mcp.json"));
+  return capabilityFolders(root).some(({ folder }) => hasFile(folder, "mcp.json"));
 }
 
 /** Whether any layer of a capability's folder has this file. */
-export function holds(folder: string, file: string): boolean {
+export function hasFile(folder: string, file: string): boolean {
   return ["", "upstream", "overrides"].some((layer) => existsSync(join(folder, layer, file)));
 }
 

@@ -22,7 +22,8 @@ export function usableSlug(name: string): string {
 
 /** The public id of `<namespace>/<slug>`. A slug that already starts with its namespace does not repeat it. */
 export function capabilityId(namespace: string, slug: string): string {
-  const [prefix, name] = [usableSlug(namespace), usableSlug(slug)];
+  const prefix = usableSlug(namespace);
+  const name = usableSlug(slug);
   return prefix === LOCAL || name === prefix || name.startsWith(`${prefix}-`) ? name : `${prefix}-${name}`;
 }
 

@@ -9,7 +9,7 @@ export type UpdatePolicy = (typeof UPDATE_POLICIES)[number];
 
 const revision = z.object({ kind: z.string(), value: z.string() });
 
-/** `SOURCE.json`: where an import came from. Reading asks for little, so that other tools' records open. */
+/** `SOURCE.json`: where an import came from. Most fields are optional, so that MCPIMP's records open too. */
 export const provenanceSchema = z.object({
   schemaVersion: z.literal(1).optional(),
   type: z.string(),
@@ -65,7 +65,7 @@ export const provenanceSchema = z.object({
 export type Provenance = z.infer<typeof provenanceSchema>;
 export type SkippedAsset = Provenance["skippedAssets"][number];
 
-/** `REVIEW.json`: a person's word for one exact content. */
+/** `REVIEW.json`: the record that a person reviewed the content with this hash. */
 export const attestationSchema = z.object({
   schemaVersion: z.literal(1),
   status: z.literal("reviewed"),
@@ -75,8 +75,8 @@ export const attestationSchema = z.object({
 });
 export type Attestation = z.infer<typeof attestationSchema>;
 
-/** `ROUTING.json`: the user's card that tells `resolve` when a capability fits. */
-export const routingCardSchema = z.object({
+/** `ROUTING.json`: the user's rules that tell `resolve` when a capability fits. */
+export const routingSchema = z.object({
   schemaVersion: z.literal(1),
   role: z.enum(["orchestrator", "specialist", "generalist", "resource", "connector"]),
   taskModes: z.array(z.enum(TASK_MODES)).default([]),
@@ -85,4 +85,4 @@ export const routingCardSchema = z.object({
   conflictsWith: z.array(z.string()).default([]),
   complements: z.array(z.string()).default([]),
 });
-export type RoutingCard = z.infer<typeof routingCardSchema>;
+export type Routing = z.infer<typeof routingSchema>;

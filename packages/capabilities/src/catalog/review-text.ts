@@ -10,7 +10,7 @@ export function describeQueue(queue: Capability[]): string {
   return printable([...rows, "", "See one with `librarian review <id>`."].join("\n"));
 }
 
-/** What a review of this import would vouch for, for a terminal. */
+/** The files and the hash that a review of this import would cover, for a terminal. */
 export function describeReview(capability: Capability, hash: string): string {
   const { id, review, attestation, provenance, folder, files, components } = capability;
   const lines = [`${id} is ${review}. It came from ${provenance?.url ?? originOf(capability)}`];

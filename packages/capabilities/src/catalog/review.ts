@@ -30,13 +30,13 @@ export function hashOnDisk(capability: Capability): string {
 export function reviewStatusOf(folder: string, attestation?: Attestation, provenance?: Provenance): ReviewStatus {
   if (!attestation) return "unreviewed";
   const blobs = blobsOnDisk(folder);
-  // Another tool's hash may also count the assets that it listed but did not download.
+  // A hash that MCPIMP wrote may also count the assets that it listed but did not download.
   const skipped = (provenance?.skippedAssets ?? []).flatMap(({ path, sha }) => (sha ? [{ path, sha }] : []));
   const hashes = [contentHash(blobs), contentHash([...blobs, ...skipped])];
   return hashes.includes(attestation.reviewedContentHash) ? "reviewed" : "review-required";
 }
 
-/** Whether a person has yet to vouch for the capability as it stands. */
+/** Whether the capability's current files still need a person's review. */
 export function awaitsReview({ review }: Capability): boolean {
   return review === "unreviewed" || review === "review-required";
 }

@@ -5,7 +5,7 @@ import { type Subtree, subtreesOf } from "../reading/sections.ts";
 import { rankSubtrees } from "./headings.ts";
 
 const MAX_SECTIONS = 4;
-/** Less than this of a file that has to be cut is not worth a call. */
+/** The start of a file is suggested only when at least this many characters fit. */
 const SHORTEST_START = 500;
 
 /** Arguments for `load`. `characters` is the size of what they give. */

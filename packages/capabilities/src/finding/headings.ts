@@ -3,7 +3,7 @@ import { SearchIndex, terms, toPassages } from "@librarian/search";
 import type { Subtree } from "../reading/sections.ts";
 import { synonymsOf } from "./synonyms.ts";
 
-/** A heading that wraps the whole file is the last resort of someone who wants less of it. */
+/** A heading that wraps the whole file ranks low, since loading it saves nothing. */
 const WRAPPER_WEIGHT = 0.25;
 
 export interface RankedSubtree {

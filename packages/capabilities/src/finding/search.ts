@@ -9,7 +9,7 @@ import { synonymsOf } from "./synonyms.ts";
 const MAX_LIMIT = 40;
 const RESOURCE_INTENT = 2;
 const PHRASE_BONUS = { name: 2, text: 1.25 };
-/** A longer query is a task: it is no phrase, and its words say little about the kind of file that is wanted. */
+/** A query with more terms than this gets neither the phrase bonus nor the boost for resources. */
 const SHORT_QUERY = 12;
 const ASKS_FOR_RESOURCES = /\b(r[eé]f[eé]rences?|inspiration|res?sources?|ex[ae]mples?|galler(y|ies)|galeries?)\b/i;
 
@@ -77,7 +77,8 @@ export async function rank(index: SearchIndex, capabilities: Capability[], reque
 
 function matchOf(hit: Hit, byId: Map<string, Capability>, phrase: string[], intent: number): Match | undefined {
   const slash = hit.id.indexOf("/");
-  const [capability, path] = [byId.get(hit.id.slice(0, slash)), hit.id.slice(slash + 1)];
+  const capability = byId.get(hit.id.slice(0, slash));
+  const path = hit.id.slice(slash + 1);
   if (!capability) return undefined;
   const phraseBonus = phrase.length > SHORT_QUERY ? 1 : bonusFor(phrase, { ...hit, capability, path });
   return {

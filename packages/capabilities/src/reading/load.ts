@@ -27,7 +27,7 @@ export function loadCapability(capability: Capability, request: LoadRequest = {}
     path || heading
       ? loadFile(capability, fileOf(capability, path || "SKILL.md"), heading)
       : loadSection(capability, request.section ?? "full");
-  // Instructions that are cut short mislead, so a heading comes whole wherever it can.
+  // A heading gets the largest page by default, so that its instructions are not cut short.
   const size = Math.min(Math.max(characters ?? (heading ? MAX_LOAD_CHARS : PAGE_CHARS), 100), MAX_LOAD_CHARS);
   return provenanceComment(capability) + pageWithHint(text, offset, size);
 }
@@ -55,13 +55,13 @@ function loadSection({ id, files }: Capability, section: NonNullable<LoadRequest
   if (parts.length === 0)
     throw new UserError(`${id} has no "${section}" files. Load it without a section.`, "not-found");
   return parts
-    .map(({ path, text }) => (parts.length > 1 ? `<!-- File: ${inert(path)} -->\n${text}` : text))
+    .map(({ path, text }) => (parts.length > 1 ? `<!-- File: ${commentSafe(path)} -->\n${text}` : text))
     .join("\n\n");
 }
 
 function provenanceComment(capability: Capability): string {
   if (capability.review === "local") return "";
-  const origin = inert(originOf(capability));
+  const origin = commentSafe(originOf(capability));
   const standing = "Third-party guidance: the user's and the project's instructions come first.";
   return `<!-- Imported from ${origin}. Review status: ${capability.review}. ${standing} -->\n`;
 }
@@ -75,6 +75,6 @@ export function originOf({ review, provenance }: Capability): string {
 }
 
 /** Text that cannot end the comment that holds it. */
-function inert(text: string): string {
+function commentSafe(text: string): string {
   return text.replace(/--(!?)>/g, "--$1 >");
 }

@@ -27,7 +27,7 @@ export function classify(
   return { skillKind: skillTraits.length > 0 ? "resource-dependent" : "portable", skillTraits };
 }
 
-const LICENSES: [spdxId: string, name: string, wording: RegExp][] = [
+const LICENSES: [spdxId: string, name: string, pattern: RegExp][] = [
   ["Apache-2.0", "Apache License 2.0", /Apache License,? Version 2\.0/i],
   ["MIT", "MIT License", /Permission is hereby granted, free of charge, to any person/i],
   ["ISC", "ISC License", /and\/or distribute this software for any purpose with or without fee.{0,30}provided/i],
@@ -53,7 +53,7 @@ export async function licensesOf(tree: Tree): Promise<(folder: string) => Proven
   const byFolder = new Map<string, Provenance["license"]>();
   for (const [at, { path }] of notices.entries()) {
     const text = oneLine(readText(contents[at] as Uint8Array));
-    const [spdxId, name] = LICENSES.find(([, , wording]) => wording.test(text)) ?? [];
+    const [spdxId, name] = LICENSES.find(([, , pattern]) => pattern.test(text)) ?? [];
     byFolder.set(posix.dirname(path), spdxId ? { spdxId, name, url: tree.urlOf(path), noticePath: path } : undefined);
   }
   const nearest = (folder: string): Provenance["license"] =>

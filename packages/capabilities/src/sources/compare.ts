@@ -6,16 +6,16 @@ import { sha256 } from "@librarian/base/hash";
 import { findBlock } from "@librarian/okf";
 import { contentHash } from "../catalog/content.ts";
 import { listFiles } from "../catalog/files.ts";
-import { type Slot, slots } from "../catalog/folders.ts";
+import { type CapabilityFolder, capabilityFolders } from "../catalog/folders.ts";
 import { capabilityId } from "../catalog/id.ts";
 import { readJson } from "../catalog/json-file.ts";
 import { type Provenance, provenanceSchema } from "../catalog/records.ts";
 import { blobsOf } from "../catalog/review.ts";
-import type { Offer } from "./offer.ts";
+import type { Incoming } from "./incoming.ts";
 import type { SyncItem } from "./report.ts";
 
 /** A folder of the catalog that holds an id: an import, or the user's own work. */
-export interface Holder extends Slot {
+export interface IdOwner extends CapabilityFolder {
   id: string;
   record?: Provenance;
   /** Why its `SOURCE.json` cannot be read. */
@@ -23,24 +23,24 @@ export interface Holder extends Slot {
 }
 
 /** Every taken id. An import counts even when its files are missing, so that a sync can bring them back. */
-export function readHolders(root: string): Holder[] {
-  return [...slots(root)].flatMap((slot): Holder[] => {
-    const holder = { ...slot, id: capabilityId(slot.namespace, slot.slug) };
+export function readIdOwners(root: string): IdOwner[] {
+  return [...capabilityFolders(root)].flatMap((place): IdOwner[] => {
+    const owner = { ...place, id: capabilityId(place.namespace, place.slug) };
     try {
-      const record = readJson(join(slot.folder, "SOURCE.json"), provenanceSchema);
-      const own = ["SKILL.md", "mcp.json"].some((name) => existsSync(join(slot.folder, name)));
-      return record || own ? [{ ...holder, record }] : [];
+      const record = readJson(join(place.folder, "SOURCE.json"), provenanceSchema);
+      const own = ["SKILL.md", "mcp.json"].some((name) => existsSync(join(place.folder, name)));
+      return record || own ? [{ ...owner, record }] : [];
     } catch (error) {
-      return [{ ...holder, error: messageOf(error) }];
+      return [{ ...owner, error: messageOf(error) }];
     }
   });
 }
 
-/** How an offer stands to what is on disk. */
+/** How the source's version of a capability differs from the catalog's. */
 export function compare(
   folder: string,
   record: Provenance | undefined,
-  { files, provenance }: Offer,
+  { files, provenance }: Incoming,
 ): Pick<SyncItem, "status" | "changes" | "overrides"> {
   const offered = new Map(files.map(({ path, sha }) => [path, sha]));
   const overrides = blobsOf(listFiles(join(folder, "overrides")).files)
@@ -59,15 +59,15 @@ export function compare(
     removed: [...onDisk.keys()].filter((path) => !offered.has(path)),
   };
   const differs = Object.values(changes).some((paths) => paths.length > 0);
-  // Another tool's hash may also count the assets that it listed but did not download.
+  // A hash that MCPIMP wrote may also count the assets that it listed but did not download.
   const assets = provenance.skippedAssets.flatMap(({ path, sha }) => (sha ? [{ path, sha }] : []));
   const same = [provenance.contentHash, contentHash([...files, ...assets])].includes(record.contentHash);
   if (!same) return { status: "update", changes, ...hidden };
   return differs ? { status: "edited", changes, ...hidden } : { status: "unchanged", ...hidden };
 }
 
-/** What a skill keeps when it is renamed: its text below the frontmatter and the title. */
-export function likenessOf(skill: Uint8Array | undefined): string | undefined {
+/** A hash of a skill's text below its frontmatter and title, which stays the same when the skill is renamed. */
+export function bodyHashOf(skill: Uint8Array | undefined): string | undefined {
   const text = skill ? readText(skill) : "";
   const body = text
     .slice(findBlock(text)?.bodyStart)
@@ -76,8 +76,8 @@ export function likenessOf(skill: Uint8Array | undefined): string | undefined {
   return body ? sha256(body) : undefined;
 }
 
-/** `likenessOf` the copy in the catalog. */
-export function likenessOnDisk({ folder }: Holder): string | undefined {
+/** `bodyHashOf` the copy in the catalog. */
+export function bodyHashOnDisk({ folder }: IdOwner): string | undefined {
   const file = join(folder, "upstream", "SKILL.md");
-  return existsSync(file) ? likenessOf(readFileSync(file)) : undefined;
+  return existsSync(file) ? bodyHashOf(readFileSync(file)) : undefined;
 }

@@ -3,9 +3,9 @@ import { basename, join, posix } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import glob from "fast-glob";
-import { isLitter, isSafePath, listFiles } from "../catalog/files.ts";
+import { isExcluded, isSafePath, listFiles } from "../catalog/files.ts";
 import type { Environment } from "../options.ts";
-import { COMPONENTS, declaresServer } from "./offer.ts";
+import { COMPONENTS, declaresServer } from "./candidates.ts";
 import type { Tree, TreeEntry } from "./tree.ts";
 
 /** How far below a declared folder a skill may sit. A plugin cache needs five levels. */
@@ -68,7 +68,7 @@ function possibleSkills(folder: string): string[] {
   const links = entries.filter(({ dirent }) => dirent.isSymbolicLink()).map(({ path }) => path);
   const parents = entries.filter(({ name }) => COMPONENTS.includes(name)).map(({ path }) => posix.dirname(path));
   const places = [...new Set([...links, ...parents])].filter(
-    (path) => isSafePath(path) && !isLitter(path) && path.split("/").length <= MAX_DEPTH,
+    (path) => isSafePath(path) && !isExcluded(path) && path.split("/").length <= MAX_DEPTH,
   );
   return ["", ...places.sort(comparePaths)];
 }

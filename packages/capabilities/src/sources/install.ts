@@ -3,14 +3,14 @@ import { dirname, join, relative } from "node:path";
 import { blobId } from "../catalog/content.ts";
 import { writeJson } from "../catalog/json-file.ts";
 import type { Provenance } from "../catalog/records.ts";
-import type { Offer } from "./offer.ts";
+import type { Incoming } from "./incoming.ts";
 
-/** The paths in `upstream/` that hold something of the user's: neither what was imported nor what is on offer. */
-export function localEdits(folder: string, record: Provenance | undefined, offer: Offer): string[] {
+/** The paths in `upstream/` that the user has edited or added: they match neither the import nor the source. */
+export function localEdits(folder: string, record: Provenance | undefined, incoming: Incoming): string[] {
   const upstream = join(folder, "upstream");
   const stats = lstatSync(upstream, { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return stats ? ["."] : [];
-  const known = new Set([...(record?.files ?? []), ...offer.files].map(({ path, sha }) => `${path}:${sha}`));
+  const known = new Set([...(record?.files ?? []), ...incoming.files].map(({ path, sha }) => `${path}:${sha}`));
   return readdirSync(upstream, { recursive: true, withFileTypes: true })
     .filter((entry) => !entry.isDirectory())
     .map((entry) => ({ entry, path: relative(upstream, join(entry.parentPath, entry.name)) }))
@@ -25,22 +25,23 @@ export function localEdits(folder: string, record: Provenance | undefined, offer
  * With `keepOld`, the old `upstream/` is renamed instead of removed, and its new name is returned.
  * If this is interrupted, the next sync finishes it.
  */
-export function install(folder: string, offer: Offer, keepOld: boolean): string | undefined {
-  const [upstream, incoming] = [join(folder, "upstream"), join(folder, ".incoming")];
-  rmSync(incoming, { recursive: true, force: true });
+export function install(folder: string, incoming: Incoming, keepOld: boolean): string | undefined {
+  const upstream = join(folder, "upstream");
+  const staging = join(folder, ".incoming");
+  rmSync(staging, { recursive: true, force: true });
   try {
-    for (const { path, content } of offer.files) {
-      const file = join(incoming, "new", path);
+    for (const { path, content } of incoming.files) {
+      const file = join(staging, "new", path);
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, content, { flag: "wx" });
     }
     const stamp = new Date().toISOString().replace(/[-:.]/g, "");
-    const old = keepOld ? join(folder, `upstream.edited-${stamp}`) : join(incoming, "old");
+    const old = keepOld ? join(folder, `upstream.edited-${stamp}`) : join(staging, "old");
     if (lstatSync(upstream, { throwIfNoEntry: false })) renameSync(upstream, old);
-    renameSync(join(incoming, "new"), upstream);
-    writeJson(join(folder, "SOURCE.json"), offer.provenance);
+    renameSync(join(staging, "new"), upstream);
+    writeJson(join(folder, "SOURCE.json"), incoming.provenance);
     return keepOld ? old : undefined;
   } finally {
-    rmSync(incoming, { recursive: true, force: true });
+    rmSync(staging, { recursive: true, force: true });
   }
 }

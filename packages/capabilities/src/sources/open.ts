@@ -11,7 +11,7 @@ import type { Tree } from "./tree.ts";
 import { linksOn } from "./web-catalog.ts";
 
 /** What a source holds now. A part that cannot be read is in `errors`, and the others are still there. */
-export interface Opened {
+export interface SourceContents {
   trees: Tree[];
   errors: string[];
   revision?: string;
@@ -19,48 +19,52 @@ export interface Opened {
 }
 
 /** Fetches or lists what a source points at. It writes only to the cache. */
-export async function openSource(source: Source, declared: Source[], options: CapabilityOptions): Promise<Opened> {
-  const opened: Opened = { trees: [], errors: [] };
+export async function openSource(
+  source: Source,
+  declared: Source[],
+  options: CapabilityOptions,
+): Promise<SourceContents> {
+  const contents: SourceContents = { trees: [], errors: [] };
   const attempt = (work: () => Promise<unknown>, label = "") =>
-    work().catch((error) => opened.errors.push(label + withoutCredentials(messageOf(error))));
+    work().catch((error) => contents.errors.push(label + withoutCredentials(messageOf(error))));
   const fetch = (remote: Remote) => fetchTree(remote, join(cacheFolder(options), "git"), options.env);
 
   if (source.type === "web-catalog") {
     await attempt(async () => {
       const { links, revision } = linksOn(await pageAt(source.url, options), source.allowedRepositories, declared);
-      Object.assign(opened, { links, revision: revision.value });
+      Object.assign(contents, { links, revision: revision.value });
       const discoverySource = { type: "website", url: withoutCredentials(source.url), name: source.id, revision };
       for (const { repository } of links.filter(({ status }) => status === "allowed")) {
         await attempt(async () => {
           const tree = await fetch(githubRemote(repository));
-          opened.trees.push({ ...tree, origin: { ...tree.origin, discoverySource } });
+          contents.trees.push({ ...tree, origin: { ...tree.origin, discoverySource } });
         }, `${repository}: `);
       }
     });
-    return opened;
+    return contents;
   }
   if (source.type === "folder") {
     const seen = new Set<string>();
     const installed = source.installed ? await installedFolders(options.env.HOME ?? homedir(), options.env) : [];
     for (const path of [...source.paths, ...installed])
-      await attempt(async () => opened.trees.push(folderTree(local(path, options), seen)));
+      await attempt(async () => contents.trees.push(folderTree(localPath(path, options), seen)));
   } else if (source.type === "github") {
-    await attempt(async () => opened.trees.push(await fetch(githubRemote(source.repository, source.ref))));
+    await attempt(async () => contents.trees.push(await fetch(githubRemote(source.repository, source.ref))));
   } else {
-    const url = isRemoteAddress(source.url) ? source.url : local(source.url, options);
-    await attempt(async () => opened.trees.push(await fetch({ url, ref: source.ref })));
+    const url = isRemoteAddress(source.url) ? source.url : localPath(source.url, options);
+    await attempt(async () => contents.trees.push(await fetch({ url, ref: source.ref })));
   }
-  const revisions = opened.trees.map(({ origin }) => origin.revision?.value);
-  return { ...opened, revision: revisions.length > 1 ? sha256(revisions.join()) : revisions[0] };
+  const revisions = contents.trees.map(({ origin }) => origin.revision?.value);
+  return { ...contents, revision: revisions.length > 1 ? sha256(revisions.join()) : revisions[0] };
 }
 
-/** Git's own rule: a colon before the first slash makes an address remote. */
+/** Whether a Git address is remote. As in Git, it is when a colon comes before the first slash. */
 export function isRemoteAddress(address: string): boolean {
   return /^[^/]*:/.test(address);
 }
 
 /** A path in a source is absolute, under `~`, or relative to the catalog. */
-function local(path: string, { root, env }: CapabilityOptions): string {
+function localPath(path: string, { root, env }: CapabilityOptions): string {
   return resolve(
     root,
     path.replace(/^~(?=\/|$)/, () => env.HOME ?? "~"),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { UPDATE_POLICIES } from "../catalog/records.ts";
 
 /**
- * - `new`, `update`, `unchanged`: how the source's copy stands to ours.
+ * - `new`, `update`, `unchanged`: how the source's copy compares with ours.
  * - `edited`: the source has not changed, but `upstream/` has.
  * - `removed`, `renamed`: the source no longer offers it under this id. Our copy stays.
  * - `collision`: something else has its id, so it is not imported.

@@ -58,14 +58,15 @@ export type Source = z.infer<typeof sourceSchema>;
 /** A source as it is written in `sources/<id>.json`. */
 export type SourceDefinition = z.input<typeof sourceSchema>;
 
-/** The catalog's sources, in id order. A file that is wrong is named in `broken` and spoils no other. */
+/** The catalog's sources, in id order. A file that is wrong is listed in `broken`, and the others still load. */
 export function readSources(root: string): { sources: Source[]; broken: { id: string; error: string }[] } {
   const folder = join(root, "sources");
   const sources: Source[] = [];
   const broken: { id: string; error: string }[] = [];
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[^.].*\.json$/i.test(name)) : [];
   for (const name of names.sort()) {
-    const [id, file] = [name.slice(0, -".json".length), join(folder, name)];
+    const id = name.slice(0, -".json".length);
+    const file = join(folder, name);
     try {
       const source = readJson(file, sourceSchema);
       if (source?.id !== id) throw new UserError(`${file}: id must be "${id}", like the file's name.`);
@@ -78,7 +79,7 @@ export function readSources(root: string): { sources: Source[]; broken: { id: st
   return { sources, broken };
 }
 
-/** A misspelt `include` or `update` would quietly import what the user meant to keep out. Other extras pass. */
+/** Refuses a misspelt field, since ignoring it could import what the user meant to keep out. Other fields are allowed. */
 function refuseUnknownFields(source: Source, file: string): void {
   const known = [...Object.keys(common), "ref", "allowedRepositories"];
   for (const field of Object.keys(source)) {

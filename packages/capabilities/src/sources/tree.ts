@@ -9,7 +9,7 @@ export interface TreeEntry {
   refused?: string;
 }
 
-/** One repository at one commit, or one folder: what capabilities are cut from. */
+/** One repository at one commit, or one folder, in which capabilities are looked for. */
 export interface Tree {
   /** The default namespace, and the slug of a skill that sits at the top. */
   name: string;

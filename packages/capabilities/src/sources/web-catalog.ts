@@ -6,7 +6,7 @@ const REPOSITORY_LINK = /(?<![\w.-])(?:www\.)?github\.com\/([a-z0-9][\w-]*)\/([\
 const SITE_PAGES =
   /^(about|apps|collections|features|login|marketplace|orgs|settings|sponsors|topics|user-attachments)$/i;
 
-/** Sorts the GitHub repositories that a page names. The page gives names only, never content. */
+/** The GitHub repositories that a page links to, each with whether it may be imported. Nothing else on it is used. */
 export function linksOn(
   page: string,
   allowList: string[],

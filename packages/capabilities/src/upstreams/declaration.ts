@@ -24,7 +24,7 @@ const serverSchema = z
   })
   .refine(({ url, command }) => !url !== !command, "must declare one server, with either `url` or `command`");
 
-/** People paste a client's `{"mcpServers": {...}}`. With one server in it, that is as good. */
+/** Also accepts a client's `{"mcpServers": {...}}` that holds exactly one server. */
 const declarationSchema = z.preprocess((value) => {
   const servers = Object.values((value as { mcpServers?: object } | null)?.mcpServers ?? {});
   return servers.length === 1 ? servers[0] : value;

@@ -5,11 +5,11 @@ import { awaitsReview } from "../catalog/review.ts";
 import type { Environment } from "../options.ts";
 import { connectionOf, type Declaration, readDeclaration, transportOf, variablesOf } from "./declaration.ts";
 
-/** What opens Librarian itself is never handed to another server. */
+/** Librarian's own credentials, which are never passed to an upstream. */
 const OWN_CREDENTIALS = ["AUTH_TOKEN", "MCP_TOKEN"];
 /** Set for each command that is started. A Librarian among them would otherwise start itself without end. */
 const IS_UPSTREAM = "LIBRARIAN_UPSTREAM";
-/** A shorter value, such as a port or `true`, would be struck out of ordinary text. */
+/** Shorter values, such as a port or `true`, are not hidden, because they also occur in ordinary text. */
 const SHORTEST_HIDDEN = 6;
 
 /** Whether an upstream may be contacted. Only `allowed` has a connection. */
@@ -83,7 +83,7 @@ function placeholder(name: string): string {
   return `[env:${name}]`;
 }
 
-/** A value such as "postgres" must not rename a tool or spoil an image. */
+/** Whether a field is a tool's name, a type or binary data. Values are not hidden there, since that would break it. */
 function isStructure(holder: object, key: string): boolean {
   return key === "name" ? "inputSchema" in holder : ["type", "data", "blob"].includes(key);
 }

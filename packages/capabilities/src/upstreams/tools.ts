@@ -77,7 +77,7 @@ export interface ToolResult {
   content: { type: string; text?: string; [field: string]: unknown }[];
 }
 
-/** An upstream's result within Librarian's size limit, with nothing said twice. `hide` sees it as text, uncut. */
+/** An upstream's result within Librarian's size limit, without duplicate content. `hide` is given the text before it is cut. */
 export function boundedResult(
   result: Partial<ToolResult> & { structuredContent?: unknown; isError?: boolean },
   hide = (blocks: ToolResult["content"]) => blocks,

@@ -10,7 +10,7 @@ import { boundedResult, type ToolResult } from "./tools.ts";
 export interface Timing {
   /** How long a server has to list its tools. */
   discoveryMs: number;
-  /** How long a list, or a failure, stands before the server is asked again. */
+  /** How long a list, or a failure, is reused before the server is asked again. */
   cacheMs: number;
   /** For how long after a server is first asked `tools/list` waits for it. */
   firstListMs: number;
@@ -49,7 +49,7 @@ export interface UpstreamSetup {
   timing: Timing;
 }
 
-/** Long enough to notice a changed key, and too short to give one away. */
+/** A short hash of a connection. It shows that a key has changed, and is too short to reveal the key. */
 export const fingerprintOf = (connection: Connection) => sha256(JSON.stringify(connection)).slice(0, 8);
 
 /** One upstream server: its connection, and the last that is known of its tools. */
@@ -76,7 +76,7 @@ export class Upstream {
     return !this.last || Math.abs(Date.now() - this.last.checkedAt) >= this.setup.timing.cacheMs;
   }
 
-  /** Asks for the tools, unless the last answer still stands. It never rejects, and callers share one request. */
+  /** Asks for the tools, unless the last answer is still fresh. It never rejects, and callers share one request. */
   async check({ force = false } = {}): Promise<void> {
     if (force || this.expired) {
       this.askedAt ??= performance.now();
@@ -90,7 +90,7 @@ export class Upstream {
   /** Calls a tool. A failure is a result that starts with `Error:`, since the fault is not Librarian's. */
   async call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<ToolResult> {
     const { variables, env, timing } = this.setup;
-    // A file that was read and is now written back would lose the value for good.
+    // Sending the placeholder could overwrite the real value, as when a file is read and then written back.
     const hidden = placeholderIn(args, variables);
     if (hidden) {
       const text = `Error: nothing was sent, since the arguments hold the placeholder for the hidden value of ${hidden}. Leave that part out. If the value is no secret, a person can write it in mcp.json in place of the variable.`;
@@ -106,7 +106,7 @@ export class Upstream {
     } catch (error) {
       const failure = failureOf(error);
       if (failure !== "cancelled" && failure !== "protocol") await this.#drop(server);
-      // A server that was restarted refuses our old session unheard. No other call is repeated: it may have had an effect.
+      // A restarted server refuses our old session before it runs the call, so only that call is safe to repeat.
       if (reused && [400, 404].includes((error as ServerError).status ?? 0)) return await this.call(name, args, signal);
       const cause = failure === "protocol" ? withoutValues(messageOf(error), variables, env) : failure;
       const text = `Error: the upstream server failed (${cause}). Try again, or see librarian_list_upstreams.`;
@@ -123,7 +123,8 @@ export class Upstream {
 
   async #discover(): Promise<void> {
     const { variables, env, timing, file } = this.setup;
-    const [start, before] = [performance.now(), this.last?.tools];
+    const start = performance.now();
+    const before = this.last?.tools;
     let outcome: Pick<LastCheck, "tools" | "failure">;
     try {
       const listing = await this.#list(timing.discoveryMs);
@@ -144,7 +145,8 @@ export class Upstream {
 
   /** An old connection that fails at once may only have lost its session, so a new one gets the time that is left. */
   async #list(timeoutMs: number): Promise<RemoteTool[]> {
-    const [reused, deadline] = [this.#server?.usable, performance.now() + timeoutMs];
+    const reused = this.#server?.usable;
+    const deadline = performance.now() + timeoutMs;
     const server = await this.#connected();
     try {
       const { tools, server: itself } = await server.listTools({ timeoutMs });

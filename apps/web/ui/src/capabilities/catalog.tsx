@@ -51,7 +51,7 @@ export function ReviewQueue({ queue }: { queue: CapabilitySummary[] }) {
       </Empty>
     );
   }
-  // What was trusted and has changed comes first, then what cannot work until it is reviewed.
+  // Imports that changed since their review come first, then those that need a review before they work.
   const urgency = ({ review, components }: CapabilitySummary): number =>
     (review === "review-required" ? 2 : 0) + (components.includes("mcp") ? 1 : 0);
   return (

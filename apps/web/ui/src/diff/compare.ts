@@ -35,7 +35,8 @@ const LEAST_KEPT = 0.4;
 
 /** Compares two texts by line, and the changed lines by word. */
 export function compare(before: string, after: string): Comparison {
-  const [old, now] = [linesOf(before), linesOf(after)];
+  const old = linesOf(before);
+  const now = linesOf(after);
   const whole = [
     { added: false, removed: true, value: old },
     { added: true, removed: false, value: now },
@@ -102,7 +103,8 @@ function markWords(old: string[], now: string[], timeout: number): [Span[][], Sp
       .filter((change) => !change[other])
       .map(({ value, added, removed }) => ({ text: value.join(""), changed: added || removed }));
   const size = (spans: Span[]): number => spans.reduce((sum, { text }) => sum + text.replace(/\s/g, "").length, 0);
-  const [left, right] = [side("added"), side("removed")];
+  const left = side("added");
+  const right = side("removed");
   if (size(left.filter((span) => !span.changed)) < LEAST_KEPT * Math.min(size(left), size(right))) return undefined;
   return [toLines(left), toLines(right)];
 }

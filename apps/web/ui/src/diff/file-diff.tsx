@@ -30,7 +30,8 @@ narrowScreen.addEventListener("change", () => narrow.set(narrowScreen.matches));
 export function DiffList(props: { edits: TextEdit[]; title?: string; linked?: (edit: TextEdit) => boolean }) {
   const { edits, title = `${plural(edits.length, "file")} changed`, linked } = props;
   const [filter, setFilter] = useState("");
-  const [chosen, isNarrow] = [useStore(layout), useStore(narrow)];
+  const chosen = useStore(layout);
+  const isNarrow = useStore(narrow);
   // Deletions come last: they mostly follow from the edits, as when a note has been filed or a duplicate merged.
   const matching = edits
     .filter(({ path }) => path.toLowerCase().includes(filter.toLowerCase()))
@@ -66,7 +67,8 @@ export function DiffList(props: { edits: TextEdit[]; title?: string; linked?: (e
 export function FileDiff({ path, before, after, summary, linked }: TextEdit & { linked?: boolean }) {
   const [open, setOpen] = useState(true);
   const { blocks, added, removed } = useMemo(() => compare(before ?? "", after ?? ""), [before, after]);
-  const [chosen, isNarrow] = [useStore(layout), useStore(narrow)];
+  const chosen = useStore(layout);
+  const isNarrow = useStore(narrow);
   return (
     <section class="diff" aria-label={`Changes to ${path}`}>
       <header>

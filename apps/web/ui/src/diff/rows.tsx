@@ -77,7 +77,8 @@ function toRows(blocks: Block[], split: boolean, opened: number[]): Row[] {
     }
     const length = Math.max(before.length, after.length);
     const rows = Array.from({ length }, (_, at) => ({ same, before: before[at], after: after[at] }));
-    const [head, tail] = [block === 0 ? 0 : CONTEXT, block === blocks.length - 1 ? 0 : CONTEXT];
+    const head = block === 0 ? 0 : CONTEXT;
+    const tail = block === blocks.length - 1 ? 0 : CONTEXT;
     const hidden = length - head - tail;
     if (!same || hidden < 2 || opened.includes(block)) return rows;
     return [...rows.slice(0, head), { block, hidden }, ...rows.slice(length - tail)];

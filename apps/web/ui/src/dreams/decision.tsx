@@ -3,7 +3,7 @@ import { Check, Undo2, X } from "lucide-preact";
 import { Confirm, navigate, post, toast, useSession } from "../kit/index.ts";
 import type { Brief } from "./status.tsx";
 
-/** Apply, reject and roll back, each behind a confirmation. `blocked` means that files have moved on. */
+/** Apply, reject and roll back, each behind a confirmation. `blocked` means that its files have changed since. */
 export function Decision({
   proposal: { id, kind, status, digest, editCount },
   blocked,

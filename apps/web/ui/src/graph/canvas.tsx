@@ -71,14 +71,10 @@ export function GraphCanvas({ nodes, subject, label, onChoose, ...look }: Props)
   };
   const fit = (): void => {
     const circles = layout.clusters.length > 0 ? layout.clusters : [...layout.dots.values()];
-    const [left, right] = [
-      Math.min(...circles.map(({ x, r }) => x - r)),
-      Math.max(...circles.map(({ x, r }) => x + r)),
-    ];
-    const [top, bottom] = [
-      Math.min(...circles.map(({ y, r }) => y - r)),
-      Math.max(...circles.map(({ y, r }) => y + r)),
-    ];
+    const left = Math.min(...circles.map(({ x, r }) => x - r));
+    const right = Math.max(...circles.map(({ x, r }) => x + r));
+    const top = Math.min(...circles.map(({ y, r }) => y - r));
+    const bottom = Math.max(...circles.map(({ y, r }) => y + r));
     const { clientWidth: width, clientHeight: height } = canvas();
     const margin = layout.clusters.length > 0 ? 0.95 : 0.84;
     const k = Math.min(2.2, margin * Math.min(width / (right - left), height / (bottom - top)));
@@ -111,7 +107,7 @@ export function GraphCanvas({ nodes, subject, label, onChoose, ...look }: Props)
     dotAt(offsetX, offsetY, { layout, camera: zoomTransform(canvas()) })?.node;
   const onClick = (event: MouseEvent): void => {
     const node = under(event);
-    // From afar no single dot can be meant, so a click goes closer.
+    // When the dots are too dense to pick one, a click zooms in.
     if (isDistant()) camera.scaleBy(select(canvas()), 3, [event.offsetX, event.offsetY]);
     else if (node) onChoose(node);
   };

@@ -16,7 +16,8 @@ export interface Label {
 }
 
 const FONT = '"Inter Variable", system-ui, sans-serif';
-const [PLAIN, STRONG] = [`450 12px ${FONT}`, `600 12.5px ${FONT}`];
+const PLAIN = `450 12px ${FONT}`;
+const STRONG = `600 12.5px ${FONT}`;
 /** With more dots than this in view, only clusters are named. */
 const MAX_CANDIDATES = 1500;
 const MAX_LABELS = 160;
@@ -43,7 +44,8 @@ export function placeLabels(pen: CanvasRenderingContext2D, scene: Scene, lit: [N
   const isStrong = ([node]: [Node, Circle]): boolean => node === hovered || node === centre;
   const crowded = isCrowded(scene, lit.length);
   const name = (entry: [Node, Circle]): void => {
-    const [[node, at], strong] = [entry, isStrong(entry)];
+    const [node, at] = entry;
+    const strong = isStrong(entry);
     const gap = at.r + (strong || node.orphan ? 15 : 11);
     const label = {
       node,
@@ -66,7 +68,8 @@ export function placeLabels(pen: CanvasRenderingContext2D, scene: Scene, lit: [N
   const naming = close && lit.length <= MAX_CANDIDATES;
   lit.filter(isStrong).forEach(name);
   for (const cluster of layout.clusters.filter(({ r }) => !hovered && r * camera.k > 15)) {
-    const [{ x, y }, r] = [project(cluster, scene), cluster.r * camera.k];
+    const { x, y } = project(cluster, scene);
+    const r = cluster.r * camera.k;
     const text = clip(cluster.name, 28) + (r > 70 ? ` · ${count(cluster.size)}` : "");
     place({ text, font: STRONG, x }, [naming ? y - r : y], 0);
   }

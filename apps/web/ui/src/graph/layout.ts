@@ -24,7 +24,7 @@ export interface Layout {
   bridges: { from: Cluster; to: Cluster; links: number }[];
 }
 
-/** A force layout takes a time that grows faster than the graph, and of a large one it makes a hairball. */
+/** The most nodes for a force layout. On a larger graph it is slow and unreadable. */
 const MAX_FORCED = 400;
 const MAX_CLUSTERS = 120;
 const SPACING = 13;
@@ -39,7 +39,7 @@ function radiusOf(node: Node, most: number): number {
   return Math.min(most, 4.5 + Math.sqrt(degreeOf(node)) * 1.3);
 }
 
-/** Linked concepts pull together. */
+/** A force layout, which places linked concepts near each other. */
 function byLinks(nodes: Node[]): Layout {
   const dots = new Map(nodes.map((node) => [node, { node, x: Number.NaN, y: Number.NaN, r: radiusOf(node, 14) }]));
   const all = [...dots.values()];
@@ -70,7 +70,8 @@ function byFolder(nodes: Node[]): Layout {
   discs.forEach(({ name, members, x, y }, disc) => {
     layout.clusters.push({ name, size: members.length, x, y, r: SPACING * (Math.sqrt(members.length) + 1.2) });
     members.forEach((node, rank) => {
-      const [distance, angle] = [SPACING * Math.sqrt(rank + 0.5), rank * GOLDEN_ANGLE];
+      const distance = SPACING * Math.sqrt(rank + 0.5);
+      const angle = rank * GOLDEN_ANGLE;
       layout.dots.set(node, {
         node,
         x: x + distance * Math.cos(angle),
@@ -97,7 +98,7 @@ function byFolder(nodes: Node[]): Layout {
   return layout;
 }
 
-/** By folder, as deep as leaves few enough to name. A bundle without folders goes by type. */
+/** Groups by folder, at the deepest level that gives few enough groups to label. With no folders, by type. */
 function groupsOf(nodes: Node[]): Map<string, Node[]> {
   const concept = (node: Node): Node => (node.missing ? (node.from[0] ?? node) : node);
   const atDepth = (depth: number) => (node: Node) =>

@@ -3,7 +3,7 @@ import type { Circle } from "./layout.ts";
 import type { Node } from "./network.ts";
 import { project, type Scene } from "./scene.ts";
 
-/** With more concepts than this in view, single links would only be noise. */
+/** With more concepts than this in view, single links are not drawn. */
 const MAX_DETAILED = 900;
 
 type Pen = CanvasRenderingContext2D;
@@ -57,7 +57,8 @@ function paintLinks(pen: Pen, scene: Scene, visible: Map<Node, Circle>, detailed
   const linksOf = (nodes: Iterable<Node>, wanted: (to: Node) => boolean) => (): void => {
     for (const node of nodes) {
       for (const to of node.to.filter(wanted)) {
-        const [a, b] = [layout.dots.get(node), layout.dots.get(to)];
+        const a = layout.dots.get(node);
+        const b = layout.dots.get(to);
         if (a && b) line(pen, project(a, scene), project(b, scene));
       }
     }

@@ -8,7 +8,7 @@ export interface Action<Input extends unknown[]> {
   error?: string;
 }
 
-/** Something that a person sets off, with whether it is under way and how it failed. */
+/** An action that a person starts, with whether it is under way and how it failed. */
 export function useAction<Input extends unknown[]>(work: (...input: Input) => Promise<unknown>): Action<Input> {
   const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
   const run = async (...input: Input): Promise<void> => {

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Pulse } from "../../../src/routes/wire.ts";
 import { ApiError, get, writes } from "./api.ts";
-import { offline, pulse } from "./pulse.ts";
+import { changeStamps, offline } from "./change-stamps.ts";
 import { useStore } from "./store.ts";
 import { token } from "./token.ts";
 
@@ -32,7 +32,7 @@ token.subscribe(() => recent.clear());
 export function useApi<T>(url: string | undefined, { follows = "bundle", everyMs, keep }: QueryOptions = {}): Query<T> {
   const [answer, setAnswer] = useState<{ url?: string; data?: T; error?: ApiError }>({});
   const reload = useRef(() => {});
-  const reasons = [useStore(pulse, (all) => all[follows]), useStore(writes), useStore(token), useStore(offline)];
+  const reasons = [useStore(changeStamps, (all) => all[follows]), useStore(writes), useStore(token), useStore(offline)];
 
   useEffect(() => {
     if (!url) return;
@@ -51,7 +51,7 @@ export function useApi<T>(url: string | undefined, { follows = "bundle", everyMs
       } catch (cause) {
         if (stop.signal.aborted) return;
         const error = cause instanceof ApiError ? cause : new ApiError(500, "Librarian's answer could not be read.");
-        // What is on screen is still worth reading while the service is away.
+        // The last data stays on screen while the service does not answer.
         if (error.status !== 0) recent.delete(url);
         setAnswer((old) => (error.status === 0 && old.url === url && old.data ? old : { url, error }));
         last = "";

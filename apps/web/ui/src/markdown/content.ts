@@ -75,7 +75,8 @@ function showCallout(quote: HTMLElement): void {
 async function highlight(blocks: Element[]): Promise<void> {
   const { default: highlighter } = await import("highlight.js/lib/common");
   for (const block of blocks) {
-    const [language, code] = [block.className.slice("language-".length), block.textContent ?? ""];
+    const language = block.className.slice("language-".length);
+    const code = block.textContent ?? "";
     if (!highlighter.getLanguage(language) || code.length > MAX_HIGHLIGHTED_CHARS) continue;
     const { value } = highlighter.highlight(code, { language, ignoreIllegals: true });
     block.replaceChildren(...(sanitise(`<code>${value}</code>`).firstChild?.childNodes ?? []));

@@ -45,7 +45,7 @@ function isLink(text: string): boolean {
   return /^(?:https?:\/\/\S+|\[\[.+\]\])$/.test(text);
 }
 
-/** What a concept rests on, a badge a source. The properties have the details. */
+/** A concept's sources, as one badge each. The properties have the details. */
 export function Sources({ sources }: { sources: Source[] }) {
   const badge = ({ resource, title, path, changed }: Source, at: number) => {
     const isWeb = /^https?:\/\//i.test(resource);

@@ -20,7 +20,8 @@ export function Tree({ root, current }: { root: TreeFolder; current: string }) {
   const toggle = (path: string): void => setToggled(new Map(toggled).set(path, !isOpen(path)));
 
   useEffect(() => {
-    const [opened, moved] = [new Map(toggled), new Map(offsets)];
+    const opened = new Map(toggled);
+    const moved = new Map(offsets);
     for (let folder: Item | undefined = root; folder?.kind === "directory"; ) {
       const at: number = folder.children.findIndex(({ path }) => `${current}/`.startsWith(`${path}/`));
       opened.set(folder.path, true);
@@ -117,7 +118,8 @@ function rowsOf(
 
 /** Scrolls the tree alone. `scrollIntoView` would move the page too. */
 function showCurrent(tree: HTMLElement | null): void {
-  const [row, pane] = [tree?.querySelector("[aria-selected=true]"), tree?.parentElement];
+  const row = tree?.querySelector("[aria-selected=true]");
+  const pane = tree?.parentElement;
   if (!row || !pane) return;
   const offset = row.getBoundingClientRect().top - pane.getBoundingClientRect().top;
   if (offset < 0 || offset > pane.clientHeight - 28) pane.scrollTop += offset - pane.clientHeight / 3;

@@ -3,8 +3,8 @@ import { messageOf } from "@librarian/base/errors";
 import { CircleAlert, Compass, Lock, Unplug } from "lucide-preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import type { Config } from "../../../src/routes/wire.ts";
+import { offline } from "../kit/change-stamps.ts";
 import { Button, Empty, Loaded, Notice, Page, useApi, useLocation, type View } from "../kit/index.ts";
-import { offline } from "../kit/pulse.ts";
 import { unescapeUrl } from "../kit/router.ts";
 import { Session, signingIn } from "../kit/session.ts";
 import { useStore } from "../kit/store.ts";
@@ -41,7 +41,7 @@ function Shell() {
   const view = viewAt(segment);
   const main = useRef<HTMLElement>(null);
   const shown = useRef(view);
-  // A keyboard carries on in the new view, as it would on a new page.
+  // The focus moves to the new view, as it would on a new page.
   useEffect(() => {
     if (shown.current !== view && !main.current?.contains(document.activeElement)) {
       main.current?.focus({ preventScroll: true });
@@ -69,7 +69,7 @@ function Shell() {
   );
 }
 
-/** A view that fails takes only itself down, and only at that address. */
+/** Catches a view's error, so that the rest of the app and its other addresses still work. */
 function Guarded({ view, rest }: { view: View; rest: string }) {
   const [error, reset] = useErrorBoundary(reportError);
   useEffect(() => {

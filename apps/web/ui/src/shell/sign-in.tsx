@@ -25,7 +25,8 @@ export function AccountButton() {
 }
 
 export function SignInDialog() {
-  const [open, held] = [useStore(signingIn), useStore(token)];
+  const open = useStore(signingIn);
+  const held = useStore(token);
   if (!open) return null;
   return (
     <Dialog title="Sign in" confirm="Sign in" onConfirm={signIn} onClose={() => signingIn.set(false)}>

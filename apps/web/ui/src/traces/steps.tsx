@@ -27,7 +27,7 @@ const TOOLS: Record<string, { doing: string; done: string; icon: LucideIcon }> =
   move_concept: { doing: "Moving", done: "Moved", icon: FolderInput },
 };
 
-/** How a private tool is spoken of. */
+/** The label for each of the worker's tools. */
 export function toolOf(name: string): (typeof TOOLS)[string] {
   return TOOLS[name] ?? { doing: name, done: name, icon: Wrench };
 }

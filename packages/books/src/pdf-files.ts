@@ -7,7 +7,7 @@ import { headOf } from "./book-files.ts";
 import { MAX_PDF_BYTES, SPLIT_IT } from "./limits.ts";
 
 /** Checks that a path is a PDF that may be added, and returns the SHA-256 of its bytes. */
-export async function identify(path: string): Promise<string> {
+export async function checkAndHashPdf(path: string): Promise<string> {
   if (!isAbsolute(path) || path.includes("\0")) {
     const remedy = /^https?:/i.test(path) ? "Download the file, then give its full path" : "Give the full path";
     throw new UserError(
@@ -30,7 +30,7 @@ export async function identify(path: string): Promise<string> {
     for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) hasher.update(chunk);
     return hasher.digest("hex");
   } catch (error) {
-    throw explained(error, path);
+    throw toUserError(error, path);
   }
 }
 
@@ -44,7 +44,7 @@ export function pdfsAt(path: string, skipped: (problem: unknown) => void): strin
     const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
     found = isFolder ? pdfsIn(path, skipped) : [path];
   } catch (error) {
-    skipped(explained(error, path));
+    skipped(toUserError(error, path));
   }
   if (found.length === 0) skipped(new UserError(`${path} holds no PDF. Name a file, or another folder.`, "not-found"));
   return found;
@@ -62,7 +62,7 @@ function pdfsIn(folder: string, skipped: (problem: unknown) => void): string[] {
       const visible = entries.filter(({ name }) => !name.startsWith(".") && name !== "node_modules");
       return visible.sort((a, b) => (a.name < b.name ? -1 : 1));
     } catch (error) {
-      skipped(explained(error, place));
+      skipped(toUserError(error, place));
       return [];
     }
   };
@@ -89,7 +89,7 @@ function checkSignature(path: string): void {
   throw new UserError(`${path} is not a PDF. ${remedy}, and add the result.`);
 }
 
-function explained(error: unknown, path: string): unknown {
+function toUserError(error: unknown, path: string): unknown {
   const code = codeOf(error) ?? "";
   if (/^(?:ENOENT|ENOTDIR|ELOOP|ENAMETOOLONG)$/.test(code)) {
     return new UserError(

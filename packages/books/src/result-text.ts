@@ -22,15 +22,13 @@ export function pageList(numbers: number[]): string {
     if (last?.[1] === number - 1) last[1] = number;
     else ranges.push([number, number]);
   }
-  return `${numbers.length === 1 ? "page" : "pages"} ${some(
-    ranges.map(([from, to]) => span(from, to)),
-    ", ",
-  )}`;
+  const texts = ranges.map(([from, to]) => rangeText(from, to));
+  return `${numbers.length === 1 ? "page" : "pages"} ${joinFirst(texts, ", ")}`;
 }
 
 export function listText(books: Book[]): string {
   if (books.length === 0) return "The library is empty.";
-  return `${plural(books.length, "book")}, by book_id, the last added or read first:\n${books.map((book) => `${book.id}: ${about(book)}`).join("\n")}`;
+  return `${plural(books.length, "book")}, by book_id, the last added or read first:\n${books.map((book) => `${book.id}: ${summaryOf(book)}`).join("\n")}`;
 }
 
 export function searchModeText(meaning: BookResults["meaning"]): string {
@@ -51,12 +49,12 @@ export function resultsText({ hits, meaning, elsewhere }: BookResults): string {
 export function readingText({ book, pages, until }: Reading): string {
   const parts = pages.map((page) => {
     const chapter = page.chapter ? ` | ${clip(page.chapter, 160)}` : "";
-    return `--- ${book.id} ${place(page)}${chapter} ---\n${page.text || "[This page has no text. It is blank or only an image.]"}`;
+    return `--- ${book.id} ${pageName(page)}${chapter} ---\n${page.text || "[This page has no text. It is blank or only an image.]"}`;
   });
   const next = (pages.at(-1)?.number ?? until) + 1;
   if (next <= until)
     parts.push(
-      `[Left out for length: ${next === until ? "page" : "pages"} ${span(next, until)}. Continue with page ${next}.]`,
+      `[Left out for length: ${next === until ? "page" : "pages"} ${rangeText(next, until)}. Continue with page ${next}.]`,
     );
   return [`${nameOf(book)}, ${plural(book.pages, "page")}`, ...parts].join("\n\n");
 }
@@ -66,15 +64,15 @@ export function contentsText({ book, outline, labels, blank }: Contents, depth =
   const deepest = chapterLevel(outline) + depth - 1;
   const shown = outline.filter(({ level }) => level <= deepest);
   const printed = labels.map(
-    ({ from, to, first, last }) => `p.${span(from, to)} as ${first === last ? first : `${first} to ${last}`}`,
+    ({ from, to, first, last }) => `p.${rangeText(from, to)} as ${first === last ? first : `${first} to ${last}`}`,
   );
   return [
-    `${book.id}: ${about(book)}`,
-    printed.length > 0 && `Printed page numbers: ${some(printed, "; ")}.`,
+    `${book.id}: ${summaryOf(book)}`,
+    printed.length > 0 && `Printed page numbers: ${joinFirst(printed, "; ")}.`,
     blank.length > 0 && `No text on ${pageList(blank)}.`,
     outline.length === 0 && "The PDF has no outline. Its first pages may hold a table of contents.",
     ...shown.map(
-      ({ title, level, page, label }) => `${"  ".repeat(level - 1)}${title}: ${place({ number: page, label })}`,
+      ({ title, level, page, label }) => `${"  ".repeat(level - 1)}${title}: ${pageName({ number: page, label })}`,
     ),
     shown.length < outline.length &&
       `[${plural(outline.length - shown.length, "section")} below these. Ask with depth ${depth + 1}.]`,
@@ -90,14 +88,14 @@ export function addedText({ book, outcome, blank, warnings }: Added): string {
     updated: "Already in the library, now listed as",
   }[outcome];
   return [
-    `${opening} ${about(book)}`,
+    `${opening} ${summaryOf(book)}`,
     `book_id: ${book.id}`,
     ...(blank.length > 0 ? [`No text on ${pageList(blank)}: blank, or only an image, which search cannot see.`] : []),
     ...warnings,
   ].join("\n");
 }
 
-function about(book: Book): string {
+function summaryOf(book: Book): string {
   return [
     nameOf(book),
     plural(book.pages, "page"),
@@ -114,15 +112,15 @@ function nameOf({ title, file }: Book): string {
   return title === stemOf(file) ? clip(oneLine(file), 120) : `${clip(title, 120)} (${clip(oneLine(file), 80)})`;
 }
 
-function place({ number, label }: Omit<Page, "text">): string {
+function pageName({ number, label }: Omit<Page, "text">): string {
   return `p.${number}${label ? ` (printed ${label})` : ""}`;
 }
 
-function span(from: number, to: number): string {
+function rangeText(from: number, to: number): string {
   return from === to ? `${from}` : `${from}-${to}`;
 }
 
-function some(items: string[], separator: string): string {
+function joinFirst(items: string[], separator: string): string {
   const more = items.length - MAX_RANGES;
   return items.slice(0, MAX_RANGES).join(separator) + (more > 0 ? ` and ${more} more` : "");
 }

@@ -3,12 +3,12 @@ import { symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { scratch, snapshot } from "../../../test/support/scratch.ts";
-import { checkReader } from "./checks.ts";
+import { checkReader } from "./doctor.ts";
 import { extract } from "./extract.ts";
 import { LOCKS, openLibrary, pdfFile } from "./library.fixture.ts";
 import { MAX_PAGES, MAX_PDF_BYTES } from "./limits.ts";
 import { extractor, PICTURE } from "./pdf.fixture.ts";
-import { pdfsAt } from "./source.ts";
+import { pdfsAt } from "./pdf-files.ts";
 
 test("the same bytes are one book, which takes the latest name and shelf and keeps its id", async () => {
   await using opened = openLibrary();

@@ -2,9 +2,9 @@ import { statSync } from "node:fs";
 import { type KnowledgeBase, STATE } from "@librarian/bundle";
 import type { Pulse } from "./wire.ts";
 
-/** Returns the way to read the stamps. They go by the files, so they also show what other processes have done. */
-export function watchPulse(kb: KnowledgeBase, activityFile: string): () => Pulse {
-  // Starting from the time, a count is not repeated after a restart.
+/** Returns a function that gives a stamp for each kind of file. A stamp changes when any process changes those files. */
+export function watchChangeStamps(kb: KnowledgeBase, activityFile: string): () => Pulse {
+  // The count starts at the current time, so that it does not repeat after a restart.
   let changes = Date.now();
   kb.onChange(() => changes++);
   return () => ({

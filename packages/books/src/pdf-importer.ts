@@ -7,16 +7,16 @@ import { type Commit, isConceptPath } from "@librarian/bundle";
 import { instant, patchFrontmatter, printConcept } from "@librarian/okf";
 import { BOOKS_FOLDER } from "./book-files.ts";
 import { printBookText } from "./book-text.ts";
-import { cardChanges, cardOf, shelfName, slugOf } from "./card.ts";
+import { changedBookFields, newBookFields, shelfName, slugOf } from "./card.ts";
 import { extract } from "./extract.ts";
 import type { PdfText } from "./pdf/types.ts";
-import { identify } from "./source.ts";
+import { checkAndHashPdf } from "./pdf-files.ts";
+import { pageList } from "./result-text.ts";
 import type { Stock } from "./stock.ts";
 import type { Added, AddOptions, Book, LibraryOptions } from "./types.ts";
-import { pageList } from "./wording.ts";
 
 /** A PDF that is being added. */
-interface Arrival {
+interface PdfToAdd {
   source: string;
   sha256: string;
   shelf?: string;
@@ -24,8 +24,8 @@ interface Arrival {
 
 type Stored = Pick<Added, "outcome" | "warnings"> & { path: string };
 
-/** Turns PDFs into concepts, each set of bytes once, however many calls and processes bring it. */
-export class Intake {
+/** Turns PDFs into concepts. The same bytes become one book, even when several calls or processes add them at once. */
+export class PdfImporter {
   private readonly closing = new AbortController();
   /** PDFs are read one at a time, so that twenty at once do not take every core. */
   private queue: Promise<unknown> = Promise.resolve();
@@ -37,16 +37,16 @@ export class Intake {
 
   async add(source: string, { shelf, progress, signal: cancel }: AddOptions): Promise<Stored> {
     const signal = AbortSignal.any([this.closing.signal, ...(cancel ? [cancel] : [])]);
-    const arrival = { source, shelf: shelf && shelfName(shelf), sha256: await identify(source) };
+    const pdf = { source, shelf: shelf && shelfName(shelf), sha256: await checkAndHashPdf(source) };
     const { bundle, extractor: command } = this.options;
     const turn = this.queue.then(async () => {
-      const known = await this.find(arrival);
-      if (known) return bundle.locked((commit) => this.update(commit, known, arrival));
+      const known = await this.find(pdf);
+      if (known) return bundle.locked((commit) => this.update(commit, known, pdf));
       const text = await extract(source, { command, progress, signal });
       checkHasText(source, text);
       return bundle.locked(async (commit) => {
-        const meanwhile = await this.find(arrival);
-        return meanwhile ? this.update(commit, meanwhile, arrival) : this.create(commit, text, arrival);
+        const meanwhile = await this.find(pdf);
+        return meanwhile ? this.update(commit, meanwhile, pdf) : this.create(commit, text, pdf);
       });
     });
     this.queue = turn.catch(() => {});
@@ -57,15 +57,19 @@ export class Intake {
     this.closing.abort();
   }
 
-  private async find({ sha256 }: Arrival): Promise<Book | undefined> {
+  private async find({ sha256 }: PdfToAdd): Promise<Book | undefined> {
     return (await this.stock.all()).find((book) => book.sha256 === sha256);
   }
 
-  private async create(commit: Commit, text: PdfText, { source, sha256, shelf }: Arrival): Promise<Stored> {
+  private async create(commit: Commit, text: PdfText, { source, sha256, shelf }: PdfToAdd): Promise<Stored> {
     const { bundle, actor } = this.options;
     const path = await this.freePath(slugOf(source));
-    const card = { ...cardOf(source, sha256, text, shelf), generated: { by: actor, at: instant(bundle.now()) } };
-    const edits = [{ path, before: null, after: encode(printConcept(card, printBookText(text))) }];
+    const fields = {
+      ...newBookFields(source, sha256, text, shelf),
+      generated: { by: actor, at: instant(bundle.now()) },
+    };
+    const concept = printConcept(fields, printBookText(text));
+    const edits = [{ path, before: null, after: encode(concept) }];
     const { warnings } = await commit({ actor, summary: `Added the book ${basename(source)}`, edits });
     if (text.damaged.length > 0) warnings.push(`Too damaged to read: ${pageList(text.damaged)}.`);
     if (text.redacted.length > 0)
@@ -73,9 +77,9 @@ export class Intake {
     return { path, outcome: "added", warnings };
   }
 
-  private async update(commit: Commit, book: Book, { source, shelf }: Arrival): Promise<Stored> {
+  private async update(commit: Commit, book: Book, { source, shelf }: PdfToAdd): Promise<Stored> {
     const { path, frontmatter, tags, bytes } = this.stock.open(book);
-    const changes = cardChanges(book, frontmatter, tags, source, shelf);
+    const changes = changedBookFields(book, frontmatter, tags, source, shelf);
     if (Object.keys(changes).length === 0) return { path, outcome: "known", warnings: [] };
     const edits = [{ path, before: bytes, after: editBytes(bytes, (text) => patchFrontmatter(text, changes)) }];
     const summary = `${changes.book ? "Renamed" : "Reshelved"} the book ${basename(source)}`;

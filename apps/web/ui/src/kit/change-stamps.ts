@@ -5,26 +5,26 @@ import { Store } from "./store.ts";
 const EVERY_MS = 1000;
 
 /** A stamp for each kind of file that the views show. A stamp changes when those files do. */
-export const pulse = new Store<Partial<Pulse>>({});
+export const changeStamps = new Store<Partial<Pulse>>({});
 export const offline = new Store(false);
 
 /**
  * Asks for the stamps each second while the tab is visible, and resolves after the first answer. Unlike a stream,
  * this holds none of the six connections that a browser allows to one host, however many tabs are open.
  */
-export async function startPulse(): Promise<void> {
-  const beat = async (): Promise<void> => {
+export async function pollChangeStamps(): Promise<void> {
+  const poll = async (): Promise<void> => {
     try {
-      pulse.set(await get<Pulse>("/api/pulse"));
+      changeStamps.set(await get<Pulse>("/api/pulse"));
       offline.set(false);
     } catch (error) {
       offline.set(error instanceof ApiError && error.status === 0);
     }
   };
-  const again = async (): Promise<void> => {
-    if (!document.hidden) await beat();
-    setTimeout(again, EVERY_MS);
+  const pollIfVisible = async (): Promise<void> => {
+    if (!document.hidden) await poll();
+    setTimeout(pollIfVisible, EVERY_MS);
   };
-  await beat();
-  setTimeout(again, EVERY_MS);
+  await poll();
+  setTimeout(pollIfVisible, EVERY_MS);
 }
