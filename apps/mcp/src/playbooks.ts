@@ -22,15 +22,21 @@ const server = z.string();
 const text = z.string().optional();
 const flag = z.boolean().optional();
 const offset = z.int().min(0).optional();
-/** Models send null for a field that they leave out, inside a list too. */
-const loose = <T extends z.ZodType>(type: T) => z.preprocess((value) => value ?? undefined, type.optional()).optional();
+/** An optional field that also accepts null, which models send for a field that they leave out. */
+const optionalOrNull = <T extends z.ZodType>(type: T) =>
+  z.preprocess((value) => value ?? undefined, type.optional()).optional();
 const toolSpec = z.object({
   name: z.string(),
-  description: loose(z.string()),
-  required: loose(z.array(z.string())),
-  properties: loose(z.record(z.string(), z.string()).describe("Argument name to a short hint")),
+  description: optionalOrNull(z.string()),
+  required: optionalOrNull(z.array(z.string())),
+  properties: optionalOrNull(z.record(z.string(), z.string()).describe("Argument name to a short hint")),
 });
-const seed = { server, tools: z.array(toolSpec), summary: loose(z.string()), category: loose(z.string()) };
+const seed = {
+  server,
+  tools: z.array(toolSpec),
+  summary: optionalOrNull(z.string()),
+  category: optionalOrNull(z.string()),
+};
 
 /** The thirteen playbook tools. */
 export function playbooksToolset(open: () => Promise<Playbooks>): Toolset {
@@ -50,15 +56,22 @@ export function playbooksToolset(open: () => Promise<Playbooks>): Toolset {
         'An MCP server\'s playbook: gotchas, workflows, tools and learned notes. Server "librarian" explains these tools.',
       input: { server, topic: text.describe('A topic, a tool\'s name, "manifest" or "manifest_schema"'), offset },
       annotations: READ_ONLY,
-      run: async (args, call) =>
-        paged(await (await open()).help(args.server, args.topic, await call.folder()), args.offset),
+      async run({ server, topic, offset }, call) {
+        const playbooks = await open();
+        const help = await playbooks.help(server, topic, await call.folder());
+        return paged(help, offset);
+      },
     }),
     tool({
       name: "librarian_list",
       description: "List the known MCP servers by category, one line each.",
       input: { category: text, offset },
       annotations: READ_ONLY,
-      run: async (args, call) => paged(await (await open()).list(args.category, await call.folder()), args.offset),
+      async run({ category, offset }, call) {
+        const playbooks = await open();
+        const list = await playbooks.list(category, await call.folder());
+        return paged(list, offset);
+      },
     }),
     tool({
       name: "librarian_note",
@@ -142,7 +155,10 @@ export function playbooksToolset(open: () => Promise<Playbooks>): Toolset {
       description: "Show how a server's manifest differs from its previous version.",
       input: { server, offset },
       annotations: READ_ONLY,
-      run: async ({ server, offset }) => paged(await (await open()).manifestDiff(server), offset),
+      async run({ server, offset }) {
+        const playbooks = await open();
+        return paged(await playbooks.manifestDiff(server), offset);
+      },
     }),
     tool({
       name: "librarian_manifest_restore",
@@ -168,8 +184,8 @@ export function playbooksToolset(open: () => Promise<Playbooks>): Toolset {
   return { name: "playbooks", tools, instructions: () => INSTRUCTIONS };
 }
 
-/** Thrown out of a gate, to be answered when the client repeats the call. */
-class Question extends Error {}
+/** Interrupts a gated write to ask the person. The client then repeats the call with their answer. */
+class ConfirmationNeeded extends Error {}
 
 /** Runs a gated write. Where the client supports elicitation, the person is asked before it is committed. */
 async function gated(
@@ -179,13 +195,13 @@ async function gated(
 ): Promise<string | object> {
   const ask = async (question: string): Promise<boolean> => {
     const answer = inputResponse(call.context.mcpReq.inputResponses, "allow");
-    if (answer.kind !== "elicit") throw new Question(question);
+    if (answer.kind !== "elicit") throw new ConfirmationNeeded(question);
     return answer.action === "accept";
   };
   try {
     return await write({ token, ask: canAsk(call) ? ask : undefined });
   } catch (error) {
-    if (!(error instanceof Question)) throw error;
+    if (!(error instanceof ConfirmationNeeded)) throw error;
     const allow = inputRequired.elicit({ message: error.message, requestedSchema: { type: "object", properties: {} } });
     return inputRequired({ inputRequests: { allow } });
   }

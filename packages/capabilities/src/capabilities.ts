@@ -28,7 +28,8 @@ export class Capabilities {
     const within = capabilityId ? this.catalog.get(capabilityId) : undefined;
     const all = this.catalog.all();
     const search = { query, limit, within };
-    return this.#index.use(all, async (index) => describeRanking(await rank(index, all, search), search, diagnostic));
+    const ranking = await this.#index.use(all, (index) => rank(index, all, search));
+    return describeRanking(ranking, search, diagnostic);
   }
 
   /** What to load for a task. */

@@ -11,11 +11,11 @@ const ok = (name: string, detail: string): Check => ({ name, status: "ok", detai
 const warn = (name: string, detail: string, remedy: string): Check => ({ name, status: "warn", detail, remedy });
 
 /** The state of the catalog, its sources and its upstreams. Allowed upstreams are asked for their tools. */
-export async function capabilityChecks(shelf: Capabilities): Promise<Check[]> {
-  const { root, env } = shelf.options;
-  const problems = shelf.catalog.problems();
-  const all = shelf.catalog.all();
-  const sources = sourceHealth(shelf.options, all);
+export async function capabilityChecks(capabilities: Capabilities): Promise<Check[]> {
+  const { root, env } = capabilities.options;
+  const problems = capabilities.catalog.problems();
+  const all = capabilities.catalog.all();
+  const sources = sourceHealth(capabilities.options, all);
   const waiting = all.filter(awaitsReview).length;
   const summary = `${plural(all.length, "capability", "capabilities")} in ${root}${waiting ? `, ${waiting} not reviewed` : ""}`;
   const checks = [
@@ -37,7 +37,7 @@ export async function capabilityChecks(shelf: Capabilities): Promise<Check[]> {
   if (sources.some(({ type }) => type && type !== "folder") && !Bun.which("git", { PATH: env.PATH ?? "" })) {
     checks.push(warn("sources", "Git is not installed, so sources cannot be synced.", "Install Git."));
   }
-  const upstreams = await shelf.upstreams.status({ force: true });
+  const upstreams = await capabilities.upstreams.status({ force: true });
   return [...checks, ...sources.map(sourceCheck), ...upstreams.map(upstreamCheck)];
 }
 

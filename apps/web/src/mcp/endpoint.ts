@@ -100,6 +100,7 @@ export class McpEndpoint {
     if (this.sessions.size > MAX_SESSIONS) await this.sessions.values().next().value?.close();
   }
 
+  /** The session with this id, which becomes the most recently used. */
   private session(id: string): StreamableTransport | SseTransport | undefined {
     const session = this.sessions.get(id);
     if (session && this.sessions.delete(id)) this.sessions.set(id, session);

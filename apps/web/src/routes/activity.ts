@@ -34,7 +34,8 @@ export function activityRoutes(log: ActivityLog): Hono<WebEnv> {
   const app = new Hono<WebEnv>().basePath("/api/activity");
   app.get("/", async (c) => {
     const { limit, format, download, ...filter } = checked(c.req.query(), query);
-    const calls = await first(log.read(filter), download && !c.req.query("limit") ? ALL : limit);
+    const count = download && !c.req.query("limit") ? ALL : limit;
+    const calls = await first(log.read(filter), count);
     if (download) c.header("Content-Disposition", `attachment; filename="librarian-activity.${format}"`);
     if (format === "json") return c.json(calls);
     return c.body(calls.map((call) => `${JSON.stringify(call)}\n`).join(""), 200, {
@@ -51,6 +52,9 @@ export function activityRoutes(log: ActivityLog): Hono<WebEnv> {
 
 async function first(calls: AsyncIterable<Call>, count: number): Promise<Call[]> {
   const taken: Call[] = [];
-  for await (const call of calls) if (taken.push(call) === count) break;
+  for await (const call of calls) {
+    taken.push(call);
+    if (taken.length === count) break;
+  }
   return taken;
 }

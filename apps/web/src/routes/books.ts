@@ -21,26 +21,41 @@ const addition = z.object({ path: z.string(), shelf: z.string().optional() });
 /** The routes behind the Books view. Adding and removing need a signed-in person, like every POST. */
 export function bookRoutes(open: () => Promise<Library>): Hono<WebEnv> {
   const app = new Hono<WebEnv>().basePath("/api/books");
-  app.get("/", async (c) => c.json(await (await open()).list()));
-  app.get("/contents", async (c) => c.json(await (await open()).contents(checked(c.req.query(), book).id)));
+  app.get("/", async (c) => {
+    const library = await open();
+    return c.json(await library.list());
+  });
+
+  app.get("/contents", async (c) => {
+    const { id } = checked(c.req.query(), book);
+    const library = await open();
+    return c.json(await library.contents(id));
+  });
 
   app.get("/page", async (c) => {
     const { id, page: number } = checked(c.req.query(), page);
+    const library = await open();
     // Only a signed-in person moves the bookmark.
-    const { pages } = await (await open()).read(id, number, number, { bookmark: c.var.signedIn });
+    const { pages } = await library.read(id, number, number, { bookmark: c.var.signedIn });
     return c.json(pages[0]);
   });
 
   app.get("/search", async (c) => {
     const { q: query, id: bookId, ...rest } = checked(c.req.query(), search);
-    return c.json(await (await open()).search({ query, bookId, ...rest }));
+    const library = await open();
+    return c.json(await library.search({ query, bookId, ...rest }));
   });
 
   app.post("/add", async (c) => {
     const { path, shelf } = await jsonBody(c, addition);
-    return c.json(await (await open()).add(path, { shelf }));
+    const library = await open();
+    return c.json(await library.add(path, { shelf }));
   });
 
-  app.post("/remove", async (c) => c.json(await (await open()).remove((await jsonBody(c, book)).id)));
+  app.post("/remove", async (c) => {
+    const { id } = await jsonBody(c, book);
+    const library = await open();
+    return c.json(await library.remove(id));
+  });
   return app;
 }

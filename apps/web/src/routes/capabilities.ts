@@ -44,10 +44,14 @@ export function capabilityRoutes(open: () => Promise<Capabilities>): Hono<WebEnv
       const sources = sourceHealth(options, all);
       return c.json<CatalogOverview>({ root: catalog.root, capabilities: all.map(summaryOf), sources });
     })
-    .get("/api/capabilities/upstreams", async (c) => c.json(await (await open()).upstreams.status({ waitMs: 500 })))
+    .get("/api/capabilities/upstreams", async (c) => {
+      const { upstreams } = await open();
+      return c.json(await upstreams.status({ waitMs: 500 }));
+    })
     .get("/api/capabilities/item", async (c) => {
       const { id } = checked(c.req.query(), z.object({ id: z.string() }));
-      const capability = (await open()).catalog.get(id);
+      const { catalog } = await open();
+      const capability = catalog.get(id);
       const { folder, provenance, attestation, routing, problems, files, review } = capability;
       return c.json<CapabilityDetail>({
         ...summaryOf(capability),
@@ -62,6 +66,8 @@ export function capabilityRoutes(open: () => Promise<Capabilities>): Hono<WebEnv
     })
     .get("/api/capabilities/file", async (c) => {
       const { id, path } = checked(c.req.query(), z.object({ id: z.string(), path: z.string() }));
-      return c.json<CapabilityText>({ text: textOf(fileOf((await open()).catalog.get(id), path)) });
+      const { catalog } = await open();
+      const file = fileOf(catalog.get(id), path);
+      return c.json<CapabilityText>({ text: textOf(file) });
     });
 }

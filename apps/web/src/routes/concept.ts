@@ -50,7 +50,6 @@ function sourcesOf({ frontmatter, path: from }: Concept, stale: string[], exists
       resource,
       id: text("id"),
       title: text("title"),
-
       path: [linkedPath(file, from), linkedPath(file, "/")].find(exists),
       changed: stale.some((reason) => reason.startsWith(`its source ${resource} `)),
     };

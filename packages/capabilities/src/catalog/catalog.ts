@@ -64,8 +64,8 @@ export class Catalog {
   /** The capabilities that declare an upstream server, as they are on disk now. It reads no others. */
   withUpstreams(): Capability[] {
     const all = this.#folders();
-    const holders = all.filter((place) => hasFile(place.folder, "mcp.json"));
-    const ids = new Set(holders.map(idOf));
+    const declaring = all.filter((place) => hasFile(place.folder, "mcp.json"));
+    const ids = new Set(declaring.map(idOf));
     const byId = new Map<string, Capability>();
     for (const place of all.filter((place) => ids.has(idOf(place)))) {
       const capability = this.#read(place);
@@ -80,9 +80,8 @@ export class Catalog {
     const ids = new Set(all.map(({ id }) => id));
     const problems = all.flatMap((capability) => [...capability.problems, ...routingProblems(capability, ids)]);
     for (const place of this.#folders().filter(({ folder }) => !this.#known.has(folder))) {
-      const holder = readCapability(place) && all.find(({ id }) => id === idOf(place));
-      if (holder)
-        problems.push(`${place.folder} is hidden: ${holder.folder} has the same id, ${holder.id}. Rename one.`);
+      const owner = readCapability(place) && all.find(({ id }) => id === idOf(place));
+      if (owner) problems.push(`${place.folder} is hidden: ${owner.folder} has the same id, ${owner.id}. Rename one.`);
       else problems.push(`${place.folder} is not a capability: ${whyNotACapability(place)}.`);
     }
     const top = join(this.root, "capabilities");

@@ -33,7 +33,10 @@ export function isSafePath(path: string): boolean {
   return path.split("/").every((name) => !/^\.{0,2}$|[\\\p{Cc}\ufffd]/u.test(name) && Buffer.byteLength(name) <= 255);
 }
 
-/** The files under a folder, in path order. A symlink counts only when it names a file inside that folder. */
+/**
+ * The files under a folder, in path order. A symlink counts only when it names a file inside that folder.
+ * It uses no glob, because it runs for every capability in a list and must report each entry that it leaves out.
+ */
 export function listFiles(folder: string): Listing {
   const listing: Listing = { files: [], refused: [] };
   const visit = (path: string): void => {

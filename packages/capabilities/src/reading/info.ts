@@ -68,28 +68,22 @@ export async function capabilityInfo(capability: Capability, request: InfoReques
 function overview(capability: Capability): string {
   const { id, name, description, namespace, slug, components, tags, review, attestation, provenance, routing } =
     capability;
+  const place = provenance ? `, path ${provenance.path || "."}, source ${provenance.sourceId}` : "";
+  const skipped = (provenance?.skippedAssets ?? []).map(({ path, reason }) => `${path} (${reason})`);
   const facts: [string, string | undefined][] = [
     ["name", name],
     ["description", description],
     ["namespace/slug", `${namespace}/${slug}`],
     ["components", components.join(", ")],
     ["tags", tags.join(", ")],
-    [
-      "origin",
-      provenance
-        ? `${originOf(capability)}, path ${provenance.path || "."}, source ${provenance.sourceId}`
-        : originOf(capability),
-    ],
+    ["origin", originOf(capability) + place],
     ["synced", provenance?.lastSyncedAt],
     ["license", provenance?.license?.spdxId],
     ["kind", provenance?.skillKind && [provenance.skillKind, ...(provenance.skillTraits ?? [])].join(", ")],
     ["review", review === "reviewed" ? `reviewed by ${attestation?.reviewedBy} at ${attestation?.reviewedAt}` : review],
     ["routing", routing && [routing.role, ...routing.taskModes].join(", ")],
     ["folder", capability.folder],
-    [
-      "not imported",
-      clip((provenance?.skippedAssets ?? []).map(({ path, reason }) => `${path} (${reason})`).join(", "), 1000),
-    ],
+    ["not imported", clip(skipped.join(", "), 1000)],
     ["problems", clip(capability.problems.join(" "), 1000)],
   ];
   return [
@@ -119,9 +113,8 @@ async function fileInfo(capability: Capability, file: CapabilityFile, request: I
   const ranked = (await rankSubtrees(text, subtrees, request.query)).slice(0, limit);
   if (ranked.length === 0) {
     const first = subtrees.slice(0, limit).map(outlineRow);
-    return [...head, `No heading matches the query. The first ${first.length} of ${subtrees.length}:`, ...first].join(
-      "\n",
-    );
+    const notice = `No heading matches the query. The first ${first.length} of ${subtrees.length}:`;
+    return [...head, notice, ...first].join("\n");
   }
   const rows = ranked.flatMap(({ subtree, score, matchedTerms }, at) => {
     const linked = linkedFiles(capability, file.path, text.slice(subtree.start, subtree.end));
