@@ -1,8 +1,8 @@
-import { Database } from "bun:sqlite";
+import { Database, constants as sqlite } from "bun:sqlite";
 import { accessSync, constants, existsSync, rmSync, statSync } from "node:fs";
 import type { Check } from "@librarian/base/check";
 import { messageOf } from "@librarian/base/errors";
-import { namesIn } from "@librarian/base/files";
+import { isWritable, namesIn } from "@librarian/base/files";
 import { isBusy } from "@librarian/base/lock";
 import { plural } from "@librarian/base/text";
 import { isUnsettled } from "./changes/transaction.ts";
@@ -62,14 +62,17 @@ export function dropDamagedIndex(root: string, dryRun = false): boolean {
 }
 
 function indexCheck(root: string): Check {
-  const [name, folder] = ["index", `${root}${STATE}/cache`];
+  const name = "index";
+  const folder = `${root}${STATE}/cache`;
   const file = (isWritable(folder) ? namesIn(folder) : []).find((other) => /^index-.*\.sqlite$/.test(other));
   if (!file) return { name, status: "ok", detail: "built at first use" };
   // With no other reader, opening a WAL database the usual way would create files beside it.
   const options = existsSync(`${folder}/${file}-shm`) ? "mode=ro" : "immutable=1";
-  const [readOnly, asUri] = [0x1, 0x40];
   try {
-    using db = new Database(`${Bun.pathToFileURL(`${folder}/${file}`)}?${options}`, readOnly | asUri);
+    using db = new Database(
+      `${Bun.pathToFileURL(`${folder}/${file}`)}?${options}`,
+      sqlite.SQLITE_OPEN_READONLY | sqlite.SQLITE_OPEN_URI,
+    );
     const verdict = db.query("PRAGMA quick_check(1)").values()[0]?.[0];
     if (verdict !== "ok") throw new Error(String(verdict));
     return { name, status: "ok", detail: "intact" };
@@ -77,14 +80,5 @@ function indexCheck(root: string): Check {
     if (isBusy(error)) return { name, status: "ok", detail: "in use by another process" };
     const remedy = `Run \`librarian integrate\`, or delete ${folder}: it is rebuilt from the files.`;
     return { name, status: "fail", detail: `damaged (${messageOf(error)})`, remedy };
-  }
-}
-
-function isWritable(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
   }
 }

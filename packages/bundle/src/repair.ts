@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { editBytes } from "@librarian/base/encoding";
 import { sameBytes } from "@librarian/base/files";
 import { repairFrontmatter } from "@librarian/okf";
-import { reconcileIndex } from "./changes/index-and-log-edits.ts";
+import { reconcileIndex } from "./changes/index-edits.ts";
 import { namesakesIn } from "./draft/overlay.ts";
 import { mendLinks } from "./draft/relink.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
@@ -17,20 +17,21 @@ export async function repair(kb: KnowledgeBase, actor: string): Promise<Committe
   const { problems, brokenLinks, folders } = await kb.inventory();
   const namesakes = await namesakesIn(kb, new Map());
   const entries = Map.groupBy(await kb.find(), ({ path }) => posix.dirname(path));
-  const suspects = new Set([...problems.map(({ path }) => path), ...brokenLinks.map(({ from }) => from)]);
-  const indexed = new Set(Object.keys(folders).flatMap((folder) => foldersOf(posix.join(folder, "index.md"))));
+  const faultyPaths = new Set([...problems.map(({ path }) => path), ...brokenLinks.map(({ from }) => from)]);
+  const indexedFolders = new Set(Object.keys(folders).flatMap((folder) => foldersOf(posix.join(folder, "index.md"))));
   return kb.locked(async (commit) => {
     const mended = new Set<string>();
-    const onMend = (from: string, to: string): void => void mended.add(`${from} to ${to}`);
-    const edits = [...suspects].flatMap((path): Edit[] => {
-      const concept = readable(kb, path);
+    const onMend = (from: string, to: string): void => void mended.add(`from ${from} to ${to}`);
+    const edits = [...faultyPaths].flatMap((path): Edit[] => {
+      const concept = readOrNull(kb, path);
       if (!concept || isPlaybookOrBook(concept.types)) return [];
       const after = editBytes(concept.bytes, (text) => mendLinks(repairFrontmatter(text), path, namesakes, onMend));
       return sameBytes(concept.bytes, after) ? [] : [{ path, before: concept.bytes, after }];
     });
-    const summary = `Repaired frontmatter and links${mended.size > 0 ? ` (from ${[...mended].join(", from ")})` : ""}`;
+    const details = mended.size > 0 ? ` (${[...mended].join(", ")})` : "";
+    const summary = `Repaired frontmatter and links${details}`;
     const changes = [await commit({ actor, summary, edits })];
-    const indexes = [...indexed]
+    const indexes = [...indexedFolders]
       .filter((folder) => !isInbox(`${folder}/`))
       .flatMap((folder) => reconcileIndex(kb.root, folder, entries.get(folder) ?? []) ?? []);
     changes.push(await commit({ actor, summary: "Brought index.md up to date", edits: indexes }, { indexes: true }));
@@ -38,10 +39,10 @@ export async function repair(kb: KnowledgeBase, actor: string): Promise<Committe
   });
 }
 
-function readable(kb: KnowledgeBase, path: string): Concept | null {
+function readOrNull(kb: KnowledgeBase, path: string): Concept | null {
   try {
     return kb.read(path);
   } catch {
-    return null; // Status goes on naming it.
+    return null; // `librarian status` reports a file that cannot be read.
   }
 }

@@ -4,7 +4,7 @@ import { clip, plural } from "@librarian/base/text";
 import { READ_ONLY } from "@librarian/base/tool";
 import { excerptOf, marksOf, printHits } from "@librarian/bundle";
 import * as z from "zod";
-import { privateTool } from "./session.ts";
+import { privateTool } from "./private-tool.ts";
 
 const offset = z.int().min(0).optional().describe("Where to continue, as the last result said");
 

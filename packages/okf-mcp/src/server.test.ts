@@ -89,6 +89,25 @@ test("mistakes, a read-only run and a finished run are ordinary results", async 
   expect(await okf.call("read_concept", { path: "/a.md" })).toBe("Error: This run is over.");
 });
 
+test("a worker overwrites nothing unread, and leaves the inbox alone", async () => {
+  await using okf = await run({ "a.md": note("a"), "inbox/n.md": note("n") });
+  await okf.call("read_concept", { path: "/inbox/n.md" });
+  const concept = { frontmatter: { type: "Fact" }, body: "x" };
+  for (const [tool, args, refusal] of [
+    ["write_concept", { path: "/a.md", ...concept }, "have not read it"],
+    ["patch_concept", { path: "a", frontmatter: { tags: ["t"] } }, "have not read it"],
+    ["delete_concept", { path: "/a.md" }, "have not read it"],
+    ["write_concept", { path: "/inbox/x.md", ...concept }, "in the inbox"],
+    ["patch_concept", { path: "inbox/n", append: "x" }, "in the inbox"],
+    ["delete_concept", { path: "/inbox/n.md" }, "in the inbox"],
+    ["move_concept", { path: "/inbox/n.md", new_path: "/n.md" }, "in the inbox"],
+    ["move_concept", { path: "/a.md", new_path: "/inbox/a.md" }, "in the inbox"],
+  ]) {
+    expect(await okf.call(tool, { ...args, log_summary: "s" })).toContain(refusal);
+  }
+  expect((await okf.draft.close("t/1", "s")).edits).toEqual([]);
+});
+
 test("the relay refuses to start without a run, and ends with either side", async () => {
   const relay = (LIBRARIAN_RUN) =>
     Bun.spawn([process.execPath, RELAY], { env: minimalEnv({ LIBRARIAN_RUN }), stdin: "pipe", stderr: "ignore" });

@@ -8,8 +8,8 @@ import { callTool, listingOf } from "@librarian/base/tool";
 import type { Draft } from "@librarian/bundle";
 import { type CallToolResult, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import type { Call, Step } from "./private-tool.ts";
 import { READ_TOOLS } from "./read-tools.ts";
-import type { Call, Step } from "./session.ts";
 import { WRITE_TOOLS } from "./write-tools.ts";
 
 /** The list never varies, because OMP caches it. In a read-only run the write tools refuse. */

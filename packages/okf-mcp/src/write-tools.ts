@@ -1,19 +1,21 @@
 import { UserError } from "@librarian/base/errors";
 import * as z from "zod";
-import { type Call, privateTool } from "./session.ts";
+import { type Call, privateTool } from "./private-tool.ts";
+import { checkDelete, checkEdit, checkMove } from "./write-rules.ts";
 
 const WRITES = { readOnlyHint: false, openWorldHint: false };
 const log_summary = z.string().min(1).describe("One line for log.md: what changed, and why");
 const frontmatter = z.record(z.string(), z.unknown());
 
 /** Records a write in the trace, and tells the worker of any link that it has just broken. */
-async function done({ draft, step }: Call, verb: string, paths: string[], summary: string): Promise<string> {
-  Object.assign(step, { paths, summary });
-  const broken = (await draft.lint()).brokenLinks.filter(
-    ({ from, target }) => from === paths[0] || target === paths[0],
-  );
-  const links = broken.slice(0, 10).map(({ from, target }) => `\nBroken link in ${from}: ${target}`);
-  return `${verb} ${paths[0]}.${links.join("")}`;
+async function reportWrite({ draft, step }: Call, verb: string, paths: string[], summary: string): Promise<string> {
+  step.paths = paths;
+  step.summary = summary;
+  const [path] = paths;
+  const { brokenLinks } = await draft.lint();
+  const related = brokenLinks.filter(({ from, target }) => from === path || target === path);
+  const warnings = related.slice(0, 10).map(({ from, target }) => `Broken link in ${from}: ${target}`);
+  return [`${verb} ${path}.`, ...warnings].join("\n");
 }
 
 const writeConcept = privateTool({
@@ -28,7 +30,9 @@ const writeConcept = privateTool({
   },
   annotations: WRITES,
   run({ path, frontmatter, body, log_summary }, call) {
-    return done(call, "Wrote", [call.draft.write(path, frontmatter, body, log_summary)], log_summary);
+    checkEdit(call.draft, path, { frontmatter, body });
+    const written = call.draft.write(path, frontmatter, body, log_summary);
+    return reportWrite(call, "Wrote", [written], log_summary);
   },
 });
 
@@ -53,13 +57,15 @@ const patchConcept = privateTool({
   annotations: WRITES,
   run({ path, log_summary, frontmatter, replace_text, replace_section, append, replace_body }, call) {
     const patch = { frontmatter, body: replace_body, section: replace_section, text: replace_text, append };
-    if (Object.values(patch).every((part) => part === undefined)) {
+    const parts = Object.values(patch).filter((part) => part !== undefined).length;
+    if (parts === 0) {
       throw new UserError("Give frontmatter, replace_text, replace_section, append or replace_body.");
     }
     // Some models fill every optional argument with an empty value.
-    const parts = Object.values(patch).filter((part) => part !== undefined).length;
     if (replace_body === "" && parts > 1) throw new UserError("replace_body is empty. Leave it out to keep the body.");
-    return done(call, "Patched", [call.draft.patch(path, patch, log_summary)], log_summary);
+    checkEdit(call.draft, path, patch);
+    const patched = call.draft.patch(path, patch, log_summary);
+    return reportWrite(call, "Patched", [patched], log_summary);
   },
 });
 
@@ -70,7 +76,9 @@ const deleteConcept = privateTool({
   input: { path: z.string(), log_summary },
   annotations: WRITES,
   run({ path, log_summary }, call) {
-    return done(call, "Deleted", [call.draft.delete(path, log_summary)], log_summary);
+    checkDelete(call.draft, path);
+    const deleted = call.draft.delete(path, log_summary);
+    return reportWrite(call, "Deleted", [deleted], log_summary);
   },
 });
 
@@ -80,7 +88,9 @@ const moveConcept = privateTool({
   input: { path: z.string(), new_path: z.string(), log_summary },
   annotations: WRITES,
   async run({ path, new_path, log_summary }, call) {
-    return done(call, `Moved ${path} to`, await call.draft.move(path, new_path, log_summary), log_summary);
+    checkMove(call.draft, path, new_path);
+    const changed = await call.draft.move(path, new_path, log_summary);
+    return reportWrite(call, `Moved ${path} to`, changed, log_summary);
   },
 });
 

@@ -1,7 +1,6 @@
 import { readText } from "@librarian/base/encoding";
 import { sameBytes } from "@librarian/base/files";
-import { type ChangeHeader, type KnowledgeBase, undo } from "@librarian/bundle";
-import { editConcept, verifyConcept } from "@librarian/bundle/person";
+import { type ChangeHeader, type Committed, Draft, type KnowledgeBase, undo } from "@librarian/bundle";
 import { Hono } from "hono";
 import { z } from "zod";
 import { checked, jsonBody } from "../body.ts";
@@ -11,32 +10,56 @@ import type { ChangePage, HistoryEntry } from "./wire.ts";
 
 const LISTED_FILES = 5;
 /** How many of the newest changes are searched for the one that undid a change. */
-const UNDO_HORIZON = 500;
+const CHANGES_SEARCHED_FOR_UNDO = 500;
 
-const id = z.string("give a change's id").min(1);
-const act = z.object({ path, hash: z.string("give the hash of the version that you have read") });
-const edit = act.extend({ raw: z.string(), summary: z.string().max(500).optional() });
+const changeId = z.object({ id: z.string("give a change's id").min(1) });
+const historyQuery = z.object({ path: path.optional(), limit: limit(50, 10_000) });
+const conceptVersion = z.object({ path, hash: z.string("give the hash of the version that you have read") });
+const conceptEdit = conceptVersion.extend({ raw: z.string(), summary: z.string().max(500).optional() });
 
 /** History, and what a signed-in person writes. `actor` is that person. */
 export function changeRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
   const app = new Hono<WebEnv>().basePath("/api");
   app.get("/history", (c) => {
-    const headers = kb.history(checked(c.req.query(), z.object({ path: path.optional(), limit: limit(50, 10_000) })));
+    const headers = kb.history(checked(c.req.query(), historyQuery));
     return c.json(headers.map((header) => toEntry(header, headers)));
   });
-  app.get("/change", (c) => c.json(changePage(kb, checked(c.req.query(), z.object({ id })).id)));
-  app.post("/undo", async (c) => c.json(await undo(kb, (await jsonBody(c, z.object({ id }))).id, actor)));
-  app.post("/verify", async (c) => c.json(await verifyConcept(kb, { ...(await jsonBody(c, act)), actor })));
+  app.get("/change", (c) => {
+    const { id } = checked(c.req.query(), changeId);
+    return c.json(changePage(kb, id));
+  });
+  app.post("/undo", async (c) => {
+    const { id } = await jsonBody(c, changeId);
+    return c.json(await undo(kb, id, actor));
+  });
+  app.post("/verify", async (c) => {
+    const { path, hash } = await jsonBody(c, conceptVersion);
+    const draft = new Draft(kb, { access: "person" });
+    const { title } = draft.readVersion(path, hash);
+    draft.verify(path, actor);
+    return c.json(await commitDraft(draft, actor, `Verified ${title}`));
+  });
   app.post("/concept", async (c) => {
-    const { raw, ...rest } = await jsonBody(c, edit);
-    return c.json(await editConcept(kb, { ...rest, text: raw, actor }));
+    const { path, hash, raw, summary = "" } = await jsonBody(c, conceptEdit);
+    const draft = new Draft(kb, { access: "person" });
+    const { title } = draft.readVersion(path, hash);
+    const reason = draft.redact(summary.trim());
+    draft.saveEditorText(path, raw, reason || `Edited by ${actor}`);
+    return c.json(await commitDraft(draft, actor, reason || `Edited ${title}`));
   });
   return app;
 }
 
+/** Commits without merging, so that a person changes only the version that they saw. */
+async function commitDraft(draft: Draft, actor: string, summary: string): Promise<Committed> {
+  const change = await draft.close(actor, summary);
+  const committed = await draft.kb.commit(change);
+  return { ...committed, warnings: [...draft.warnings, ...committed.warnings] };
+}
+
 function changePage(kb: KnowledgeBase, id: string): ChangePage {
   const { edits, ...header } = kb.change(id);
-  const isAsLeft = (path: string, after: Uint8Array | null): boolean => {
+  const isUnchangedSince = (path: string, after: Uint8Array | null): boolean => {
     try {
       return sameBytes(kb.readFile(path), after);
     } catch {
@@ -44,13 +67,13 @@ function changePage(kb: KnowledgeBase, id: string): ChangePage {
     }
   };
   return {
-    ...toEntry(header, kb.history({ limit: UNDO_HORIZON })),
+    ...toEntry(header, kb.history({ limit: CHANGES_SEARCHED_FOR_UNDO })),
     edits: edits.map(({ path, before, after }) => ({
       path,
       before: before && readText(before),
       after: after && readText(after),
     })),
-    movedOn: edits.filter(({ path, after }) => !isAsLeft(path, after)).map(({ path }) => path),
+    movedOn: edits.filter(({ path, after }) => !isUnchangedSince(path, after)).map(({ path }) => path),
   };
 }
 

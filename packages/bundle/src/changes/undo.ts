@@ -1,7 +1,8 @@
 import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { type Committed, ConflictError, type Edit } from "../types.ts";
-import { headers, readRecord } from "./history.ts";
+import { type Committed, ConflictError } from "../types.ts";
+import { type ChangeRecord, headers, readRecord } from "./history.ts";
+import { invert } from "./invert.ts";
 
 /** Commits the inverse of a change. A capture and its filing are reversed together, whichever is named. */
 export async function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Committed> {
@@ -10,28 +11,15 @@ export async function undo(kb: KnowledgeBase, id: string, actor: string): Promis
     if (named.proposal) {
       throw new UserError(`Change ${id} belongs to proposal ${named.proposal}. Roll that back in the web UI.`);
     }
-    const partner = headers(kb.root).find((other) => other.follows === id || other.id === named.follows);
-    const pair = partner && !partner.proposal ? [named, readRecord(kb.root, partner.id)] : [named];
-    const records = pair.sort((a, b) => a.id.localeCompare(b.id));
-    const inverse = new Map<string, Edit>();
-    for (const { path, before, after } of records.flatMap((record) => record.edits)) {
-      const earlier = inverse.get(path);
-      inverse.set(path, { path, before: after, after: earlier ? earlier.after : before });
-    }
-    for (const { path, movedFrom } of records.flatMap((record) => record.edits)) {
-      const back = movedFrom && inverse.get(movedFrom);
-      if (back) back.movedFrom = path;
-    }
+    const records = recordsToUndo(kb.root, named);
     const last = records.at(-1) ?? named;
+    const edits = invert(records.flatMap((record) => record.edits));
     try {
-      return await commit(
-        { actor, summary: `Undo: ${last.summary}`, undoes: last.id, edits: [...inverse.values()] },
-        { indexes: true },
-      );
+      return await commit({ actor, summary: `Undo: ${last.summary}`, undoes: last.id, edits }, { indexes: true });
     } catch (error) {
       if (!(error instanceof ConflictError)) throw error;
       const [path] = error.paths;
-      const [latest] = headers(kb.root).filter(({ files }) => files.some((file) => file.path === path));
+      const latest = headers(kb.root).find(({ files }) => files.some((file) => file.path === path));
       if (latest?.undoes === last.id) throw new UserError(`${id} is already undone, by ${latest.id}.`, "conflict");
       throw new UserError(
         `${path} has changed since ${id}, so nothing was undone. Undo the later changes first (\`librarian history ${path}\`), or edit the file.`,
@@ -39,4 +27,11 @@ export async function undo(kb: KnowledgeBase, id: string, actor: string): Promis
       );
     }
   });
+}
+
+/** A change and the one that it follows or that follows it, oldest first. A proposal's change is never included. */
+function recordsToUndo(root: string, record: ChangeRecord): ChangeRecord[] {
+  const partner = headers(root).find((other) => other.follows === record.id || other.id === record.follows);
+  if (!partner || partner.proposal) return [record];
+  return [record, readRecord(root, partner.id)].sort((a, b) => a.id.localeCompare(b.id));
 }

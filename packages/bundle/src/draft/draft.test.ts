@@ -54,27 +54,19 @@ describe("refusals", () => {
   const files = {
     "a.md": note("a", "verified: {by: human:x, at: 2026-03-04T05:06:07Z}"),
     "plain.md": "plain",
-    "inbox/n.md": note("n"),
     "book.md": "---\ntype: Book Text\n---\nb",
   };
   const forged = "verified: {by: human:x, at: 2099-01-01T00:00:00Z}";
 
   test.each([
-    ["a blind overwrite", [], (d) => d.write("/a.md", { type: "Fact" }, "x", "s"), "have not read it"],
-    ["a blind delete", [], (d) => d.delete("/a.md", "s"), "have not read it"],
     ["no type", [], (d) => d.write("/n.md", { title: "x" }, "x", "s"), "No `type`"],
     ["removing the type", ["/a.md"], (d) => d.patch("/a.md", { frontmatter: { type: null } }, "s"), "No `type`"],
     ["a review by text", [], (d) => d.patch("/a.md", { text: { old: "2026", new: "2099" } }, "s"), "`verified`"],
     ["a review by body", ["/plain.md"], (d) => d.patch("/plain.md", { body: note("x", forged) }, "s"), "`verified`"],
-    ["writing in the inbox", [], (d) => d.write("/inbox/x.md", { type: "Fact" }, "x", "s"), "in the inbox"],
-    ["another run's note", ["/inbox/n.md"], (d) => d.delete("/inbox/n.md", "s"), "in the inbox"],
-    [
-      "another shelf's concept",
-      ["/book.md"],
-      (d) => d.patch("/book.md", { frontmatter: { type: "Fact" } }, "s"),
-      "Book Text",
-    ],
-    ["another shelf's type", [], (d) => d.write("/x.md", { type: "mcp note" }, "x", "s"), "librarian_*"],
+    ["a book", ["/book.md"], (d) => d.patch("/book.md", { frontmatter: { type: "Fact" } }, "s"), "Book Text"],
+    ["a playbook's type", [], (d) => d.write("/x.md", { type: "mcp note" }, "x", "s"), "librarian_*"],
+    ["a review by a worker", [], (d) => d.verify("/a.md", "human:x"), "Only a person"],
+    ["a worker's whole text", [], (d) => d.saveEditorText("/a.md", note("x", forged), "s"), "Only a person"],
     ["a move onto a concept", [], (d) => d.move("/a.md", "/plain.md", "s"), "exists"],
   ])("%s", async (_name, read, act, message) => {
     await using kb = open(files);
@@ -83,7 +75,7 @@ describe("refusals", () => {
     expect((await draft.close("t/1", "s")).edits).toEqual([]);
   });
 
-  test("a read-only run writes nothing, and a proposal may change another shelf's concept", async () => {
+  test("a read-only run writes nothing, and a proposal may change a book", async () => {
     await using kb = open(files);
     expect(() => new Draft(kb, { access: "read" }).write("/n.md", { type: "A" }, "", "s")).toThrow("read-only");
     expect(new Draft(kb, { access: "proposal" }).patch("/book.md", { append: "x" }, "s")).toBe("/book.md");

@@ -1,33 +1,40 @@
-import { editBytes, encode } from "@librarian/base/encoding";
+import { editBytes, encode, readText, withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { sameBytes } from "@librarian/base/files";
+import { redact } from "@librarian/base/redact";
 import {
   appendText,
   type Fields,
+  listOf,
   patchFrontmatter,
   printConcept,
+  readFrontmatter,
   replaceBody,
   replaceSection,
   replaceText,
 } from "@librarian/okf";
-import { checkAttribution, stampGenerated, stampSources, withoutAttribution } from "../changes/stamp.ts";
 import { checkSize, toConcept } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInbox, isPlaybookOrBook, isReserved, locateConcept, statOf } from "../paths.ts";
-import { conceptResource, hashOfPart } from "../sources.ts";
-import type { Change, Concept, ConceptHit, SearchQuery } from "../types.ts";
+import { type Change, type Concept, type ConceptHit, ConflictError, type Edit, type SearchQuery } from "../types.ts";
+import { checkAttribution, reviewTime, stampGenerated, withoutAttribution } from "./attribution.ts";
+import { applyEditedLines } from "./edited-lines.ts";
 import { planMove } from "./move.ts";
 import { type Lint, lintOverlay, listOverlay, type Overlay, searchOverlay } from "./overlay.ts";
+import { addSourceHashes, sourceHasher } from "./source-hashes.ts";
 
 export interface DraftOptions {
   /**
-   * `read`: no writes. `write`: a worker's. `proposal`: a worker's, but a person will review it, so it may also
-   * change other shelves' concepts. `caller`: an exact correction, which may also touch an inbox note.
+   * Who edits. `read`: nobody. `write`: a worker. `caller`: an agent, with an exact correction. `proposal`: a worker
+   * whose edits a person will review. `person`: a person. Only the last two may change playbooks and books.
    */
-  access: "read" | "write" | "proposal" | "caller";
-  /** The inbox notes that this run has claimed, and so may delete. */
+  access: "read" | "write" | "caller" | "proposal" | "person";
+  /** The inbox notes that a worker's run has claimed. Its tools may delete these and no others. */
   notes?: string[];
 }
+
+/** How much of a concept the draft's author has been shown. */
+export type ReadExtent = "part" | "whole";
 
 /** The parts of a patch, applied in this order. */
 export interface Patch {
@@ -39,36 +46,55 @@ export interface Patch {
   append?: string;
 }
 
-/** A change being built, which its author sees laid over the live bundle. No live byte changes. */
+/**
+ * A change being built. Its author reads the live bundle with the draft's edits laid over it. Nothing is written until
+ * the result of `close` is committed.
+ */
 export class Draft {
   /** Every path that its author has been shown anything of. */
   readonly seen = new Set<string>();
+  /** What the author should be told along with the result, such as that a secret was redacted. */
+  readonly warnings = new Set<string>();
   private readonly overlay: Overlay = new Map();
   /** Each file as its author first read it, which is what the change will be checked against. */
-  private readonly bases = new Map<string, Concept | null>();
-  private readonly reading = new Map<string, "part" | "whole">();
-  /** Files whose meaning changed, and why. The others only had links moved. */
+  private readonly originals = new Map<string, Concept | null>();
+  private readonly extentsRead = new Map<string, ReadExtent>();
+  /** The line for `log.md` of each edited file. A file in which only links were updated has none. */
   private readonly summaries = new Map<string, string>();
   private readonly movedFrom = new Map<string, string>();
-  private readonly rewritten = new Set<string>();
+  /** The files in which `close` sets `generated`. */
+  private readonly toStamp = new Set<string>();
 
   constructor(
     readonly kb: KnowledgeBase,
-    private readonly options: DraftOptions,
+    readonly options: DraftOptions,
   ) {}
 
   /** A concept as the draft has it, or null. This does not count as its author having read it. */
   peek(input: string): Concept | null {
     const path = locateConcept(this.kb.root, input);
-    const drafted = this.overlay.has(path) ? this.overlay.get(path) : this.bases.get(path);
+    const drafted = this.overlay.has(path) ? this.overlay.get(path) : this.originals.get(path);
     return drafted === undefined ? this.kb.read(path) : drafted;
   }
 
-  /** Notes that the author has been shown some or all of a concept. Nothing is overwritten unread. */
-  markRead(concept: Concept, extent: "part" | "whole"): void {
+  /** Records that the author has been shown some or all of this version of a concept. Later edits start from it. */
+  markRead(concept: Concept, extent: ReadExtent): void {
     this.seen.add(concept.path);
-    if (!this.bases.has(concept.path)) this.bases.set(concept.path, concept);
-    if (this.reading.get(concept.path) !== "whole") this.reading.set(concept.path, extent);
+    if (!this.originals.has(concept.path)) this.originals.set(concept.path, concept);
+    if (this.extentsRead.get(concept.path) !== "whole") this.extentsRead.set(concept.path, extent);
+  }
+
+  /** How much of the concept at a located path the author has been shown, or has written. */
+  extentRead(path: string): ReadExtent | undefined {
+    return this.extentsRead.get(path);
+  }
+
+  /** Starts from the version of a concept with this `hash`. Throws `ConflictError` when the file has changed since. */
+  readVersion(input: string, hash: string): Concept {
+    const concept = this.peek(input);
+    if (concept?.hash !== hash) throw new ConflictError([concept?.path ?? input]);
+    this.markRead(concept, "whole");
+    return concept;
   }
 
   async search(query: SearchQuery): Promise<ConceptHit[]> {
@@ -88,15 +114,15 @@ export class Draft {
   /** The concepts that the draft has created or changed. */
   get written(): Concept[] {
     const concepts = [...this.overlay.values()].filter((concept) => concept !== null);
-    return concepts.filter(({ path, bytes }) => !sameBytes(bytes, this.bases.get(path)?.bytes ?? null));
+    return concepts.filter(({ path, bytes }) => !sameBytes(bytes, this.originals.get(path)?.bytes ?? null));
   }
 
   /** The paths that the draft deletes. */
   get deleted(): string[] {
-    return [...this.overlay].flatMap(([path, concept]) => (concept === null && this.bases.get(path) ? [path] : []));
+    return [...this.overlay].flatMap(([path, concept]) => (concept === null && this.originals.get(path) ? [path] : []));
   }
 
-  /** Creates a concept, or rewrites one that has been read. Frontmatter that is not named stays. */
+  /** Creates a concept, or replaces the body of one that exists. Frontmatter that is not named stays. */
   write(input: string, frontmatter: Fields, body: string, summary: string): string {
     const path = locateConcept(this.kb.root, input);
     if (this.peek(path)) return this.patch(path, { frontmatter, body }, summary);
@@ -104,14 +130,12 @@ export class Draft {
     if (isReserved(path.toLowerCase()))
       throw new UserError(`${path} is too like index.md or log.md. Choose another name.`);
     const fields = Object.entries(withoutAttribution(frontmatter)).filter(([, value]) => value !== null);
-    this.put(path, null, encode(printConcept(Object.fromEntries(fields), body)), summary);
+    this.checkAndStage(path, null, encode(printConcept(Object.fromEntries(fields), body)), summary);
     return path;
   }
 
   patch(input: string, { frontmatter, body, section, text, append }: Patch, summary: string): string {
     const old = this.existing(input);
-    if (body !== undefined) this.checkRead(old, "whole");
-    else if (frontmatter || section) this.checkRead(old, "part");
     const bytes = editBytes(old.bytes, (original) => {
       let edited = frontmatter ? patchFrontmatter(original, withoutAttribution(frontmatter)) : original;
       if (body !== undefined) edited = replaceBody(edited, body);
@@ -119,15 +143,58 @@ export class Draft {
       if (text) edited = replaceText(edited, text.old, text.new);
       return append === undefined ? edited : appendText(edited, append);
     });
-    this.put(old.path, old, bytes, summary);
+    this.checkAndStage(old.path, old, bytes, summary);
     return old.path;
+  }
+
+  /**
+   * Replaces a concept's whole text with what a person saved in an editor. Lines that they left alone keep their bytes,
+   * and secrets in the others are redacted. `generated` will name them, unless they edited that field themselves.
+   */
+  saveEditorText(input: string, text: string, summary: string): void {
+    const old = this.existing(input);
+    this.checkIsPerson();
+    if (withEol(text) === withEol(old.text)) throw new UserError("Nothing was changed, so there is nothing to save.");
+    const before = readFrontmatter(old.text);
+    const after = readFrontmatter(text);
+    if (after.error && !before.error) {
+      const { line, message } = after.error;
+      throw new UserError(`The frontmatter cannot be read (line ${line}: ${message}). Correct it.`);
+    }
+    const bytes = editBytes(old.bytes, (stored) =>
+      applyEditedLines(stored, readText(old.bytes), text.toWellFormed(), (typed) => this.redact(typed)),
+    );
+    this.stage(old.path, old, toConcept(old.path, bytes));
+    this.addSummary(old.path, summary);
+    if (!after.error && Bun.deepEquals(before.fields.generated, after.fields.generated)) this.toStamp.add(old.path);
+  }
+
+  /** Records a person's review in `verified`. It replaces their earlier review, and other people's stay. */
+  verify(input: string, reviewer: string): void {
+    const old = this.existing(input);
+    this.checkIsPerson();
+    const at = reviewTime(old, this.kb.now());
+    const others = listOf(old.frontmatter.verified).filter((review) => (review as Fields | null)?.by !== reviewer);
+    const verified = [...others, { by: reviewer, at }];
+    const bytes = editBytes(old.bytes, (text) => patchFrontmatter(text, { verified }));
+    this.stage(old.path, old, toConcept(old.path, bytes));
+    this.addSummary(old.path, `Verified by ${reviewer}`);
+    if (old.changedAt && old.changedAt > at) {
+      this.warnings.add(`The review does not count yet: the concept says that it changed later, at ${old.changedAt}.`);
+    }
+  }
+
+  /** Typed text without its secrets. Adds a warning when there were any. */
+  redact(typed: string): string {
+    const { text } = redact(typed);
+    if (text !== typed) this.warnings.add("Something that looked like a secret was redacted.");
+    return text;
   }
 
   delete(input: string, summary: string): string {
     const old = this.existing(input);
-    this.checkAccess(old, this.options.notes?.includes(old.path));
-    this.checkRead(old, "whole");
-    this.overlay.set(old.path, null);
+    this.checkAccess(old);
+    this.stage(old.path, old, null);
     if (!isInbox(old.path)) this.summaries.set(old.path, summary);
     return old.path;
   }
@@ -144,9 +211,9 @@ export class Draft {
       if (concept === old) this.stage(to, null, toConcept(to, bytes));
       this.stage(concept.path, concept, concept === old ? null : toConcept(concept.path, bytes));
     }
-    const reading = this.reading.get(old.path);
-    if (reading) this.reading.set(to, reading);
-    if (this.rewritten.delete(old.path)) this.rewritten.add(to);
+    const extent = this.extentsRead.get(old.path);
+    if (extent) this.extentsRead.set(to, extent);
+    if (this.toStamp.delete(old.path)) this.toStamp.add(to);
     this.movedFrom.set(to, this.movedFrom.get(old.path) ?? old.path);
     this.summaries.delete(old.path);
     this.summaries.set(to, `${summary} (moved from \`${old.path}\`)`);
@@ -155,26 +222,21 @@ export class Draft {
 
   /** The finished change. `generated` and source hashes are stamped now, so that what is reviewed is what lands. */
   async close(actor: string, summary: string): Promise<Change> {
-    // A worker may cite a local file only where a caller has: a hash would otherwise tell it about any file.
-    const cited = new Set(await this.kb.withIndex((index) => index.citations().map(({ resource }) => resource)));
-    const hashOf = (resource: string, from: string): string | undefined => {
-      if (resource.startsWith("file:")) return cited.has(resource) ? this.kb.sources.hash(resource) : undefined;
-      const { paths = [], heading } = conceptResource(resource, from) ?? {};
-      if (paths.some((path) => path === from || isInbox(path))) return undefined;
-      const drafted = paths.map((path) => this.overlay.get(path)).find((concept) => concept !== undefined);
-      if (drafted === undefined) return this.kb.sources.hash(resource, from);
-      return drafted ? hashOfPart(drafted, heading) : undefined;
-    };
-    const edits = [...this.overlay].flatMap(([path, concept]) => {
-      const before = this.bases.get(path)?.bytes ?? null;
+    // A person's `sources` are saved as they typed them.
+    const hashOf = this.options.access === "person" ? undefined : await sourceHasher(this.kb, this.overlay);
+    const edits: Edit[] = [];
+    for (const [path, concept] of this.overlay) {
+      const before = this.originals.get(path)?.bytes ?? null;
       let after = concept?.bytes ?? null;
-      if (sameBytes(before, after)) return [];
-      if (after && this.rewritten.has(path)) {
-        const stamp = (text: string): string => stampSources(text, (resource) => hashOf(resource, path));
-        after = editBytes(after, (text) => stampGenerated(stamp(text), actor, this.kb.now()));
+      if (sameBytes(before, after)) continue;
+      if (after && this.toStamp.has(path)) {
+        after = editBytes(after, (text) => {
+          const hashed = hashOf ? addSourceHashes(text, path, hashOf) : text;
+          return stampGenerated(hashed, actor, this.kb.now());
+        });
       }
-      return [{ path, before, after, summary: this.summaries.get(path), movedFrom: this.movedFrom.get(path) }];
-    });
+      edits.push({ path, before, after, summary: this.summaries.get(path), movedFrom: this.movedFrom.get(path) });
+    }
     return { actor, summary, edits };
   }
 
@@ -184,46 +246,46 @@ export class Draft {
     return concept;
   }
 
-  private put(path: string, old: Concept | null, bytes: Uint8Array, summary: string): void {
+  /** Stages new bytes for a concept, unless they forge its attribution or break frontmatter that was valid. */
+  private checkAndStage(path: string, old: Concept | null, bytes: Uint8Array, summary: string): void {
     checkSize(path, bytes.length);
     const concept = toConcept(path, bytes);
     if (old) this.checkAccess(old);
     this.checkAccess(concept);
     checkAttribution(old?.frontmatter ?? {}, concept.frontmatter);
-    const [error] = concept.problems.filter(({ severity }) => severity === "error");
+    const error = concept.problems.find(({ severity }) => severity === "error");
     if (error && !old?.problems.some(({ severity }) => severity === "error")) throw new UserError(error.message);
     if (!old && statOf(this.kb.root + path)?.isFile() === false) throw new UserError(`${path} is not a file.`);
     if (old && sameBytes(old.bytes, bytes)) return;
-    // What cannot be stamped is refused now, while its author can still do something about it.
+    // Throws if `close` would be unable to stamp this text, while the author can still correct it.
     stampGenerated(concept.text, "librarian", this.kb.now());
     this.stage(path, old, concept);
-    if (!old) this.reading.set(path, "whole");
-    this.rewritten.add(path);
+    if (!old) this.extentsRead.set(path, "whole");
+    this.toStamp.add(path);
+    this.addSummary(path, summary);
+  }
+
+  private addSummary(path: string, summary: string): void {
     const earlier = this.summaries.get(path);
     this.summaries.set(path, earlier && earlier !== summary ? `${earlier}; ${summary}` : summary);
   }
 
   private stage(path: string, old: Concept | null, concept: Concept | null): void {
-    if (!this.bases.has(path)) this.bases.set(path, old);
+    if (!this.originals.has(path)) this.originals.set(path, old);
     this.overlay.set(path, concept);
     this.seen.add(path);
   }
 
-  private checkAccess({ path, types }: Pick<Concept, "path" | "types">, claimed = false): void {
+  private checkAccess({ path, types }: Pick<Concept, "path" | "types">): void {
     const { access } = this.options;
     if (access === "read") throw new UserError("This run is read-only. Answer from what you can read.");
-    if (isInbox(path) && !claimed && access !== "caller") {
-      throw new UserError(`${path} is in the inbox, which holds callers' own words. Write concepts in another folder.`);
-    }
-    if (isPlaybookOrBook(types) && access !== "proposal") {
+    if (isPlaybookOrBook(types) && access !== "proposal" && access !== "person") {
       throw new UserError(`${path} is of type ${types[0]}, which the librarian_* tools keep. Link to it instead.`);
     }
   }
 
-  private checkRead({ path }: Concept, needed: "part" | "whole"): void {
-    const reading = this.reading.get(path);
-    if (reading === "whole" || reading === needed) return;
-    const what = reading ? "you have read only part of it" : "you have not read it";
-    throw new UserError(`${path} exists and ${what}. Read it with read_concept, then make your edit.`, "conflict");
+  /** Guards the edits that can change `verified` and `generated`. */
+  private checkIsPerson(): void {
+    if (this.options.access !== "person") throw new Error("Only a person's draft may make this edit.");
   }
 }

@@ -4,7 +4,7 @@ import { namesIn } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
 import { z } from "zod";
 import { actionOf } from "../changes/history.ts";
-import { isText, loadRow, printRows, readHead, readRows } from "../changes/rows.ts";
+import { isText, loadRow, printRows, readHead, readRows } from "../large-json.ts";
 import { STATE, statOf } from "../paths.ts";
 import type { Edit } from "../types.ts";
 import { PROPOSAL_STATUSES, type Proposal, type ProposalEdit, type ProposalHeader } from "./types.ts";
@@ -13,7 +13,7 @@ export const PROPOSALS = `${STATE}/dream-proposals`;
 const VERSION = 1;
 const ID = /^[A-Za-z0-9-]{1,100}$/;
 
-const nullable = z.string().nullable().default(null);
+const textOrNull = z.string().nullable().default(null);
 const editSchema = z.preprocess(
   loadRow,
   z.object({
@@ -22,12 +22,12 @@ const editSchema = z.preprocess(
     encoding: z.literal("base64").optional(),
     summary: z.string().optional(),
     movedFrom: z.string().optional(),
-    before: nullable,
-    after: nullable,
-    applied: nullable,
-    beforeHash: nullable,
-    afterHash: nullable,
-    appliedHash: nullable,
+    before: textOrNull,
+    after: textOrNull,
+    applied: textOrNull,
+    beforeHash: textOrNull,
+    afterHash: textOrNull,
+    appliedHash: textOrNull,
   }),
 );
 /** Our own fields are optional, so that the proposals of other programs that use this format open too. */
@@ -72,7 +72,9 @@ export function printProposal({ id, status, edits, indexes, ...rest }: Proposal)
 export function loadProposal(root: string, id: string): Proposal & { damaged?: true } {
   return withFile(root, id, (descriptor) => {
     try {
-      const stored = proposalSchema.parse(current(id, readRows(descriptor)));
+      const json = readRows(descriptor);
+      checkVersion(id, json);
+      const stored = proposalSchema.parse(json);
       return { id, ...stored, paths: stored.edits.map(({ path }) => path) };
     } catch (cause) {
       if (!(cause instanceof SyntaxError || cause instanceof z.ZodError)) throw cause;
@@ -95,7 +97,7 @@ export function headerOf({ edits, indexes, damaged, ...header }: Proposal & { da
   return header;
 }
 
-export function storedEdit(edit: Edit): ProposalEdit {
+export function toProposalEdit(edit: Edit): ProposalEdit {
   const { path, summary, movedFrom, before, after } = edit;
   const encoding = isText(before) && isText(after) ? undefined : "base64";
   const print = (bytes: Uint8Array | null): string | null => bytes && Buffer.from(bytes).toString(encoding);
@@ -114,6 +116,11 @@ export function storedEdit(edit: Edit): ProposalEdit {
   };
 }
 
+/** A stored edit as bytes, from `before` to the version that was proposed (`after`) or written (`applied`). */
+export function toEdit(edit: ProposalEdit, version: "after" | "applied"): Edit {
+  return { path: edit.path, before: bytesOf(edit, "before"), after: bytesOf(edit, version), movedFrom: edit.movedFrom };
+}
+
 /** The bytes of one version of a stored edit. */
 export function bytesOf(edit: ProposalEdit, version: "before" | "after" | "applied"): Uint8Array | null {
   const text = edit[version];
@@ -128,11 +135,10 @@ export function digestOf(edits: ProposalEdit[]): string {
   return sha256(JSON.stringify(edits.map((edit) => [edit.path, edit.beforeHash, edit.afterHash])));
 }
 
-function current(id: string, stored: unknown): unknown {
+function checkVersion(id: string, stored: unknown): void {
   if (Number((stored as { version?: unknown } | null)?.version) > VERSION) {
     throw new UserError(`Proposal ${id} was written by a later Librarian. Update this one to open it.`, "conflict");
   }
-  return stored;
 }
 
 function withFile<T>(root: string, id: string, read: (descriptor: number) => T): T {

@@ -2,12 +2,24 @@ import { renameSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
 import { clip, oneLine } from "@librarian/base/text";
+import { conceptEditsOf } from "../changes/concept-edits.ts";
+import { appliesExactly } from "../changes/disk-check.ts";
 import { actionOf } from "../changes/history.ts";
-import { derivedEdits } from "../changes/index-and-log-edits.ts";
+import { indexEdits } from "../changes/index-edits.ts";
+import { invert } from "../changes/invert.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { isReserved, locate, normalizePath, statOf } from "../paths.ts";
+import { isReserved, normalizePath } from "../paths.ts";
 import { type Change, ConflictError, type Edit } from "../types.ts";
-import { bytesOf, digestOf, hashOf, loadProposal, printProposal, proposalPath, storedEdit } from "./file.ts";
+import {
+  bytesOf,
+  digestOf,
+  hashOf,
+  loadProposal,
+  printProposal,
+  proposalPath,
+  toEdit,
+  toProposalEdit,
+} from "./file.ts";
 import { saveProposal } from "./store.ts";
 import type { Proposal, ProposalEdit, ProposalStatus } from "./types.ts";
 
@@ -16,21 +28,24 @@ export type Resolved = Proposal & { warnings: string[] };
 
 /**
  * Applies a pending proposal, byte for byte and in one transaction with its own record. One that was altered in
- * storage becomes `failed`, and one whose files have moved on becomes `conflicted`. `reviewed` is the `digest` of
+ * storage becomes `failed`, and one whose files have changed since becomes `conflicted`. `reviewed` is the `digest` of
  * what the person was shown.
  */
 export function approveProposal(kb: KnowledgeBase, id: string, actor: string, reviewed?: string): Promise<Resolved> {
   return kb.locked(async (commit) => {
-    const proposal = inState(kb, id, "pending", "applied");
-    const end = (status: ProposalStatus, error: string): UserError => {
-      saveProposal(kb.root, { ...advanced(kb, proposal, status), error });
+    const proposal = loadWithStatus(kb, id, "pending", "applied");
+    const closeAs = (status: ProposalStatus, error: string): UserError => {
+      saveProposal(kb.root, { ...withStatus(kb, proposal, status), error });
       return new UserError(`Proposal ${id} was not applied. ${error}`, "conflict");
     };
     const conflict = (paths: string[]): UserError =>
-      end("conflicted", `${named(paths)} changed after it was made. Make a new proposal from the current files.`);
+      closeAs(
+        "conflicted",
+        `${listPaths(paths)} changed after it was made. Make a new proposal from the current files.`,
+      );
 
-    const flaw = flawOf(proposal, reviewed);
-    if (flaw) throw end("failed", `It was altered after it was made: ${flaw}. Make a new proposal.`);
+    const alteration = findAlteration(proposal, reviewed);
+    if (alteration) throw closeAs("failed", `It was altered after it was made: ${alteration}. Make a new proposal.`);
     const moved = movedPaths(kb.root, proposal);
     if (moved.length > 0) throw conflict(moved);
 
@@ -39,20 +54,15 @@ export function approveProposal(kb: KnowledgeBase, id: string, actor: string, re
       proposal: id,
       summary: logLine(proposal, proposal.summary),
       edits: proposal.edits.map((edit) => ({
-        path: edit.path,
-        before: bytesOf(edit, "before"),
-        after: bytesOf(edit, "after"),
-        movedFrom: edit.movedFrom,
+        ...toEdit(edit, "after"),
         summary: edit.summary && logLine(proposal, edit.summary),
       })),
     };
-    const applied = advanced(kb, proposal, "applied");
+    const applied = withStatus(kb, proposal, "applied");
     applied.edits = proposal.edits.map((edit) => ({ ...edit, applied: edit.after, appliedHash: edit.afterHash }));
-    applied.indexes = derivedEdits(kb.root, change, applied.updatedAt.slice(0, 10))
-      .filter(({ path }) => path !== "/log.md")
-      .map(storedEdit);
+    applied.indexes = indexEdits(kb.root, conceptEditsOf(change.edits)).edits.map(toProposalEdit);
     try {
-      const { warnings } = await commit(change, { alongside: [recordEdit(kb.root, applied)] });
+      const { warnings } = await commit(change, { alongside: [proposalFileEdit(kb.root, applied)] });
       return { ...applied, warnings };
     } catch (error) {
       throw error instanceof ConflictError ? conflict(error.paths) : error;
@@ -62,7 +72,7 @@ export function approveProposal(kb: KnowledgeBase, id: string, actor: string, re
 
 export function rejectProposal(kb: KnowledgeBase, id: string): Promise<Resolved> {
   return kb.locked(() => {
-    const rejected = advanced(kb, inState(kb, id, "pending", "rejected"), "rejected");
+    const rejected = withStatus(kb, loadWithStatus(kb, id, "pending", "rejected"), "rejected");
     saveProposal(kb.root, rejected);
     return { ...rejected, warnings: [] };
   });
@@ -71,34 +81,35 @@ export function rejectProposal(kb: KnowledgeBase, id: string): Promise<Resolved>
 /** Restores the bytes from before an applied proposal. A refusal leaves it `applied`, to be tried again. */
 export function rollBackProposal(kb: KnowledgeBase, id: string, actor: string): Promise<Resolved> {
   return kb.locked(async (commit) => {
-    const proposal = inState(kb, id, "applied", "rolled back");
+    const proposal = loadWithStatus(kb, id, "applied", "rolled back");
     const refusal = (cause: string): UserError =>
       new UserError(`Proposal ${id} was not rolled back. ${cause}`, "conflict");
-    const flaw = flawOf(proposal);
-    if (flaw) throw refusal(`It was altered after it was applied: ${flaw}.`);
+    const alteration = findAlteration(proposal);
+    if (alteration) throw refusal(`It was altered after it was applied: ${alteration}.`);
     const moved = movedPaths(kb.root, proposal);
-    if (moved.length > 0) throw refusal(`${named(moved)} changed after it was applied. Undo the later change first.`);
+    if (moved.length > 0)
+      throw refusal(`${listPaths(moved)} changed after it was applied. Undo the later change first.`);
 
-    const rolledBack = advanced(kb, proposal, "rolled_back");
+    const rolledBack = withStatus(kb, proposal, "rolled_back");
     const { warnings } = await commit(
       {
         actor,
         proposal: id,
         summary: logLine(proposal, `Roll back: ${proposal.summary}`),
-        edits: proposal.edits.map((edit) => inverse(edit, "applied")),
+        edits: rollbackEdits(proposal),
       },
-      { alongside: [...restoredIndexes(kb.root, proposal), recordEdit(kb.root, rolledBack)] },
+      { alongside: [...restoredIndexes(kb.root, proposal), proposalFileEdit(kb.root, rolledBack)] },
     );
     return { ...rolledBack, warnings };
   });
 }
 
 /** The files that stand in the way of applying a pending proposal, or of rolling back an applied one. */
-export function movedPaths(root: string, { status, edits }: Proposal): string[] {
+export function movedPaths(root: string, proposal: Proposal): string[] {
+  const { status } = proposal;
   if (status !== "pending" && status !== "applied") return [];
-  return edits
-    .filter((edit) => !holds(root, edit.path, status === "pending" ? edit.beforeHash : edit.appliedHash))
-    .map(({ path }) => path);
+  const edits = status === "pending" ? proposal.edits.map((edit) => toEdit(edit, "after")) : rollbackEdits(proposal);
+  return edits.filter((edit) => !appliesExactly(root, edit)).map(({ path }) => path);
 }
 
 /** Whether a line of `log.md` records a proposal. */
@@ -110,7 +121,8 @@ function logLine({ id }: Proposal, summary: string): string {
   return `${clip(oneLine(summary), 400)} (proposal ${id.slice(0, 22)})`;
 }
 
-function inState(kb: KnowledgeBase, id: string, status: ProposalStatus, verb: string): Proposal {
+/** Loads a proposal, and throws unless it has `status`. A damaged file is set aside, and a `failed` one replaces it. */
+function loadWithStatus(kb: KnowledgeBase, id: string, status: ProposalStatus, verb: string): Proposal {
   const { damaged, ...proposal } = loadProposal(kb.root, id);
   if (damaged) {
     // Its first line may still say "pending", which would hold up every other proposal.
@@ -125,26 +137,26 @@ function inState(kb: KnowledgeBase, id: string, status: ProposalStatus, verb: st
   );
 }
 
-function advanced(kb: KnowledgeBase, proposal: Proposal, status: ProposalStatus): Proposal {
+function withStatus(kb: KnowledgeBase, proposal: Proposal, status: ProposalStatus): Proposal {
   return { ...proposal, status, updatedAt: kb.now().toISOString() };
 }
 
-function recordEdit(root: string, proposal: Proposal): Edit {
+function proposalFileEdit(root: string, proposal: Proposal): Edit {
   const path = proposalPath(proposal.id);
   return { path, before: readBytes(root + path), after: printProposal(proposal) };
 }
 
 /** How a stored proposal disagrees with its own hashes, if it does. */
-function flawOf({ edits, digest }: Proposal, reviewed?: string): string | undefined {
-  const wrong = edits.find((edit) => !isSound(edit) || isReserved(edit.path));
+function findAlteration({ edits, digest }: Proposal, reviewed?: string): string | undefined {
+  const wrong = edits.find((edit) => !matchesHashes(edit) || isReserved(edit.path));
   if (wrong) return `the edit of ${JSON.stringify(clip(wrong.path, 200))} does not match its hashes, or names no file`;
   if (new Set(edits.map(({ path }) => path)).size < edits.length) return "it names a file twice";
   if (digest && digest !== digestOf(edits)) return "its edits do not match its digest";
   return reviewed && reviewed !== digestOf(edits) ? "its edits are not those that were shown" : undefined;
 }
 
-function isSound(edit: ProposalEdit): boolean {
-  const [before, after] = [bytesOf(edit, "before"), bytesOf(edit, "after")];
+function matchesHashes(edit: ProposalEdit): boolean {
+  const { before, after } = toEdit(edit, "after");
   try {
     return (
       normalizePath(edit.path) === edit.path &&
@@ -159,30 +171,17 @@ function isSound(edit: ProposalEdit): boolean {
   }
 }
 
-/** Whether a path still leads to the same place, and that file has this hash. */
-function holds(root: string, path: string, hash: string | null): boolean {
-  try {
-    return (
-      locate(root, path) === path && statOf(root + path)?.isFile() !== false && hashOf(readBytes(root + path)) === hash
-    );
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
-}
-
-function inverse(edit: ProposalEdit, written: "after" | "applied"): Edit {
-  return { path: edit.path, before: bytesOf(edit, written), after: bytesOf(edit, "before") };
+function rollbackEdits({ edits }: Proposal): Edit[] {
+  return invert(edits.map((edit) => toEdit(edit, "applied")));
 }
 
 /** Indexes go back to their old bytes unless one has changed since. Then the commit updates their entries instead. */
 function restoredIndexes(root: string, { indexes = [] }: Proposal): Edit[] {
-  const intact = indexes.every(
-    (edit) => edit.path.endsWith("/index.md") && isSound(edit) && holds(root, edit.path, edit.afterHash),
-  );
-  return intact ? indexes.map((edit) => inverse(edit, "after")) : [];
+  if (!indexes.every((edit) => edit.path.endsWith("/index.md") && matchesHashes(edit))) return [];
+  const inverses = invert(indexes.map((edit) => toEdit(edit, "after")));
+  return inverses.every((edit) => appliesExactly(root, edit)) ? inverses : [];
 }
 
-function named(paths: string[]): string {
+function listPaths(paths: string[]): string {
   return paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "");
 }

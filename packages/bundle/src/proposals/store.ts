@@ -1,12 +1,11 @@
 import { UserError } from "@librarian/base/errors";
-import { namesIn, readBytes, sameBytes, writeAtomically } from "@librarian/base/files";
+import { namesIn, readBytes, writeAtomically } from "@librarian/base/files";
 import { clip, oneLine } from "@librarian/base/text";
+import { checkAgainstDisk } from "../changes/disk-check.ts";
 import { isUnsettled } from "../changes/transaction.ts";
-import { checkSize } from "../concept.ts";
-import { mergeConcept } from "../draft/merge.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { foldersOf, isConceptPath, isReserved, locate, statOf } from "../paths.ts";
-import { ConflictError, type Edit } from "../types.ts";
+import { foldersOf, statOf } from "../paths.ts";
+import type { Edit } from "../types.ts";
 import {
   digestOf,
   loadHeader,
@@ -15,7 +14,7 @@ import {
   printProposal,
   proposalIds,
   proposalPath,
-  storedEdit,
+  toProposalEdit,
 } from "./file.ts";
 import type { Proposal, ProposalHeader } from "./types.ts";
 
@@ -50,11 +49,14 @@ export function refuseIfPending(root: string): void {
 /** Stores edits for a person to review, and changes no live file. Undefined when they would change nothing. */
 export function propose(
   kb: KnowledgeBase,
-  { edits: wanted, reasons = [], ...about }: Plan,
+  { edits: requested, reasons = [], ...about }: Plan,
 ): Promise<Proposal | undefined> {
   return kb.locked(() => {
     refuseIfPending(kb.root);
-    const edits = applicable(kb.root, wanted).map(storedEdit);
+    // Nobody has reviewed the edits yet, so they may be merged with what has changed in the meantime.
+    const checked = checkAgainstDisk(kb.root, requested, { merge: true });
+    checkFolders(kb.root, checked);
+    const edits = checked.sort((a, b) => (a.path < b.path ? -1 : 1)).map(toProposalEdit);
     if (edits.length === 0) return undefined;
     const at = kb.now().toISOString();
     const proposal: Proposal = {
@@ -75,12 +77,12 @@ export function propose(
 
 /** Every proposal, newest first. */
 export async function listProposals(kb: KnowledgeBase): Promise<ProposalHeader[]> {
-  await settled(kb);
+  await waitForCommit(kb);
   return [...storedHeaders(kb.root)];
 }
 
 export async function readProposal(kb: KnowledgeBase, id: string): Promise<Proposal> {
-  await settled(kb);
+  await waitForCommit(kb);
   const { damaged: _, ...proposal } = loadProposal(kb.root, id);
   return proposal;
 }
@@ -130,8 +132,8 @@ function* storedHeaders(root: string): Generator<ProposalHeader> {
   }
 }
 
-/** Mid-commit, or after a kill, a proposal's file may say what is about to be taken back. */
-async function settled(kb: KnowledgeBase): Promise<void> {
+/** Waits for a commit under way, or recovers an interrupted one. Until then a stored status may still be rolled back. */
+async function waitForCommit(kb: KnowledgeBase): Promise<void> {
   if (isUnsettled(kb.root)) await kb.locked(() => {});
 }
 
@@ -141,32 +143,13 @@ function nextId(kb: KnowledgeBase): string {
   return `${Math.max(kb.now().getTime(), newest + 1)}-${crypto.randomUUID()}`;
 }
 
-/** The edits by path, as they apply now. Nobody has reviewed them yet, so a file that has moved on may be merged. */
-function applicable(root: string, wanted: Edit[]): Edit[] {
-  const edits = new Map<string, Edit>();
-  for (const edit of wanted) {
-    const path = locate(root, edit.path);
-    if (isReserved(path)) throw new UserError(`Librarian keeps ${path} itself. Leave it out.`);
-    if (edits.has(path)) throw new UserError(`${path} is named twice. Give each file once.`);
-    if (statOf(root + path)?.isFile() === false)
-      throw new UserError(`${path} is a folder. Move it, or rename the file.`);
-    if (edit.after && isConceptPath(path)) checkSize(path, edit.after.length);
-    edits.set(path, { ...edit, path, ...rebased(edit, readBytes(root + path)) });
-  }
-  const created = [...edits.values()].filter(({ after }) => after).flatMap(({ path }) => foldersOf(path));
-  for (const folder of new Set(created)) {
-    if (edits.has(folder) || statOf(root + folder)?.isFile()) {
+/** Refuses edits that need a folder where there is a file. A commit would find that out only after the review. */
+function checkFolders(root: string, edits: Edit[]): void {
+  const paths = new Set(edits.map(({ path }) => path));
+  const folders = new Set(edits.filter(({ after }) => after).flatMap(({ path }) => foldersOf(path)));
+  for (const folder of folders) {
+    if (paths.has(folder) || statOf(root + folder)?.isFile()) {
       throw new UserError(`${folder} would be both a file and a folder. Rename one of them.`);
     }
   }
-  return [...edits.values()]
-    .filter(({ before, after }) => !sameBytes(before, after))
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
-}
-
-function rebased(edit: Edit, before: Uint8Array | null): Pick<Edit, "before" | "after"> {
-  if (sameBytes(before, edit.before) || sameBytes(before, edit.after)) return { before, after: edit.after };
-  const after = edit.before && edit.after && before && mergeConcept(edit.before, edit.after, before);
-  if (!after) throw new ConflictError([edit.path]);
-  return { before, after };
 }

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { messageOf, UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
-import { isText, printRows } from "../changes/rows.ts";
 import { checkSize } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
+import { isText, printRows } from "../large-json.ts";
 import { isConceptPath, isHidden, isReserved, normalizePath, statOf } from "../paths.ts";
 
 export const SCHEMA_VERSION = "librarian.bundle.v1";

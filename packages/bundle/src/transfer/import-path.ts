@@ -1,12 +1,12 @@
 import { closeSync, existsSync, openSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { UserError } from "@librarian/base/errors";
-import { readRows } from "../changes/rows.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
+import { readRows } from "../large-json.ts";
+import { fromExport } from "./from-export.ts";
+import { type FolderOptions, fromFolder } from "./from-folder.ts";
+import { fromHermes, HERMES_FILES } from "./from-hermes.ts";
 import { type ImportSource, type Staged, type Strategy, stageImport } from "./import.ts";
-import { fromExport } from "./import-export.ts";
-import { type FolderOptions, fromFolder } from "./import-folder.ts";
-import { fromHermes, HERMES_FILES } from "./import-hermes.ts";
 
 const CHOICES = "Name an export (.json), a Markdown file or folder, or Hermes's memories folder.";
 

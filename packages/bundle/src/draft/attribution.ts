@@ -1,26 +1,22 @@
 import { UserError } from "@librarian/base/errors";
 import { type Fields, findBlock, instant, listOf, patchFrontmatter, readFrontmatter } from "@librarian/okf";
-import { HASH_KEY } from "../sources.ts";
+import type { Concept } from "../types.ts";
 
-/** Sets `generated`. A plain Markdown file stays plain, so that a vault is not converted by being used. */
+/** Sets `generated`. A file with no frontmatter gets none, so that editing a plain vault does not convert it. */
 export function stampGenerated(text: string, actor: string, now: Date): string {
   if (!findBlock(text)) return text;
   const reviews = listOf(fieldOf(readFrontmatter(text).fields, "verified"));
-  // A review in this very second came before this change, and must not seem to cover it.
-  const tied = reviews.some((review) => instant(now) === String((review as Fields | null)?.at).replace(/\.\d+/, ""));
-  return patchFrontmatter(text, { generated: { by: actor, at: instant(new Date(now.getTime() + (tied ? 1000 : 0))) } });
+  const reviewTimes = reviews.map((review) => String((review as Fields | null)?.at).replace(/\.\d+/, ""));
+  // A review in this same second came before this edit. Stamping a second later keeps it from covering the edit.
+  const at = reviewTimes.includes(instant(now)) ? new Date(now.getTime() + 1000) : now;
+  return patchFrontmatter(text, { generated: { by: actor, at: instant(at) } });
 }
 
-/** Records a hash in each `sources` entry that has none, where `hashOf` knows its resource. */
-export function stampSources(text: string, hashOf: (resource: string) => string | undefined): string {
-  let stamped = false;
-  const sources = listOf(readFrontmatter(text).fields.sources).map((source) => {
-    const entry = (typeof source === "string" ? { resource: source } : source) as Fields | null;
-    const hash = typeof entry?.resource === "string" && !entry[HASH_KEY] ? hashOf(entry.resource) : undefined;
-    stamped ||= hash !== undefined;
-    return hash ? { ...entry, [HASH_KEY]: hash } : source;
-  });
-  return stamped ? patchFrontmatter(text, { sources }) : text;
+/** The time to record for a review made `now`. It is not before a stamp that `stampGenerated` set ahead of the clock. */
+export function reviewTime({ changedAt }: Concept, now: Date): string {
+  if (!changedAt) return instant(now);
+  const aheadMs = Date.parse(changedAt) - now.getTime();
+  return aheadMs > 0 && aheadMs <= 2000 ? changedAt : instant(now);
 }
 
 /** Refuses an edit that changes who reviewed a concept or who wrote it. */

@@ -7,8 +7,8 @@ import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { printConcept } from "@librarian/okf";
 import { normalizePath } from "../paths.ts";
+import type { FolderOptions } from "./from-folder.ts";
 import type { ImportSource } from "./import.ts";
-import type { FolderOptions } from "./import-folder.ts";
 
 /** Hermes's own notes, and what it knows of its user. */
 export const HERMES_FILES = ["MEMORY.md", "USER.md"];

@@ -1,20 +1,32 @@
 import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
+import { ConflictError, KnowledgeBase } from "@librarian/bundle";
 import { scratch } from "../../../../test/support/scratch.ts";
-import { KnowledgeBase } from "../knowledge-base.ts";
-import { ConflictError } from "../types.ts";
-import { editConcept, verifyConcept } from "./person.ts";
+import { changeRoutes } from "./changes.ts";
 
 const NOW = "2026-09-01T10:00:00Z";
 const STAMP = `generated: {by: human:you, at: ${NOW}}`;
 
 function open(content) {
   const kb = new KnowledgeBase({ root: scratch({ "a.md": content }), now: () => new Date(NOW) });
-  const act = () => ({ path: "/a.md", hash: kb.read("/a.md").hash, actor: "human:you" });
+  const routes = changeRoutes(kb, "human:you").onError((error) => Promise.reject(error));
+  async function post(route, body) {
+    const headers = { "content-type": "application/json" };
+    const response = await routes.request(`/api/${route}`, { method: "POST", headers, body: JSON.stringify(body) });
+    return response.json();
+  }
+  const version = () => ({ path: "/a.md", hash: kb.read("/a.md").hash });
   /** As in a browser, whose text area has only line feeds. */
   const edit = (from, to, more = {}) =>
-    editConcept(kb, { ...act(), text: kb.read("/a.md").text.replace(/\r\n?/g, "\n").replace(from, to), ...more });
-  return { kb, act, edit, bytes: () => Buffer.from(kb.readFile("/a.md")), [Symbol.asyncDispose]: () => kb.close() };
+    post("concept", { ...version(), raw: kb.read("/a.md").text.replace(/\r\n?/g, "\n").replace(from, to), ...more });
+  return {
+    kb,
+    post,
+    version,
+    edit,
+    bytes: () => Buffer.from(kb.readFile("/a.md")),
+    [Symbol.asyncDispose]: () => kb.close(),
+  };
 }
 
 test("an edit names the person and keeps the other lines of the frontmatter", async () => {
@@ -43,10 +55,10 @@ test.each([
 
 test("an edit or a review of a version that has moved on is refused", async () => {
   await using a = open("Old.\n");
-  const seen = a.act();
+  const seen = a.version();
   writeFileSync(`${a.kb.root}/a.md`, "Another editor's.\n");
-  await expect(editConcept(a.kb, { ...seen, text: "Mine.\n" })).rejects.toThrow(ConflictError);
-  await expect(verifyConcept(a.kb, seen)).rejects.toThrow(ConflictError);
+  await expect(a.post("concept", { ...seen, raw: "Mine.\n" })).rejects.toThrow(ConflictError);
+  await expect(a.post("verify", seen)).rejects.toThrow(ConflictError);
   expect(a.bytes().toString()).toBe("Another editor's.\n");
 });
 
@@ -69,11 +81,11 @@ test("a review lasts until the next edit, even within one second, and leaves oth
   const other = "  - { by: process:drill, at: 2026-01-01T00:00:00Z } # nightly\n";
   await using a = open(`---\ntype: Fact\n${STAMP}\nverified:\n${other}---\nText.\n`);
   const trust = () => a.kb.read("/a.md").trust;
-  await verifyConcept(a.kb, a.act());
+  await a.post("verify", a.version());
   expect(trust()).toBe("human-reviewed");
   await a.edit("Text", "Other text");
   expect(trust()).toBe("unverified");
-  await verifyConcept(a.kb, a.act());
+  await a.post("verify", a.version());
   expect(trust()).toBe("human-reviewed");
   expect(a.bytes().toString()).toContain(other);
   expect(a.kb.read("/a.md").frontmatter.verified).toHaveLength(2);
@@ -81,5 +93,5 @@ test("a review lasts until the next edit, even within one second, and leaves oth
 
 test("a review of a concept that is dated in the future says that it does not count yet", async () => {
   await using a = open("---\ntype: Fact\ntimestamp: 2030-01-01T00:00:00Z\n---\n");
-  expect((await verifyConcept(a.kb, a.act())).warnings[0]).toContain("does not count yet");
+  expect((await a.post("verify", a.version())).warnings[0]).toContain("does not count yet");
 });

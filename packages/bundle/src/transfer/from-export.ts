@@ -1,6 +1,6 @@
 import { UserError } from "@librarian/base/errors";
 import { z } from "zod";
-import { loadRow } from "../changes/rows.ts";
+import { loadRow } from "../large-json.ts";
 import { isConceptPath, isReserved } from "../paths.ts";
 import { SCHEMA_VERSION } from "./export.ts";
 import { type ImportSource, someOf } from "./import.ts";

@@ -1,0 +1,64 @@
+import { posix } from "node:path";
+import { editBytes } from "@librarian/base/encoding";
+import { readBytes, sameBytes } from "@librarian/base/files";
+import { clip, oneLine, plural } from "@librarian/base/text";
+import { addLogEntry, markdownLink, removeLogEntries, toHref } from "@librarian/okf";
+import { isInbox } from "../paths.ts";
+import type { Edit } from "../types.ts";
+import type { ConceptEdit } from "./concept-edits.ts";
+import { textEdit } from "./text-edit.ts";
+
+const LOG = "/log.md";
+/** A line of the log names at most this many concepts. */
+const NAMED_CONCEPTS = 3;
+
+/**
+ * The edit, if any, that records a change in `log.md`. `replacedWording` holds the index entries that a person wrote
+ * and the change replaces. They are logged because history does not keep `index.md`.
+ */
+export function logEdits(
+  root: string,
+  date: string,
+  summary: string,
+  concepts: ConceptEdit[],
+  replacedWording: Map<string, string>,
+): Edit[] {
+  const lines = concepts.flatMap((concept) => (concept.summary ? [logLine([concept], concept.summary)] : []));
+  if (lines.length === 0) lines.push(logLine(concepts, summary));
+  for (const [path, words] of replacedWording) lines.push(`**Update** The index entry of \`${path}\` was: ${words}`);
+  // Each entry is added at the top, so the last line goes in first.
+  const addLines = (log: string): string =>
+    lines.reduceRight((text, line) => addLogEntry(text, { date, text: line }), log);
+  const edit = textEdit(root, LOG, (log) => addLines(log ?? ""));
+  return edit ? [edit] : [];
+}
+
+/** The edit, if any, that removes every entry of `log.md` that names one of the paths. */
+export function forgetInLog(root: string, paths: string[]): Edit[] {
+  const spellings = paths.flatMap((path) => [path, posix.relative("/", path)]);
+  const mentions = spellings.flatMap((path) => [`\`${path}\``, `(${toHref(path)})`]);
+  const mentionsAny = ({ text }: { text: string }): boolean => mentions.some((mention) => text.includes(mention));
+  const before = readBytes(root + LOG);
+  const after = before && editBytes(before, (text) => removeLogEntries(text, mentionsAny));
+  return sameBytes(before, after) ? [] : [{ path: LOG, before, after }];
+}
+
+function logLine(concepts: ConceptEdit[], summary: string): string {
+  const names = concepts.slice(0, NAMED_CONCEPTS).map(mentionOf);
+  if (concepts.length > NAMED_CONCEPTS) names.push(`and ${plural(concepts.length - NAMED_CONCEPTS, "other")}`);
+  const labels = [...new Set(concepts.map(labelOf))];
+  const label = labels.length === 1 ? labels[0] : "Update";
+  const subject = names.length > 0 ? `${names.join(", ")}: ` : "";
+  return `**${label}** ${subject}${clip(oneLine(summary), 500)}`;
+}
+
+function labelOf({ before, after }: ConceptEdit): string {
+  if (!before) return "Creation";
+  if (!after) return "Deletion";
+  return after.status === "deprecated" && before.status !== "deprecated" ? "Deprecation" : "Update";
+}
+
+/** A link to the concept. A deleted concept or an inbox note gets only its path, since a link to it would break. */
+function mentionOf({ path, after }: ConceptEdit): string {
+  return after && !isInbox(path) ? markdownLink(clip(after.title, 200), path) : `\`${path}\``;
+}
