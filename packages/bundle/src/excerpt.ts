@@ -27,14 +27,15 @@ export function printHits(hits: ConceptHit[], query: string, passageChars: numbe
     const heading = hit.heading && hit.heading !== hit.title ? ` > ${clip(hit.heading, 120)}` : "";
     return `${i + 1}. ${hit.path}\n   ${clip(hit.title, 120)}${heading} (${marksOf(hit, hit.stale)})`;
   });
-  const size = Math.max(60, Math.min(passageChars, Math.floor((budget - heads.join("").length) / hits.length) - 8));
+  const charsPerHit = Math.floor((budget - heads.join("").length) / hits.length) - 8;
+  const size = Math.max(60, Math.min(passageChars, charsPerHit));
   return hits.map((hit, i) => `${heads[i]}\n   ${passageOf(hit, query, size)}`.trimEnd()).join("\n");
 }
 
-/** A passage on one line, but for one with code or a table that fits whole: two commands on one line would read as one. */
+/** A hit's passage on one line. Code or a table that fits whole keeps its lines, which carry meaning. */
 function passageOf({ passage, description, type }: ConceptHit, query: string, size: number): string {
   const lines = withEol(passage.trim() || description).split("\n");
-  // A book's page is fenced only so that it stays text.
+  // The fences around a book's page do not mark code, so they are left out.
   const shown = lines.filter((line) => line.trim() && !(type === "Book Text" && /^`{3,}$/.test(line)));
   const block = shown.join("\n   ");
   const keepsLines = block.length <= size && shown.some((line) => /^\s*(?:```|~~~|\|)/.test(line));
@@ -42,7 +43,7 @@ function passageOf({ passage, description, type }: ConceptHit, query: string, si
 }
 
 export interface Excerpt extends Page {
-  /** The page, and after it the way to go on. */
+  /** The page, followed by a hint on how to read the rest. */
   printed: string;
 }
 

@@ -28,7 +28,7 @@ export function* printRows(head: object, lists: Record<string, Iterable<{ path: 
 /** The `head` of a file that `printRows` wrote, or undefined when it is laid out otherwise. */
 export function readHead(descriptor: number): unknown {
   const [first] = linesOf(descriptor);
-  return parsed(`${first?.bytes.toString().replace(/,\n$/, "")}}`);
+  return parseOrUndefined(`${first?.bytes.toString().replace(/,\n$/, "")}}`);
 }
 
 /**
@@ -36,22 +36,25 @@ export function readHead(descriptor: number): unknown {
  * item of a list through `loadRow` while the file is open.
  */
 export function readRows(descriptor: number): unknown {
-  const mark = crypto.randomUUID();
+  // Each row is replaced by `{"<placeholder>": <its number>}`, and what remains is small enough to parse whole.
+  const placeholder = crypto.randomUUID();
   const rows: Row[] = [];
   const rest: string[] = [];
   let size = 0;
   for (const { bytes, start } of linesOf(descriptor)) {
     if (!isUtf8(bytes)) throw new SyntaxError("it is not UTF-8 text");
     const end = bytes.lastIndexOf("}") + 1;
-    if (bytes.subarray(0, ROW_START.length).equals(ROW_START) && parsed(bytes.toString("utf8", 0, end))) {
-      rest.push(`{"${mark}":${rows.push(new Row(descriptor, start, end)) - 1}}${bytes.toString("utf8", end)}`);
+    if (bytes.subarray(0, ROW_START.length).equals(ROW_START) && parseOrUndefined(bytes.toString("utf8", 0, end))) {
+      rest.push(`{"${placeholder}":${rows.length}}${bytes.toString("utf8", end)}`);
+      rows.push(new Row(descriptor, start, end));
     } else {
-      size = checkedSize(size + bytes.length);
+      size += bytes.length;
+      checkPartSize(size);
       rest.push(bytes.toString());
     }
   }
   const text = rest.join("").replace(/^\uFEFF/, "");
-  return rows.length ? JSON.parse(text, (_key, value) => rows[value?.[mark]] ?? value) : JSON.parse(text);
+  return rows.length ? JSON.parse(text, (_key, value) => rows[value?.[placeholder]] ?? value) : JSON.parse(text);
 }
 
 /** An item of a list that `readRows` returned. */
@@ -64,6 +67,7 @@ export function isText(bytes: Uint8Array | null): boolean {
   return bytes === null || (isUtf8(bytes) && !bytes.includes(0));
 }
 
+/** Where a row lies in an open file. */
 class Row {
   constructor(
     private readonly descriptor: number,
@@ -73,7 +77,8 @@ class Row {
 
   load(): unknown {
     const bytes = Buffer.allocUnsafe(this.length);
-    return JSON.parse(bytes.toString("utf8", 0, readSync(this.descriptor, bytes, 0, this.length, this.start)));
+    const length = readSync(this.descriptor, bytes, 0, this.length, this.start);
+    return JSON.parse(bytes.toString("utf8", 0, length));
   }
 }
 
@@ -88,21 +93,23 @@ function* linesOf(descriptor: number): Generator<{ bytes: Buffer; start: number 
     let from = 0;
     for (let end = chunk.indexOf(10) + 1; end > 0; end = chunk.indexOf(10, from) + 1) {
       yield { bytes: Buffer.concat([...parts, chunk.subarray(from, end)]), start };
-      [parts, from, start] = [[], end, position + end];
+      parts = [];
+      from = end;
+      start = position + end;
     }
     parts.push(chunk.subarray(from));
     position += chunk.length;
-    checkedSize(position - start);
+    checkPartSize(position - start);
   }
   yield { bytes: Buffer.concat(parts), start };
 }
 
-function checkedSize(size: number): number {
-  if (size <= MAX_PART_BYTES) return size;
+function checkPartSize(size: number): void {
+  if (size <= MAX_PART_BYTES) return;
   throw new UserError("JSON over 1.5 GiB must keep one file a line, as `librarian export` writes it.");
 }
 
-function parsed(text: string): unknown {
+function parseOrUndefined(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

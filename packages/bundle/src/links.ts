@@ -10,7 +10,7 @@ export type Wanted = Pick<GraphLink, "kind" | "target">;
 const ATTACHMENT =
   /\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|canvas|base|mp[34]|m4a|wav|ogg|flac|webm|mov|mkv|csv|zip)$/i;
 
-/** The key under which a concept and the links that could mean it meet: its file name, folded. */
+/** The file name of a path or a link's target, in lower case and without `.md`. Links are matched to concepts by it. */
 export function nameOf(pathOrName: string): string {
   return fold(pathOrName.slice(pathOrName.lastIndexOf("/") + 1));
 }

@@ -6,32 +6,30 @@ const OVERVIEW = "/.librarian/cache/overview.txt";
 
 /**
  * A few lines on what the bundle holds, for a server's `instructions`. They are needed before the bundle is opened,
- * so they are those that the last process left, or at first the names at the top of the bundle.
+ * so they come from the last saved overview or, if there is none, from the names in the bundle's top folder.
  */
 export function readOverview(root: string): string {
   try {
     return readFileSync(root + OVERVIEW, "utf8").replace(/^.*\n/, "");
   } catch {
     const names = topNames(root);
-    return names.length > 0 ? `The memory holds: ${list(names, 700)}.` : "The memory is empty so far.";
+    return names.length > 0 ? `The memory holds: ${joinWithin(names, 700)}.` : "The memory is empty so far.";
   }
 }
 
-/** Leaves an overview for the next process. A bundle that cannot be written does without. */
+/** Saves an overview for the next process to read. A failure to write it is ignored. */
 export function writeOverview(root: string, index: BundleIndex): void {
   // The first line says which state of the bundle it describes.
   const fingerprint = index.fingerprint();
   if (existsSync(root + OVERVIEW) && readFileSync(root + OVERVIEW, "utf8").startsWith(`${fingerprint}\n`)) return;
-  const [inventory, newest] = [index.inventory(), index.find({}, 12)];
-  const counted = (counter: Record<string, number>): string[] =>
-    Object.entries(counter).flatMap(([name, count]) => (name && name !== "/" ? [`${clip(name, 40)} ${count}`] : []));
+  const inventory = index.inventory();
+  const newestTitles = index.find({}, 12).map(({ title }) => JSON.stringify(clip(title, 60)));
+  const withCounts = (counts: Record<string, number>): string[] =>
+    Object.entries(counts).flatMap(([name, count]) => (name && name !== "/" ? [`${clip(name, 40)} ${count}`] : []));
   const parts = {
-    Folders: list(counted(inventory.folders), 250),
-    Types: list(counted(inventory.types), 170),
-    Newest: list(
-      newest.map(({ title }) => JSON.stringify(clip(title, 60))),
-      400,
-    ),
+    Folders: joinWithin(withCounts(inventory.folders), 250),
+    Types: joinWithin(withCounts(inventory.types), 170),
+    Newest: joinWithin(newestTitles, 400),
   };
   const lines = Object.entries(parts).flatMap(([name, items]) => (items ? [`${name}: ${items}.`] : []));
   try {
@@ -56,7 +54,7 @@ function topNames(root: string): string[] {
 }
 
 /** As many of the items as fit in `bytes`. */
-function list(items: string[], bytes: number): string {
+function joinWithin(items: string[], bytes: number): string {
   let used = 0;
   const shown = items.map(oneLine).filter((item) => {
     used += Buffer.byteLength(item) + 2;

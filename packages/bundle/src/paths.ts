@@ -2,18 +2,17 @@ import { lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
 import { posix } from "node:path";
 import { codeOf, UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
-
 import type { Entry } from "./types.ts";
 
 export const INBOX = "/inbox";
 /** Librarian's own state: the format version, history, proposals and caches. */
 export const STATE = "/.librarian";
 
-/** Types that belong to the playbook and book shelves. */
-const SHELF_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
+/** The types of concept that the playbook and book tools keep. */
+const PLAYBOOK_AND_BOOK_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
 
 export function isPlaybookOrBook(types: string[]): boolean {
-  return types.some((type) => SHELF_TYPES.some((shelf) => shelf.toLowerCase() === type.toLowerCase()));
+  return types.some((type) => PLAYBOOK_AND_BOOK_TYPES.some((other) => other.toLowerCase() === type.toLowerCase()));
 }
 
 export function isInbox(path: string): boolean {
@@ -30,6 +29,7 @@ export function isHidden(name: string): boolean {
   return name.startsWith(".") || name === "node_modules";
 }
 
+/** Whether a path is an `index.md` or a `log.md`, which Librarian writes itself. */
 export function isReserved(path: string): boolean {
   return /\/(?:index|log)\.md$/.test(path);
 }
@@ -48,7 +48,7 @@ export function isConflictPath(path: string): boolean {
   return /\.conflict-[0-9a-z]{6,}\.md$/i.test(path);
 }
 
-/** A folder and those above it, nearest first, ending with "/". */
+/** The folders above a path, nearest first, ending with "/". */
 export function foldersOf(path: string): string[] {
   const folder = posix.dirname(path);
   return folder === "/" ? [folder] : [folder, ...foldersOf(folder)];
@@ -79,7 +79,7 @@ export function locate(root: string, input: string): string {
     path = `${path}/${spellingOnDisk(root + path, name)}`;
     if (statOf(root + path)?.isSymbolicLink()) path = followLink(root, path);
   }
-  // A disk that ignores case has one true spelling.
+  // On a disk that ignores case, the real path gives the case that the name is stored in.
   if (process.platform === "darwin" && statOf(root + path)) path = followLink(root, path);
   return path || "/";
 }

@@ -47,16 +47,16 @@ export function conceptResource(resource: string, from: string): { paths: string
 
 /** Hashes what `sources` entries name. A source is read again only when its file has changed. */
 export class Sources {
-  private readonly known = new Map<string, { signature: string; hash: string | undefined }>();
+  private readonly cached = new Map<string, { signature: string; hash: string | undefined }>();
 
   constructor(private readonly root: string) {}
 
   /** The hash of a concept (`/a.md`), a heading (`/a.md#Setup`) or a local file (`file:///etc/x`), if it is there. */
   hash(resource: string, from = "/"): string | undefined {
-    if (resource.startsWith("file:")) return this.remembered(resource, () => fileURLToPath(resource), hashOfFile);
+    if (resource.startsWith("file:")) return this.cachedHash(resource, () => fileURLToPath(resource), hashOfFile);
     const { paths = [], heading } = conceptResource(resource, from) ?? {};
     for (const path of paths) {
-      const hash = this.remembered(
+      const hash = this.cachedHash(
         `${path}#${heading ?? ""}`,
         () => this.root + locateConcept(this.root, path),
         (file) => {
@@ -76,19 +76,19 @@ export class Sources {
     return `its source ${resource} ${current ? "has changed" : "is gone"}`;
   }
 
-  private remembered(key: string, find: () => string, hash: (file: string) => string | undefined): string | undefined {
+  private cachedHash(key: string, find: () => string, hash: (file: string) => string | undefined): string | undefined {
     try {
       const file = find();
       const stat = statSync(file);
       if (!stat.isFile() || stat.size > MAX_FILE_BYTES) return undefined;
       const signature = signatureOf(stat);
-      // Within a tick of the clock a second edit could leave the signature as it is.
-      const settled = Date.now() - stat.ctimeMs > 50;
-      const known = this.known.get(key);
-      if (known?.signature === signature) return known.hash;
-      const fresh = hash(file);
-      if (settled) this.known.set(key, { signature, hash: fresh });
-      return fresh;
+      // A file that has only just changed could change again with the same signature, so its hash is not cached.
+      const isCacheable = Date.now() - stat.ctimeMs > 50;
+      const cached = this.cached.get(key);
+      if (cached?.signature === signature) return cached.hash;
+      const computed = hash(file);
+      if (isCacheable) this.cached.set(key, { signature, hash: computed });
+      return computed;
     } catch {
       return undefined;
     }

@@ -41,10 +41,9 @@ const readConcept = privateTool({
     if (!heading && offset <= read) readTo.set(concept.path, Math.max(read, excerpt.next ?? excerpt.total));
     draft.markRead(concept, (readTo.get(concept.path) ?? 0) >= concept.text.length ? "whole" : "part");
     step.paths = [concept.path];
-    const inbound = (await draft.kb.links(concept.path)).filter(({ from }) => from !== concept.path);
-    const backlinks = inbound.length
-      ? `\nLinked from: ${clip([...new Set(inbound.map(({ from }) => from))].join(", "), 600)}`
-      : "";
+    const links = await draft.kb.links(concept.path);
+    const linkedFrom = [...new Set(links.map(({ from }) => from))].filter((from) => from !== concept.path);
+    const backlinks = linkedFrom.length > 0 ? `\nLinked from: ${clip(linkedFrom.join(", "), 600)}` : "";
     return `${concept.path} (${marksOf(concept, draft.kb.staleness(concept))})${backlinks}\n\n${excerpt.printed}`;
   },
 });
@@ -59,7 +58,8 @@ const listDirectory = privateTool({
     const paths = await draft.list(folder);
     const folders = Map.groupBy(paths, (path) => path.slice(0, path.lastIndexOf("/") + 1));
     const counts = [...folders].map(([name, concepts]) => `${name} ${concepts.length}`);
-    let listing = `${plural(paths.length, "concept")}${counts.length ? `, by folder: ${clip(counts.join(", "), 1500)}` : ""}\n`;
+    const byFolder = counts.length > 0 ? `, by folder: ${clip(counts.join(", "), 1500)}` : "";
+    let listing = `${plural(paths.length, "concept")}${byFolder}\n`;
     let next = offset;
     await draft.kb.withIndex((index) => {
       for (; next < paths.length && listing.length < PAGE_CHARS; next++) {

@@ -32,10 +32,12 @@ export async function servePrivateTools(): Promise<PrivateServer> {
   let queue: Promise<unknown> = Promise.resolve();
 
   async function call(name: string, args: Record<string, unknown> | undefined): Promise<CallToolResult> {
-    const [tool, current] = [TOOLS.find((tool) => tool.name === name), run];
+    const tool = TOOLS.find((tool) => tool.name === name);
+    const current = run; // `detach` may clear `run` while the call is under way.
     if (!tool) return refusal(`There is no tool ${name}. The tools are ${PRIVATE_TOOLS.join(", ")}.`);
     if (!current) return refusal("This run is over.");
-    const [step, started] = [{ summary: typeof args?.path === "string" ? args.path : "", paths: [] }, new Date()];
+    const step = { summary: typeof args?.path === "string" ? args.path : "", paths: [] };
+    const started = new Date();
     const result = await callTool(tool, args, { ...current, step });
     const text = result.content[0]?.type === "text" ? result.content[0].text : "";
     current.onStep({
@@ -67,8 +69,9 @@ export async function servePrivateTools(): Promise<PrivateServer> {
     connection.on("error", () => connection.destroy()).on("close", () => connections.delete(connection));
     serveStdio(createMcpServer, { transport: new StdioServerTransport(connection, connection) });
   });
-  // A socket's path may have about 100 bytes.
-  const folder = mkdtempSync(join(Buffer.byteLength(tmpdir()) < 70 ? tmpdir() : "/tmp", "librarian-"));
+  // A socket's path is limited to about 100 bytes, so a long temporary folder cannot be used.
+  const parent = Buffer.byteLength(tmpdir()) < 70 ? tmpdir() : "/tmp";
+  const folder = mkdtempSync(join(parent, "librarian-"));
   const socket = join(folder, "run.sock");
   await once(listener.listen(socket), "listening");
   return {

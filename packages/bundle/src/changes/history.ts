@@ -35,20 +35,20 @@ export function recordPath(id: string): string {
   return `${CHANGES}/${id}.jsonl`;
 }
 
-/** A record is a header line and then a line an edit, so that listing history reads first lines only. */
+/** A record is a header line and then one line for each edit, so that listing history reads first lines only. */
 export function printRecord({ edits, ...header }: ChangeRecord): Buffer {
   const rows = edits.map(({ path, movedFrom, before, after }) => ({
     path,
     movedFrom,
-    before: store(before),
-    after: store(after),
+    before: toStored(before),
+    after: toStored(after),
   }));
   return Buffer.concat([{ version: 1, ...header }, ...rows].map((row) => Buffer.from(`${JSON.stringify(row)}\n`)));
 }
 
 /** The headers of committed changes, newest first. A damaged record is passed over. */
 export function* headers(root: string): Generator<ChangeHeader> {
-  for (const id of ids(root)) {
+  for (const id of idsNewestFirst(root)) {
     let header: ChangeHeader;
     try {
       header = toHeader(firstLine(root + recordPath(id)));
@@ -69,25 +69,25 @@ export function readRecord(root: string, id: string): ChangeRecord {
   const header = toHeader(lines[0] ?? "");
   const edits = lines.slice(1).map((line) => {
     const { before, after, ...names } = JSON.parse(line) as { path: string; before: Stored; after: Stored };
-    return { ...names, before: load(before), after: load(after) };
+    return { ...names, before: fromStored(before), after: fromStored(after) };
   });
   if (edits.length !== header.files.length) throw new UserError(`The record of change ${id} is cut short.`);
   return { ...header, edits };
 }
 
-/** Drops what is past the retention. `weigh` looks at sizes too, which is worth its cost only after a large change. */
-export function pruneHistory(root: string, now: Date, weigh = false): void {
+/** Deletes records past the limits. `checkSizes` costs a `stat` for each, so set it after a large change. */
+export function pruneHistory(root: string, now: Date, checkSizes = false): void {
   const oldest = now.getTime() - KEPT_DAYS * 86_400_000;
-  let newer = 0;
-  ids(root).forEach((id, rank) => {
+  let newerBytes = 0;
+  idsNewestFirst(root).forEach((id, rank) => {
     const file = root + recordPath(id);
-    if (rank >= KEPT_CHANGES || newer > KEPT_BYTES || Number.parseInt(id.slice(0, 9), 36) < oldest)
-      rmSync(file, { force: true });
-    else if (weigh) newer += statOf(file)?.size ?? 0;
+    const createdAt = Number.parseInt(id.slice(0, 9), 36);
+    if (rank >= KEPT_CHANGES || newerBytes > KEPT_BYTES || createdAt < oldest) rmSync(file, { force: true });
+    else if (checkSizes) newerBytes += statOf(file)?.size ?? 0;
   });
 }
 
-function ids(root: string): string[] {
+function idsNewestFirst(root: string): string[] {
   const names = namesIn(root + CHANGES).map((name) => name.replace(/\.jsonl$/, ""));
   return names
     .filter((id) => ID.test(id))
@@ -114,12 +114,12 @@ function firstLine(file: string): string {
   }
 }
 
-function store(bytes: Uint8Array | null): Stored {
+function toStored(bytes: Uint8Array | null): Stored {
   if (bytes === null) return null;
   return isUtf8(bytes) ? Buffer.from(bytes).toString() : { base64: Buffer.from(bytes).toString("base64") };
 }
 
-function load(stored: Stored): Uint8Array | null {
+function fromStored(stored: Stored): Uint8Array | null {
   if (stored === null) return null;
   return typeof stored === "string" ? Buffer.from(stored) : Buffer.from(stored.base64, "base64");
 }

@@ -25,7 +25,7 @@ export interface IndexEdits {
 /** What a change does to the entries of one `index.md`. */
 interface EntryChanges {
   /** The entries to add, or to keep up to date. */
-  listed: IndexEntry[];
+  listed: (IndexEntry & { rewrite?: boolean })[];
   /** The paths whose entries go. */
   removed: string[];
   /** The entries that go or are rewritten, as Librarian would have worded them before the change. */

@@ -6,14 +6,27 @@ import { conflictPath, foldersOf, normalizePath, STATE, statOf } from "../paths.
 import { ConflictError, type Edit } from "../types.ts";
 
 /**
- * Replacing several files as one. The new versions and links to the old ones are staged, a journal is written,
- * the files are renamed into place, and the journal is removed: that removal is the commit. Whoever finds a
- * journal settles it. The caller holds the bundle's lock throughout.
+ * Several files are replaced as one, in four steps: the new versions and hard links to the old ones are staged, this
+ * journal is written, the files are renamed into place, and the journal is removed. The change is committed once the
+ * journal is gone. A process that finds one must recover first. The caller holds the bundle's lock throughout.
  */
 interface Journal {
   version: 1;
   id: string;
   files: { path: string; before: string | null; after: string | null }[];
+}
+
+/** What can be asked of, and done to, one file of a journal. Versions are checksums, and `null` is absent. */
+interface FileSteps {
+  before: string | null;
+  after: string | null;
+  current(): string | null;
+  /** Whether the file has been replaced, judging by which of its staged files are left. */
+  applied(): boolean;
+  apply(): void;
+  revert(): void;
+  /** Saves a staged version beside the file, as a conflicting copy. */
+  keepBeside(version: "new" | "old"): void;
 }
 
 const STAGE = `${STATE}/commit`;
@@ -28,35 +41,35 @@ export function isUnsettled(root: string): boolean {
 
 /** Applies all the edits, or throws with none applied. */
 export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit[]): void {
-  const files = edits.map(({ path, before, after }) => ({ path, before: digest(before), after: digest(after) }));
+  const files = edits.map(({ path, before, after }) => ({ path, before: checksum(before), after: checksum(after) }));
   const journal: Journal = { version: 1, id, files };
   const steps = stepsOf(root, disk, journal);
   try {
     disk.makeFolder(root + STAGE);
     clearStage(root, disk);
     edits.forEach(({ path, before, after }, i) => {
-      if (after) disk.write(staged(root, i, "new"), after, statOf(root + path)?.mode);
-      if (before && after) disk.keep(root + path, staged(root, i, "old"));
+      if (after) disk.write(stagedFile(root, i, "new"), after, statOf(root + path)?.mode);
+      if (before && after) disk.keep(root + path, stagedFile(root, i, "old"));
     });
     disk.write(`${root + JOURNAL}.new`, JSON.stringify(journal));
     disk.rename(`${root + JOURNAL}.new`, root + JOURNAL);
     disk.syncFolder(root + STAGE);
     edits.forEach(({ path, before }, i) => {
-      // Editors take no lock, so look once more at the last moment.
+      // An editor takes no lock, so the file is checked again just before it is replaced.
       if (!sameBytes(readBytes(root + path), before)) throw new ConflictError([path]);
       steps[i]?.apply();
     });
     syncFolders(root, disk, journal);
     disk.remove(root + JOURNAL);
   } catch (error) {
-    attempt(() => settle(root, disk));
+    ignoreErrors(() => settle(root, disk));
     throw error;
   }
-  attempt(() => tidy(root, disk, journal));
+  ignoreErrors(() => cleanUp(root, disk, journal));
 }
 
 /**
- * Settles an interrupted commit and returns the paths that it may have changed. The change is rolled back, unless a
+ * Recovers an interrupted commit and returns the paths that it may have changed. The change is rolled back, unless a
  * person has since edited a file that it had already replaced: then it is finished. A hand edit is never
  * overwritten; where one is in the way, our version is kept beside it.
  */
@@ -68,9 +81,11 @@ export function settle(root: string, disk: Disk): string[] {
     return [];
   }
   const journal = JSON.parse(stored.toString()) as Journal;
+  // Throws for a journal that names a path outside the bundle.
   for (const { path } of journal.files) normalizePath(path.replace(`${STATE}/`, "/"));
   const steps = stepsOf(root, disk, journal);
-  if (!rollingBack && steps.some((step) => step.applied() && step.current() !== step.after)) {
+  const wasEditedSince = (step: FileSteps): boolean => step.applied() && step.current() !== step.after;
+  if (!rollingBack && steps.some(wasEditedSince)) {
     for (const step of steps.filter((step) => !step.applied())) {
       if (step.current() === step.before) step.apply();
       else step.keepBeside("new");
@@ -85,14 +100,15 @@ export function settle(root: string, disk: Disk): string[] {
   syncFolders(root, disk, journal);
   disk.remove(root + JOURNAL);
   disk.remove(root + ROLLBACK);
-  tidy(root, disk, journal);
+  cleanUp(root, disk, journal);
   return journal.files.flatMap(({ path }) => [path, conflictPath(path, journal.id)]);
 }
 
-/** What can be done to each file of a journal. Whether it was replaced shows in which staged files are left. */
-function stepsOf(root: string, disk: Disk, journal: Journal) {
+function stepsOf(root: string, disk: Disk, journal: Journal): FileSteps[] {
   return journal.files.map(({ path, before, after }, i) => {
-    const [file, fresh, old] = [root + path, staged(root, i, "new"), staged(root, i, "old")];
+    const file = root + path;
+    const stagedNew = stagedFile(root, i, "new");
+    const stagedOld = stagedFile(root, i, "old");
     const moveIn = (from: string, to: string): void => {
       if (!existsSync(from)) return;
       if (!existsSync(dirname(to))) disk.makeFolder(dirname(to));
@@ -101,21 +117,21 @@ function stepsOf(root: string, disk: Disk, journal: Journal) {
     return {
       before,
       after,
-      current: (): string | null => digest(readBytes(file)),
-      applied: (): boolean => (after === null ? existsSync(old) : !existsSync(fresh)),
-      apply: (): void => (after === null ? disk.rename(file, old) : moveIn(fresh, file)),
-      revert: (): void => (before === null ? disk.remove(file) : moveIn(old, file)),
+      current: (): string | null => checksum(readBytes(file)),
+      applied: (): boolean => (after === null ? existsSync(stagedOld) : !existsSync(stagedNew)),
+      apply: (): void => (after === null ? disk.rename(file, stagedOld) : moveIn(stagedNew, file)),
+      revert: (): void => (before === null ? disk.remove(file) : moveIn(stagedOld, file)),
       keepBeside: (version: "new" | "old"): void =>
-        moveIn(version === "new" ? fresh : old, root + conflictPath(path, journal.id)),
+        moveIn(version === "new" ? stagedNew : stagedOld, root + conflictPath(path, journal.id)),
     };
   });
 }
 
-function staged(root: string, index: number, version: "new" | "old"): string {
+function stagedFile(root: string, index: number, version: "new" | "old"): string {
   return `${root}${STAGE}/${index}.${version}`;
 }
 
-function digest(bytes: Uint8Array | null): string | null {
+function checksum(bytes: Uint8Array | null): string | null {
   return bytes && Bun.hash.xxHash64(bytes).toString(16);
 }
 
@@ -126,11 +142,11 @@ function syncFolders(root: string, disk: Disk, journal: Journal): void {
 }
 
 /** Makes the journal's removal durable, then clears the stage and any folder that was left empty. */
-function tidy(root: string, disk: Disk, journal: Journal): void {
+function cleanUp(root: string, disk: Disk, journal: Journal): void {
   disk.syncFolder(root + STAGE);
   clearStage(root, disk);
   for (const { path } of journal.files.filter((file) => !existsSync(root + file.path))) {
-    for (const folder of foldersOf(path).slice(0, -1)) attempt(() => rmdirSync(root + folder));
+    for (const folder of foldersOf(path).slice(0, -1)) ignoreErrors(() => rmdirSync(root + folder));
   }
 }
 
@@ -139,7 +155,7 @@ function clearStage(root: string, disk: Disk): void {
 }
 
 /** Runs a step whose failure leaves only work that the next commit or recovery does again. */
-function attempt(step: () => void): void {
+function ignoreErrors(step: () => void): void {
   try {
     step();
   } catch {}

@@ -19,13 +19,14 @@ export function mergeConcept(base: Uint8Array, ours: Uint8Array, theirs: Uint8Ar
   } catch {
     return undefined;
   }
-  const [a = [], o = [], b = []] = versions;
+  const [ourLines = [], baseLines = [], theirLines = []] = versions;
   if (versions.some((lines) => lines.length > MAX_LINES)) return undefined;
-  const regions = diff3Merge(a, o, b, { excludeFalseConflicts: true });
+  const regions = diff3Merge(ourLines, baseLines, theirLines, { excludeFalseConflicts: true });
   if (regions.some((region) => region.conflict)) return undefined;
   const merged = regions.flatMap((region) => region.ok ?? []).join("");
   // Each side may have added the same key in a different place.
-  if (readFrontmatter(merged).error && !readFrontmatter(b.join("")).error) return undefined;
+  if (readFrontmatter(merged).error && !readFrontmatter(theirLines.join("")).error) return undefined;
+  // If our side changed the encoding, the result has ours. Otherwise it has theirs.
   const reencoded = decode(ours).encoding.charset !== decode(base).encoding.charset;
   return encode(merged, decode(reencoded ? ours : theirs).encoding);
 }

@@ -27,13 +27,14 @@ export async function planMove(view: DraftView, moved: Concept, to: string): Pro
     ...index.citations().flatMap(({ path, resource }) => (resource.startsWith(moved.path) ? [path] : [])),
   ]);
   const others = [...new Set([...referrers, ...overlay.keys()])].flatMap((path) => peek(path) ?? []);
-  const rewrites = [moved, ...others.filter(({ path }) => path !== moved.path && !isInbox(path))]
+  const linking = others.filter(({ path }) => path !== moved.path && !isInbox(path));
+  const rewrites = [moved, ...linking]
     .map((concept) => ({ concept, bytes: editBytes(concept.bytes, (text) => afterMove(text, concept.path, move)) }))
     .filter(({ concept, bytes }) => concept === moved || !sameBytes(concept.bytes, bytes));
   return withCurrentHashes(view, rewrites);
 }
 
-/** A source whose links were only rewritten has not changed, so each hash of it that was current stays current. */
+/** Updates the recorded hashes of sources in which only links changed, so that a move makes no concept look stale. */
 async function withCurrentHashes({ kb, overlay, peek }: DraftView, rewrites: Rewrite[]): Promise<Rewrite[]> {
   const byPath = new Map(rewrites.map((rewrite) => [rewrite.concept.path, rewrite]));
   const sources = new Map(byPath);
@@ -45,12 +46,13 @@ async function withCurrentHashes({ kb, overlay, peek }: DraftView, rewrites: Rew
   for (const concept of [...new Set([...citing, ...overlay.keys()])].flatMap((path) => peek(path) ?? [])) {
     if (isInbox(concept.path) || isPlaybookOrBook(concept.types)) continue;
     for (const { resource, hash } of citationsOf(concept.frontmatter)) {
-      const [source, heading] = [sourceOf(resource, concept.path), conceptResource(resource, concept.path)?.heading];
+      const source = sourceOf(resource, concept.path);
+      const heading = conceptResource(resource, concept.path)?.heading;
       if (!source || hashOfPart(source.concept, heading) !== hash) continue;
-      const fresh = hashOfPart(toConcept(source.concept.path, source.bytes), heading) ?? hash;
-      if (fresh === hash) continue;
+      const newHash = hashOfPart(toConcept(source.concept.path, source.bytes), heading) ?? hash;
+      if (newHash === hash) continue;
       const { bytes, ...rest } = byPath.get(concept.path) ?? { concept, bytes: concept.bytes };
-      byPath.set(concept.path, { ...rest, bytes: editBytes(bytes, (text) => text.replace(hash, fresh)) });
+      byPath.set(concept.path, { ...rest, bytes: editBytes(bytes, (text) => text.replace(hash, newHash)) });
     }
   }
   return [...byPath.values()];

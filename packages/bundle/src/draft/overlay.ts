@@ -12,7 +12,7 @@ export type Overlay = Map<string, Concept | null>;
 
 export type Lint = Pick<Inventory, "problems" | "orphans" | "brokenLinks">;
 
-/** Drafted concepts come first: their scores are not comparable with the bundle's, and they are the work at hand. */
+/** Searches the draft and the bundle. The draft's hits come first, since scores from two indexes cannot be compared. */
 export async function searchOverlay(kb: KnowledgeBase, overlay: Overlay, query: SearchQuery): Promise<ConceptHit[]> {
   const { hits } = await kb.search({ ...query, exclude: [...overlay.keys(), ...(query.exclude ?? [])] });
   const drafted = conceptsOf(overlay).filter((concept) => isSelected(concept, query));
@@ -23,13 +23,13 @@ export async function searchOverlay(kb: KnowledgeBase, overlay: Overlay, query: 
   const found = query.text.trim()
     ? (await index.search({ text: query.text, limit: Math.ceil(query.limit / 2) })).hits
     : drafted.map(({ path, description }) => ({ id: path, heading: "", text: description, offset: 0, score: 0 }));
-  const own = found.map(({ id, text, ...hit }) => ({
+  const draftedHits = found.map(({ id, text, ...hit }) => ({
     ...(overlay.get(id) as Concept),
     ...hit,
     passage: text,
     stale: [],
   }));
-  return [...own, ...hits].slice(0, query.limit);
+  return [...draftedHits, ...hits].slice(0, query.limit);
 }
 
 /** The paths under a folder, sorted. */
@@ -40,7 +40,7 @@ export async function listOverlay(kb: KnowledgeBase, overlay: Overlay, folder: s
   return [...live.filter((path) => !overlay.has(path)), ...drafted.filter((path) => path.startsWith(prefix))].sort();
 }
 
-/** The concepts that have a file name. */
+/** A lookup of the concepts, live or drafted, that have the same file name as a link's target. */
 export async function namesakesIn(kb: KnowledgeBase, overlay: Overlay): Promise<(target: string) => string[]> {
   const drafted = Map.groupBy(conceptsOf(overlay), ({ path }) => nameOf(path));
   return kb.withIndex((index) => (target: string) => [
@@ -51,16 +51,17 @@ export async function namesakesIn(kb: KnowledgeBase, overlay: Overlay): Promise<
 
 /** What would be wrong with the bundle once the draft is in it. */
 export async function lintOverlay(kb: KnowledgeBase, overlay: Overlay): Promise<Lint> {
-  const [inventory, namesakes] = [await kb.inventory(), await namesakesIn(kb, overlay)];
+  const inventory = await kb.inventory();
+  const namesakes = await namesakesIn(kb, overlay);
   const concepts = conceptsOf(overlay);
-  const around = (await Promise.all([...overlay.keys()].map((path) => kb.links(path)))).flat();
+  const linksOfEdited = (await Promise.all([...overlay.keys()].map((path) => kb.links(path)))).flat();
   const drafted = concepts.flatMap(({ path, text, bodyStart }) =>
     linksIn(text, bodyStart).flatMap((link) => {
       const wanted = wantedBy(link, path);
       return wanted ? [{ ...wanted, from: path }] : [];
     }),
   );
-  const live = [...inventory.brokenLinks, ...around].filter(({ from }) => !overlay.has(from));
+  const live = [...inventory.brokenLinks, ...linksOfEdited].filter(({ from }) => !overlay.has(from));
   const links: GraphLink[] = [...drafted, ...live].map((link) => ({
     ...link,
     to: resolveLink(link, link.from, namesakes(link.target)),

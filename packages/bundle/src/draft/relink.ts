@@ -20,23 +20,25 @@ export interface Move {
 
 /** The text of the concept at `path`, with its links and sources as they must be after a move. */
 export function afterMove(text: string, path: string, { from, to, namesakes }: Move): string {
-  const home = path === from ? to : path;
+  const newPath = path === from ? to : path;
   const moved = (other: string): string => (other === from ? to : other);
-  const relinked = retarget(text, path, (link, wanted) => {
-    const meant = wanted && resolveLink(wanted, path, namesakes(wanted.target));
+  const relinked = rewriteTargets(text, path, (link, wanted) => {
+    const resolved = wanted && resolveLink(wanted, path, namesakes(wanted.target));
     const relative = !link.target.startsWith("/") && (link.kind === "markdown" || link.target.startsWith("."));
-    const rivals = (name: string): string[] => [
+    const namesakesAfter = (name: string): string[] => [
       ...namesakes(name).filter((other) => other !== from),
       ...(nameOf(name) === nameOf(to) ? [to] : []),
     ];
-    if (meant === from) return spell(link, home, to, rivals(to));
+    if (resolved === from) return formatTarget(link, newPath, to, namesakesAfter(to));
     // A wiki name means the nearest concept of that name, which may now be another.
-    if (meant && link.kind === "wiki" && !relative) {
-      return resolveLink(link, home, rivals(meant)) === meant ? undefined : spell(link, home, meant, rivals(meant));
+    if (resolved && link.kind === "wiki" && !relative) {
+      return resolveLink(link, newPath, namesakesAfter(resolved)) === resolved
+        ? undefined
+        : formatTarget(link, newPath, resolved, namesakesAfter(resolved));
     }
     // The moved concept's own relative links, to attachments too, now start from another folder.
     if (path !== from || !relative || posix.dirname(from) === posix.dirname(to)) return undefined;
-    return spell(link, home, moved(linkedPath(link.target, path)), []);
+    return formatTarget(link, newPath, moved(linkedPath(link.target, path)), []);
   });
   const sources = listOf(readFrontmatter(relinked).fields.sources);
   const cites = (entry: unknown): boolean => `${(entry as Fields | null)?.resource}#`.startsWith(`${from}#`);
@@ -57,34 +59,36 @@ export function mendLinks(
   namesakes: (target: string) => string[],
   onMend: (from: string, to: string) => void,
 ): string {
-  return retarget(text, path, (link, wanted) => {
+  return rewriteTargets(text, path, (link, wanted) => {
     if (wanted?.kind !== "markdown" || nameOf(wanted.target) === "readme") return undefined;
     const candidates = namesakes(wanted.target);
     const [only] = candidates;
     if (!only || candidates.length > 1 || only === path || resolveLink(wanted, path, candidates)) return undefined;
     onMend(wanted.target, only);
-    return spell(link, path, only, candidates);
+    return formatTarget(link, path, only, candidates);
   });
 }
 
-function retarget(text: string, path: string, choose: (link: Link, wanted?: Wanted) => string | undefined): string {
+function rewriteTargets(
+  text: string,
+  path: string,
+  choose: (link: Link, wanted?: Wanted) => string | undefined,
+): string {
   const links = linksIn(text, findBlock(text)?.bodyStart ?? 0);
   return rewriteLinks(text, links, (link) => choose(link, wantedBy(link, path)));
 }
 
 /** A new target in the style of the link: absolute, relative, or a wiki name that is long enough to be unique. */
-function spell(link: Link, home: string, target: string, namesakes: string[]): string {
+function formatTarget(link: Link, newPath: string, target: string, namesakes: string[]): string {
   if (link.kind === "wiki") {
     const unique = namesakes.filter((other) => nameOf(other) === nameOf(target)).length === 1;
-    const name = (unique && !link.target.includes("/") ? posix.basename(target) : target.slice(1)).replace(
-      /\.md$/i,
-      "",
-    );
-    return unique || resolveLink({ kind: "wiki", target: name }, home, namesakes) === target ? name : `/${name}`;
+    const shortest = unique && !link.target.includes("/") ? posix.basename(target) : target.slice(1);
+    const name = shortest.replace(/\.md$/i, "");
+    return unique || resolveLink({ kind: "wiki", target: name }, newPath, namesakes) === target ? name : `/${name}`;
   }
   if (link.target.startsWith("/")) return target;
-  // The bundle is given folders above it, so that a link which leaves it keeps its way out.
+  // `posix.relative` drops a ".." at the root. Placeholder folders above it keep a link that leaves the bundle intact.
   const above = "/-".repeat(target.split("/").filter((name) => name === "..").length);
-  const relative = posix.relative(above + posix.dirname(home), above + target) || ".";
+  const relative = posix.relative(above + posix.dirname(newPath), above + target) || ".";
   return link.target.startsWith("./") && !relative.startsWith(".") ? `./${relative}` : relative;
 }

@@ -3,7 +3,8 @@ import { z } from "zod";
 import { loadRow } from "../large-json.ts";
 import { isConceptPath, isReserved } from "../paths.ts";
 import { SCHEMA_VERSION } from "./export.ts";
-import { type ImportSource, someOf } from "./import.ts";
+import { describeFiles } from "./files.ts";
+import type { ImportSource } from "./import.ts";
 
 const exportSchema = z.object({
   schemaVersion: z.literal(SCHEMA_VERSION),
@@ -16,9 +17,9 @@ const fileSchema = z.object({ path: z.string(), raw: z.string(), encoding: z.enu
 /** A `librarian.bundle.v1` value, parsed whole or by `readRows`, as a source. */
 export function fromExport(value: unknown, name = "the export"): ImportSource {
   const { concepts, files, skipped } = parse(exportSchema, value, []);
-  const absent = new Set(skipped.map(({ path }) => path));
+  const skippedPaths = new Set(skipped.map(({ path }) => path));
   const wasSkipped = (path: string): boolean =>
-    path !== "" && (absent.has(path) || wasSkipped(path.slice(0, path.lastIndexOf("/"))));
+    path !== "" && (skippedPaths.has(path) || wasSkipped(path.slice(0, path.lastIndexOf("/"))));
   function* read(): Generator<{ path: string; bytes: Uint8Array }> {
     for (const [list, items] of Object.entries({ concepts, files: files ?? [] })) {
       for (const [at, item] of items.entries()) {
@@ -37,9 +38,11 @@ export function fromExport(value: unknown, name = "the export"): ImportSource {
   return {
     name,
     files: read(),
-    // An export that lists no `files` at all says nothing of attachments.
-    covers: (path) => (files !== undefined || isConceptPath(path)) && !wasSkipped(path),
-    notes: absent.size ? [`The export left out ${someOf([...absent])}. Its "skipped" list says why.`] : [],
+    // An export with no `files` list holds concepts only, so it must not delete attachments.
+    mayDelete: (path) => (files !== undefined || isConceptPath(path)) && !wasSkipped(path),
+    notes: skippedPaths.size
+      ? [`The export left out ${describeFiles([...skippedPaths])}. Its "skipped" list says why.`]
+      : [],
   };
 }
 

@@ -6,8 +6,8 @@ import { redact } from "@librarian/base/redact";
 import { linkedPath, readFrontmatter } from "@librarian/okf";
 import { linksIn, nameOf } from "../links.ts";
 import { isConceptPath, isReserved, normalizePath } from "../paths.ts";
-import { filesUnder, readOrSkip } from "./export.ts";
-import { type ImportSource, someOf } from "./import.ts";
+import { describeFiles, listFiles, readOrSkip } from "./files.ts";
+import type { ImportSource } from "./import.ts";
 
 export interface FolderOptions {
   /** The bundle folder to import into. The default is the root. */
@@ -19,47 +19,50 @@ export interface FolderOptions {
 /** A folder's Markdown files, or `only` one of them, and the attachments that they link to or embed. */
 export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOptions, only?: string): ImportSource {
   const prefix = normalizePath(into).replace(/\/$/, "");
-  const { paths, skipped } = only ? { paths: [`/${only}`], skipped: [] } : filesUnder(folder);
+  const { paths, skipped } = only ? { paths: [`/${only}`], skipped: [] } : listFiles(folder);
   const markdown = paths.filter((path) => /\.md$/i.test(path));
   if (markdown.length === 0) throw new UserError(`${folder} holds no Markdown (.md) files. Name another folder.`);
   const index = readText(readBytes(`${folder}/index.md`) ?? new Uint8Array());
-  const isBundle = "okf_version" in readFrontmatter(index).fields || (index.includes("](") && isListing(index));
+  const isBundle = "okf_version" in readFrontmatter(index).fields || (index.includes("](") && isGeneratedIndex(index));
   const notes: string[] = [];
 
   function* read(): Generator<{ path: string; bytes: Uint8Array }> {
-    const linked = new Set<string>();
-    const [renamed, redacted, derived]: [string[], string[], string[]] = [[], [], []];
+    const linkedNames = new Set<string>();
+    const renamed: string[] = [];
+    const redacted: string[] = [];
+    const indexesAndLogs: string[] = [];
     for (const path of markdown) {
       const bytes = readOrSkip(folder, path, skipped);
       if (!bytes) continue;
       const { text, encoding } = decode(bytes);
-      for (const { target } of linksIn(text, 0)) linked.add(nameOf(linkedPath(target, path)));
-      if (isReserved(path) && !only && (isBundle || isListing(text))) {
-        derived.push(path);
+      for (const { target } of linksIn(text, 0)) linkedNames.add(nameOf(linkedPath(target, path)));
+      if (isReserved(path) && !only && (isBundle || isGeneratedIndex(text))) {
+        indexesAndLogs.push(path);
         continue;
       }
       const clean = keepSecrets ? text : redact(text).text;
       if (clean !== text) redacted.push(path);
       if (isReserved(path)) renamed.push(path);
-      yield { path: prefix + unreserved(path), bytes: clean === text ? bytes : encode(clean, encoding) };
+      yield { path: prefix + avoidReservedName(path), bytes: clean === text ? bytes : encode(clean, encoding) };
     }
     const others = Object.groupBy(
       paths.filter((path) => !/\.md$/i.test(path)),
-      (path) => (linked.has(nameOf(path)) ? "attached" : "loose"),
+      (path) => (linkedNames.has(nameOf(path)) ? "attached" : "loose"),
     );
     for (const path of others.attached ?? []) {
       const bytes = readOrSkip(folder, path, skipped);
       if (bytes) yield { path: prefix + path, bytes };
     }
-    if (redacted.length) notes.push(`Secrets were redacted in ${someOf(redacted)}.`);
+    if (redacted.length) notes.push(`Secrets were redacted in ${describeFiles(redacted)}.`);
     if (renamed.length)
-      notes.push(`Librarian keeps index.md and log.md itself, so "-imported" was added to ${someOf(renamed)}.`);
-    if (derived.length) notes.push(`Left out, as Librarian writes its own indexes and log: ${someOf(derived)}.`);
-    if (others.loose) notes.push(`Left out, as no note links to them: ${someOf(others.loose)}.`);
+      notes.push(`Librarian keeps index.md and log.md itself, so "-imported" was added to ${describeFiles(renamed)}.`);
+    if (indexesAndLogs.length)
+      notes.push(`Left out, as Librarian writes its own indexes and log: ${describeFiles(indexesAndLogs)}.`);
+    if (others.loose) notes.push(`Left out, as no note links to them: ${describeFiles(others.loose)}.`);
     notes.push(...skipped.slice(0, 20).map(({ path, reason }) => `Left out ${path}: ${reason}`));
-    if (skipped.length > 20) notes.push(`Also left out: ${someOf(skipped.slice(20).map(({ path }) => path))}.`);
+    if (skipped.length > 20) notes.push(`Also left out: ${describeFiles(skipped.slice(20).map(({ path }) => path))}.`);
   }
-  const covers = (path: string): boolean =>
+  const mayDelete = (path: string): boolean =>
     isConceptPath(path) &&
     path.startsWith(`${prefix}/`) &&
     !skipped.some((left) => `${path}/`.startsWith(`${prefix}${left.path}/`));
@@ -67,15 +70,15 @@ export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOp
     name: only ?? `the folder ${posix.basename(folder)}`,
     files: read(),
     notes,
-    covers: only ? undefined : covers,
+    mayDelete: only ? undefined : mayDelete,
   };
 }
 
 /** An index of nothing but headings and entries, as OKF writes them. */
-function isListing(text: string): boolean {
+function isGeneratedIndex(text: string): boolean {
   return text.split("\n").every((line) => /^(?:\s*$|#{1,6}\s|\s*[-*] \[[^\]]*\]\([^)]*\)\s*(?:$|- ))/.test(line));
 }
 
-function unreserved(path: string): string {
+function avoidReservedName(path: string): string {
   return isReserved(path) ? path.replace(/\.md$/i, "-imported.md") : path;
 }

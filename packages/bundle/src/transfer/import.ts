@@ -9,7 +9,7 @@ import { isConceptPath, isReserved, locate, statOf } from "../paths.ts";
 import { propose, refuseIfPending } from "../proposals/store.ts";
 import type { Proposal } from "../proposals/types.ts";
 import type { Edit } from "../types.ts";
-import { checkFileSize, filesUnder } from "./export.ts";
+import { checkFileSize, describeFiles, listFiles } from "./files.ts";
 
 /** A change is held in memory, so an import larger than this is staged one part at a time. */
 const PART_BYTES = 256 * 2 ** 20;
@@ -17,16 +17,16 @@ const PART_BYTES = 256 * 2 ** 20;
 /** `merge` adds and overwrites. `replace` also deletes what the source lacks. */
 export type Strategy = "merge" | "replace";
 
-/** What an import brings. */
+/** The files to import, and how to treat those that the bundle already has. */
 export interface ImportSource {
-  /** Completes "Import ...". */
+  /** What messages call it, such as "the folder notes". */
   name: string;
   files: Iterable<{ path: string; bytes: Uint8Array }>;
   /** Whether `replace` may delete a live file. Without it the source cannot replace. */
-  covers?: (path: string) => boolean;
+  mayDelete?: (path: string) => boolean;
   /** A file that the bundle already has stays as it is, however it has been edited. */
   addsOnly?: boolean;
-  /** What the reviewer should know. It is read after `files`. */
+  /** What the reviewer should know. Iterating `files` may add to it, so read it afterwards. */
   notes?: string[];
 }
 
@@ -46,41 +46,37 @@ export async function stageImport(
   partBytes = PART_BYTES,
 ): Promise<Staged> {
   refuseIfPending(kb.root);
-  if (strategy === "replace" && !source.covers) {
+  if (strategy === "replace" && !source.mayDelete) {
     throw new UserError(`Only an export or a folder of Markdown can replace the bundle. Merge ${source.name} instead.`);
   }
   const edits: Edit[] = [];
-  let [room, left] = [partBytes, 0];
-  for (const edit of differences(kb.root, source, strategy)) {
-    room -= (edit.before?.length ?? 0) + (edit.after?.length ?? 0);
-    if (room >= 0 || edits.length === 0) edits.push(edit);
-    else left++;
+  let bytes = 0;
+  let postponed = 0;
+  for (const edit of importEdits(kb.root, source, strategy)) {
+    bytes += (edit.before?.length ?? 0) + (edit.after?.length ?? 0);
+    if (bytes <= partBytes || edits.length === 0) edits.push(edit);
+    else postponed++;
   }
   const notes = source.notes ?? [];
+  const reasons = [...missingTypeNotes(edits), ...notes];
+  if (postponed > 0) {
+    reasons.unshift(
+      `This is one part of a large import. Apply it, then import again for ${plural(postponed, "more file")}.`,
+    );
+  }
   const proposal = await propose(kb, {
     kind: "import",
     instruction: `Import ${source.name} (${strategy})`,
-    summary: `Import ${source.name}: ${counter(edits)}`,
-    reasons: [
-      ...(left
-        ? [`This is one part of a large import. Apply it, then import again for ${plural(left, "more file")}.`]
-        : []),
-      ...nonconformant(edits),
-      ...notes,
-    ],
+    summary: `Import ${source.name}: ${countByAction(edits)}`,
+    reasons,
     edits,
   });
   if (proposal) return { ran: true, proposal };
   return { ran: false, reason: [`The bundle already holds everything in ${source.name}.`, ...notes].join(" ") };
 }
 
-/** "3 files: a, b, c", with a few named at most. */
-export function someOf(paths: string[]): string {
-  return `${plural(paths.length, "file")} (${paths.slice(0, 5).join(", ")}${paths.length > 5 ? ", …" : ""})`;
-}
-
 /** Deletions come last, so that no part of an import takes away what a later part was to replace. */
-function* differences(root: string, source: ImportSource, strategy: Strategy): Generator<Edit> {
+function* importEdits(root: string, source: ImportSource, strategy: Strategy): Generator<Edit> {
   const seen = new Set<string>();
   for (const file of source.files) {
     const path = locate(root, file.path);
@@ -94,25 +90,27 @@ function* differences(root: string, source: ImportSource, strategy: Strategy): G
     if (!sameBytes(before, file.bytes)) yield { path, before, after: file.bytes };
   }
   if (strategy === "merge") return;
-  for (const path of filesUnder(root).paths) {
-    if (seen.has(path) || isReserved(path) || !source.covers?.(path)) continue;
+  for (const path of listFiles(root).paths) {
+    if (seen.has(path) || isReserved(path) || !source.mayDelete?.(path)) continue;
     yield { path, before: readBytes(root + path), after: null };
   }
 }
 
-function counter(edits: Edit[]): string {
+function countByAction(edits: Edit[]): string {
   const words = { create: "new", update: "overwritten", delete: "deleted" };
   return [...Map.groupBy(edits, actionOf)]
     .map(([action, some]) => `${plural(some.length, "file")} ${words[action]}`)
     .join(", ");
 }
 
-/** A bundle may hold such files, so an import may too. */
-function nonconformant(edits: Edit[]): string[] {
+/** Tells the reviewer of concepts that are not valid OKF. They are imported all the same. */
+function missingTypeNotes(edits: Edit[]): string[] {
   const paths = edits
     .filter(({ path, after }) => after && isConceptPath(path) && hasErrors(path, after))
     .map(({ path }) => path);
-  return paths.length ? [`No readable \`type\` in ${someOf(paths)}. They are kept as they are, and searchable.`] : [];
+  return paths.length
+    ? [`No readable \`type\` in ${describeFiles(paths)}. They are kept as they are, and searchable.`]
+    : [];
 }
 
 function hasErrors(path: string, bytes: Uint8Array): boolean {
