@@ -13,7 +13,7 @@ import type { Book, BookHit, BookQuery, BookResults, Page } from "./types.ts";
 /** All passages of a result share this many characters, so that 40 hits still fit one answer. */
 const RESULT_CHARS = 16_000;
 const PASSAGE_CHARS = 1000;
-/** The pages that are ranked, among which one that holds the query word for word moves to the front. */
+/** How many passages are fetched. Among their pages, those that hold the query word for word move to the front. */
 const CANDIDATES = 100;
 
 /** A page that the index found, with its best passage. */
@@ -23,27 +23,28 @@ interface Candidate {
   passage: string;
 }
 
-/** The pages that bear on a query, best first, one passage a page. */
+/** The pages that match a query, best first, with one passage for each. */
 export async function searchBooks(bundle: KnowledgeBase, stock: Stock, request: BookQuery): Promise<BookResults> {
   const { query, bookId, limit = DEFAULT_HITS } = request;
   checkQuery(query, limit);
   const books = await stock.all();
   const shelf = shelfName(request.shelf ?? "");
   if (shelf) onShelf(books, shelf);
-  const filter = { tags: shelf ? [shelfTag(shelf)] : [], folder: bookId ? pickBook(books, bookId).path : undefined };
+  const selection = { tags: shelf ? [shelfTag(shelf)] : [], folder: bookId ? pickBook(books, bookId).path : undefined };
   const everyPage = { text: query, type: BOOK_TYPE, limit: CANDIDATES, perDocument: Number.POSITIVE_INFINITY };
-  const { hits, meaning } = await bundle.search({ ...everyPage, ...filter });
+  const { hits, meaning } = await bundle.search({ ...everyPage, ...selection });
   const candidates = pagesAmong(hits, books);
   if (candidates.length === 0) {
-    const elsewhere = Boolean(shelf || bookId) && pagesAmong((await bundle.search(everyPage)).hits, books).length > 0;
-    return { hits: [], meaning, elsewhere };
+    if (!shelf && !bookId) return { hits: [], meaning, elsewhere: false };
+    const inAllBooks = await bundle.search(everyPage);
+    return { hits: [], meaning, elsewhere: pagesAmong(inAllBooks.hits, books).length > 0 };
   }
 
   const texts = new Map<Book, BookText>();
   const open = ({ book }: Candidate): BookText =>
     texts.getOrInsertComputed(book, () => parseBookText(stock.open(book).body));
   const pageOf = ({ book, number }: Candidate): Page | undefined => texts.get(book)?.pages.get(number);
-  // A sentence may straddle two passages, so it is sought in the whole page where that book must be opened anyway.
+  // A sentence may straddle two passages, so the whole page is checked in the books that the top hits open anyway.
   for (const candidate of candidates.slice(0, limit)) open(candidate);
   const quotation = quotationPattern(query);
   const quotes = (candidate: Candidate): boolean =>

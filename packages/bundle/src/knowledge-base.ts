@@ -17,7 +17,7 @@ import { Indexer } from "./index/indexer.ts";
 import { searchIndex } from "./index/search.ts";
 import { writeOverview } from "./overview.ts";
 import { locate, locateConcept, STATE } from "./paths.ts";
-import { citationsOf, Sources } from "./sources.ts";
+import { type Citation, citationsOf, Sources } from "./sources.ts";
 import { stateFolder } from "./state.ts";
 import type {
   BundleOptions,
@@ -48,7 +48,7 @@ export class KnowledgeBase {
   private writers: Promise<unknown> = Promise.resolve();
   private commits = 0;
 
-  /** Touches nothing: the index is opened by the first call that needs it. */
+  /** Creates no file: the index is opened by the first call that needs it. */
   constructor(options: BundleOptions) {
     this.root = realPath(resolve(options.root));
     this.git = new Git(this.root, options.git?.env ?? {});
@@ -90,7 +90,9 @@ export class KnowledgeBase {
   }
 
   search(query: SearchQuery): Promise<SearchResults> {
-    return this.withIndex((index) => searchIndex(index, query, (entry) => this.staleReasons(entry, index)));
+    return this.withIndex((index) =>
+      searchIndex(index, query, (entry) => this.staleReasons(entry, index.citations(entry.path))),
+    );
   }
 
   /** All links between concepts, or those out of and into one. */
@@ -109,19 +111,19 @@ export class KnowledgeBase {
 
   /** Why a concept may be out of date: it is past `stale_after`, or a source has changed. */
   staleness(concept: Concept): string[] {
-    return this.staleReasons(concept, { citations: () => citationsOf(concept.frontmatter) });
+    return this.staleReasons(concept, citationsOf(concept.frontmatter));
   }
 
-  /** Every concept that may be out of date, but for those already deprecated. */
+  /** Every concept that may be out of date, except those already deprecated. */
   stale(): Promise<{ path: string; reasons: string[] }[]> {
     return this.withIndex((index) => {
-      const doubted = index.citations().filter((citation) => this.sources.doubt(citation, citation.path));
-      const paths = new Set([...index.expired(instant(this.now())), ...doubted.map(({ path }) => path)]);
+      const changed = index.citations().filter((citation) => this.sources.doubt(citation, citation.path));
+      const paths = new Set([...index.expired(instant(this.now())), ...changed.map(({ path }) => path)]);
       return [...paths]
         .sort()
         .flatMap((path) => index.entry(path) ?? [])
         .filter((entry) => entry.status !== "deprecated")
-        .map((entry) => ({ path: entry.path, reasons: this.staleReasons(entry, index) }));
+        .map((entry) => ({ path: entry.path, reasons: this.staleReasons(entry, index.citations(entry.path)) }));
     });
   }
 
@@ -155,11 +157,11 @@ export class KnowledgeBase {
     });
     this.writers = turn.catch(() => {});
     return turn.catch((error) => {
-      throw explained(error, this.root);
+      throw explainWriteError(error, this.root);
     });
   }
 
-  /** Settles a commit that has lost its writer. True when that cannot be done now, as on a read-only disk. */
+  /** Recovers from a commit whose process died. Returns true when it cannot do so now, as on a read-only disk. */
   async isInterrupted(): Promise<boolean> {
     if (!isUnsettled(this.root)) return false;
     let paths: string[];
@@ -178,7 +180,7 @@ export class KnowledgeBase {
     return false;
   }
 
-  /** Calls `listener` after the bundle's files may have changed. Returns the way to stop. */
+  /** Calls `listener` after the bundle's files may have changed. Returns a function that removes it. */
   onChange(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -189,12 +191,12 @@ export class KnowledgeBase {
     this.indexer.reset();
   }
 
-  /** Leaves an overview for the next server's `instructions`. */
+  /** Saves an overview for the next server's `instructions`. */
   saveOverview(): Promise<void> {
     return this.withIndex((index) => writeOverview(this.root, index));
   }
 
-  /** Waits for writes under way, then lets go of the index and the watcher. */
+  /** Waits for writes under way, then closes the index and the watcher. */
   async close(): Promise<void> {
     await this.writers;
     await this.autocommit?.idle();
@@ -204,28 +206,30 @@ export class KnowledgeBase {
   private async write(change: Change, options: CommitOptions): Promise<Committed> {
     const { header, paths } = writeChange(this.root, this.disk, this.now(), change, options);
     const warnings: string[] = [];
-    const afterwards = async (failure: string, step: () => unknown): Promise<void> => {
+    const warnOnFailure = async (failure: string, step: () => unknown): Promise<void> => {
       try {
         await step();
       } catch (error) {
         warnings.push(`The change is saved, but ${failure}: ${messageOf(error)}`);
       }
     };
-    await afterwards("the index was not updated", () => this.indexer.refresh(paths));
+    await warnOnFailure("the index was not updated", () => this.indexer.refresh(paths));
     const large = change.edits.some(({ before, after }) => (before?.length ?? 0) + (after?.length ?? 0) > 100_000);
-    if (this.commits++ % 100 === 0 || large) {
-      await afterwards("history was not pruned", () => pruneHistory(this.root, this.now(), large));
+    const pruneIsDue = this.commits % 100 === 0;
+    this.commits++;
+    if (pruneIsDue || large) {
+      await warnOnFailure("history was not pruned", () => pruneHistory(this.root, this.now(), large));
     }
-    if (this.autocommit && paths.length > 0) warnings.push(...(await this.autocommit.add(header.summary, paths)));
+    if (this.autocommit && paths.length > 0) {
+      const gitWarnings = await this.autocommit.add(header.summary, paths);
+      warnings.push(...gitWarnings);
+    }
     return { ...header, warnings };
   }
 
-  private staleReasons(
-    { path, staleAfter }: Entry,
-    from: { citations: (path: string) => ReturnType<typeof citationsOf> },
-  ): string[] {
+  private staleReasons({ path, staleAfter }: Entry, citations: Citation[]): string[] {
     const expired = staleAfter && staleAfter <= instant(this.now()) ? [`it expired on ${staleAfter.slice(0, 10)}`] : [];
-    return [...expired, ...from.citations(path).flatMap((citation) => this.sources.doubt(citation, path) ?? [])];
+    return [...expired, ...citations.flatMap((citation) => this.sources.doubt(citation, path) ?? [])];
   }
 }
 
@@ -234,13 +238,16 @@ function realPath(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : join(realPath(dirname(path)), basename(path));
 }
 
-function explained(error: unknown, root: string): unknown {
+/** Turns a disk error into a message with its remedy. Any other error is returned as it is. */
+function explainWriteError(error: unknown, root: string): unknown {
   const code = codeOf(error) ?? "";
-  const say = (cause: string): UserError => new UserError(`Nothing was written: ${cause} (${messageOf(error)})`);
-  if (/ENOSPC|EDQUOT|SQLITE_FULL/.test(code)) return say(`the disk that holds ${root} is full. Free some space.`);
+  const notWritten = (cause: string): UserError => new UserError(`Nothing was written: ${cause} (${messageOf(error)})`);
+  if (/ENOSPC|EDQUOT|SQLITE_FULL/.test(code))
+    return notWritten(`the disk that holds ${root} is full. Free some space.`);
   if (/EROFS|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN/.test(code)) {
-    return say(`${root} may not be written. Check its permissions, or choose another bundle.`);
+    return notWritten(`${root} may not be written. Check its permissions, or choose another bundle.`);
   }
-  if (/ENOTDIR|EEXIST|EISDIR/.test(code)) return say("a file stands where a folder is needed. Choose another path.");
+  if (/ENOTDIR|EEXIST|EISDIR/.test(code))
+    return notWritten("a file stands where a folder is needed. Choose another path.");
   return error;
 }

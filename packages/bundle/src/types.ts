@@ -6,7 +6,7 @@ import type { Meaning, Results } from "@librarian/search";
 export interface BundleOptions {
   /** The bundle's folder. It is created by the first write. */
   root: string;
-  /** Follow edits made outside this process. A command that answers once need not. */
+  /** Follow edits made outside this process. A command that exits after one answer can leave it off. */
   watch?: boolean;
   /** `env` is the environment that Git runs in. A write waits no longer than `waitMs` for its Git commit. */
   git?: { autocommit: boolean; waitMs?: number; env: Record<string, string | undefined> };
@@ -14,7 +14,7 @@ export interface BundleOptions {
   /** The file of the program that reads large or many files on a second thread. Without it, this thread reads them. */
   readAhead?: string;
   now?: () => Date;
-  /** The steps of a commit, replaced by tests that inject faults. */
+  /** The file operations of a commit, replaced by tests that inject faults. */
   disk?: Disk;
 }
 
@@ -62,7 +62,7 @@ export interface CommitOptions {
   alongside?: Edit[];
   /** Merge with edits made meanwhile where they do not overlap. Never for what a person has reviewed. */
   merge?: boolean;
-  /** Lets the edits name `index.md` files, which otherwise only follow their concepts. */
+  /** Allows edits of `index.md` files. Without it, they change only as a result of edits to concepts. */
   indexes?: boolean;
 }
 
@@ -158,7 +158,7 @@ export interface Inventory {
   problems: FileProblem[];
   /** Distinct links from one concept to another. */
   links: number;
-  /** Concepts with no link in or out. Inbox notes and other shelves' concepts do not count. */
+  /** Concepts with no link in or out. Inbox notes, playbooks and books do not count. */
   orphans: string[];
   brokenLinks: GraphLink[];
   /** Notes that are captured but not filed. */

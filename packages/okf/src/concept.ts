@@ -41,7 +41,7 @@ export interface ParsedConcept {
 /** Reads a concept's text. It never throws: what is wrong comes back in `problems`. */
 export function parseConcept(text: string, path: string): ParsedConcept {
   const { block, fields, error } = readFrontmatter(text);
-  const known = new Map(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value]));
+  const byLowerCaseKey = new Map(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value]));
   const bodyStart = block?.bodyStart ?? 0;
   const problems: Problem[] = [];
   if (error) {
@@ -55,13 +55,20 @@ export function parseConcept(text: string, path: string): ParsedConcept {
       : "No frontmatter. OKF wants YAML between two `---` lines, with a `type`.";
     problems.push({ severity: "error", line: 1, message });
   }
-  return { frontmatter: fields, meta: readMeta(known, path), body: text.slice(bodyStart), bodyStart, problems };
+  return {
+    frontmatter: fields,
+    meta: readMeta(byLowerCaseKey, path),
+    body: text.slice(bodyStart),
+    bodyStart,
+    problems,
+  };
 }
 
 /** The text of a new concept. */
 export function printConcept(frontmatter: Fields, body: string): string {
   const text = body.replace(/^(?:\r?\n)+/, "");
-  return `---\n${printFields(frontmatter)}---\n\n${text}${text === "" || text.endsWith("\n") ? "" : "\n"}`;
+  const finalBreak = text === "" || text.endsWith("\n") ? "" : "\n";
+  return `---\n${printFields(frontmatter)}---\n\n${text}${finalBreak}`;
 }
 
 /** An instant as OKF files hold it: UTC, to the second. */
@@ -76,16 +83,14 @@ export function listOf(value: unknown): unknown[] {
 }
 
 function readMeta(fields: Map<string, unknown>, path: string): Meta {
-  const changedAt = dateOf(member(fields.get("generated"), "at")) ?? dateOf(fields.get("timestamp"));
+  const changedAt = dateOf(fieldOf(fields.get("generated"), "at")) ?? dateOf(fields.get("timestamp"));
   const status = textOf(fields.get("status")).toLowerCase();
-  const words = (value: unknown): string[] =>
-    (typeof value === "string" ? value.split(/,|\s(?=#)/) : listOf(value)).map(textOf).filter(Boolean);
   return {
     types: listOf(fields.get("type")).map(textOf).filter(Boolean),
     title: textOf(fields.get("title")) || path.slice(path.lastIndexOf("/") + 1).replace(/\.md$/i, ""),
     description: textOf(fields.get("description")),
-    tags: words(fields.get("tags")).map((tag) => tag.replace(/^#/, "")),
-    aliases: words(fields.get("aliases")),
+    tags: namesOf(fields.get("tags")).map((tag) => tag.replace(/^#/, "")),
+    aliases: namesOf(fields.get("aliases")),
     status: status === "draft" || status === "deprecated" ? status : "stable",
     trust: trustOf(listOf(fields.get("verified")), changedAt),
     changedAt,
@@ -94,9 +99,15 @@ function readMeta(fields: Map<string, unknown>, path: string): Meta {
   };
 }
 
+/** The items of a list, or of text such as `a, b` or `#a #b`. */
+function namesOf(value: unknown): string[] {
+  const items = typeof value === "string" ? value.split(/,|\s(?=#)/) : listOf(value);
+  return items.map(textOf).filter(Boolean);
+}
+
 function trustOf(reviews: unknown[], changedAt: string | undefined): Meta["trust"] {
-  const current = reviews.filter((review) => !changedAt || (dateOf(member(review, "at")) ?? "") >= changedAt);
-  const reviewers = current.map((review) => textOf(member(review, "by"))).filter(Boolean);
+  const current = reviews.filter((review) => !changedAt || (dateOf(fieldOf(review, "at")) ?? "") >= changedAt);
+  const reviewers = current.map((review) => textOf(fieldOf(review, "by"))).filter(Boolean);
   if (reviewers.some((by) => by.startsWith("human:"))) return "human-reviewed";
   return reviewers.length > 0 ? "machine-confirmed" : "unverified";
 }
@@ -121,7 +132,7 @@ function fieldProblems(fields: Fields, head: string): Problem[] {
   return problems;
 }
 
-function member(value: unknown, key: string): unknown {
+function fieldOf(value: unknown, key: string): unknown {
   return typeof value === "object" && value !== null ? (value as Fields)[key] : undefined;
 }
 

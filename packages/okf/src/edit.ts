@@ -25,7 +25,8 @@ export function replaceBody(text: string, body: string): string {
 /** Adds a paragraph or a section at the end. */
 export function appendText(text: string, addition: string): string {
   const eol = eolOf(text);
-  const breaks = withEol(text.slice(text.trimEnd().length)).split("\n").length - 1;
+  const trailingSpace = text.slice(text.trimEnd().length);
+  const breaks = withEol(trailingSpace).split("\n").length - 1;
   const gap = text ? eol.repeat(Math.max(0, 2 - breaks)) : "";
   return text + gap + withEol(trimLines(addition), eol) + (breaks > 0 || !text ? eol : "");
 }
@@ -38,16 +39,17 @@ export function replaceText(text: string, old: string, replacement: string): str
       .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
       .replaceAll("\n", "(?:\\r\\n|\\r|(?<!\\r)\\n)");
   const forms = new Set([old, old.normalize("NFC"), old.normalize("NFD")]);
-  const matches = [...text.matchAll(new RegExp(`(?=(${[...forms].map(pattern).join("|")}))`, "g"))];
+  const anyForm = [...forms].map(pattern).join("|");
+  // The lookahead finds overlapping matches too.
+  const matches = [...text.matchAll(new RegExp(`(?=(${anyForm}))`, "g"))];
   const [match] = matches;
   const quoted = JSON.stringify(clip(old, 200));
   if (!match) throw new UserError(`${quoted} is not in the file. Read it and copy the text exactly.`, "not-found");
   if (matches.length > 1) {
     throw new UserError(`${quoted} occurs ${matches.length} times. Include more of the text around the one you mean.`);
   }
-  return (
-    text.slice(0, match.index) + withEol(replacement, eolOf(text)) + text.slice(match.index + (match[1]?.length ?? 0))
-  );
+  const end = match.index + (match[1]?.length ?? 0);
+  return text.slice(0, match.index) + withEol(replacement, eolOf(text)) + text.slice(end);
 }
 
 function replaceBetween(text: string, start: number, end: number, content: string): string {
@@ -55,7 +57,8 @@ function replaceBetween(text: string, start: number, end: number, content: strin
   const old = text.slice(start, end);
   const fresh = withEol(trimLines(content), eol);
   if (!old.trim()) {
-    const lead = start === 0 ? "" : /[\r\n]/.test(text.charAt(start - 1)) ? eol : eol + eol;
+    const blankLine = /[\r\n]/.test(text.charAt(start - 1)) ? eol : eol + eol;
+    const lead = start === 0 ? "" : blankLine;
     return text.slice(0, start) + lead + fresh + (end < text.length ? eol + eol : eol) + text.slice(end);
   }
   const lead = /^\s*[\r\n]/.exec(old)?.[0] ?? "";

@@ -42,16 +42,17 @@ export function patchFrontmatter(original: string, patch: Fields): string {
   const expected = new Map(Object.entries(fields));
   for (const [name, value] of Object.entries(patch)) {
     const key = expected.has(name) ? name : ([...expected.keys()].find((k) => k.toLowerCase() === name) ?? name);
-    if (value === undefined || (value === null ? !expected.has(key) : isDeepStrictEqual(expected.get(key), value))) {
-      continue;
-    }
+    if (value === undefined) continue;
+    const unchanged = value === null ? !expected.has(key) : isDeepStrictEqual(expected.get(key), value);
+    if (unchanged) continue;
     source = setField(source, key, value, eol);
     if (value === null) expected.delete(key);
     else expected.set(key, value);
   }
   const edited = text.slice(0, block.start) + source + text.slice(block.end);
   const result = readFrontmatter(edited);
-  if (result.error || !isDeepStrictEqual(result.fields, JSON.parse(JSON.stringify(Object.fromEntries(expected))))) {
+  const expectedFields = JSON.parse(JSON.stringify(Object.fromEntries(expected)));
+  if (result.error || !isDeepStrictEqual(result.fields, expectedFields)) {
     throw new UserError(
       `That frontmatter edit would ${result.error ? `fail (${result.error.message})` : "change other fields too"}. Use an exact-text replace instead.`,
     );
@@ -86,8 +87,8 @@ function setField(source: string, key: string, value: unknown, eol: string): str
     return setItems(source, node as YAMLSeq.Parsed, value, document, eol);
   }
   const inline = /^[^:]*: (.+)\n$/.exec(printed)?.[1];
-  const flat = isScalar(node) ? !node.type?.startsWith("BLOCK") : node !== null && "flow" in node && node.flow;
-  if (node && flat && inline && node.range[1] > node.range[0]) {
+  const isInline = isScalar(node) ? !node.type?.startsWith("BLOCK") : node !== null && "flow" in node && node.flow;
+  if (node && isInline && inline && node.range[1] > node.range[0]) {
     return source.slice(0, node.range[0]) + inline + source.slice(node.range[1]);
   }
   const end = lineEnd(source, Math.max(pair.key.range[1], node?.range[1] ?? 0));
@@ -99,14 +100,14 @@ function setItems(source: string, list: YAMLSeq.Parsed, values: unknown[], docum
   const start = lineStart(source, list.range[0]);
   const indent = source.slice(start, list.range[0]);
   let end = start;
-  const unused = list.items.map((item) => {
+  const oldItems = list.items.map((item) => {
     const from = end;
     end = lineEnd(source, item.range[1]);
     return { value: toData(item, document), lines: source.slice(from, end) };
   });
   const items = values.map((value) => {
-    const at = unused.findIndex((item) => isDeepStrictEqual(item.value, value));
-    if (at >= 0) return unused.splice(at, 1)[0]?.lines;
+    const at = oldItems.findIndex((item) => isDeepStrictEqual(item.value, value));
+    if (at >= 0) return oldItems.splice(at, 1)[0]?.lines;
     const printed = new Document([value], { compat: "yaml-1.1" }).toString({ lineWidth: 0 });
     return withEol(printed.replace(/^(?=.)/gm, indent), eol);
   });

@@ -1,6 +1,9 @@
 import { messageOf } from "@librarian/base/errors";
 import { type Document, isAlias, isMap, isScalar, isSeq, parseDocument } from "yaml";
-import { MAX_FRONTMATTER_CHARS, MAX_YAML_DEPTH, MAX_YAML_VALUES } from "./limits.ts";
+import { MAX_FRONTMATTER_CHARS, MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_VALUES } from "./limits.ts";
+
+/** A long run of opening marks. Such text is refused before parsing, since the parser is recursive. */
+const DEEP_NESTING = new RegExp(`(?:[[{]\\s*|[-?] +){${MAX_YAML_DEPTH * 4}}`);
 
 /** Frontmatter as data. A number that would not print as it was typed (`01234`, `1.10`) stays text. */
 export type Fields = Record<string, unknown>;
@@ -32,10 +35,13 @@ export function findBlock(text: string): Block | undefined {
     : { start, end: close.index, bodyStart: closing.lastIndex };
 }
 
+/** Whether the text between two `---` lines is ordinary text and not YAML fields. */
 function isProse(source: string): boolean {
   if (!source.trim() || /^(?:type|title|tags|aliases|name|description):/im.test(source)) return false;
   const firstLine = /^[ \t]*[^#\s].*/m.exec(source)?.[0] ?? "";
-  return /^[ \t]*[\r\n]/.test(source) || !/^\s*\{|:(?:\s|$)|^[\w-]+:/.test(firstLine);
+  const startsBlank = /^[ \t]*[\r\n]/.test(source);
+  const startsWithField = /^\s*\{|:(?:\s|$)|^[\w-]+:/.test(firstLine);
+  return startsBlank || !startsWithField;
 }
 
 /** Reads a file's frontmatter. It never throws: broken YAML comes back as `error`. */
@@ -62,7 +68,7 @@ export function readFrontmatter(text: string): Frontmatter {
 
 /** Parses YAML. Offsets in the result are offsets in `source`. */
 export function parseYaml(source: string): Document.Parsed {
-  if (new RegExp(`(?:[[{]\\s*|[-?] +){${MAX_YAML_DEPTH * 4}}`).test(source)) throw tooDeep();
+  if (DEEP_NESTING.test(source)) throw tooDeep();
   return parseDocument(source.replace(/\r(?!\n)/g, "\n"), { prettyErrors: false });
 }
 
@@ -72,7 +78,9 @@ export function toData(root: unknown, document: Document): unknown {
   let aliases = 0;
   const convert = (node: unknown, depth: number): unknown => {
     if (depth > MAX_YAML_DEPTH) throw tooDeep();
-    if (isAlias(node) ? ++aliases > 1000 : ++values > MAX_YAML_VALUES) throw new Error("its aliases expand too far");
+    if (isAlias(node)) aliases++;
+    else values++;
+    if (aliases > MAX_YAML_ALIASES || values > MAX_YAML_VALUES) throw new Error("its aliases expand too far");
     if (isAlias(node)) return convert(node.resolve(document), depth + 1);
     if (isSeq(node)) return node.items.map((item) => convert(item, depth + 1));
     if (isMap(node)) {

@@ -50,7 +50,7 @@ export function setIndexEntries(
   return [...additions].reduce((result, [group, bullets]) => addToGroup(result, group, bullets), lines.join(""));
 }
 
-/** Takes entries out of an index, and with the last entry of a group its bare heading. */
+/** Removes entries from an index. A heading that is left with nothing under it is removed too. */
 export function removeIndexEntries(text: string, indexPath: string, paths: string[]): string {
   const lines = linesOf(text);
   const listed = listedPaths(
@@ -58,11 +58,12 @@ export function removeIndexEntries(text: string, indexPath: string, paths: strin
     indexPath,
     paths.map((path) => ({ path })),
   );
-  const doomed = [...new Set(paths.flatMap((path) => listed.get(keyOf(path)) ?? []))].sort((a, b) => b - a);
-  for (const at of doomed) {
-    // The entry's wrapped lines go with it; a list under it stays.
-    do lines.splice(at, 1);
-    while (isWrapped(lines[at]));
+  const linesToRemove = [...new Set(paths.flatMap((path) => listed.get(keyOf(path)) ?? []))].sort((a, b) => b - a);
+  for (const at of linesToRemove) {
+    // The entry's continuation lines are removed with it. A list nested under it stays.
+    let end = at + 1;
+    while (isContinuation(lines[end])) end++;
+    lines.splice(at, end - at);
     const above = lines.findLastIndex((line, i) => i < at && line.trim() !== "");
     const below = lines.findIndex((line, i) => i >= at && line.trim() !== "");
     const level = (line = ""): number => /^#+(?= )/.exec(line)?.[0].length ?? 0;
@@ -74,28 +75,28 @@ export function removeIndexEntries(text: string, indexPath: string, paths: strin
   return lines.join("");
 }
 
-/** What the entries of these concepts say, by path, where that is more than their title and description. */
+/** The text of these concepts' entries, by path, where it differs from the generated title and description. */
 export function handWritten(text: string, indexPath: string, entries: IndexEntry[]): Map<string, string> {
   const lines = linesOf(text);
   const listed = listedPaths(lines, indexPath, entries);
   const plain = (line: string): string => oneLine(withoutLinks(line));
   const wordsAt = (at: number): string => {
     let end = at + 1;
-    while (isWrapped(lines[end])) end++;
+    while (isContinuation(lines[end])) end++;
     return plain(lines.slice(at, end).join("").replace(BULLET, ""));
   };
   const found = new Map<string, string>();
   for (const entry of entries) {
-    const ours = [entry, { ...entry, description: "" }].map((one) => plain(printEntry(one, indexPath)));
-    const theirs = (listed.get(keyOf(entry.path)) ?? []).map(wordsAt).filter((words) => !ours.includes(words));
-    if (theirs.length > 0) found.set(entry.path, theirs.join("; "));
+    const generated = [entry, { ...entry, description: "" }].map((one) => plain(printEntry(one, indexPath)));
+    const custom = (listed.get(keyOf(entry.path)) ?? []).map(wordsAt).filter((words) => !generated.includes(words));
+    if (custom.length > 0) found.set(entry.path, custom.join("; "));
   }
   return found;
 }
 
 /**
- * The lines of each listed path's own entries, by key. Any link lists a path, but only a bullet that starts with that link
- * and has no other is its entry, which may be changed. Only lines that could name a `wanted` path are parsed.
+ * The line numbers of the entries of each linked path, by the path's key. An entry is a bullet that starts with the
+ * link and has no other. Only entries may be changed. Lines that cannot name a `wanted` path may be skipped.
  */
 function listedPaths(lines: string[], indexPath: string, wanted: { path: string }[]): Map<string, number[]> {
   const stems = wanted.map(({ path }) => /[a-z0-9_-]*(?=(?:\/index)?\.md$)/.exec(keyOf(path, false))?.[0] ?? "");
@@ -103,7 +104,9 @@ function listedPaths(lines: string[], indexPath: string, wanted: { path: string 
   let fenced = false;
   lines.forEach((line, at) => {
     if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced;
-    if (fenced || (stems.length <= 8 && !stems.some((stem) => line.toLowerCase().includes(stem)))) return;
+    if (fenced) return;
+    const mayBeWanted = stems.length > 8 || stems.some((stem) => line.toLowerCase().includes(stem));
+    if (!mayBeWanted) return;
     const links = findLinks(line, [[0, line.length]]);
     const isEntry = links.length === 1 && BULLET.test(line) && /^[*_]*\[/.test(line.replace(BULLET, ""));
     for (const key of links.map(({ target }) => keyOf(linkedPath(target, indexPath)))) {
@@ -113,7 +116,7 @@ function listedPaths(lines: string[], indexPath: string, wanted: { path: string 
   return listed;
 }
 
-function isWrapped(line = ""): boolean {
+function isContinuation(line = ""): boolean {
   return /^[ \t]+\S/.test(line) && !BULLET.test(line);
 }
 
@@ -142,7 +145,7 @@ function printEntry({ path, title, description }: IndexEntry, indexPath: string)
   return description ? `${link} - ${clip(withoutLinks(description), 500)}` : link;
 }
 
-/** A second link would make the line look like a person's own. */
+/** Removes link syntax. A line with a second link would no longer count as an entry. */
 function withoutLinks(text: string): string {
   return text.replace(/\[\[|\]\]|\[(?=[^[\]]*\]\()|\]\([^()]*\)/g, "");
 }

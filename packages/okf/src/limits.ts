@@ -6,3 +6,5 @@ export const MAX_FRONTMATTER_CHARS = 256 * 1024;
 export const MAX_YAML_DEPTH = 32;
 /** How many values frontmatter may hold once its aliases are expanded. */
 export const MAX_YAML_VALUES = 100_000;
+/** How many aliases are followed in one frontmatter block. */
+export const MAX_YAML_ALIASES = 1000;

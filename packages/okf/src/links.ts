@@ -62,9 +62,12 @@ export function markdownLink(label: string, path: string): string {
 
 /** A path as a link destination. Letters of any script stay readable. */
 export function toHref(path: string): string {
-  return path.replace(/[\s%#?()<>[\]\\"`:|]/g, (mark) =>
-    [...Buffer.from(mark)].map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`).join(""),
-  );
+  return path.replace(/[\s%#?()<>[\]\\"`:|]/g, percentEncode);
+}
+
+function percentEncode(character: string): string {
+  const bytes = [...Buffer.from(character)];
+  return bytes.map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`).join("");
 }
 
 function unescapeHref(href: string): string {

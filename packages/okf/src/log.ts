@@ -13,7 +13,7 @@ export interface LogEntry {
 const DAY = /^##[ \t]+(\d{4}-\d\d-\d\d).*(?:\r\n|\r|\n|$)/gm;
 const ENTRY = /^[*+-][ \t]+(.*(?:(?:\r\n|\r|\n)[ \t]+\S.*)*)(?:\r\n|\r|\n|$)/gm;
 
-/** The entries of a log in the file's order, which is newest first. Only as much is read as is taken. */
+/** The entries of a log in the file's order, which is newest first. They are parsed as they are consumed. */
 export function* logEntries(text: string): Generator<LogEntry & { start: number; end: number }> {
   let date: string | undefined;
   for (const match of text.matchAll(new RegExp(`${DAY.source}|${ENTRY.source}`, "gm"))) {
@@ -39,9 +39,9 @@ export function addLogEntry(text: string, entry: LogEntry): string {
   return appendText(text || "# Log\n", `## ${entry.date}\n\n${bullet}`);
 }
 
-/** Takes out the entries that `doomed` picks, and the heading of a day that this leaves empty. */
-export function removeLogEntries(text: string, doomed: (entry: LogEntry) => boolean): string {
-  const entries = [...logEntries(text)].filter(doomed);
+/** Removes the entries that `shouldRemove` picks, and the heading of a day that this leaves empty. */
+export function removeLogEntries(text: string, shouldRemove: (entry: LogEntry) => boolean): string {
+  const entries = [...logEntries(text)].filter(shouldRemove);
   const days = new Set(entries.map((entry) => entry.date));
   return entries
     .reduceRight((result, { start, end }) => result.slice(0, start) + result.slice(end), text)

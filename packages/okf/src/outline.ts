@@ -43,13 +43,17 @@ export function outline(text: string, from = 0): Outline {
   const open: Heading[] = [];
   tokens.forEach((token, i) => {
     if (!token.map) return;
-    const [start, end] = [offsetOf(token.map[0]), offsetOf(token.map[1])];
+    const start = offsetOf(token.map[0]);
+    const end = offsetOf(token.map[1]);
     if (PROSE.has(token.type)) result.prose.push([start, end]);
     if (token.type !== "heading_open" || token.level !== 0) return;
     const level = Number(token.tag.slice(1));
     const title = (tokens[i + 1]?.content ?? "").replace(/\s+/g, " ");
     const heading = { level, text: title, start, contentStart: end, end: text.length };
-    while ((open.at(-1)?.level ?? 0) >= level) (open.pop() as Heading).end = start;
+    while ((open.at(-1)?.level ?? 0) >= level) {
+      const closed = open.pop() as Heading;
+      closed.end = start;
+    }
     open.push(heading);
     result.headings.push(heading);
   });

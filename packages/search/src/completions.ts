@@ -6,12 +6,12 @@ import { words } from "./words.ts";
 const ENDING_CHARS = 6;
 const STEM_CHARS = 4;
 
-/** Words that find the indexed terms which a half-typed word of two or more characters may become. */
+/** Completes a half-typed word of two or more characters. Each result is a word that finds an indexed term. */
 export function completions(tables: Tables, typed: string, limit: number): string[] {
   const [prefix = ""] = words(typed);
   if (prefix.length < 2) return [];
   let found = tables.termsFrom(prefix);
-  // "deployme" has already run past its stem.
+  // The typed text may be longer than the stem ("deployme" for "deploy"), so shorter prefixes are tried as whole terms.
   const shortest = Math.max(STEM_CHARS, prefix.length - ENDING_CHARS);
   for (let end = prefix.length - 1; found.length === 0 && end >= shortest; end--) {
     const stem = prefix.slice(0, end);
@@ -22,5 +22,6 @@ export function completions(tables: Tables, typed: string, limit: number): strin
 
 /** A word whose stem is the term. That is not always the term itself: "agre" is stemmed again, to "agr". */
 function wordFor(term: string): string {
-  return ["", "e", "ed", "ing", "al"].map((ending) => term + ending).find((word) => termOf(word) === term) ?? term;
+  const candidates = ["", "e", "ed", "ing", "al"].map((ending) => term + ending);
+  return candidates.find((word) => termOf(word) === term) ?? term;
 }

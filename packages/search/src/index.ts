@@ -1,6 +1,6 @@
-export { type CountedDocument, countWords } from "./counted.ts";
+export { type CountedDocument, countWords } from "./count-words.ts";
 export type { Meaning } from "./meaning/meaning.ts";
-export { meaningNote } from "./note.ts";
+export { meaningNote } from "./meaning-note.ts";
 export { toPassages } from "./passages.ts";
 export { SearchIndex } from "./search-index.ts";
 export { snippet } from "./snippet.ts";

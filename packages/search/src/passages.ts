@@ -35,11 +35,13 @@ export function split(text: string, size: number): { text: string; offset: numbe
 function partEnd(text: string, start: number, size: number): number {
   const left = text.length - start;
   if (left <= size) return text.length;
-  const even = Math.ceil(left / Math.ceil(left / size));
-  const window = text.slice(start, start + Math.min(size, Math.ceil(even * 1.25)));
+  const partsLeft = Math.ceil(left / size);
+  const evenSize = Math.ceil(left / partsLeft);
+  const window = text.slice(start, start + Math.min(size, Math.ceil(evenSize * 1.25)));
   for (const mark of BREAKS) {
     const at = window.lastIndexOf(mark);
-    if (at > even / 2) return start + at + mark.length;
+    if (at > evenSize / 2) return start + at + mark.length;
   }
-  return start + (window.slice(0, even).isWellFormed() ? even : even - 1);
+  const splitsCharacter = !window.slice(0, evenSize).isWellFormed();
+  return start + (splitsCharacter ? evenSize - 1 : evenSize);
 }

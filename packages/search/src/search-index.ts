@@ -1,11 +1,11 @@
 import type { Database } from "bun:sqlite";
 import { inverseFrequency, wordScores } from "./bm25.ts";
 import { completions } from "./completions.ts";
-import { type CountedDocument, countWords } from "./counted.ts";
-import { pickHits } from "./hits.ts";
+import { type CountedDocument, countWords } from "./count-words.ts";
 import { IndexVectors } from "./meaning/index-vectors.ts";
 import type { Meaning } from "./meaning/meaning.ts";
-import { Roster } from "./roster.ts";
+import { pickHits } from "./pick-hits.ts";
+import { SlotTable } from "./slot-table.ts";
 import { Tables } from "./tables.ts";
 import { TermCounter } from "./term-counter.ts";
 import { queryTerms } from "./terms.ts";
@@ -21,14 +21,14 @@ export class SearchIndex {
   readonly counter = new TermCounter();
   private readonly tables: Tables;
   private readonly vectors?: IndexVectors;
-  private roster?: Roster;
+  private slotTable?: SlotTable;
 
   constructor(
     private readonly db: Database,
     { meaning }: { meaning?: Meaning } = {},
   ) {
     this.tables = new Tables(db, this.counter);
-    this.vectors = meaning && new IndexVectors(meaning, this.tables, () => this.read((roster) => roster));
+    this.vectors = meaning && new IndexVectors(meaning, this.tables, () => this.read((slotTable) => slotTable));
   }
 
   /** Adds a document, or replaces the one with its id. */
@@ -36,7 +36,7 @@ export class SearchIndex {
     this.putCounted([countWords(document, this.counter)]);
   }
 
-  /** The same for documents whose words are counted already. Their ids must differ. */
+  /** Adds or replaces documents whose words are counted already. Their ids must differ. */
   putCounted(documents: CountedDocument[]): void {
     if (documents.length === 0) return;
     this.write(() => this.tables.put(documents));
@@ -50,25 +50,26 @@ export class SearchIndex {
 
   /** The best passages for a query, best first; ties go by id. */
   async search(query: Query): Promise<Results> {
-    const fuse = this.vectors && words(query.text).length > 0 ? await this.vectors.prepare(query.text) : undefined;
-    return this.read((roster) => {
-      const scores = wordScores(roster, query.text);
-      const meaning = fuse?.(scores, roster) ?? "off";
-      return { hits: pickHits(this.tables, roster, scores, query), meaning };
+    const useMeaning = this.vectors && words(query.text).length > 0;
+    const addMeaning = useMeaning ? await this.vectors?.prepare(query.text) : undefined;
+    return this.read((slotTable) => {
+      const scores = wordScores(slotTable, query.text);
+      const meaning = addMeaning?.(scores, slotTable) ?? "off";
+      return { hits: pickHits(this.tables, slotTable, scores, query), meaning };
     });
   }
 
   /** The terms by which a text is searched, with how many passages hold each and its inverse frequency. */
   explain(text: string): { term: string; passages: number; idf: number }[] {
-    return this.read((roster) =>
+    return this.read((slotTable) =>
       [...queryTerms(text).keys()].map((term) => {
-        const passages = roster.postings.ofTerm(term).holding;
-        return { term, passages, idf: inverseFrequency(passages, roster.passages) };
+        const passages = slotTable.postings.ofTerm(term).passageCount;
+        return { term, passages, idf: inverseFrequency(passages, slotTable.passages) };
       }),
     );
   }
 
-  /** Words for a query that find what a half-typed word may become, the commonest first. */
+  /** Completions of a half-typed word that occur in the index, the most common first. */
   complete(typed: string, limit = 3): string[] {
     return completions(this.tables, typed, limit);
   }
@@ -79,14 +80,14 @@ export class SearchIndex {
   }
 
   /** Reads one snapshot of the tables, whatever other processes write meanwhile. */
-  private read<T>(use: (roster: Roster) => T): T {
+  private read<T>(use: (slotTable: SlotTable) => T): T {
     // The caller's transaction may yet be rolled back, so nothing seen in it is kept.
-    if (this.db.inTransaction) return use(Roster.of(this.tables));
+    if (this.db.inTransaction) return use(SlotTable.of(this.tables));
     return this.db.transaction(() => {
-      const previous = this.roster;
-      this.roster = undefined; // An update that fails half way must not be built on.
-      this.roster = Roster.of(this.tables, previous);
-      return use(this.roster);
+      const previous = this.slotTable;
+      this.slotTable = undefined; // If the update throws, the next read builds a new table.
+      this.slotTable = SlotTable.of(this.tables, previous);
+      return use(this.slotTable);
     })();
   }
 }

@@ -1,6 +1,6 @@
 import type { Database, SQLQueryBindings, Statement } from "bun:sqlite";
-import type { CountedDocument } from "./counted.ts";
-import { aboutText, type TermCounter } from "./term-counter.ts";
+import type { CountedDocument } from "./count-words.ts";
+import { documentText, type TermCounter } from "./term-counter.ts";
 import type { Passage } from "./types.ts";
 
 /** Changes when the tables or the terms in them do. An index made under another version must be rebuilt. */
@@ -23,8 +23,8 @@ const SCHEMA = `
     tokens, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'");
   CREATE VIRTUAL TABLE IF NOT EXISTS search_postings USING fts5vocab (search_terms, instance)`;
 
-/** Where the tables stand: which ones they are, the next free key, and how many removals there have been. */
-export type State = { identity: string; next: number; removals: number };
+/** A random `identity` set when the tables were created, the `next` free key, and how many `removals` there were. */
+export type TablesState = { identity: string; next: number; removals: number };
 
 type DocumentRow = { key: number; lengths: string; labels: string; title: string; description: string; tags: string };
 
@@ -42,13 +42,14 @@ export class Tables {
     db.run(SCHEMA);
   }
 
-  /** Adds or replaces documents, whose ids must differ. One table is written at a time, which is much the faster. */
+  /** Adds or replaces documents, whose ids must differ. It writes one table at a time, for speed. */
   put(documents: CountedDocument[]): void {
     for (const { id } of documents) this.remove(id);
-    const { next: first } = this.sql<Pick<State, "next">>("SELECT next FROM search_state").get() ?? { next: 1 };
+    const { next: first } = this.sql<Pick<TablesState, "next">>("SELECT next FROM search_state").get() ?? { next: 1 };
     let next = first;
     for (const { id, weight, labels, title, description, tags, passages } of documents) {
-      const row = [next, id, weight, JSON.stringify(passages.map(({ length }) => length)), JSON.stringify(labels)];
+      const lengths = passages.map(({ length }) => length);
+      const row = [next, id, weight, JSON.stringify(lengths), JSON.stringify(labels)];
       this.sql("INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)").run(...row, title, description, tags);
       for (const label of labels) this.sql("INSERT INTO search_labels VALUES (?, ?)").run(label, next);
       next += passages.length;
@@ -66,11 +67,11 @@ export class Tables {
   remove(id: string): void {
     const row = this.sql<DocumentRow>("SELECT * FROM search_documents WHERE id = ?").get(id);
     if (!row) return;
-    const about = aboutText(row.title, row.description, row.tags);
+    const about = documentText(row.title, row.description, row.tags);
     const end = row.key + (JSON.parse(row.lengths) as number[]).length;
     for (let key = row.key; key < end; key++) {
       const { heading, text } = this.passage(key);
-      // A contentless table forgets a row only when told what the row held.
+      // To delete a row from a contentless FTS5 table, its original tokens must be given.
       const { tokens } = this.counter.tokens(about, heading, text);
       this.sql("INSERT INTO search_terms (search_terms, rowid, tokens) VALUES ('delete', ?, ?)").run(key, tokens);
       this.sql("DELETE FROM search_passages WHERE key = ?").run(key);
@@ -79,14 +80,15 @@ export class Tables {
       this.sql("DELETE FROM search_labels WHERE label = ? AND document = ?").run(label, row.key);
     }
     this.sql("DELETE FROM search_documents WHERE key = ?").run(row.key);
-    const removal = Number(this.sql("INSERT INTO search_removals VALUES (NULL, ?)").run(row.key).lastInsertRowid);
+    const { lastInsertRowid } = this.sql("INSERT INTO search_removals VALUES (NULL, ?)").run(row.key);
+    const removal = Number(lastInsertRowid);
     this.sql("DELETE FROM search_removals WHERE number = ?").run(removal - REMEMBERED_REMOVALS);
   }
 
-  state(): State {
-    return this.sql<State>(
+  state(): TablesState {
+    return this.sql<TablesState>(
       "SELECT *, (SELECT coalesce(max(number), 0) FROM search_removals) AS removals FROM search_state",
-    ).get() as State;
+    ).get() as TablesState;
   }
 
   /** The documents from a key on, in the order of their keys. `lengths` is a JSON list: the words in each passage. */
@@ -118,8 +120,8 @@ export class Tables {
   /** The terms that start with a prefix, those that the most passages hold first. */
   termsFrom(prefix: string): string[] {
     const select = this.sql(`SELECT substr(term, 1, instr(term, '_') - 1) AS whole FROM (
-        SELECT term, count(*) AS holding FROM search_postings WHERE term >= ? AND term <= ? GROUP BY term)
-      GROUP BY whole ORDER BY sum(holding) DESC, whole`);
+        SELECT term, count(*) AS passages FROM search_postings WHERE term >= ? AND term <= ? GROUP BY term)
+      GROUP BY whole ORDER BY sum(passages) DESC, whole`);
     return select.values(prefix, `${prefix}\u{10ffff}`).map(([term]) => term as string);
   }
 
@@ -146,7 +148,7 @@ export class Tables {
     return keys.map((key) => hashes.get(key));
   }
 
-  /** Whether the database's owner has not closed it, or dropped these tables. */
+  /** False once the database has been closed or these tables have been dropped. */
   get isOpen(): boolean {
     try {
       this.db.run("SELECT 1 FROM search_state");
@@ -156,12 +158,13 @@ export class Tables {
     }
   }
 
-  // One string crosses from SQLite much faster than thousands of rows.
+  /** Runs a query that joins keys with `group_concat`. SQLite returns one string much faster than thousands of rows. */
   private keys(query: string, value: string | number): number[] {
-    return JSON.parse(`[${this.sql<{ keys: string | null }>(query).get(value)?.keys ?? ""}]`);
+    const row = this.sql<{ keys: string | null }>(query).get(value);
+    return JSON.parse(`[${row?.keys ?? ""}]`);
   }
 
-  // The database's own cache of statements is small, and its owner uses it too.
+  /** A prepared statement, cached here because the database's own cache is small and shared with its owner. */
   private sql<Row>(text: string): Statement<Row, SQLQueryBindings[]> {
     if (!this.statements.has(text)) this.statements.set(text, this.db.prepare(text));
     return this.statements.get(text) as Statement<Row, SQLQueryBindings[]>;

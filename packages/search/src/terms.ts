@@ -3,7 +3,7 @@ import { words } from "./words.ts";
 
 /** Longer words, such as encoded data, are told apart by this many characters. */
 export const TERM_CHARS = 80;
-/** A query is searched by its first so many distinct terms. */
+/** Only this many distinct terms of a query are searched; later ones are ignored. */
 const QUERY_TERMS = 1000;
 
 const FUNCTION_WORDS = new Set(
@@ -26,9 +26,10 @@ export function terms(text: string): string[] {
 /** The terms of a query, and how often each occurs. English function words count only when it has no others. */
 export function queryTerms(text: string): Map<string, number> {
   const all = words(text);
-  const telling = all.filter((word) => !FUNCTION_WORDS.has(word));
+  const contentWords = all.filter((word) => !FUNCTION_WORDS.has(word));
   const counts = new Map<string, number>();
-  for (const term of (telling.length > 0 ? telling : all).map(termOf)) {
+  const searched = contentWords.length > 0 ? contentWords : all;
+  for (const term of searched.map(termOf)) {
     if (counts.size < QUERY_TERMS || counts.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
   }
   return counts;

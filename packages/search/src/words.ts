@@ -7,8 +7,8 @@ const PLAIN_LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø
 const NOT_ASCII = /[^\0-\x7f]/;
 const NOT_ASCII_RUN = /[^\0-\x7f]+/g;
 const NOTE_DESTINATION = /\]\(<?(?:[^\s:()#]{1,300}\.md)?(?:#[^\s()]{0,300})?>?\)/gi;
-const HUMP = /(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g;
-const MAY_HAVE_HUMP = /[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}/;
+const CASE_BOUNDARY = /(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g;
+const MAY_BE_CAMEL_CASE = /[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}/;
 const CAMEL_CASE = /\b[A-Za-z0-9]{0,60}(?:[a-z0-9][A-Z][a-z]|[a-z][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]{0,60}\b/g;
 
 /**
@@ -24,8 +24,8 @@ export function fold(text: string): string {
   const shown = withoutNoteLinks(text);
   const ascii = !NOT_ASCII.test(shown);
   let folded = ascii ? shown : shown.replaceAll("’", "'").replace(NOT_ASCII_RUN, plainLetters);
-  if (MAY_HAVE_HUMP.test(folded)) {
-    folded = folded.replaceAll("_", " ").replace(CAMEL_CASE, (name) => `${name} ${name.replace(HUMP, " ")}`);
+  if (MAY_BE_CAMEL_CASE.test(folded)) {
+    folded = folded.replaceAll("_", " ").replace(CAMEL_CASE, (name) => `${name} ${name.replace(CASE_BOUNDARY, " ")}`);
   }
   folded = folded.toLowerCase();
   if (folded.includes("'")) folded = folded.replace(/(?<=\w)'(?:s|(t))\b/g, "$1");
@@ -34,7 +34,7 @@ export function fold(text: string): string {
   return ascii ? folded : folded.replace(/[ßæœøłđıς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
-/** Markdown without the destinations of its links to other notes, which would match whatever names those notes. */
+/** Removes the destinations of links to other notes, so that a search for a note does not match all that link to it. */
 export function withoutNoteLinks(text: string): string {
   return text.includes("](") ? text.replace(NOTE_DESTINATION, "]") : text;
 }

@@ -24,25 +24,30 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
   const app = new Hono<WebEnv>().basePath("/api");
   app.get("/tree", async (c) => c.json(toTree(await kb.find())));
   app.get("/folder", async (c) => c.json(await folderPage(kb, c.req.query("path") ?? "/")));
-  app.get("/concept", async (c) => c.json(await conceptPage(kb, checked(c.req.query(), z.object({ path })).path)));
-  app.get("/log", (c) => c.json(kb.log(checked(c.req.query(), z.object({ limit: limit(200, 100_000) })).limit)));
+  app.get("/concept", async (c) => {
+    const query = checked(c.req.query(), z.object({ path }));
+    return c.json(await conceptPage(kb, query.path));
+  });
+  app.get("/log", (c) => {
+    const query = checked(c.req.query(), z.object({ limit: limit(200, 100_000) }));
+    return c.json(kb.log(query.limit));
+  });
   app.get("/graph", async (c) => c.json(await graphOf(kb)));
-  app.get("/types", async (c) =>
-    c.json(
-      Object.keys((await kb.inventory()).types)
-        .filter(Boolean)
-        .sort(),
-    ),
-  );
+  app.get("/types", async (c) => {
+    const { types } = await kb.inventory();
+    return c.json(Object.keys(types).filter(Boolean).sort());
+  });
   app.get("/filters", async (c) => {
-    const [{ types, folders }, entries] = [await kb.inventory(), await kb.find()];
+    const { types, folders } = await kb.inventory();
+    const entries = await kb.find();
     const sorted = (names: string[]): string[] =>
       [...new Set(names)].filter(Boolean).sort((a, b) => a.localeCompare(b));
-    const topTwo = (folder: string): string[] => [2, 3].map((depth) => folder.split("/").slice(0, depth).join("/"));
+    const topTwoLevels = (folder: string): string[] =>
+      [2, 3].map((depth) => folder.split("/").slice(0, depth).join("/"));
     return c.json({
       types: sorted(Object.keys(types)),
       tags: sorted(entries.flatMap(({ tags }) => tags)),
-      folders: sorted(Object.keys(folders).flatMap(topTwo)).filter((folder) => folder !== "/"),
+      folders: sorted(Object.keys(folders).flatMap(topTwoLevels)).filter((folder) => folder !== "/"),
     });
   });
 
@@ -62,9 +67,10 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
   app.get("/search", async (c) => {
     const { q, typing, ...selection } = checked(c.req.query(), search);
     const unfinished = typing ? /[\p{L}\p{N}]+$/u.exec(q)?.[0] : undefined;
-    const endings = unfinished ? await kb.withIndex(({ fullText }) => fullText.complete(unfinished)) : [];
-    const text = [q, ...endings].join(" ");
-    const { hits } = await kb.search({ text, tags: c.req.queries("tag")?.filter(Boolean), ...selection });
+    const completions = unfinished ? await kb.withIndex(({ fullText }) => fullText.complete(unfinished)) : [];
+    const text = [q, ...completions].join(" ");
+    const tags = c.req.queries("tag")?.filter(Boolean);
+    const { hits } = await kb.search({ text, tags, ...selection });
     return c.json(hits.map((hit) => toHit(hit, q, text)));
   });
   return app;

@@ -4,41 +4,19 @@ import { type Meaning, SearchIndex } from "@librarian/search";
 import { nameOf, resolveLink } from "../links.ts";
 import { isConflictPath, isInbox, isInboxNote, isPlaybookOrBook } from "../paths.ts";
 import type { Citation } from "../sources.ts";
-import type { Entry, FileProblem, GraphLink, Inventory, Selection } from "../types.ts";
+import type { Entry, GraphLink, Inventory, Selection } from "../types.ts";
+import type { ConceptRecord, FileRecord } from "./file-record.ts";
+import { readInventory } from "./inventory.ts";
 import { isTypeLabel, labelsOf } from "./labels.ts";
-import type { ReadConcept, Reading } from "./reading.ts";
+import { SCHEMA, SELECT_LINKS } from "./schema.ts";
 import { resolveSelection } from "./selection.ts";
 
-/** Changes when these tables, or what is read from a file into them, do. */
-export const BUNDLE_INDEX_VERSION = 3;
-
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature TEXT) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS concepts (
-    path TEXT PRIMARY KEY, name TEXT, folder TEXT, type TEXT, role TEXT, date TEXT, stale_after TEXT,
-    labels TEXT, entry TEXT);
-  CREATE INDEX IF NOT EXISTS concepts_by_name ON concepts (name, path);
-  CREATE INDEX IF NOT EXISTS concepts_by_role ON concepts (role, path, folder, type);
-  CREATE INDEX IF NOT EXISTS concepts_by_date ON concepts (date);
-  CREATE INDEX IF NOT EXISTS concepts_by_expiry ON concepts (stale_after) WHERE stale_after IS NOT NULL;
-  CREATE TABLE IF NOT EXISTS types (label TEXT, path TEXT, PRIMARY KEY (label, path)) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS links (
-    origin TEXT, kind TEXT, target TEXT, name TEXT, resolved TEXT, PRIMARY KEY (origin, kind, target)) WITHOUT ROWID;
-  CREATE INDEX IF NOT EXISTS links_by_name ON links (name);
-  CREATE INDEX IF NOT EXISTS links_by_resolved ON links (resolved);
-  CREATE TABLE IF NOT EXISTS problems (path TEXT, severity TEXT, line INTEGER, message TEXT);
-  CREATE INDEX IF NOT EXISTS problems_by_path ON problems (path);
-  CREATE TABLE IF NOT EXISTS citations (path TEXT, resource TEXT, hash TEXT, PRIMARY KEY (path, resource)) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS fingerprint (id INTEGER PRIMARY KEY, value TEXT)`;
-
-type Namesakes = (name: string) => string[];
-
-const LINK = `SELECT origin AS "from", resolved AS "to", target, kind FROM links`;
+type PathsByName = (name: string) => string[];
 
 /** What is known of the bundle without reading it: concepts, links, problems and the search index. All of it is a cache. */
 export class BundleIndex {
   readonly fullText: SearchIndex;
-  private surveyed?: { version?: string; inventory: Inventory };
+  private cachedInventory?: { version?: string; inventory: Inventory };
 
   static create(db: Database): void {
     db.run(SCHEMA);
@@ -52,12 +30,12 @@ export class BundleIndex {
     this.fullText = new SearchIndex(db, { meaning });
   }
 
-  /** Records distinct files, inside the caller's transaction. One table at a time is much the faster. */
-  put(readings: Reading[]): void {
-    const added: ReadConcept[] = [];
+  /** Records distinct files, inside the caller's transaction. It writes one table at a time, for speed. */
+  put(records: FileRecord[]): void {
+    const added: ConceptRecord[] = [];
     const dropped: Entry[] = [];
-    const cameOrWent: string[] = [];
-    for (const { path, signature, problems, concept } of readings) {
+    const createdOrDeleted: string[] = [];
+    for (const { path, signature, problems, concept } of records) {
       if (signature === undefined) this.run("DELETE FROM files WHERE path = ?", path);
       else this.run("INSERT OR REPLACE INTO files VALUES (?, ?)", path, signature);
       const old = this.entry(path);
@@ -68,13 +46,13 @@ export class BundleIndex {
       }
       if (old) dropped.push(old);
       if (concept) added.push(concept);
-      if (!old !== !concept) cameOrWent.push(path);
+      if (Boolean(old) !== Boolean(concept)) createdOrDeleted.push(path);
     }
     for (const entry of dropped) this.dropConcept(entry);
     for (const concept of added) this.addConcept(concept);
     const known = new Map<string, string[]>();
     const namesakes = (name: string): string[] => known.getOrInsertComputed(name, () => this.namesakes(name));
-    for (const path of cameOrWent) this.relink(path, namesakes);
+    for (const path of createdOrDeleted) this.relink(path, namesakes);
     for (const concept of added) this.addLinks(concept, namesakes);
     this.fullText.putCounted(added.map(({ document }) => document));
     this.toggleFingerprint([...dropped, ...added.map(({ entry }) => entry)]);
@@ -91,7 +69,7 @@ export class BundleIndex {
     return new Map(query.values(`${prefix}/`, `${prefix}0`) as [string, string][]);
   }
 
-  /** Changes whenever any concept's path or bytes do, and returns when they return. */
+  /** Changes whenever any concept's path or bytes do, and is the same again when the change is undone. */
   fingerprint(): string {
     return this.column("SELECT value FROM fingerprint")[0] ?? "0";
   }
@@ -112,12 +90,12 @@ export class BundleIndex {
     return this.entries(`SELECT entry FROM concepts WHERE ${where} ORDER BY ${order}`, ...all, ...any, ...exclude);
   }
 
-  /** The paths that start with a folder and its slash. */
+  /** The paths under a folder. `prefix` is the folder's path with a final slash. */
   paths(prefix: string): string[] {
     return this.column("SELECT path FROM concepts WHERE path > ? AND path < ?", prefix, `${prefix.slice(0, -1)}0`);
   }
 
-  /** The concepts that have a file name. */
+  /** The paths of the concepts that have this file name, sorted. */
   namesakes(name: string): string[] {
     // With ORDER BY, this query takes six times as long.
     return this.column("SELECT path FROM concepts WHERE name = ?", name).sort();
@@ -125,8 +103,8 @@ export class BundleIndex {
 
   /** All links, or those out of and into one concept. */
   links(path?: string): GraphLink[] {
-    if (path === undefined) return this.rows(`${LINK} ORDER BY origin, kind, target`);
-    return this.rows(`${LINK} WHERE origin = ?1 OR resolved = ?1 ORDER BY origin, kind, target`, path);
+    if (path === undefined) return this.rows(`${SELECT_LINKS} ORDER BY origin, kind, target`);
+    return this.rows(`${SELECT_LINKS} WHERE origin = ?1 OR resolved = ?1 ORDER BY origin, kind, target`, path);
   }
 
   /** The hashed sources of all concepts, or of one. */
@@ -139,40 +117,16 @@ export class BundleIndex {
     return this.column("SELECT path FROM concepts WHERE stale_after <= ?", now);
   }
 
-  /** Counted again only after a write to the index, by this process or another. */
+  /** The counts and findings for the whole bundle. They are cached until any process writes to the index. */
   inventory(): Inventory {
-    const version = this.column("SELECT data_version || ':' || total_changes() FROM pragma_data_version")[0];
-    if (!this.surveyed || this.surveyed.version !== version) this.surveyed = { version, inventory: this.count() };
-    return this.surveyed.inventory;
+    const [version] = this.column("SELECT data_version || ':' || total_changes() FROM pragma_data_version");
+    if (!this.cachedInventory || this.cachedInventory.version !== version) {
+      this.cachedInventory = { version, inventory: readInventory(this.db) };
+    }
+    return this.cachedInventory.inventory;
   }
 
-  private count(): Inventory {
-    const counter = (column: string): Record<string, number> =>
-      Object.fromEntries(
-        this.db.query(`SELECT ${column}, count(*) FROM concepts GROUP BY 1 ORDER BY 2 DESC, 1`).values(),
-      );
-    const withRole = (role: string): string[] =>
-      this.column("SELECT path FROM concepts WHERE role = ? ORDER BY 1", role);
-    const count = (rows: string): number => Number(this.column(`SELECT count(*) FROM (${rows})`)[0]);
-    const folders = counter("folder");
-    const orphans = this.column(`SELECT path FROM concepts WHERE role = 'note'
-      AND NOT EXISTS (SELECT 1 FROM links WHERE resolved = path AND origin != path)
-      AND NOT EXISTS (SELECT 1 FROM links WHERE origin = path AND +resolved != path) ORDER BY 1`);
-    return {
-      concepts: Object.values(folders).reduce((sum, concepts) => sum + concepts, 0),
-      folders,
-      types: counter("type"),
-      problems: this.rows<FileProblem>("SELECT * FROM problems ORDER BY severity, path, line"),
-      links: count("SELECT DISTINCT resolved, origin FROM links WHERE resolved != origin"),
-      // A concept that is alone has nothing to link to.
-      orphans: count("SELECT 1 FROM concepts WHERE role = 'note' LIMIT 2") > 1 ? orphans : [],
-      brokenLinks: this.rows(`${LINK} WHERE resolved IS NULL ORDER BY origin, target`),
-      inbox: withRole("inbox"),
-      conflicts: withRole("conflict"),
-    };
-  }
-
-  private addConcept({ entry, document, citations }: ReadConcept): void {
+  private addConcept({ entry, document, citations }: ConceptRecord): void {
     const { path, type, date, staleAfter = null } = entry;
     const row = [path, nameOf(path), posix.dirname(path), type, roleOf(entry), date, staleAfter];
     const labels = `\n${document.labels.join("\n")}\n`;
@@ -183,7 +137,7 @@ export class BundleIndex {
     }
   }
 
-  private addLinks({ entry: { path }, links }: ReadConcept, namesakes: Namesakes): void {
+  private addLinks({ entry: { path }, links }: ConceptRecord, namesakes: PathsByName): void {
     for (const link of links) {
       const row = [path, link.kind, link.target, link.name, resolveLink(link, path, namesakes(link.name))];
       this.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)", ...row);
@@ -201,16 +155,17 @@ export class BundleIndex {
     this.fullText.remove(path);
   }
 
-  /** Resolves again the links that could mean a concept which has come or gone. */
-  private relink(path: string, namesakes: Namesakes): void {
+  /** Resolves again the links that may point at a concept which was just created or deleted. */
+  private relink(path: string, namesakes: PathsByName): void {
     const name = nameOf(path);
-    for (const link of this.rows<GraphLink>(`${LINK} WHERE name = ?`, name)) {
+    for (const link of this.rows<GraphLink>(`${SELECT_LINKS} WHERE name = ?`, name)) {
       if (link.to !== path && !resolveLink(link, link.from, [path])) continue;
       const sql = "UPDATE links SET resolved = ? WHERE origin = ? AND kind = ? AND target = ?";
       this.run(sql, resolveLink(link, link.from, namesakes(name)), link.from, link.kind, link.target);
     }
   }
 
+  /** XORs each entry into the fingerprint, which adds one that was absent and removes one that was present. */
   private toggleFingerprint(entries: Entry[]): void {
     if (entries.length === 0) return;
     let value = BigInt(`0x${this.fingerprint()}`);
@@ -238,7 +193,7 @@ export class BundleIndex {
   }
 }
 
-/** Only a `note` is expected to be linked. */
+/** A concept's role in the inventory. Only a `note` can be reported as an orphan. */
 export function roleOf(entry: Entry): "note" | "inbox" | "conflict" | "other" {
   if (isConflictPath(entry.path)) return "conflict";
   if (isInboxNote(entry)) return "inbox";

@@ -7,7 +7,7 @@ import { statOf } from "../paths.ts";
 import { stateFolder } from "../state.ts";
 
 /**
- * A SQLite file under `.librarian/cache/`, shared between processes. Nothing in it is the only copy, so a damaged
+ * A SQLite file under `.librarian/cache/`, shared between processes. Everything in it can be rebuilt, so a damaged
  * one is replaced, and where the bundle cannot be written it lives in memory.
  */
 export class CacheFile {
@@ -17,7 +17,8 @@ export class CacheFile {
 
   /** `version` is part of the file's name: a change of schema starts a new file and removes the old one. */
   constructor(root: string, name: string, version: string, schema: (db: Database) => void, inMemory = false) {
-    this.db = (inMemory ? undefined : this.openFile(root, name, version, schema)) ?? new Database(":memory:");
+    const onDisk = inMemory ? undefined : this.openFile(root, name, version, schema);
+    this.db = onDisk ?? new Database(":memory:");
     if (!this.file) schema(this.db);
   }
 
@@ -28,12 +29,13 @@ export class CacheFile {
 
   /** Runs `work` in a write transaction. The wait for other writers does not block this process. */
   async write<T>(work: () => T): Promise<T> {
-    for (; ; await Bun.sleep(2)) {
+    for (;;) {
       try {
         return this.db.transaction(work).immediate();
       } catch (error) {
         if (!isBusy(error)) throw error;
       }
+      await Bun.sleep(2);
     }
   }
 
@@ -48,9 +50,12 @@ export class CacheFile {
     if (this.file && ours) removeDatabase(this.file);
   }
 
+  /** Opens the file, replacing a damaged one once. Returns undefined when it cannot be opened. */
   private openFile(root: string, name: string, version: string, schema: (db: Database) => void): Database | undefined {
     if (!statOf(root)) return undefined;
-    for (let failures = 0, waits = 0; failures < 2; ) {
+    let replaced = false;
+    let waits = 0;
+    for (;;) {
       let db: Database | undefined;
       let file: string | undefined;
       try {
@@ -69,16 +74,21 @@ export class CacheFile {
         return db;
       } catch (error) {
         db?.close();
-        if (isBusy(error) && waits++ < 200) Bun.sleepSync(1 + Math.random() * 10);
-        else if (file && isDamaged(error) && ++failures < 2) removeDatabase(file);
-        else return undefined;
+        if (isBusy(error) && waits < 200) {
+          waits++;
+          Bun.sleepSync(1 + Math.random() * 10);
+        } else if (file && isDamaged(error) && !replaced) {
+          replaced = true;
+          removeDatabase(file);
+        } else {
+          return undefined;
+        }
       }
     }
-    return undefined;
   }
 }
 
-/** Whether an error means that a cache file holds nonsense. */
+/** Whether an error means that a cache file is corrupt. */
 export function isDamaged(error: unknown): boolean {
   const unreadable =
     error instanceof Error && /no such (?:table|column)|malformed|vtable constructor/.test(error.message);

@@ -5,9 +5,10 @@ import { INDEX_VERSION } from "@librarian/search";
 import { isConceptPath, isHidden, statOf } from "../paths.ts";
 import type { BundleOptions } from "../types.ts";
 import { inBatches } from "./batches.ts";
-import { BUNDLE_INDEX_VERSION, BundleIndex } from "./bundle-index.ts";
+import { BundleIndex } from "./bundle-index.ts";
 import { CacheFile, isDamaged, isUnwritable } from "./cache-file.ts";
-import { quietStat, readForIndex } from "./reading.ts";
+import { readForIndex, statIfAllowed } from "./file-record.ts";
+import { BUNDLE_INDEX_VERSION } from "./schema.ts";
 import { Watcher } from "./watcher.ts";
 
 const DEBOUNCE_MS = 100;
@@ -26,7 +27,7 @@ export class Indexer {
   private catchingUp: Promise<unknown> = Promise.resolve();
   /** Files that `refresh` is indexing. Their commit is not acknowledged yet, so no read need wait for them. */
   private readonly refreshing = new Set<string>();
-  /** Files to look at again: those passed over while `refresh` had them, or that it failed on. */
+  /** Files to check again: those skipped while `refresh` was indexing them, and those that it failed to index. */
   private readonly deferred = new Set<string>();
   private timer?: Timer;
   private readonly watcher?: Watcher;
@@ -44,7 +45,7 @@ export class Indexer {
 
   /** Runs `read` on an up-to-date index. */
   use<T>(read: (index: BundleIndex) => T | Promise<T>): Promise<T> {
-    return this.recovering(async () => {
+    return this.withRecovery(async () => {
       const turn = this.catchingUp.then(() => this.catchUp());
       this.catchingUp = turn.catch(() => {});
       await turn;
@@ -57,7 +58,7 @@ export class Indexer {
     const files = paths.filter((path) => isConceptPath(path) && !path.startsWith("/."));
     for (const path of files) this.refreshing.add(path);
     try {
-      await this.recovering(() => this.index(files));
+      await this.withRecovery(() => this.index(files));
     } catch (error) {
       for (const path of files) this.deferred.add(path);
       throw error;
@@ -68,7 +69,7 @@ export class Indexer {
     this.options.onChange();
   }
 
-  /** Forgets everything, as after files have changed wholesale. */
+  /** Closes the index, so that the next use sweeps every file again. Call it after many files have changed. */
   reset(): void {
     this.open?.file.close();
     this.open = undefined;
@@ -84,7 +85,8 @@ export class Indexer {
 
   private current(): { file: CacheFile; index: BundleIndex } {
     if (this.closed) throw new Error("The bundle has been closed.");
-    if (this.open && (this.open.file.isGone || (!this.open.hadRoot && statOf(this.root)))) this.reset();
+    const rootAppeared = this.open && !this.open.hadRoot && statOf(this.root);
+    if (rootAppeared || this.open?.file.isGone) this.reset();
     if (!this.open) {
       const version = `${BUNDLE_INDEX_VERSION}.${INDEX_VERSION}`;
       const hadRoot = statOf(this.root) !== undefined;
@@ -95,7 +97,7 @@ export class Indexer {
   }
 
   /** Starts over with a new index when this one is damaged, and with one in memory when it cannot be written. */
-  private async recovering<T>(work: () => Promise<T>): Promise<T> {
+  private async withRecovery<T>(work: () => Promise<T>): Promise<T> {
     for (let attempt = 0; ; attempt++) {
       const { file } = this.current();
       try {
@@ -123,7 +125,8 @@ export class Indexer {
     const opened = this.current();
     const released = [...this.deferred.difference(this.refreshing)];
     for (const path of released) this.deferred.delete(path);
-    const paths = [...(this.swept ? (this.watcher?.take() ?? []) : ["/"]), ...released];
+    const changed = this.swept ? (this.watcher?.take() ?? []) : ["/"];
+    const paths = [...changed, ...released];
     this.swept = false;
     const files = paths.flatMap((path) => {
       const stat = statOf(this.root + path);
@@ -160,7 +163,8 @@ export class Indexer {
         const path = `${folder === "/" ? "" : folder}/${entry.name}`;
         if (entry.isDirectory()) folders.push(path);
         else if (entry.isSymbolicLink() || isConceptPath(path)) {
-          if (!known.has(path) || known.get(path) !== signatureOf(quietStat(this.root + path))) changed.push(path);
+          const isCurrent = known.has(path) && known.get(path) === signatureOf(statIfAllowed(this.root + path));
+          if (!isCurrent) changed.push(path);
           known.delete(path);
         }
       }
@@ -168,32 +172,32 @@ export class Indexer {
     return [...changed, ...known.keys()];
   }
 
-  /** An edit can leave size and times alike, so a `suspect` file is held against its hash as well. */
-  private async index(paths: string[], suspect = new Set<string>()): Promise<void> {
-    const isDue = (path: string, stat: Stats | undefined): boolean => {
+  /** Indexes changed files. An edit can keep size and times, so `reported` files are compared by hash too. */
+  private async index(paths: string[], reported = new Set<string>()): Promise<void> {
+    const needsIndexing = (path: string, stat: Stats | undefined): boolean => {
       const { index } = this.open ?? this.current();
       if (index.signature(path) !== signatureOf(stat)) return true;
-      return suspect.has(path) && !holds(this.root + path, index.entry(path)?.hash);
+      return reported.has(path) && !hasHash(this.root + path, index.entry(path)?.hash);
     };
-    for await (const batch of inBatches(this.root, paths, isDue, this.options.readAhead)) {
+    for await (const batch of inBatches(this.root, paths, needsIndexing, this.options.readAhead)) {
       const { file, index } = this.current();
-      // Each file is looked at inside the transaction, so an older reading never replaces another process's newer one.
+      // Each file is looked at inside the transaction, so an older record never replaces another process's newer one.
       await file.write(() => {
-        const readings = batch.paths.flatMap((path, at) => {
-          const [stat, early] = [quietStat(this.root + path), batch.readings[at]];
-          if (!isDue(path, stat)) return [];
-          return early && early.signature === signatureOf(stat)
-            ? early
-            : readForIndex(this.root, path, index.fullText.counter);
+        const records = batch.paths.flatMap((path, at) => {
+          const stat = statIfAllowed(this.root + path);
+          if (!needsIndexing(path, stat)) return [];
+          const readAhead = batch.records[at];
+          if (readAhead && readAhead.signature === signatureOf(stat)) return readAhead;
+          return readForIndex(this.root, path, index.fullText.counter);
         });
-        index.put(readings);
+        index.put(records);
       });
     }
   }
 }
 
-/** Whether a file's bytes have a hash. */
-function holds(file: string, hash: string | undefined): boolean {
+/** Whether a file's SHA-256 is `hash`. False when it cannot be read. */
+function hasHash(file: string, hash: string | undefined): boolean {
   try {
     return hash !== undefined && sha256(readFileSync(file)) === hash;
   } catch {

@@ -1,7 +1,7 @@
-// The thread behind `ReadAhead`: a list of paths in, their readings out.
+// The thread behind `ReadAhead`: a list of paths in, their records out.
 import { parentPort, workerData } from "node:worker_threads";
 import { TermCounter } from "@librarian/search";
-import { readForIndex } from "./reading.ts";
+import { readForIndex } from "./file-record.ts";
 
 const counter = new TermCounter();
 parentPort?.on("message", (paths: string[]) => {

@@ -1,9 +1,9 @@
 import { Worker } from "node:worker_threads";
-import type { Reading } from "./reading.ts";
+import type { FileRecord } from "./file-record.ts";
 
 /**
  * Reads files for the index on a second thread, while this one answers calls or writes the files before them.
- * It is only a head start: a thread that fails gives no readings, and the caller reads the files itself.
+ * A thread that fails returns no records, and the caller reads the files itself.
  */
 export class ReadAhead {
   private readonly thread: Worker;
@@ -18,8 +18,8 @@ export class ReadAhead {
     this.thread.on("exit", () => this.close());
   }
 
-  /** Queues files. The function that it returns waits for their readings, in the order of the paths. */
-  ask(paths: string[]): () => Promise<Reading[]> {
+  /** Queues files. The function that it returns waits for their records, in the order of the paths. */
+  ask(paths: string[]): () => Promise<FileRecord[]> {
     if (this.ended) return async () => [];
     const reply = new Promise<string>((resolve) => this.waiting.push(resolve));
     this.thread.postMessage(paths);

@@ -4,7 +4,7 @@ import { codeOf } from "@librarian/base/errors";
 import { isHidden } from "../paths.ts";
 
 /** The system drops events when too many come at once, so after this many everything is looked at again. */
-const BURST = 2000;
+const MAX_EVENTS = 2000;
 const POLL_MS = 1000;
 
 /** Collects the paths that change. It watches folder by folder, which keeps `.git` and our own cache out of it. */
@@ -24,19 +24,19 @@ export class Watcher {
     if (this.folders.has(folder)) return;
     try {
       const watcher = watch(this.root + folder, { persistent: false }, (_event, name) => {
-        if (!name || !isHidden(name)) this.note(name && ++this.events < BURST ? posix.join(folder, name) : "/");
+        if (name && isHidden(name)) return;
+        this.events++;
+        this.record(name && this.events < MAX_EVENTS ? posix.join(folder, name) : "/");
       });
-      this.folders.set(
-        folder,
-        watcher.on("error", () => this.note(folder)),
-      );
+      watcher.on("error", () => this.record(folder));
+      this.folders.set(folder, watcher);
     } catch (error) {
       if (codeOf(error) === "ENOENT" || codeOf(error) === "EACCES") return;
-      this.poll ??= setInterval(() => this.note("/"), POLL_MS).unref();
+      this.poll ??= setInterval(() => this.record("/"), POLL_MS).unref();
     }
   }
 
-  /** Stops watching a folder and those below it. A watch follows its folder when that is moved or replaced. */
+  /** Stops watching a folder and those below it. Call it when a folder moves: a watch would follow the old one. */
   drop(folder: string): void {
     for (const [path, watcher] of this.folders) {
       if (folder !== "/" && path !== folder && !path.startsWith(`${folder}/`)) continue;
@@ -63,7 +63,7 @@ export class Watcher {
     this.drop("/");
   }
 
-  private note(path: string): void {
+  private record(path: string): void {
     this.changed.add(path);
     this.onChange();
   }

@@ -42,7 +42,7 @@ export async function indexed<T>(work: Promise<T>, { deadline }: Waiting): Promi
   return result;
 }
 
-/** Numbered passages, with no worker. */
+/** Searches the bundle and prints the hits as numbered passages. It calls no worker. */
 export async function search(kb: KnowledgeBase, request: SearchRequest, waiting: Waiting = {}): Promise<SearchReply> {
   const { query, limit = 8, ...selection } = request;
   if (query.length > MAX_INPUT_CHARS) throw new UserError("query is over 250,000 characters. Search for fewer words.");

@@ -53,7 +53,7 @@ describe.if(hasEmbeddings())("the real model", () => {
     expect(readdirSync(folder)).toEqual(["install.lock"]);
   });
 
-  test("is taken from a folder, with the recipe that the folder or the user gives", async () => {
+  test("is taken from a folder, with the settings that the folder or the user gives", async () => {
     const model = scratch({
       ...modelFiles(),
       "1_Pooling/config.json": '{"pooling_mode_cls_token": true}',

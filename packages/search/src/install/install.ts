@@ -4,14 +4,14 @@ import { messageOf, UserError } from "@librarian/base/errors";
 import { writeAtomically } from "@librarian/base/files";
 import { tryLock } from "@librarian/base/lock";
 import { clip, oneLine } from "@librarian/base/text";
-import { layout, MODEL_FORMAT, type Model, type Recipe } from "../meaning/model.ts";
+import { type EmbeddingSettings, installPaths, MODEL_FORMAT, type Model } from "../meaning/model.ts";
 import { removeVectors } from "../meaning/vector-store.ts";
-import { gather } from "./gather.ts";
+import { measureModel } from "./measure-model.ts";
+import { copyModelFiles } from "./model-files.ts";
+import { DEFAULT_MODEL, type HubOptions, modelSource } from "./model-source.ts";
 import { hasRuntime, installRuntime } from "./runtime.ts";
-import { DEFAULT_MODEL, type HubOptions, sourceOf } from "./sources.ts";
-import { tryModel } from "./trial.ts";
 
-export interface InstallOptions extends HubOptions, Partial<Recipe> {
+export interface InstallOptions extends HubOptions, Partial<EmbeddingSettings> {
   /** Where the runtime and the model go. Librarian owns all that is in it. */
   folder: string;
   /** A Hugging Face name, or a folder that holds a model. */
@@ -25,30 +25,31 @@ export interface InstallOptions extends HubOptions, Partial<Recipe> {
 /** Installs the runtime and a model. The model is tried first: if anything fails, the one installed before stays. */
 export async function installEmbeddings(options: InstallOptions): Promise<Model> {
   const { folder, environment, onStep } = options;
-  const source = sourceOf(options.model ?? DEFAULT_MODEL, options);
-  const paths = layout(folder);
-  const [staging, staged] = [join(folder, "staging"), join(folder, "staging/model")];
+  const source = modelSource(options.model ?? DEFAULT_MODEL, options);
+  const paths = installPaths(folder);
+  const staging = join(folder, "staging");
+  const staged = join(staging, "model");
   using _lock = lockFolder(folder);
   remove(staging);
   mkdirSync(staging);
   try {
     onStep?.(`Fetching ${source.name}`);
-    const recipe = await gather(source, staged, options);
-    const trial = () => tryModel({ runtime: paths.runtime, model: staged }, recipe);
-    // A runtime that is there but fails may be damaged, so it is fetched again before the model is blamed.
-    let measured = hasRuntime(paths.runtime) ? await trial().catch(unlessRuntime) : undefined;
+    const settings = await copyModelFiles(source, staged, options);
+    const measure = () => measureModel({ runtime: paths.runtime, model: staged }, settings);
+    // A runtime that is there but fails may be damaged, so it is installed again before the failure is reported.
+    let measured = hasRuntime(paths.runtime) ? await measure().catch(ignoreRuntimeError) : undefined;
     if (!measured) {
       onStep?.("Installing the runtime");
       await installRuntime(paths.runtime, staging, environment);
-      measured = await trial();
+      measured = await measure();
     }
-    const model: Model = { format: MODEL_FORMAT, name: source.name, ...recipe, ...measured };
-    const home = paths.model(model.id);
+    const model: Model = { format: MODEL_FORMAT, name: source.name, ...settings, ...measured };
+    const modelFolder = paths.model(model.id);
     // File by file, because vectors may be kept in this model's folder.
-    mkdirSync(home, { recursive: true });
-    for (const file of readdirSync(staged)) renameSync(join(staged, file), join(home, file));
+    mkdirSync(modelFolder, { recursive: true });
+    for (const file of readdirSync(staged)) renameSync(join(staged, file), join(modelFolder, file));
     writeAtomically(paths.record, `${JSON.stringify(model, null, 2)}\n`);
-    for (const old of modelFolders(folder)) if (old !== home) remove(old);
+    for (const old of modelFolders(folder)) if (old !== modelFolder) remove(old);
     return model;
   } catch (error) {
     if (error instanceof UserError) throw error;
@@ -64,13 +65,14 @@ export function removeEmbeddings({ folder, cache }: { folder: string; cache?: st
   if (cache && existsSync(cache)) removeVectors(cache);
   if (!existsSync(folder)) return false;
   using _lock = lockFolder(folder);
-  const { record, runtime } = layout(folder);
+  const { record, runtime } = installPaths(folder);
   const present = [record, runtime, join(folder, "staging"), ...modelFolders(folder)].filter(existsSync);
   present.forEach(remove);
   return present.length > 0;
 }
 
-function unlessRuntime(error: unknown): undefined {
+/** Swallows an error that a damaged runtime may have caused, and throws any other. */
+function ignoreRuntimeError(error: unknown): undefined {
   if (!/node_modules|Cannot find (?:module|package)|process ended/.test(messageOf(error))) throw error;
   return undefined;
 }

@@ -7,16 +7,19 @@ import { clip, oneLine } from "@librarian/base/text";
 const PACKAGES = { "@huggingface/tokenizers": "0.2.0", "onnxruntime-node": "1.23.2" };
 const MANIFEST = JSON.stringify({ private: true, dependencies: PACKAGES });
 
-const binaries = (runtime: string): string => join(runtime, "node_modules/onnxruntime-node/bin/napi-v6");
+const binariesFolder = (runtime: string): string => join(runtime, "node_modules/onnxruntime-node/bin/napi-v6");
 
 /** Whether the runtime is installed, at the versions that this release uses. */
 export function hasRuntime(runtime: string): boolean {
   const manifest = join(runtime, "package.json");
-  const parts = [join(binaries(runtime), process.platform, process.arch), join(runtime, "node_modules/@huggingface")];
+  const parts = [
+    join(binariesFolder(runtime), process.platform, process.arch),
+    join(runtime, "node_modules/@huggingface"),
+  ];
   return [manifest, ...parts].every(existsSync) && readFileSync(manifest, "utf8") === MANIFEST;
 }
 
-/** Installs the runtime's packages, by way of `staging`, from the registry that `environment` leads Bun to. */
+/** Installs the runtime's packages in `staging`, then moves them to `runtime`. `environment` chooses Bun's registry. */
 export async function installRuntime(
   runtime: string,
   staging: string,
@@ -45,8 +48,8 @@ export async function installRuntime(
   if (!hasRuntime(project)) {
     throw new UserError(`ONNX Runtime has no build for ${process.platform} ${process.arch}. Search works by words.`);
   }
-  keepOnly(binaries(project), process.platform);
-  keepOnly(join(binaries(project), process.platform), process.arch);
+  keepOnly(binariesFolder(project), process.platform);
+  keepOnly(join(binariesFolder(project), process.platform), process.arch);
   rmSync(runtime, { recursive: true, force: true });
   renameSync(project, runtime);
 }

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-interface Loaded {
+interface LoadedModel {
   tokenizer: { encode(text: string): { ids: number[] } };
   session: {
     inputNames: string[];
@@ -17,14 +17,14 @@ const MAX_TOKENS = 256;
 process.on("disconnect", () => process.exit());
 
 const [folder = "", pooling] = process.argv.slice(2);
-const json = (name: string): unknown => JSON.parse(readFileSync(join(folder, name), "utf8"));
+const readJson = (name: string): unknown => JSON.parse(readFileSync(join(folder, name), "utf8"));
 
-async function load(): Promise<Loaded> {
+async function load(): Promise<LoadedModel> {
   const { InferenceSession, Tensor } = require("onnxruntime-node");
   const { Tokenizer } = require("@huggingface/tokenizers");
   const options = { intraOpNumThreads: 1, interOpNumThreads: 1, logSeverityLevel: 4 };
   return {
-    tokenizer: new Tokenizer(json("tokenizer.json"), json("tokenizer_config.json")),
+    tokenizer: new Tokenizer(readJson("tokenizer.json"), readJson("tokenizer_config.json")),
     session: await InferenceSession.create(join(folder, "model.onnx"), options),
     tensor: (values) => new Tensor("int64", BigInt64Array.from(values, BigInt), [1, values.length]),
   };
@@ -46,13 +46,14 @@ async function embed(text: string): Promise<Float32Array> {
   if (!output) throw new Error(`it is not an embedding model (its outputs are ${Object.keys(outputs).join(", ")})`);
   const { data, dims } = output;
   const vector = new Float32Array(dims.at(-1) ?? 0);
+  // "cls" pooling takes the first token's vector. "mean" pooling sums all of them; normalising then removes the count.
   const end = pooling === "cls" ? vector.length : data.length;
   for (let at = 0; at < end; at++) (vector[at % vector.length] as number) += data[at] as number;
   const length = Math.hypot(...vector) || 1;
   return vector.map((value) => value / length);
 }
 
-loading.catch(() => {}); // Each request reports it.
+loading.catch(() => {}); // A failure to load is reported in the reply to each request.
 process.on("message", async ({ number, texts }: { number: number; texts: string[] }) => {
   try {
     const vectors: Float32Array[] = [];

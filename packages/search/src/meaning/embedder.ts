@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { writeAtomically } from "@librarian/base/files";
 import type { Subprocess } from "bun";
 import program from "./embedder-process.ts" with { type: "text" };
-import type { Recipe } from "./model.ts";
+import type { EmbeddingSettings } from "./model.ts";
 
-/** Turns texts into vectors of length one. */
+/** Turns texts into unit vectors. */
 export interface Embedder {
   embed(texts: string[]): Promise<Float32Array[]>;
   close(): void;
@@ -16,7 +16,7 @@ export interface EmbedderOptions {
   runtime: string;
   /** The folder that holds `model.onnx` and the tokenizer's files. */
   model: string;
-  pooling: Recipe["pooling"];
+  pooling: EmbeddingSettings["pooling"];
 }
 
 type Reply = { number: number; vectors?: Float32Array[]; error?: string };
@@ -28,7 +28,7 @@ const STUCK_MS = 2 * 60_000;
 
 /**
  * Runs the model in a process of its own, started when needed. Native code can then neither block nor crash the
- * server. The process keeps nobody alive, and ends with its parent.
+ * server. The child does not keep its parent running, and ends with it.
  */
 export class ProcessEmbedder implements Embedder {
   private child?: Subprocess;
@@ -41,9 +41,10 @@ export class ProcessEmbedder implements Embedder {
   async embed(texts: string[]): Promise<Float32Array[]> {
     this.child ??= this.start();
     const request = Promise.withResolvers<Float32Array[]>();
-    this.child.send({ number: ++this.requests, texts });
+    this.requests++;
+    this.child.send({ number: this.requests, texts });
     this.waiting.set(this.requests, request);
-    if (this.waiting.size === 1) this.watch();
+    if (this.waiting.size === 1) this.restartTimer();
     return request.promise;
   }
 
@@ -79,18 +80,18 @@ export class ProcessEmbedder implements Embedder {
     this.waiting.delete(number);
     if (vectors) request.resolve(vectors);
     else request.reject(new Error(error));
-    this.watch();
+    this.restartTimer();
   }
 
-  private watch(): void {
+  private restartTimer(): void {
     clearTimeout(this.timer);
     const limit = this.waiting.size > 0 ? STUCK_MS : IDLE_MS;
     this.timer = setTimeout(() => this.close(`it gave no answer in ${STUCK_MS / 1000} s`), limit).unref();
   }
 }
 
-/** Keeps this process alive while `work` runs. Embedding by itself never does. */
-export async function awake<T>(work: Promise<T>): Promise<T> {
+/** Keeps this process running until `work` settles. Without it, a process that only waits for `embed` exits. */
+export async function keepingAlive<T>(work: Promise<T>): Promise<T> {
   const timer = setInterval(() => {}, 60_000);
   try {
     return await work;

@@ -1,19 +1,19 @@
 import { within } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
-import type { Roster } from "../roster.ts";
+import type { SlotTable } from "../slot-table.ts";
 import type { Tables } from "../tables.ts";
 import type { Results } from "../types.ts";
 import { addMeaning } from "./fusion.ts";
-import type { Meaning, Progress, Session } from "./meaning.ts";
-import { windowsOf } from "./windows.ts";
+import type { Meaning, ModelSession, Progress } from "./meaning.ts";
+import { textsToEmbed } from "./texts-to-embed.ts";
 
-/** Adds meaning to a search's word scores, and says how far it could. */
-export type Fuse = (scores: Float32Array, roster: Roster) => Results["meaning"];
+/** Adds meaning to a search's word scores, and returns whether it did so for all, some or none of the passages. */
+export type MeaningScorer = (scores: Float32Array, slotTable: SlotTable) => Results["meaning"];
 
-/** What is loaded of one session's vectors, for one roster. */
-interface Loaded {
-  session: Session;
-  roster: Roster;
+/** What is loaded of one session's vectors, for one slot table. */
+interface LoadedVectors {
+  session: ModelSession;
+  slotTable: SlotTable;
   /** By slot, for the slots that have been looked up. */
   vectors: (Int8Array | undefined)[];
   /** The passages that have no vectors yet, oldest first. */
@@ -21,26 +21,26 @@ interface Loaded {
 }
 
 /** How many passages are looked up before other work gets a turn. */
-const SLICE = 1000;
-/** A search waits for this many passages to be embedded, so that it sees what was just written. */
-const FEW = 32;
+const LOOKUP_BATCH = 1000;
+/** When at most this many passages lack vectors, a search waits for them, so that it sees what was just written. */
+const MAX_AWAITED = 32;
 const QUERY_CHARS = 4000;
 
 /** One index's vectors in memory, and the background work that fills in the missing ones. */
 export class IndexVectors {
-  private loaded?: Loaded;
-  private asked?: { session: Session; text: string; vectors: Promise<Float32Array[]> };
-  private working?: Promise<void>;
+  private loaded?: LoadedVectors;
+  private lastQuery?: { session: ModelSession; text: string; vectors: Promise<Float32Array[]> };
+  private embedding?: Promise<void>;
   private timer?: Timer;
-  private due = Infinity;
+  private timerDueAt = Infinity;
 
-  /** `roster` gives the index's roster as of now. */
+  /** `slotTable` returns the index's current slot table. */
   constructor(
     private readonly meaning: Meaning,
     private readonly tables: Tables,
-    private readonly roster: () => Roster,
+    private readonly slotTable: () => SlotTable,
   ) {
-    meaning.serve(this);
+    meaning.register(this);
     this.embedSoon();
   }
 
@@ -48,9 +48,9 @@ export class IndexVectors {
     return this.tables.isOpen;
   }
 
-  /** Readies meaning for one search. It never fails, and it waits only so long. */
-  async prepare(text: string): Promise<Fuse> {
-    let session: Session | undefined;
+  /** Embeds a query and returns its scorer. It never throws, and waits at most `meaning.waitMs` for the model. */
+  async prepare(text: string): Promise<MeaningScorer> {
+    let session: ModelSession | undefined;
     try {
       session = this.meaning.session();
     } catch {
@@ -58,69 +58,72 @@ export class IndexVectors {
     }
     if (!session) return () => "off";
     const { embedder, model } = session;
-    // A shelf may search several times for one request.
-    if (this.asked?.session !== session || this.asked.text !== text) {
-      const vectors = embedder.embed([model.queryPrefix + clip(text, QUERY_CHARS).toWellFormed()]);
-      this.asked = { session, text, vectors };
+    // One request may search several times with the same text, so the last query's vector is kept.
+    if (this.lastQuery?.session !== session || this.lastQuery.text !== text) {
+      const clipped = clip(text, QUERY_CHARS).toWellFormed();
+      const vectors = embedder.embed([model.queryPrefix + clipped]);
+      this.lastQuery = { session, text, vectors };
     }
     let query: Float32Array | undefined;
-    const asking = this.asked.vectors.then(
+    const embeddingQuery = this.lastQuery.vectors.then(
       ([vector]) => (query = vector),
       (error) => this.meaning.failed(session, error),
     );
-    const ready = Promise.allSettled([asking, this.catchUp(session)]);
+    const ready = Promise.allSettled([embeddingQuery, this.catchUp(session)]);
     await within(ready, { deadline: Date.now() + this.meaning.waitMs });
-    return (scores, roster) => {
+    return (scores, slotTable) => {
       if (!query) return "unavailable";
       const { loaded } = this;
-      const vectors = loaded?.session === session && loaded.roster === roster ? loaded.vectors : [];
-      return addMeaning(scores, roster, vectors, query, model) ? "used" : "partial";
+      const vectors = loaded?.session === session && loaded.slotTable === slotTable ? loaded.vectors : [];
+      return addMeaning(scores, slotTable, vectors, query, model) ? "used" : "partial";
     };
   }
 
   /** Starts embedding what is missing after a pause, in which more changes may come. */
   embedSoon(pauseMs = 1000): void {
-    if (Date.now() + pauseMs >= this.due) return;
+    if (Date.now() + pauseMs >= this.timerDueAt) return;
     clearTimeout(this.timer);
-    this.due = Date.now() + pauseMs;
+    this.timerDueAt = Date.now() + pauseMs;
     this.timer = setTimeout(() => {
-      this.due = Infinity;
-      void this.work();
+      this.timerDueAt = Infinity;
+      void this.startEmbedding();
     }, pauseMs).unref();
   }
 
-  async progress(session: Session): Promise<Progress> {
-    const { roster, vectors } = await this.load(session);
-    const embedded = vectors.reduce((count, packed, slot) => count + (packed && roster.owners[slot] ? 1 : 0), 0);
-    return { embedded, total: roster.passages };
+  async progress(session: ModelSession): Promise<Progress> {
+    const { slotTable, vectors } = await this.load(session);
+    const embedded = vectors.reduce((count, packed, slot) => count + (packed && slotTable.owners[slot] ? 1 : 0), 0);
+    return { embedded, total: slotTable.passages };
   }
 
-  private async catchUp(session: Session): Promise<void> {
+  private async catchUp(session: ModelSession): Promise<void> {
     const { missing } = await this.load(session).catch((error) => this.fail(session, error));
-    if (missing.length > FEW) this.embedSoon(this.retryMs());
-    else if (missing.length > 0) await this.work();
+    if (missing.length > MAX_AWAITED) this.embedSoon(this.retryMs());
+    else if (missing.length > 0) await this.startEmbedding();
   }
 
-  private work(): Promise<void> {
-    this.working ??= this.embedMissing()
-      // The failure is on record, and the next search or change tries again.
+  private startEmbedding(): Promise<void> {
+    this.embedding ??= this.embedMissing()
+      // `Meaning` has recorded the failure, and the next search or change tries again.
       .catch(() => {})
-      .finally(() => (this.working = undefined));
-    return this.working;
+      .finally(() => (this.embedding = undefined));
+    return this.embedding;
   }
 
   private async embedMissing(): Promise<void> {
     const session = this.isOpen ? this.meaning.session() : undefined;
     if (!session) return;
     try {
-      if ((await this.load(session)).missing.length === 0) return;
+      const { missing } = await this.load(session);
+      if (missing.length === 0) return;
       using lock = session.store.tryEmbeddingLock();
       const loaded = await this.recheck(session);
       if (!lock) {
         if (loaded.missing.length > 0) this.embedSoon(this.retryMs());
         return;
       }
-      while (await this.embedNewest(session));
+      let more = true;
+      while (more) more = await this.embedNewest(session);
       session.store.prune();
     } catch (error) {
       this.fail(session, error);
@@ -128,45 +131,47 @@ export class IndexVectors {
   }
 
   /** Embeds one passage, and says whether there was one. */
-  private async embedNewest(session: Session): Promise<boolean> {
-    const { roster, vectors, missing } = await this.load(session);
+  private async embedNewest(session: ModelSession): Promise<boolean> {
+    const { slotTable, vectors, missing } = await this.load(session);
     const next = missing.at(-1);
     if (!next) return false;
     const { store, embedder, model } = session;
-    const passage = this.tables.storedPassage(roster.keys[next.slot] as number);
+    const passage = this.tables.storedPassage(slotTable.keys[next.slot] as number);
     if (passage?.hash === next.hash) {
-      const texts = windowsOf(passage).map((window) => model.passagePrefix + window);
-      vectors[next.slot] = store.get([next.hash])[0] ?? store.put(next.hash, await embedder.embed(texts));
+      const texts = textsToEmbed(passage).map((window) => model.passagePrefix + window);
+      const [stored] = store.get([next.hash]);
+      vectors[next.slot] = stored ?? store.put(next.hash, await embedder.embed(texts));
     }
     missing.splice(missing.lastIndexOf(next), 1);
     return true;
   }
 
   /** Looks up the vectors of the passages that are new since the last time. */
-  private async load(session: Session): Promise<Loaded> {
-    for (; ; await Bun.sleep(0)) {
-      const roster = this.roster();
-      if (this.loaded?.session !== session || this.loaded.roster !== roster) {
-        this.loaded = { session, roster, vectors: [], missing: [] };
+  private async load(session: ModelSession): Promise<LoadedVectors> {
+    for (;;) {
+      const slotTable = this.slotTable();
+      if (this.loaded?.session !== session || this.loaded.slotTable !== slotTable) {
+        this.loaded = { session, slotTable, vectors: [], missing: [] };
       }
       const { vectors, missing } = this.loaded;
-      const keys = roster.keys.slice(vectors.length, vectors.length + SLICE);
+      const keys = slotTable.keys.slice(vectors.length, vectors.length + LOOKUP_BATCH);
       const hashes = this.tables.hashes(keys);
       const found = session.store.get(hashes.map((hash) => hash ?? 0));
       for (const [at, hash] of hashes.entries()) {
         if (hash !== undefined && !found[at]) missing.push({ slot: vectors.length, hash });
         vectors.push(found[at]);
       }
-      if (vectors.length === roster.keys.length) return this.loaded;
+      if (vectors.length === slotTable.keys.length) return this.loaded;
+      await Bun.sleep(0);
     }
   }
 
-  /** Takes up the vectors that other processes have made meanwhile. */
-  private async recheck(session: Session): Promise<Loaded> {
+  /** Loads the vectors that other processes have made meanwhile. */
+  private async recheck(session: ModelSession): Promise<LoadedVectors> {
     const loaded = await this.load(session);
-    for (let from = 0; from < loaded.missing.length; from += SLICE) {
+    for (let from = 0; from < loaded.missing.length; from += LOOKUP_BATCH) {
       if (from > 0) await Bun.sleep(0);
-      const some = loaded.missing.slice(from, from + SLICE);
+      const some = loaded.missing.slice(from, from + LOOKUP_BATCH);
       const found = session.store.get(some.map(({ hash }) => hash));
       for (const [at, { slot }] of some.entries()) loaded.vectors[slot] = found[at];
     }
@@ -174,13 +179,13 @@ export class IndexVectors {
     return loaded;
   }
 
-  /** The more is missing, the longer a recheck takes, so the rarer it is. */
+  /** The pause before the next recheck. It grows with the number of missing passages, as the cost of a recheck does. */
   private retryMs(): number {
     return 250 + (this.loaded?.missing.length ?? 0) / 5;
   }
 
-  private fail(session: Session, error: unknown): never {
-    // A database that its owner has closed says nothing about the model.
+  private fail(session: ModelSession, error: unknown): never {
+    // An error that comes from a closed index is not a failure of the model.
     if (this.isOpen) this.meaning.failed(session, error);
     throw error;
   }

@@ -22,9 +22,9 @@ afterEach(() => {
 });
 
 function install(folder, id = "0".repeat(16), more = {}) {
-  const recipe = { pooling: "mean", queryPrefix: "?", passagePrefix: "" };
+  const settings = { pooling: "mean", queryPrefix: "?", passagePrefix: "" };
   writeFiles(folder, {
-    "model.json": JSON.stringify({ format: 1, id, dimensions: 4, baseline: 0, ...recipe, ...more }),
+    "model.json": JSON.stringify({ format: 1, id, dimensions: 4, baseline: 0, ...settings, ...more }),
   });
   mkdirSync(join(folder, `model-${id}`), { recursive: true });
   return folder;

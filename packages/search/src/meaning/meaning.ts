@@ -3,7 +3,7 @@ import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import { isWritable } from "@librarian/base/files";
 import { type Embedder, type EmbedderOptions, ProcessEmbedder } from "./embedder.ts";
 import type { IndexVectors } from "./index-vectors.ts";
-import { installedModel, layout, type Model } from "./model.ts";
+import { installedModel, installPaths, type Model } from "./model.ts";
 import { VectorStore } from "./vector-store.ts";
 
 export interface MeaningOptions {
@@ -13,12 +13,12 @@ export interface MeaningOptions {
   cache?: string;
   /** How long a search waits for the model before it goes by words alone, in milliseconds. */
   waitMs?: number;
-  /** Stands in for the model's process. */
+  /** Replaces the model's process, for tests. */
   embedder?: (options: EmbedderOptions) => Embedder;
 }
 
 /** The installed model, ready for use. A new session begins when the model or its vector store changes. */
-export interface Session {
+export interface ModelSession {
   model: Model;
   embedder: Embedder;
   store: VectorStore;
@@ -30,16 +30,16 @@ export interface Progress {
   total: number;
 }
 
-/** After a failure the model is left alone for this long. */
-const REST_MS = 30_000;
+/** After a failure, the model is not tried again for this long. */
+const RETRY_AFTER_MS = 30_000;
 
 /**
- * Search by meaning. One serves every index of a process: pass it to each `SearchIndex`. It costs nothing until it is
+ * Search by meaning. Make one per process and pass it to each `SearchIndex`. It costs nothing until it is
  * used, and it notices when a model is installed, replaced or removed.
  */
 export class Meaning {
   readonly waitMs: number;
-  private current?: Session;
+  private current?: ModelSession;
   private failure?: { model: string; error: unknown; until: number };
   private closed = false;
   private indexes: WeakRef<IndexVectors>[] = [];
@@ -49,34 +49,33 @@ export class Meaning {
   }
 
   /** The session to use now, or undefined when no model is installed. Throws when one is, but cannot be used. */
-  session(): Session | undefined {
+  session(): ModelSession | undefined {
     const { folder, cache, embedder = (options) => new ProcessEmbedder(options) } = this.options;
-    const paths = layout(folder);
+    const paths = installPaths(folder);
     const model = !this.closed && existsSync(paths.record) ? installedModel(folder) : undefined;
-    const home = model && (cache && isWritable(cache) ? cache : paths.model(model.id));
-    if (this.current?.model.id !== model?.id || this.current?.store.folder !== home || this.current?.store.isGone) {
-      this.end();
-    }
-    if (!model || !home) return undefined;
+    const storeFolder = model && (cache && isWritable(cache) ? cache : paths.model(model.id));
+    const changed = this.current?.model.id !== model?.id || this.current?.store.folder !== storeFolder;
+    if (changed || this.current?.store.isGone) this.endSession();
+    if (!model || !storeFolder) return undefined;
     if (this.failure?.model === model.id && Date.now() < this.failure.until) throw this.failure.error;
     this.current ??= {
       model,
-      store: new VectorStore(home, model.id),
+      store: new VectorStore(storeFolder, model.id),
       embedder: embedder({ runtime: paths.runtime, model: paths.model(model.id), pooling: model.pooling }),
     };
     return this.current;
   }
 
   /** Reports that a session's model or store failed. */
-  failed(session: Session, error: unknown): void {
+  failed(session: ModelSession, error: unknown): void {
     if (session !== this.current || codeOf(error)?.startsWith("SQLITE_BUSY")) return;
-    const mended = session.store.discardIfDamaged(error);
-    this.end();
-    if (!mended) this.failure = { model: session.model.id, error, until: Date.now() + REST_MS };
+    const wasDamaged = session.store.discardIfDamaged(error);
+    this.endSession();
+    if (!wasDamaged) this.failure = { model: session.model.id, error, until: Date.now() + RETRY_AFTER_MS };
   }
 
   /** Counts an index in `progress` and `embedAll` for as long as it is open. */
-  serve(index: IndexVectors): void {
+  register(index: IndexVectors): void {
     this.indexes = [...this.openIndexes(), index].map((each) => new WeakRef(each));
   }
 
@@ -110,14 +109,14 @@ export class Meaning {
 
   close(): void {
     this.closed = true;
-    this.end();
+    this.endSession();
   }
 
   private openIndexes(): IndexVectors[] {
     return this.indexes.flatMap((each) => each.deref() ?? []).filter((index) => index.isOpen);
   }
 
-  private end(): void {
+  private endSession(): void {
     this.current?.embedder.close();
     this.current?.store.close();
     this.current = undefined;

@@ -3,7 +3,7 @@ import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "@librarian/base/errors";
 import { type Release, tryLock } from "@librarian/base/lock";
-import { pack } from "./packing.ts";
+import { packVectors } from "./vector-bytes.ts";
 
 /** Changes when the table, or the way a passage becomes vectors, does. */
 const VERSION = 1;
@@ -28,7 +28,7 @@ export class VectorStore {
     model: string,
   ) {
     this.file = join(folder, `vectors-${VERSION}-${model}.sqlite`);
-    // Another model's store may be in use by another installation that shares the bundle.
+    // Another model's store is deleted only when long unchanged: an installation that shares the bundle may use it.
     for (const other of storesIn(folder)) {
       if (other !== this.file && statSync(other).mtimeMs < Date.now() - RENEW_DAYS * DAY_MS) removeStore(other);
     }
@@ -52,11 +52,12 @@ export class VectorStore {
       "SELECT used, vectors FROM vectors WHERE hash = ?",
     );
     const rows = this.db.transaction(() => hashes.map((hash) => select.get(hash)))();
-    const aging = hashes.filter((_, at) => (rows[at]?.used ?? Infinity) < today() - RENEW_DAYS);
-    if (aging.length > 0) {
+    const renewBefore = today() - RENEW_DAYS;
+    const toRenew = hashes.filter((_, at) => (rows[at]?.used ?? Infinity) < renewBefore);
+    if (toRenew.length > 0) {
       this.db
         .query("UPDATE vectors SET used = ? WHERE hash IN (SELECT value FROM json_each(?))")
-        .run(today(), JSON.stringify(aging));
+        .run(today(), JSON.stringify(toRenew));
     }
     return rows.map((row) =>
       row ? new Int8Array(row.vectors.buffer, row.vectors.byteOffset, row.vectors.length) : undefined,
@@ -64,7 +65,7 @@ export class VectorStore {
   }
 
   put(hash: number, vectors: Float32Array[]): Int8Array {
-    const bytes = pack(vectors);
+    const bytes = packVectors(vectors);
     this.db.query("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)").run(hash, today(), bytes);
     return bytes;
   }

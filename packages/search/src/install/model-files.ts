@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "@librarian/base/errors";
-import type { Recipe } from "../meaning/model.ts";
-import { type Source, sha256Of } from "./sources.ts";
+import type { EmbeddingSettings } from "../meaning/model.ts";
+import { type ModelSource, sha256Of } from "./model-source.ts";
 
 /** Each file that a model needs, and where a source may have it, best first. */
 const FILES = {
@@ -11,8 +11,12 @@ const FILES = {
   "model.onnx": ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"],
 };
 
-/** Copies a model's files into a new folder, and works out its recipe and id. `chosen` overrides what it declares. */
-export async function gather(source: Source, to: string, chosen: Partial<Recipe>): Promise<Recipe & { id: string }> {
+/** Copies a model's files into a new folder, and returns its settings and id. `chosen` overrides its own settings. */
+export async function copyModelFiles(
+  source: ModelSource,
+  to: string,
+  chosen: Partial<EmbeddingSettings>,
+): Promise<EmbeddingSettings & { id: string }> {
   mkdirSync(to);
   const hasher = new Bun.CryptoHasher("sha256");
   for (const [file, places] of Object.entries(FILES)) {
@@ -27,16 +31,19 @@ export async function gather(source: Source, to: string, chosen: Partial<Recipe>
     hasher.update(await sha256Of(join(to, file)));
   }
   const pooling = await optionalJson(source, "1_Pooling/config.json", to);
-  const prompts = Object((await optionalJson(source, "config_sentence_transformers.json", to)).prompts);
-  const recipe: Recipe = {
+  const config = await optionalJson(source, "config_sentence_transformers.json", to);
+  const prompts = Object(config.prompts);
+  const settings: EmbeddingSettings = {
     pooling: chosen.pooling ?? (pooling.pooling_mode_cls_token ? "cls" : "mean"),
     queryPrefix: chosen.queryPrefix ?? String(prompts.query ?? ""),
     passagePrefix: chosen.passagePrefix ?? String(prompts.document ?? prompts.passage ?? ""),
   };
-  return { id: hasher.update(JSON.stringify(recipe)).digest("hex").slice(0, 16), ...recipe };
+  hasher.update(JSON.stringify(settings));
+  const id = hasher.digest("hex").slice(0, 16);
+  return { id, ...settings };
 }
 
-async function optionalJson(source: Source, file: string, folder: string): Promise<Record<string, unknown>> {
+async function optionalJson(source: ModelSource, file: string, folder: string): Promise<Record<string, unknown>> {
   const copy = join(folder, "optional.json");
   if (!(await source.copy(file, copy))) return {};
   try {

@@ -11,29 +11,30 @@ import type { Concept, Entry } from "../types.ts";
 import { toDocument } from "./document.ts";
 
 /** All that the index takes from one file. It is plain data, so another thread can make it. */
-export interface Reading {
+export interface FileRecord {
   path: string;
   /** Undefined where there is no file to record. */
   signature?: string;
   problems: Problem[];
   /** Undefined for a file that is not a readable concept. */
-  concept?: ReadConcept;
+  concept?: ConceptRecord;
 }
 
-export interface ReadConcept {
+export interface ConceptRecord {
   entry: Entry;
   document: CountedDocument;
   links: (Wanted & { name: string })[];
   citations: Citation[];
 }
 
-/** Reads a file for the index. It never throws: what goes wrong is the file's problem. */
-export function readForIndex(root: string, path: string, counter: TermCounter): Reading {
-  const stat = quietStat(root + path);
+/** Reads a file for the index. It never throws: a failure is returned in `problems`. */
+export function readForIndex(root: string, path: string, counter: TermCounter): FileRecord {
+  const stat = statIfAllowed(root + path);
   let concept: Concept | null = null;
   try {
-    // A link that stays inside is passed over, since its target is indexed under its own name.
+    // A symbolic link to a file in the bundle is skipped, since its target is indexed under its own name.
     if (stat && locate(root, path) === path) {
+      // A folder is listed only so that an unreadable one is reported.
       if (stat.isDirectory()) readdirSync(root + path);
       else if (isConceptPath(path)) concept = loadConcept(root, path, stat);
     }
@@ -46,12 +47,12 @@ export function readForIndex(root: string, path: string, counter: TermCounter): 
     path,
     signature,
     problems: concept?.problems ?? [],
-    concept: concept ? digest(concept, counter) : undefined,
+    concept: concept ? toConceptRecord(concept, counter) : undefined,
   };
 }
 
-/** A file that may not be looked at counts as absent. */
-export function quietStat(file: string): Stats | undefined {
+/** A file's metadata, or undefined when the file is absent or access is denied. */
+export function statIfAllowed(file: string): Stats | undefined {
   try {
     return statOf(file);
   } catch {
@@ -59,7 +60,7 @@ export function quietStat(file: string): Stats | undefined {
   }
 }
 
-function digest(concept: Concept, counter: TermCounter): ReadConcept {
+function toConceptRecord(concept: Concept, counter: TermCounter): ConceptRecord {
   const { path, type, text, bodyStart } = concept;
   const { headings, prose } = outline(text, bodyStart);
   // A raw note, a book's page or a server's description of a tool may hold anything that looks like a link.

@@ -1,5 +1,5 @@
-import { awake, type EmbedderOptions, ProcessEmbedder } from "../meaning/embedder.ts";
-import type { Model, Recipe } from "../meaning/model.ts";
+import { type EmbedderOptions, keepingAlive, ProcessEmbedder } from "../meaning/embedder.ts";
+import type { EmbeddingSettings, Model } from "../meaning/model.ts";
 
 /** Questions and answers on subjects that have nothing to do with one another. */
 const PAIRS = [
@@ -11,15 +11,15 @@ const PAIRS = [
   ["Where can I leave my car?", "There is a parking garage behind the railway station."],
 ] as const;
 
-/** Runs a model, and measures what ranking needs to know of it. Throws if it does not run or makes no sense. */
-export async function tryModel(
+/** Runs a model to measure its dimensions and baseline. Throws if it fails or cannot tell related texts apart. */
+export async function measureModel(
   folders: Omit<EmbedderOptions, "pooling">,
-  { pooling, queryPrefix, passagePrefix }: Recipe,
+  { pooling, queryPrefix, passagePrefix }: EmbeddingSettings,
 ): Promise<Pick<Model, "dimensions" | "baseline">> {
   const embedder = new ProcessEmbedder({ ...folders, pooling });
   try {
-    const questions = await awake(embedder.embed(PAIRS.map(([question]) => queryPrefix + question)));
-    const answers = await awake(embedder.embed(PAIRS.map(([, answer]) => passagePrefix + answer)));
+    const questions = await keepingAlive(embedder.embed(PAIRS.map(([question]) => queryPrefix + question)));
+    const answers = await keepingAlive(embedder.embed(PAIRS.map(([, answer]) => passagePrefix + answer)));
     const related: number[] = [];
     const unrelated: number[] = [];
     for (const [asked, question] of questions.entries()) {

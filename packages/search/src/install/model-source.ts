@@ -15,7 +15,7 @@ const DEFAULT_SHA256: Record<string, string> = {
 const STALL_MS = 120_000;
 
 /** Where a model's files come from. */
-export interface Source {
+export interface ModelSource {
   name: string;
   /** Copies one of the model's files, and says whether there is such a file. */
   copy(file: string, to: string): Promise<boolean>;
@@ -29,7 +29,7 @@ export interface HubOptions {
 }
 
 /** The source that a folder's path or a Hugging Face name stands for. */
-export function sourceOf(model: string, options: HubOptions): Source {
+export function modelSource(model: string, options: HubOptions): ModelSource {
   if (statSync(model, { throwIfNoEntry: false })?.isDirectory()) return folderSource(resolve(model));
   if (/^\w[\w.-]*\/\w[\w.-]*$/.test(model)) return hubSource(model, options);
   throw new UserError(`"${model}" is neither a folder nor a Hugging Face name such as ${DEFAULT_MODEL}.`, "not-found");
@@ -41,7 +41,7 @@ export async function sha256Of(file: string): Promise<string> {
   return hasher.digest("hex");
 }
 
-function folderSource(folder: string): Source {
+function folderSource(folder: string): ModelSource {
   return {
     name: folder,
     async copy(file, to) {
@@ -52,7 +52,7 @@ function folderSource(folder: string): Source {
   };
 }
 
-function hubSource(name: string, { hub = "https://huggingface.co", onDownload }: HubOptions): Source {
+function hubSource(name: string, { hub = "https://huggingface.co", onDownload }: HubOptions): ModelSource {
   const pinned = name === DEFAULT_MODEL;
   const base = `${hub.replace(/\/+$/, "")}/${name}/resolve/${pinned ? DEFAULT_REVISION : "main"}`;
   const remedy = "Try again, or download the model yourself and give its folder.";

@@ -1,0 +1,24 @@
+/** Changes when these tables, or what is read from a file into them, do. */
+export const BUNDLE_INDEX_VERSION = 3;
+
+export const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature TEXT) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS concepts (
+    path TEXT PRIMARY KEY, name TEXT, folder TEXT, type TEXT, role TEXT, date TEXT, stale_after TEXT,
+    labels TEXT, entry TEXT);
+  CREATE INDEX IF NOT EXISTS concepts_by_name ON concepts (name, path);
+  CREATE INDEX IF NOT EXISTS concepts_by_role ON concepts (role, path, folder, type);
+  CREATE INDEX IF NOT EXISTS concepts_by_date ON concepts (date);
+  CREATE INDEX IF NOT EXISTS concepts_by_expiry ON concepts (stale_after) WHERE stale_after IS NOT NULL;
+  CREATE TABLE IF NOT EXISTS types (label TEXT, path TEXT, PRIMARY KEY (label, path)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS links (
+    origin TEXT, kind TEXT, target TEXT, name TEXT, resolved TEXT, PRIMARY KEY (origin, kind, target)) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS links_by_name ON links (name);
+  CREATE INDEX IF NOT EXISTS links_by_resolved ON links (resolved);
+  CREATE TABLE IF NOT EXISTS problems (path TEXT, severity TEXT, line INTEGER, message TEXT);
+  CREATE INDEX IF NOT EXISTS problems_by_path ON problems (path);
+  CREATE TABLE IF NOT EXISTS citations (path TEXT, resource TEXT, hash TEXT, PRIMARY KEY (path, resource)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS fingerprint (id INTEGER PRIMARY KEY, value TEXT)`;
+
+/** The start of a query whose rows are `GraphLink`s. */
+export const SELECT_LINKS = `SELECT origin AS "from", resolved AS "to", target, kind FROM links`;

@@ -1,0 +1,33 @@
+import type { DocumentSlots, SlotTable } from "./slot-table.ts";
+import type { Query } from "./types.ts";
+
+/**
+ * Applies a query's filter and boosts. The function that it returns gives what multiplies a document's scores: its
+ * weight times its boosts, or 0 when the filter leaves it out.
+ */
+export function documentFactors(
+  slotTable: SlotTable,
+  { filter = {}, boost = [] }: Query,
+): (document: DocumentSlots) => number {
+  const required = (filter.all ?? []).map((label) => markLabelled(slotTable, [label]));
+  if (filter.any?.length) required.push(markLabelled(slotTable, filter.any));
+  const forbidden = filter.none?.length ? markLabelled(slotTable, filter.none) : undefined;
+  const excludedIds = new Set(filter.exclude);
+  const boosts = boost.map(({ label, factor }) => ({ marks: markLabelled(slotTable, [label]), factor }));
+  return ({ id, start, weight }) => {
+    if (forbidden?.[start] || excludedIds.has(id)) return 0;
+    for (const marks of required) if (!marks[start]) return 0;
+    let product = weight;
+    for (const { marks, factor } of boosts) if (marks[start]) product *= factor;
+    return product;
+  };
+}
+
+/** An array by slot, with a 1 at the first slot of each document that has any of the labels. */
+function markLabelled(slotTable: SlotTable, labels: string[]): Uint8Array {
+  const marks = new Uint8Array(slotTable.keys.length);
+  for (const label of labels) {
+    for (const slot of slotTable.postings.ofLabel(label)) marks[slot] = 1;
+  }
+  return marks;
+}

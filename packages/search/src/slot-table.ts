@@ -1,0 +1,106 @@
+import { PostingsReader } from "./postings.ts";
+import { REMEMBERED_REMOVALS, type Tables, type TablesState } from "./tables.ts";
+
+/** A document's place in the slot table. Its passages fill the slots from `start` up to `end`. */
+export interface DocumentSlots {
+  id: string;
+  weight: number;
+  start: number;
+  end: number;
+}
+
+/**
+ * What ranking needs to know of every document and passage, held in memory. Each passage has a slot, which is its index
+ * in every array of scores. The slots of removed passages stay empty until a new table replaces this one.
+ */
+export class SlotTable {
+  /** Each slot's passage key, ascending. */
+  readonly keys: number[] = [];
+  /** Each slot's length in words. */
+  readonly lengths: number[] = [];
+  /** Each slot's document, until it is removed. */
+  readonly owners: (DocumentSlots | undefined)[] = [];
+  /** No document's weight is above this. */
+  maxWeight = 0;
+  /** How many passages exist, and how many words they hold in all. */
+  passages = 0;
+  words = 0;
+
+  postings: PostingsReader;
+  private scores = new Float32Array();
+
+  private constructor(
+    tables: Tables,
+    private state: TablesState,
+  ) {
+    this.postings = new PostingsReader(tables, this);
+  }
+
+  /** The slots of the documents that are stored now. It updates `previous` when it can, and else builds a new table. */
+  static of(tables: Tables, previous?: SlotTable): SlotTable {
+    const now = tables.state();
+    const slotTable = previous?.canUpdateTo(now) ? previous : new SlotTable(tables, { ...now, next: 0 });
+    if (slotTable.state.removals === now.removals && slotTable.state.next === now.next) return slotTable;
+    for (const key of tables.removedSince(slotTable.state.removals)) slotTable.remove(key);
+    for (const { key, id, weight, lengths } of tables.documentsFrom(slotTable.state.next)) {
+      slotTable.add(key, id, weight, JSON.parse(lengths));
+    }
+    slotTable.postings = new PostingsReader(tables, slotTable);
+    slotTable.state = now;
+    return slotTable;
+  }
+
+  /** A score of zero for each slot. Every call reuses one array, so finish with it before calling again. */
+  blankScores(): Float32Array {
+    if (this.scores.length !== this.keys.length) this.scores = new Float32Array(this.keys.length);
+    return this.scores.fill(0);
+  }
+
+  /** The slots of passage keys, which must ascend. */
+  slotsOf(keys: number[]): Int32Array {
+    const slots = new Int32Array(keys.length);
+    let found = 0;
+    let low = 0;
+    for (const key of keys) {
+      // Keys rise by at least one per slot, so the slot is no later than `high`. Without removals it is exactly `high`.
+      let high = Math.min(low + key - (this.keys[low] as number), this.keys.length - 1);
+      if (this.keys[high] === key) low = high;
+      while (low < high) {
+        const middle = (low + high) >>> 1;
+        if ((this.keys[middle] as number) < key) low = middle + 1;
+        else high = middle;
+      }
+      if (this.keys[low] === key) slots[found++] = low;
+    }
+    return slots.subarray(0, found);
+  }
+
+  private canUpdateTo(now: TablesState): boolean {
+    const missedRemovals = now.removals - this.state.removals;
+    const mostlyEmpty = this.keys.length > 2 * this.passages + REMEMBERED_REMOVALS;
+    const isEarlierState = now.identity === this.state.identity && now.next >= this.state.next && missedRemovals >= 0;
+    return isEarlierState && missedRemovals <= REMEMBERED_REMOVALS && !mostlyEmpty;
+  }
+
+  private add(key: number, id: string, weight: number, lengths: number[]): void {
+    const document = { id, weight, start: this.keys.length, end: this.keys.length + lengths.length };
+    this.maxWeight = Math.max(this.maxWeight, weight);
+    this.passages += lengths.length;
+    for (const length of lengths) {
+      this.keys.push(key);
+      key++;
+      this.lengths.push(length);
+      this.owners.push(document);
+      this.words += length;
+    }
+  }
+
+  private remove(key: number): void {
+    const [slot = -1] = this.slotsOf([key]);
+    const document = this.owners[slot];
+    if (!document) return;
+    this.owners.fill(undefined, document.start, document.end);
+    this.passages -= document.end - document.start;
+    for (const length of this.lengths.slice(document.start, document.end)) this.words -= length;
+  }
+}
