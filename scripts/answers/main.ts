@@ -4,12 +4,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { clip, oneLine } from "@librarian/base/text";
 import { type Concept, isInbox, KnowledgeBase } from "@librarian/bundle";
+import { backendTitles } from "@librarian/harness/backends";
 import type { QueryReply, Status, WriteReply } from "@librarian/memory";
 import { QUESTIONS, WRITES } from "./cases.ts";
 
 const root = mkdtempSync(join(tmpdir(), "librarian-answers-"));
 const kb = new KnowledgeBase({ root });
-const tally = { passed: 0, failed: 0 };
+const counts = { passed: 0, failed: 0 };
 
 async function librarian<Reply>(...args: string[]): Promise<Reply> {
   const command = [join(import.meta.dir, "../librarian"), "--bundle", root, "--json", ...args];
@@ -20,7 +21,7 @@ async function librarian<Reply>(...args: string[]): Promise<Reply> {
 }
 
 function check(passed: boolean, what: string, evidence: string): void {
-  tally[passed ? "passed" : "failed"]++;
+  counts[passed ? "passed" : "failed"]++;
   console.log(passed ? `ok    ${what}` : `FAIL  ${what}\n      ${clip(oneLine(evidence), 400)}`);
 }
 
@@ -33,7 +34,7 @@ async function filedConcepts(): Promise<Concept[]> {
 }
 
 if ((await librarian<Status>("status")).backend === "none") {
-  console.error("This needs a harness. Install Hermes or OMP and run `librarian setup`.");
+  console.error(`This needs a harness. Install ${backendTitles("or")} and run \`librarian setup\`.`);
   process.exit(2);
 }
 
@@ -76,6 +77,6 @@ for (const { text, answer: words } of QUESTIONS) {
 
 await kb.close();
 console.log(
-  `\n${tally.passed} of ${tally.passed + tally.failed} checks passed. The bundle and its traces are in ${root}.`,
+  `\n${counts.passed} of ${counts.passed + counts.failed} checks passed. The bundle and its traces are in ${root}.`,
 );
-process.exitCode = tally.failed > 0 ? 1 : 0;
+process.exitCode = counts.failed > 0 ? 1 : 0;

@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { messageOf, UserError } from "@librarian/base/errors";
+import { BACKEND_NAMES } from "@librarian/harness/backends";
 import type { Plan } from "./measure.ts";
 import { basicMemory } from "./systems/basic-memory.ts";
 import { qmd } from "./systems/qmd.ts";
@@ -8,14 +9,13 @@ import { ROWS, type System } from "./types.ts";
 
 const PEERS = [qmd, serverMemory, basicMemory];
 const PEER_NAMES = PEERS.map(({ name }) => name);
-const HARNESSES = ["omp", "hermes"];
 
 export const USAGE = `Usage: bun scripts/bench/main.ts [options]
 
   --sizes <list>      concepts in each bundle (1000,10000,100000)
   --peers <list>      ${PEER_NAMES} or none (all)
   --rows <list>       ${ROWS} (all)
-  --harnesses <list>  ${HARNESSES}, for the rows cached and deep (both)
+  --harnesses <list>  ${BACKEND_NAMES}, for the rows cached and deep (all)
   --cap <seconds>     the most that a peer may take for its first index or one call (150)
   --seed <number>     of the bundles and the queries (1)
   --json <file>       also write the figures there
@@ -40,7 +40,7 @@ export function readOptions(args: string[]): Options | undefined {
     sizes: [...new Set(values.sizes.split(",").map((size) => whole("--sizes", size, 10)))].sort((a, b) => a - b),
     peers: PEERS.filter(({ name }) => peers.includes(name)),
     rows: new Set(chosen("--rows", values.rows, ROWS)),
-    harnesses: chosen("--harnesses", values.harnesses, HARNESSES),
+    harnesses: chosen("--harnesses", values.harnesses, BACKEND_NAMES),
     cap: whole("--cap", values.cap, 1) * 1000,
     seed: whole("--seed", values.seed, 0),
     json: values.json,

@@ -2,7 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "@librarian/bundle";
 import type { Backend, Harness } from "@librarian/harness";
-import { insideWorker, installedBackends } from "@librarian/harness/locate";
+import { installedBackends, isAutomatic } from "@librarian/harness/backends";
+import { insideWorker } from "@librarian/harness/locate";
 import type { Memory } from "@librarian/memory";
 import { version } from "../../../package.json";
 import { meaningOf } from "./meaning.ts";
@@ -50,9 +51,9 @@ export class App {
     return this.get(openMemory);
   }
 
-  /** The harness that runs workers: the one that is set, else the first that is installed. */
+  /** The harness that runs workers: the one that is set, else the first installed one that may be used unasked. */
   backend(): Backend | undefined {
-    const backend = this.settings.LIBRARIAN_AGENT_BACKEND ?? installedBackends(this.settings)[0];
+    const backend = this.settings.LIBRARIAN_AGENT_BACKEND ?? installedBackends(this.settings).find(isAutomatic);
     return backend === "none" ? undefined : backend;
   }
 
@@ -96,6 +97,6 @@ async function openMemory(app: App): Promise<Memory> {
 async function openHarness(app: App): Promise<Harness | undefined> {
   const backend = app.backend();
   if (!backend) return undefined;
-  const { createHarness } = await import("@librarian/harness");
-  return createHarness({ ...app.settings, backend, relay: app.installation.program("okf-relay") });
+  const { loadHarness } = await import("@librarian/harness");
+  return loadHarness({ ...app.settings, backend, relay: app.installation.program("okf-relay") });
 }

@@ -5,6 +5,7 @@ import { parseEnv } from "node:util";
 import { parseDuration } from "@librarian/base/duration";
 import { readText, withEol } from "@librarian/base/encoding";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
+import { BACKEND_NAMES, HARNESS_SETTINGS, type HarnessSetting } from "@librarian/harness/backends";
 import * as z from "zod";
 
 // Compiling a parser pays only for a schema that is used thousands of times, and none of ours or the SDK's is.
@@ -32,8 +33,13 @@ const list = z.string().transform((names) =>
     .split(/[\s,]+/)
     .filter(Boolean),
 );
-const oneOf = <const Names extends [string, ...string[]]>(...names: Names) =>
-  z.enum(names, { error: names.join(", ").replace(/, (?=\w+$)/, " or ") });
+const oneOf = <const Names extends string[]>(...names: Names) =>
+  z.enum(names, { error: names.join(", ").replace(/, (?=[^,]+$)/, " or ") });
+
+const harnessSettings = Object.fromEntries(HARNESS_SETTINGS.map((name) => [name, text])) as Record<
+  HarnessSetting,
+  typeof text
+>;
 
 /** Every setting. docs/settings.md explains them. Durations come out in milliseconds. */
 const SCHEMA = z.object({
@@ -42,7 +48,7 @@ const SCHEMA = z.object({
   LIBRARIAN_AGENT_BACKEND: z
     .string()
     .toLowerCase()
-    .pipe(oneOf("hermes", "omp", "none"))
+    .pipe(oneOf(...BACKEND_NAMES, "none"))
     .optional(),
   LIBRARIAN_TOOLSETS: list.pipe(z.array(oneOf("memory", "playbooks", "books", "capabilities"))).optional(),
   LIBRARIAN_WAIT: duration("25s", 1, MAX_TIMER_MS),
@@ -66,19 +72,7 @@ const SCHEMA = z.object({
   AUTH_TOKEN: text,
   MCP_TOKEN: text,
   BUN_COMMAND: text,
-  HERMES_COMMAND: text,
-  HERMES_HOME: text,
-  HERMES_PROFILE_HOME: text,
-  HERMES_PYTHON: text,
-  HERMES_MODEL: text,
-  HERMES_PROVIDER: text,
-  OMP_COMMAND: text,
-  OMP_HOME: text,
-  OMP_AGENT_DIR: text,
-  OMP_PROFILE_AGENT_DIR: text,
-  OMP_PROFILE: text,
-  OMP_MODEL: text,
-  OMP_PROVIDER: text,
+  ...harnessSettings,
 });
 
 export interface Settings extends z.infer<typeof SCHEMA> {

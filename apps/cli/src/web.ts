@@ -3,6 +3,7 @@ import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import type { Check } from "@librarian/base/check";
 import { messageOf } from "@librarian/base/errors";
+import { backendTitles } from "@librarian/harness/backends";
 import { ensureSettingsFile } from "@librarian/install/settings-file";
 import { createServer, watchTools } from "@librarian/mcp";
 import { ActivityLog, logCalls } from "@librarian/mcp/activity";
@@ -101,6 +102,6 @@ function accessOf({ HOST, AUTH_TOKEN, MCP_TOKEN, LIBRARIAN_ALLOWED_HOSTS }: Sett
 
 function describe({ enabled, interval, startDelay, configurationError }: Schedule, app: App): string {
   if (!enabled) return "not scheduled";
-  if (!app.backend()) return "waiting for a harness (install Hermes or OMP, then run `librarian setup`)";
+  if (!app.backend()) return `waiting for a harness (install ${backendTitles("or")}, then run \`librarian setup\`)`;
   return configurationError ? "scheduled" : `checked every ${interval}, first after ${startDelay}`;
 }

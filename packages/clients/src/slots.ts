@@ -104,20 +104,17 @@ export function clientSlot(machine: Machine, client: Registrable): Slot {
 
 /** Where a Hermes or OMP profile keeps its servers. */
 export function profileSlot({ harness, file, key }: Profile): Slot {
-  const common = (launch: Launch) => [...start(launch), ...patient(launch)];
-  return harness === "hermes"
-    ? {
-        file,
-        key: () => [key],
-        allowLists: (config) => hermesAllowLists(config, key),
-        fields: (launch) => [...common(launch), ...references(launch), timeout("timeout", 1)],
-      }
-    : {
-        file,
-        key: () => [key],
-        blockLists: [["disabledServers"]],
-        fields: (launch) => [...common(launch), timeout("timeout", 1000)],
-      };
+  const rules: Record<Profile["harness"], Omit<Slot, "file" | "key">> = {
+    hermes: {
+      allowLists: (config) => hermesAllowLists(config, key),
+      fields: (launch) => [...start(launch), ...patient(launch), ...references(launch), timeout("timeout", 1)],
+    },
+    omp: {
+      blockLists: [["disabledServers"]],
+      fields: (launch) => [...start(launch), ...patient(launch), timeout("timeout", 1000)],
+    },
+  };
+  return { file, key: () => [key], ...rules[harness] };
 }
 
 /** The clients that have left their files in this home folder. */

@@ -1,5 +1,4 @@
 import type { Child, Launch } from "./child.ts";
-import type { Remedies } from "./failure.ts";
 import type { Identity, ProfileFile, Turn, WorkerEvent } from "./types.ts";
 
 /** The most model requests in one turn. */
@@ -7,21 +6,23 @@ export const STEP_LIMIT = 60;
 
 /** What differs between harnesses. `harness.ts` does the rest. */
 export interface Adapter {
-  /** The harness's name in messages. */
-  name: string;
   /** How the user logs the worker profile in or chooses its model, as the rest of a sentence. */
   login(): string;
-  profile(): WorkerProfile;
+  /** Reads the user's settings, and says what a worker needs. Writes nothing. */
+  plan(): WorkerPlan;
+  /** The files that `plan` reads the model from. Its identity is cached until one of them changes. */
+  modelFiles(): string[];
   /** Starts the harness with `spawn`, and resolves once its tools are exactly `tools`. */
-  open(start: Opening): Promise<Session>;
+  open(start: OpenOptions): Promise<Session>;
 }
 
-export interface WorkerProfile {
+export interface WorkerPlan {
+  /** The worker profile as it should be. Empty for a backend without a profile. */
   files: ProfileFile[];
   identity: Identity;
 }
 
-export interface Opening {
+export interface OpenOptions extends Pick<SessionContext, "title" | "toolPrefix"> {
   identity: Identity;
   tools: string[];
   signal: AbortSignal;
@@ -33,12 +34,18 @@ export interface Session {
   child: Child;
   turn(text: string, emit: (event: WorkerEvent) => void, signal: AbortSignal): Promise<Turn>;
   /** Asks the harness to drop its work, without waiting. */
-  leave(): void;
+  interrupt(): void;
 }
 
-/** What a session must know of its worker: the tools to insist on, and the words for its errors. */
-export interface Terms extends Remedies {
+/** The tools that a session must have, and what its error messages need to say. */
+export interface SessionContext {
+  /** The harness's name in messages. */
+  title: string;
+  /** The result of `Adapter.login`. */
+  login: string;
   /** The worker profile's folder. */
   profile: string;
+  toolPrefix: string;
+  /** The private server's tools, without the prefix. */
   tools: string[];
 }

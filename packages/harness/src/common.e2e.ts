@@ -5,9 +5,10 @@ import { harnesses, MODEL_KEY } from "../../../test/support/harnesses.ts";
 import { startModel } from "../../../test/support/model.ts";
 import { eventually, scratch, snapshot, writeFiles } from "../../../test/support/scratch.ts";
 import { STEP_LIMIT } from "./adapter.ts";
-import { createHarness, ensureWorkerProfile, quote } from "./index.ts";
-import { profileFolders } from "./locate.ts";
+import { profileFolders } from "./backends.ts";
+import { createHarness, loadHarness, quote } from "./index.ts";
 import { allEnded, descendants, trackProcesses } from "./processes.fixture.ts";
+import { ensureWorkerProfile } from "./profile/profile.fixture.ts";
 import { ask, failureOf, relay, serveRun, startParent, TOOLS } from "./run.fixture.ts";
 
 const READ = { calls: [{ name: "read_concept", args: { path: "/deploy.md" } }] };
@@ -211,7 +212,7 @@ for (const harness of harnesses) {
         expect(ensureWorkerProfile(s.options)).toEqual([]);
         await ask(s.options, s.run);
         expect(s.model.requests).toMatchObject([{ model: "second" }]);
-        expect(createHarness(s.options).identity().model).toBe("second");
+        expect((await loadHarness(s.options)).identity().model).toBe("second");
       });
     });
 

@@ -1,13 +1,7 @@
 import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
-import { STEP_LIMIT } from "./adapter.ts";
+import { type SessionContext, STEP_LIMIT } from "./adapter.ts";
 import { HarnessError } from "./types.ts";
-
-/** A harness's name, and how its user logs the worker profile in or chooses its model, as the rest of a sentence. */
-export interface Remedies {
-  name: string;
-  login: string;
-}
 
 const EXCERPT_CHARS = 500;
 const REFUSED =
@@ -15,7 +9,7 @@ const REFUSED =
 const NO_MODEL =
   /no (?:inference |LLM )?provider (?:is )?configured|no models? (?:available|selected)|model .* not found|unknown provider/i;
 
-/** Somebody else's words, without secrets and short enough for a message of ours. */
+/** Another program's output on one line, with secrets removed, cut to fit in an error message. */
 export function excerpt(text: string, keep: "start" | "end" = "start"): string {
   const line = oneLine(redact(Bun.stripANSI(text)).text);
   return keep === "end" && line.length > EXCERPT_CHARS ? `…${line.slice(-EXCERPT_CHARS)}` : clip(line, EXCERPT_CHARS);
@@ -27,28 +21,28 @@ export function lacksModel(reason: string): boolean {
 }
 
 /** The harness could not get an answer from its model, for the reason that it gave. */
-export function modelFailure({ name, login }: Remedies, reason: string, status?: number): HarnessError {
+export function modelFailure({ title, login }: SessionContext, reason: string, status?: number): HarnessError {
   const said = `It said: ${excerpt(reason)}`;
   if (!status && lacksModel(reason)) {
-    return new HarnessError("no-model", `The ${name} worker has no model. To choose one, ${login}. ${said}`);
+    return new HarnessError("no-model", `The ${title} worker has no model. To choose one, ${login}. ${said}`);
   }
   if (status ? status === 401 || status === 403 : REFUSED.test(reason)) {
-    return new HarnessError("auth", `The ${name} worker is not logged in to its model. To log in, ${login}. ${said}`);
+    return new HarnessError("auth", `The ${title} worker is not logged in to its model. To log in, ${login}. ${said}`);
   }
   return new HarnessError(
     "model",
-    `The ${name} worker's model failed. Try again later, or to choose another, ${login}. ${said}`,
+    `The ${title} worker's model failed. Try again later, or to choose another, ${login}. ${said}`,
   );
 }
 
-/** The turn ended as if all were well, but without a whole answer. */
-export function noAnswer({ name, login }: Remedies, why: string): HarnessError {
+/** The harness reported no error, but the turn produced no complete answer. */
+export function noAnswer({ title, login }: SessionContext, why: string): HarnessError {
   return new HarnessError(
     "no-answer",
-    `The ${name} worker gave no answer: ${why}. Ask for less at once, or to choose another model, ${login}.`,
+    `The ${title} worker gave no answer: ${why}. Ask for less at once, or to choose another model, ${login}.`,
   );
 }
 
-export function outOfSteps(remedies: Remedies): HarnessError {
-  return noAnswer(remedies, `it used all of its ${STEP_LIMIT} steps`);
+export function outOfSteps(context: SessionContext): HarnessError {
+  return noAnswer(context, `it used all of its ${STEP_LIMIT} steps`);
 }

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { join, relative } from "node:path";
 import { scratch } from "../../../test/support/scratch.ts";
-import { findHarness, installedBackends, profileFolders } from "./locate.ts";
+import { BACKENDS, installedBackends, profileFolders } from "./backends.ts";
 
 function homeWith(...programs) {
   const HOME = scratch(Object.fromEntries(programs.map((path) => [path, "#!/bin/sh\n"])));
@@ -21,10 +21,10 @@ test("finds a harness on PATH, in its installer's folder, or where a setting say
   const HOME = homeWith("bin/omp", ".bun/bin/omp", ".hermes/hermes-agent/venv/bin/hermes", "opt/my omp");
   const env = { HOME, PATH: join(HOME, "bin") };
   expect(installedBackends({ env })).toEqual(["hermes", "omp"]);
-  expect(findHarness("omp", { env })).toBe(join(HOME, "bin/omp"));
-  expect(findHarness("omp", { env: { HOME }, OMP_COMMAND: "" })).toBe(join(HOME, ".bun/bin/omp"));
-  expect(findHarness("omp", { env, OMP_COMMAND: "~/opt/my omp" })).toBe(join(HOME, "opt/my omp"));
-  expect(findHarness("omp", { env, OMP_COMMAND: "~/opt/missing" })).toBeUndefined();
+  expect(BACKENDS.omp.find({ env })).toBe(join(HOME, "bin/omp"));
+  expect(BACKENDS.omp.find({ env: { HOME }, OMP_COMMAND: "" })).toBe(join(HOME, ".bun/bin/omp"));
+  expect(BACKENDS.omp.find({ env, OMP_COMMAND: "~/opt/my omp" })).toBe(join(HOME, "opt/my omp"));
+  expect(BACKENDS.omp.find({ env, OMP_COMMAND: "~/opt/missing" })).toBeUndefined();
 });
 
 test("a folder, a plain file and a relative PATH entry are no harness", () => {

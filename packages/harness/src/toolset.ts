@@ -1,9 +1,8 @@
+import type { SessionContext } from "./adapter.ts";
 import { excerpt } from "./failure.ts";
 import { SERVER_NAME } from "./locate.ts";
 import { HarnessError } from "./types.ts";
 
-/** `mcp__librarian_okf__` in Hermes, `mcp_librarian_okf_` in its older releases, `mcp__librarian_okf_` in OMP. */
-const PREFIX = /^mcp__?librarian_okf__?/;
 const REMEDY = "Run `librarian doctor`";
 
 /** How the tools that a harness offers its model differ from ours. */
@@ -16,32 +15,32 @@ export interface ToolDifference {
 }
 
 /** A tool's name without the harness's prefix for our server. */
-export function ownName(offered: string): string {
-  return offered.replace(PREFIX, "");
+export function withoutPrefix(name: string, toolPrefix: string): string {
+  return name.startsWith(toolPrefix) ? name.slice(toolPrefix.length) : name;
 }
 
-export function compareTools(offered: string[], wanted: string[]): ToolDifference {
-  const ours = offered.filter((name) => PREFIX.test(name));
-  const missing = wanted.filter((name) => !ours.map(ownName).includes(name));
-  const extra = offered.filter((name) => !ours.includes(name) || !wanted.includes(ownName(name)));
-  return { exact: missing.length + extra.length === 0, missing, extra, foreign: ours.length < offered.length };
+export function compareTools(offered: string[], { tools, toolPrefix }: SessionContext): ToolDifference {
+  const missing = tools.filter((tool) => !offered.includes(toolPrefix + tool));
+  const extra = offered.filter((name) => !tools.some((tool) => name === toolPrefix + tool));
+  const foreign = extra.some((name) => !name.startsWith(toolPrefix));
+  return { exact: missing.length + extra.length === 0, missing, extra, foreign };
 }
 
 /** The refusal to prompt a worker whose tools are not exactly ours. */
-export function wrongTools(name: string, profile: string, { missing, extra }: ToolDifference): HarnessError {
+export function wrongTools({ title, profile }: SessionContext, { missing, extra }: ToolDifference): HarnessError {
   const problem =
     extra.length > 0
       ? `has tools that are not Librarian's (${excerpt(extra.join(", "))}), so it was not prompted. ` +
         `Remove any plugin or server that adds them from ${profile}`
       : `did not get ${missing.join(", ")} from ${SERVER_NAME}, so it was not prompted. ` +
         `${REMEDY}, and see the logs of the profile ${profile}`;
-  return new HarnessError("tools", `The ${name} worker ${problem}.`);
+  return new HarnessError("tools", `The ${title} worker ${problem}.`);
 }
 
 /** The model went on to answer although its last call never reached our server. */
-export function lostTools(name: string, reason: string): HarnessError {
+export function lostTools({ title }: SessionContext, reason: string): HarnessError {
   return new HarnessError(
     "tools",
-    `The ${name} worker lost its link to ${SERVER_NAME}. ${REMEDY}, then try again. It said: ${excerpt(reason)}`,
+    `The ${title} worker lost its link to ${SERVER_NAME}. ${REMEDY}, then try again. It said: ${excerpt(reason)}`,
   );
 }

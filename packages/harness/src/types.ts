@@ -1,6 +1,3 @@
-/** The harnesses that can run a worker. */
-export type Backend = "hermes" | "omp";
-
 /** A process environment. */
 export type Env = Record<string, string | undefined>;
 
@@ -10,33 +7,16 @@ export interface Command {
   args: string[];
 }
 
-/** The settings that find a harness and its profiles, under their public names. See docs/harnesses.md. */
-export interface HarnessSettings {
-  HERMES_COMMAND?: string;
-  HERMES_HOME?: string;
-  HERMES_PROFILE_HOME?: string;
-  HERMES_PYTHON?: string;
-  HERMES_MODEL?: string;
-  HERMES_PROVIDER?: string;
-  OMP_COMMAND?: string;
-  OMP_HOME?: string;
-  OMP_AGENT_DIR?: string;
-  OMP_PROFILE_AGENT_DIR?: string;
-  OMP_PROFILE?: string;
-  OMP_MODEL?: string;
-  OMP_PROVIDER?: string;
-}
+/** Where to look for a harness: these settings, and the parent's environment for `HOME` and `PATH`. */
+export type HostWith<Setting extends string> = { env: Env } & { [Name in Setting]?: string };
 
-/** Where to look: the settings, and the parent's environment for `HOME` and `PATH`. */
-export interface Host extends HarnessSettings {
-  env: Env;
-}
+/** What a backend's adapter is created with. */
+export type AdapterOptions<Setting extends string> = HostWith<Setting> & WorkerOptions;
 
-export interface HarnessOptions extends Host {
-  backend: Backend;
+interface WorkerOptions {
   /** The `librarian-okf` stdio relay, which connects to the socket named in `LIBRARIAN_RUN`. */
   relay: Command;
-  /** These two beat the backend's own `*_MODEL` and `*_PROVIDER`. */
+  /** These two override the backend's own `*_MODEL` and `*_PROVIDER`. */
   model?: string;
   provider?: string;
 }
@@ -45,14 +25,6 @@ export interface HarnessOptions extends Host {
 export interface Identity {
   model: string;
   provider: string;
-}
-
-export interface Harness {
-  backend: Backend;
-  /** Follows the profiles on disk, and costs a few `stat` calls while they stay the same. Never throws. */
-  identity(): Identity;
-  /** Launches a worker, and resolves once its tools are known to be exactly `tools`. */
-  start(options: StartOptions): Promise<Worker>;
 }
 
 export interface StartOptions {
@@ -112,7 +84,7 @@ export interface ProfileFile {
   path: string;
   content: string;
   mode: number;
-  /** The settings, by name, in which the file on disk fails to isolate the worker. Being out of date is no breach. */
+  /** The settings in the file on disk that break the worker's isolation. Settings that are only outdated are not listed. */
   breaches: string[];
 }
 

@@ -3,8 +3,16 @@ import type { Check } from "@librarian/base/check";
 import { messageOf } from "@librarian/base/errors";
 import { clientTitle } from "@librarian/clients";
 import { CALL_TIMEOUT_SECONDS, REGISTRABLE } from "@librarian/clients/edit";
-import { findProgram, profileFolders } from "@librarian/harness/locate";
-import { BACKENDS, currentHost, installedHarnesses, pointsIntoNamedProfile, TITLES } from "./harnesses.ts";
+import {
+  BACKEND_NAMES,
+  BACKENDS,
+  backendTitles,
+  hasProfile,
+  isAutomatic,
+  profileFolders,
+} from "@librarian/harness/backends";
+import { findProgram } from "@librarian/harness/locate";
+import { currentHost, installedHarnesses, pointsIntoNamedProfile } from "./harnesses.ts";
 import { refusal } from "./integrate.ts";
 import { type Ledger, ledgerFile, readLedger } from "./ledger.ts";
 import { commandPart } from "./parts/command.ts";
@@ -40,7 +48,9 @@ export function audit(installation: Installation): Check[] {
   const clients = clientParts(installation, [], ownership);
   const parts = [
     ...[commandPart(installation)].filter((part) => part.file in ledger.files),
-    ...installedHarnesses(installation).flatMap((backend) => harnessParts(installation, backend, ownership)),
+    ...installedHarnesses(installation)
+      .filter(hasProfile)
+      .flatMap((backend) => harnessParts(installation, backend, ownership)),
     ...clients,
   ];
   return [
@@ -96,23 +106,28 @@ function harnessChecks(installation: Installation): Check[] {
   const name = "Harness";
   const installed = installedHarnesses(installation);
   const host = currentHost(installation);
-  if (installed.length === 0) {
-    const detail = "found neither Hermes nor OMP: queries return passages, and new notes wait in inbox/";
-    const remedy = "Install one of them, or set HERMES_COMMAND or OMP_COMMAND, then run `librarian integrate`.";
+  const chosen = host.env.LIBRARIAN_AGENT_BACKEND?.trim().toLowerCase();
+  if (!installed.some((backend) => isAutomatic(backend) || backend === chosen)) {
+    const automatic = BACKEND_NAMES.filter(isAutomatic);
+    const commands = automatic.map((backend) => BACKENDS[backend].settingFor.command).join(" or ");
+    const detail = `found neither ${backendTitles("nor", automatic)}: queries return passages, and new notes wait in inbox/`;
+    const remedy = `Install one of them, or set ${commands}, then run \`librarian integrate\`.`;
     return [{ name, status: "warn", detail, remedy }];
   }
-  const chosen = host.env.LIBRARIAN_AGENT_BACKEND?.trim().toLowerCase();
-  if (BACKENDS.some((backend) => backend === chosen && !installed.includes(backend))) {
+  if (BACKEND_NAMES.some((backend) => backend === chosen && !installed.includes(backend))) {
     const detail = "LIBRARIAN_AGENT_BACKEND names a harness that is not installed";
     return [
       { name, status: "fail", detail, remedy: `Install it, or run \`librarian setup --backend ${installed[0]}\`.` },
     ];
   }
-  if (host.HERMES_PYTHON && !findProgram(host.HERMES_PYTHON, host)) {
-    const remedy = `Correct or remove HERMES_PYTHON in ${settingsFile(installation.home)}.`;
-    return [{ name, status: "fail", detail: "HERMES_PYTHON names a program that is not there", remedy }];
+  for (const backend of BACKEND_NAMES) {
+    const setting = BACKENDS[backend].settingFor.interpreter;
+    const interpreter = setting && host[setting];
+    if (!interpreter || findProgram(interpreter, host)) continue;
+    const remedy = `Correct or remove ${setting} in ${settingsFile(installation.home)}.`;
+    return [{ name, status: "fail", detail: `${setting} names a program that is not there`, remedy }];
   }
-  return [{ name, status: "ok", detail: `found ${installed.map((backend) => TITLES[backend]).join(" and ")}` }];
+  return [{ name, status: "ok", detail: `found ${backendTitles("and", installed)}` }];
 }
 
 function clientChecks(installation: Installation, managed: Part[]): Check[] {
@@ -128,7 +143,7 @@ function clientChecks(installation: Installation, managed: Part[]): Check[] {
   );
   const backend = defaultBackend(installation);
   const keys = shellOnly(installation, backend).keys.join(", ");
-  if (backend && keys && managed.some((part) => part.client === "claude-desktop")) {
+  if (backend && hasProfile(backend) && keys && managed.some((part) => part.client === "claude-desktop")) {
     checks.push({
       name: "Claude Desktop: provider keys",
       status: "warn",

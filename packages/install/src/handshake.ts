@@ -3,10 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Check } from "@librarian/base/check";
 import { plural } from "@librarian/base/text";
-import { type Command, createHarness, HarnessError, type Worker, workerLogin } from "@librarian/harness";
+import { type Command, createHarness, HarnessError, type Worker } from "@librarian/harness";
+import { BACKENDS, backendTitles } from "@librarian/harness/backends";
 import { listTools, ServerError } from "@librarian/net/mcp";
 import { PRIVATE_TOOLS, servePrivateTools } from "@librarian/okf-mcp";
-import { harnessOptions, TITLES } from "./harnesses.ts";
+import { adapterOf, harnessOptions } from "./harnesses.ts";
 import { defaultBackend } from "./parts/survey.ts";
 import type { Installation } from "./types.ts";
 
@@ -58,11 +59,10 @@ export async function liveCheck(installation: Installation): Promise<Check> {
       name,
       status: "fail",
       detail: "there is no backend to run it",
-      remedy: "Install Hermes or OMP, then run `librarian setup`.",
+      remedy: `Install ${backendTitles("or")}, then run \`librarian setup\`.`,
     };
   }
-  const options = harnessOptions(installation, backend);
-  const harness = createHarness(options);
+  const harness = createHarness(harnessOptions(installation, backend));
   const run = await servePrivateTools();
   const started = performance.now();
   let worker: Worker | undefined;
@@ -72,10 +72,10 @@ export async function liveCheck(installation: Installation): Promise<Check> {
       timeoutMs: LIVE_TURN_MS,
     });
     const seconds = ((performance.now() - started) / 1000).toFixed(1);
-    return { name, status: "ok", detail: `a worker of ${TITLES[backend]} answered in ${seconds} s` };
+    return { name, status: "ok", detail: `a worker of ${BACKENDS[backend].title} answered in ${seconds} s` };
   } catch (error) {
     if (!(error instanceof HarnessError)) throw error;
-    const remedy = `Check that ${TITLES[backend]} answers by itself. To give the worker a model or a login, ${workerLogin(options)}.`;
+    const remedy = `Check that ${BACKENDS[backend].title} answers by itself. To give the worker a model or a login, ${adapterOf(installation, backend).login()}.`;
     return { name, status: "fail", detail: error.message, remedy };
   } finally {
     await worker?.close();

@@ -1,37 +1,49 @@
 import { join } from "node:path";
 import type { Machine } from "@librarian/clients";
-import { isInNamedOmpProfile } from "@librarian/clients/edit";
-import type { Backend, HarnessOptions, Host } from "@librarian/harness";
-import { findHarness, findProgram, homeOf, profileFolders } from "@librarian/harness/locate";
+import type { Adapter } from "@librarian/harness";
+import {
+  BACKEND_NAMES,
+  BACKENDS,
+  type Backend,
+  type HarnessOptions,
+  type Host,
+  hasProfile,
+  installedBackends,
+  type ProfileBackend,
+  profileLayout,
+} from "@librarian/harness/backends";
+import { findProgram, homeOf } from "@librarian/harness/locate";
+import { isInNamedOmpProfile } from "@librarian/harness/omp/locate";
 import type { Values } from "./settings-file.ts";
 import type { Installation } from "./types.ts";
 
-export const BACKENDS = ["hermes", "omp"] as const;
-export const TITLES = { hermes: "Hermes", omp: "OMP" };
-const COMMAND_SETTINGS = { hermes: "HERMES_COMMAND", omp: "OMP_COMMAND" } as const;
-
 /** The host, without any setting that names a program which has since moved. */
 export function currentHost({ host }: Installation): Host {
-  const moved = BACKENDS.map((backend) => COMMAND_SETTINGS[backend]).filter(
-    (name) => host[name]?.includes("/") && !findProgram(host[name], host),
-  );
-  return { ...host, ...Object.fromEntries(moved.map((name) => [name, undefined])) };
+  const current = { ...host };
+  for (const backend of BACKEND_NAMES) {
+    const name = BACKENDS[backend].settingFor.command;
+    const command = host[name];
+    if (command?.includes("/") && !findProgram(command, host)) current[name] = undefined;
+  }
+  return current;
 }
 
 /** The harnesses on this machine, the preferred one first. */
 export function installedHarnesses(installation: Installation): Backend[] {
-  return BACKENDS.filter((backend) => findHarness(backend, currentHost(installation)));
+  return installedBackends(currentHost(installation));
 }
 
 export function harnessOptions(installation: Installation, backend: Backend): HarnessOptions {
   return { ...currentHost(installation), backend, relay: installation.relay };
 }
 
-/** Where clients' files are. The harnesses' folders are exactly those that workers are launched from. */
+export function adapterOf(installation: Installation, backend: Backend): Adapter {
+  return installation.createAdapter(harnessOptions(installation, backend));
+}
+
+/** Where clients' files are looked for. */
 export function machineOf({ host, platform }: Installation): Machine {
-  const omp = profileFolders("omp", host);
-  const folders = { HERMES_HOME: profileFolders("hermes", host).root, OMP_HOME: omp.root, OMP_AGENT_DIR: omp.ordinary };
-  return { home: homeOf(host), platform, env: { ...host.env, ...folders } };
+  return { home: homeOf(host), platform, env: host.env };
 }
 
 /**
@@ -41,24 +53,37 @@ export function machineOf({ host, platform }: Installation): Machine {
 export function locations(installation: Installation): Values {
   const host = currentHost(installation);
   const values: Values = {};
-  for (const backend of installedHarnesses(installation)) {
-    const program = findHarness(backend, host) as string;
-    const python = host.HERMES_PYTHON && findProgram(host.HERMES_PYTHON, host);
-    if (backend === "hermes" && python) values.HERMES_PYTHON = python;
-    if (program !== python) values[COMMAND_SETTINGS[backend]] = program;
-
-    const { root, ordinary, worker } = profileFolders(backend, host);
-    const usual = profileFolders(backend, { env: { HOME: homeOf(host) } });
-    const [rootName, workerName] =
-      backend === "hermes" ? ["HERMES_HOME", "HERMES_PROFILE_HOME"] : ["OMP_HOME", "OMP_PROFILE_AGENT_DIR"];
-    if (root !== usual.root) values[rootName] = root;
-    if (worker !== join(root, usual.worker.slice(usual.root.length))) values[workerName] = worker;
-    if (backend === "omp" && ordinary !== join(root, "agent")) values.OMP_AGENT_DIR = ordinary;
+  for (const backend of installedBackends(host)) {
+    Object.assign(values, programLocations(backend, host));
+    if (hasProfile(backend)) Object.assign(values, folderLocations(backend, host));
   }
   return values;
 }
 
+function programLocations(backend: Backend, host: Host): Values {
+  const { command, interpreter } = BACKENDS[backend].settingFor;
+  const values: Values = {};
+  const given = interpreter && host[interpreter];
+  const interpreterPath = given && findProgram(given, host);
+  if (interpreter && interpreterPath) values[interpreter] = interpreterPath;
+  const program = BACKENDS[backend].find(host);
+  if (program !== interpreterPath) values[command] = program;
+  return values;
+}
+
+function folderLocations(backend: ProfileBackend, host: Host): Values {
+  const { folders, settingFor } = profileLayout(backend);
+  const { root, ordinary, worker } = folders(host);
+  const usual = folders({ env: { HOME: homeOf(host) } });
+  const underRoot = (usualFolder: string) => join(root, usualFolder.slice(usual.root.length));
+  const values: Values = {};
+  if (root !== usual.root) values[settingFor.root] = root;
+  if (worker !== underRoot(usual.worker)) values[settingFor.worker] = worker;
+  if (settingFor.ordinary && ordinary !== underRoot(usual.ordinary)) values[settingFor.ordinary] = ordinary;
+  return values;
+}
+
 /** Whether a value of `OMP_AGENT_DIR` is a named profile's folder, where the default profile's belongs. */
-export function pointsIntoNamedProfile(installation: Installation, value: string | undefined): boolean {
-  return Boolean(value && isInNamedOmpProfile(machineOf(installation), value));
+export function pointsIntoNamedProfile({ host }: Installation, value: string | undefined): boolean {
+  return Boolean(value && isInNamedOmpProfile(host, value));
 }

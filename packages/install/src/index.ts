@@ -5,7 +5,7 @@ export { buildCheck } from "./build.ts";
 export { lastingBun } from "./bun.ts";
 export { diffOf } from "./diff.ts";
 export { handshakeChecks, liveCheck } from "./handshake.ts";
-export { installedHarnesses, TITLES } from "./harnesses.ts";
+export { installedHarnesses } from "./harnesses.ts";
 export { type IntegrateOptions, type Integration, integrate } from "./integrate.ts";
 export { lacksCommand } from "./parts/command.ts";
 export { genericEntry } from "./parts/survey.ts";

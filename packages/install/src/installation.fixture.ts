@@ -1,9 +1,12 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseConfig } from "@librarian/clients/edit";
+import { loadAllBackends } from "@librarian/harness";
 import { scratch, writeFiles } from "../../../test/support/scratch.ts";
 import { audit } from "./index.ts";
 import { storedSettings } from "./settings-file.ts";
+
+const createAdapter = await loadAllBackends();
 
 /** A scratch home folder that holds `files`. Its harnesses are empty programs: integrate and doctor never start one. */
 export function scratchUser(files = {}, harnesses = ["hermes", "omp"]) {
@@ -39,6 +42,7 @@ export function scratchUser(files = {}, harnesses = ["hermes", "omp"]) {
         launcher: "/opt/it's librarian/scripts/librarian",
         server: { command: process.execPath, args: ["--no-env-file", "/opt/l/dist/librarian.js", "mcp"] },
         relay: { command: process.execPath, args: ["--no-env-file", "/opt/l/dist/okf-relay.js"] },
+        createAdapter,
         isolatedProfiles: ["quiet"],
       };
     },

@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { applyEdit, type FileEdit, type Registrable } from "@librarian/clients/edit";
 import { HarnessError } from "@librarian/harness";
-import { profileFolders } from "@librarian/harness/locate";
-import { BACKENDS, installedHarnesses } from "./harnesses.ts";
+import { BACKEND_NAMES, hasProfile, profileFolders } from "@librarian/harness/backends";
+import { installedHarnesses } from "./harnesses.ts";
 import { type Ledger, missingFolders, pruneFolders, readLedger, writeLedger } from "./ledger.ts";
 import { commandPart } from "./parts/command.ts";
 import { settingsPart } from "./parts/settings.ts";
@@ -65,7 +65,8 @@ export function integrate(installation: Installation, options: IntegrateOptions 
   const settings = carryOut(settingsPart(installation, options.settings));
   if (settings.result === "failed") return { outcomes: [settings], leftOver: [] };
   const onlyClients = remove && clients.length > 0;
-  const backends = onlyClients ? [] : remove ? BACKENDS : installedHarnesses(installation);
+  const harnesses = remove ? BACKEND_NAMES : installedHarnesses(installation);
+  const backends = onlyClients ? [] : harnesses.filter(hasProfile);
   const command = commandPart(installation);
   const parts = [
     ...(!onlyClients && (options.command || command.file in ledger.files) ? [command] : []),

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { parseEnv } from "node:util";
-import { type Backend, type ProfileFile, workerProfileFiles } from "@librarian/harness";
-import { harnessOptions } from "./harnesses.ts";
+import type { Backend, ProfileFile } from "@librarian/harness";
+import { adapterOf } from "./harnesses.ts";
 import type { Installation } from "./types.ts";
 
 const PROVIDERS =
@@ -48,7 +48,7 @@ export function shellOnly(installation: Installation, backend: Backend | undefin
 
 function plannedFiles(installation: Installation, backend: Backend): ProfileFile[] {
   try {
-    return workerProfileFiles(harnessOptions(installation, backend));
+    return adapterOf(installation, backend).plan().files;
   } catch {
     // The worker's own part reports what is wrong with its profile.
     return [];

@@ -2,8 +2,9 @@ import { accessSync, constants, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { installedClients, type Registrable } from "@librarian/clients/edit";
-import { type Backend, createHarness, type Identity } from "@librarian/harness";
-import { harnessOptions, installedHarnesses, locations, machineOf, TITLES } from "./harnesses.ts";
+import { type Backend, type Identity, loadHarness } from "@librarian/harness";
+import { BACKENDS, backendTitles } from "@librarian/harness/backends";
+import { harnessOptions, installedHarnesses, locations, machineOf } from "./harnesses.ts";
 import { standingOf } from "./parts/survey.ts";
 import { freshToken, storedSettings, type Values } from "./settings-file.ts";
 import type { Installation } from "./types.ts";
@@ -28,14 +29,15 @@ export function unregisteredClients(installation: Installation): Registrable[] {
 
 /** The model and provider that the settings choose for a backend. */
 export function chosenModel({ host }: Installation, backend: Backend): Identity {
-  const [model = "", provider = ""] = modelSettings(backend).map((name) => host[name]);
-  return { model, provider };
+  const { model, provider } = BACKENDS[backend].settingFor;
+  return { model: host[model] ?? "", provider: (provider && host[provider]) ?? "" };
 }
 
 /** The model and provider that a worker has when the settings choose none. */
-export function inheritedModel(installation: Installation, backend: Backend): Identity {
-  const unset = Object.fromEntries(modelSettings(backend).map((name) => [name, undefined]));
-  return createHarness({ ...harnessOptions(installation, backend), ...unset }).identity();
+export async function inheritedModel(installation: Installation, backend: Backend): Promise<Identity> {
+  const unset = modelSettings(backend, { model: "", provider: "" });
+  const harness = await loadHarness({ ...harnessOptions(installation, backend), ...unset });
+  return harness.identity();
 }
 
 /** Why a folder cannot hold the bundle, if it cannot. It need not exist yet. */
@@ -62,21 +64,22 @@ export function settingsFor(installation: Installation, { bundle, backend, model
     LIBRARIAN_AGENT_BACKEND: backend,
   };
   if (backend === undefined || backend === "none") {
-    if (model || provider) throw new UserError("A model and a provider need a backend: Hermes or OMP.");
+    if (model || provider) throw new UserError(`A model and a provider need a backend: ${backendTitles("or")}.`);
     return values;
   }
   if (!installedHarnesses(installation).includes(backend)) {
-    const setting = `${backend.toUpperCase()}_COMMAND`;
+    const setting = BACKENDS[backend].settingFor.command;
     throw new UserError(
-      `Found no ${TITLES[backend]}. Install it, set ${setting} to its path, or choose another backend.`,
+      `Found no ${BACKENDS[backend].title}. Install it, set ${setting} to its path, or choose another backend.`,
     );
   }
-  const [modelName, providerName] = modelSettings(backend);
-  return { ...values, [modelName]: model || undefined, [providerName]: provider || undefined };
+  return { ...values, ...modelSettings(backend, { model, provider }) };
 }
 
-function modelSettings(backend: Backend) {
-  return backend === "hermes"
-    ? (["HERMES_MODEL", "HERMES_PROVIDER"] as const)
-    : (["OMP_MODEL", "OMP_PROVIDER"] as const);
+/** The backend's settings for this model and provider. An empty one is unset. */
+function modelSettings(backend: Backend, { model, provider }: Identity): Values {
+  const { settingFor } = BACKENDS[backend];
+  const values: Values = { [settingFor.model]: model || undefined };
+  if (settingFor.provider) values[settingFor.provider] = provider || undefined;
+  return values;
 }

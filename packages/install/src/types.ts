@@ -1,5 +1,5 @@
 import type { FileEdit, Registrable, Scaffold } from "@librarian/clients/edit";
-import type { Command, Env, Host } from "@librarian/harness";
+import type { AdapterFactory, Command, Env, Host } from "@librarian/harness";
 
 /** This copy of Librarian on this machine. */
 export interface Installation {
@@ -16,6 +16,8 @@ export interface Installation {
   server: Command;
   /** How a worker starts the built relay. */
   relay: Command;
+  /** The result of `loadAllBackends`. */
+  createAdapter: AdapterFactory;
   /** Names, in lower case, of further profiles that get neither the public server nor the routing skill. */
   isolatedProfiles: string[];
 }

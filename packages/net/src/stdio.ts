@@ -16,6 +16,7 @@ import { type Environment, ServerError, type StdioConnection } from "./connectio
 const INHERITED =
   /^(HOME|LOGNAME|USER|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|XDG_\w+|DOCKER_HOST|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|(HTTPS?|ALL|NO)_PROXY)$/i;
 
+const GRACE_MS = 500;
 const MAX_STRAY_CHARS = 1024 * 1024;
 const STDERR_CHARS = 16_000;
 
@@ -56,7 +57,7 @@ export class ChildTransport implements Transport {
     try {
       const child = spawn(command, args, { cwd, env: { ...Object.fromEntries(inherited), ...env }, detached: true });
       this.#child = child;
-      if (child.pid !== undefined) this.#endTree = superviseTree(child, child.pid);
+      this.#endTree = superviseTree(child, { exitWaitMs: GRACE_MS, termWaitMs: GRACE_MS, otherGroups: true });
       await once(child, "spawn");
       this.#listen(child);
     } catch (error) {

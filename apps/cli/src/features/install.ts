@@ -1,7 +1,9 @@
+import { BACKEND_NAMES, backendTitles, hasProfile } from "@librarian/harness/backends";
 import { Option } from "commander";
 import { repeated } from "../arguments.ts";
 import type { Feature } from "../feature.ts";
 
+const HARNESSES = backendTitles("and", BACKEND_NAMES.filter(hasProfile));
 const CLIENTS = "claude-code, claude-desktop, codex, cursor, vscode, gemini or opencode";
 const CLIENT = ["--client <name>", `also register with ${CLIENTS} (repeatable)`, repeated] as const;
 const DRY_RUN = ["--dry-run", "show the changes as diffs, and make none"] as const;
@@ -15,8 +17,7 @@ export const install: Feature = {
       .option("-y, --yes", "ask nothing, and take the defaults")
       .addOption(
         new Option("--backend <name>", "the harness for dreams and for other clients").choices([
-          "hermes",
-          "omp",
+          ...BACKEND_NAMES,
           "none",
         ]),
       )
@@ -32,7 +33,7 @@ export const install: Feature = {
 
     program
       .command("integrate")
-      .description("register with Hermes and OMP, and repair what doctor finds; asks nothing")
+      .description(`register with ${HARNESSES}, and repair what doctor finds; asks nothing`)
       .option(...CLIENT)
       .option(...DRY_RUN)
       .option("--remove", "take out what was put in: everywhere, or only from each --client")

@@ -11,7 +11,7 @@ import { openInstallation, withTilde } from "./installation.ts";
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 
 export async function doctor(cli: Cli, { live }: { live?: boolean }): Promise<void> {
-  const { app, installation } = openInstallation(cli);
+  const { app, installation } = await openInstallation(cli);
   const checks = [...settingsChecks(app), buildCheck(app.installation.root)];
   cli.progress("Starting both servers");
   checks.push(...(await handshakeChecks(installation)), ...audit(installation));

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { loadAllBackends } from "@librarian/harness";
 import { type Installation, lastingBun } from "@librarian/install";
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import type { Env } from "../settings.ts";
 
 /** The app, even on bad settings, and the installation as the install package sees it. `env` wins over the settings. */
-export function openInstallation(cli: Cli, env: Env = {}): { app: App; installation: Installation } {
+export async function openInstallation(cli: Cli, env: Env = {}): Promise<{ app: App; installation: Installation }> {
   const stored = cli.app({ lenient: true }).settings.BUN_COMMAND;
   const BUN_COMMAND = stored && existsSync(stored) ? stored : lastingBun(process.execPath, process.env.PATH);
   const app = cli.app({ lenient: true, env: { ...env, BUN_COMMAND } });
@@ -22,6 +23,7 @@ export function openInstallation(cli: Cli, env: Env = {}): { app: App; installat
       launcher: join(app.installation.root, "scripts/librarian"),
       server: { command, args: [...args, "mcp"] },
       relay: app.installation.built("okf-relay"),
+      createAdapter: await loadAllBackends(),
       isolatedProfiles: settings.LIBRARIAN_ISOLATED_PROFILES ?? [],
     },
   };

@@ -1,4 +1,5 @@
 import { dropDamagedIndex } from "@librarian/bundle/checks";
+import { BACKEND_NAMES, backendTitles, hasProfile, isAutomatic } from "@librarian/harness/backends";
 import {
   diffOf,
   genericEntry,
@@ -24,8 +25,8 @@ export interface IntegrateFlags {
   print?: boolean;
 }
 
-export function integrateCommand(cli: Cli, { client, print, ...flags }: IntegrateFlags): void {
-  const { app, installation } = openInstallation(cli);
+export async function integrateCommand(cli: Cli, { client, print, ...flags }: IntegrateFlags): Promise<void> {
+  const { app, installation } = await openInstallation(cli);
   if (print) {
     const entry = genericEntry(installation);
     cli.print(entry, JSON.stringify(entry, null, 2));
@@ -43,7 +44,9 @@ export function clientsOf(given: string[] = []): Registrable[] {
     .map((name) => {
       const client = REGISTRABLE.find((known) => known === name.trim().toLowerCase());
       if (client) return client;
-      const hint = /^(hermes|omp)$/i.test(name) ? "Hermes and OMP need no --client." : "For any other, see --print.";
+      const harnesses = BACKEND_NAMES.filter(hasProfile);
+      const isHarness = harnesses.some((backend) => backend === name.toLowerCase());
+      const hint = isHarness ? `${backendTitles("and", harnesses)} need no --client.` : "For any other, see --print.";
       console.error(`error: there is no client '${name}'. Choose from ${REGISTRABLE.join(", ")}. ${hint}`);
       throw new CommanderError(2, "librarian.unknownClient", name);
     });
@@ -90,8 +93,9 @@ function summary(
   const lines = leftOver.map((folder) => `${folder} stays, since its harness keeps logins or sessions there.`);
   if (backups) lines.push(`The files as they were are in ${backups}.`);
   if (!options.remove && installedHarnesses(installation).length === 0) {
+    const harnesses = backendTitles("nor", BACKEND_NAMES.filter(isAutomatic));
     lines.push(
-      "Found neither Hermes nor OMP. Librarian works without: queries return passages, and notes wait in inbox/.",
+      `Found neither ${harnesses}. Librarian works without: queries return passages, and notes wait in inbox/.`,
     );
   }
   if (options.dryRun && has("changed")) lines.push("This was a dry run: nothing has changed.");

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { resolve } from "node:path";
 import * as prompts from "@clack/prompts";
-import type { Backend } from "@librarian/harness";
+import { BACKENDS, type Backend, isAutomatic } from "@librarian/harness/backends";
 import {
   type Answers,
   bundleFault,
@@ -12,7 +12,6 @@ import {
   inheritedModel,
   installedHarnesses,
   type Registrable,
-  TITLES,
 } from "@librarian/install";
 import type { App } from "../app.ts";
 import { hasMeaning, MEANING_OFFER } from "../features/meaning.ts";
@@ -32,18 +31,19 @@ export async function choose(
 ): Promise<Choices> {
   const { settings } = app;
   const harnesses = installedHarnesses(installation);
-  const usual =
-    [...harnesses, "none" as const].find((name) => name === settings.LIBRARIAN_AGENT_BACKEND) ?? harnesses[0];
+  const stored = [...harnesses, "none" as const].find((name) => name === settings.LIBRARIAN_AGENT_BACKEND);
+  const usual = stored ?? harnesses.find(isAutomatic);
 
   if (ask) prompts.intro("Librarian setup");
   const bundle = given.bundle ?? (ask ? await askBundle(app) : settings.BUNDLE_ROOT);
-  const backend = given.backend ?? (ask && usual && harnesses.length > 0 ? await askBackend(harnesses, usual) : usual);
+  const backend = given.backend ?? (ask && harnesses.length > 0 ? await askBackend(harnesses, usual ?? "none") : usual);
   const setting = async (part: "model" | "provider"): Promise<string> => {
     if (!backend || backend === "none" || !harnesses.includes(backend)) return "";
+    if (!BACKENDS[backend].settingFor[part]) return "";
     const current = chosenModel(installation, backend)[part];
     if (!ask) return current;
-    const inherited = inheritedModel(installation, backend)[part];
-    const message = `Which ${part} should workers use? Empty follows ${TITLES[backend]}${inherited ? ` (now ${inherited})` : ""}.`;
+    const inherited = (await inheritedModel(installation, backend))[part];
+    const message = `Which ${part} should workers use? Empty follows ${BACKENDS[backend].title}${inherited ? ` (now ${inherited})` : ""}.`;
     return answered(await prompts.text({ message, initialValue: current, defaultValue: "" }));
   };
   const model = (given.model ?? (await setting("model"))).trim();
@@ -70,7 +70,7 @@ async function askBundle(app: App): Promise<string> {
 
 async function askBackend(harnesses: Backend[], initialValue: Backend | "none"): Promise<Backend | "none"> {
   const options = [
-    ...harnesses.map((value) => ({ value, label: TITLES[value] })),
+    ...harnesses.map((value) => ({ value, label: BACKENDS[value].title })),
     { value: "none" as const, label: "None", hint: "no dreams; other clients get passages instead of answers" },
   ];
   const message = "Which harness should run scheduled dreams, and answer for your other clients?";

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { messageOf } from "@librarian/base/errors";
+import { BACKENDS, hasProfile } from "@librarian/harness/backends";
 import {
   type Answers,
   clientTitle,
@@ -7,7 +8,6 @@ import {
   installedHarnesses,
   lacksCommand,
   settingsFor,
-  TITLES,
   unregisteredClients,
 } from "@librarian/install";
 import type { Cli } from "../cli.ts";
@@ -23,7 +23,7 @@ interface SetupFlags extends Partial<Answers>, Pick<IntegrateFlags, "client" | "
 }
 
 export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...flags }: SetupFlags): Promise<void> {
-  const present = openInstallation(cli);
+  const present = await openInstallation(cli);
   const ask = !yes && !cli.json && Boolean(process.stdin.isTTY && process.stdout.isTTY);
   if (!yes && !ask) console.error("There is no terminal to ask on, so setup takes its flags and the defaults.");
   const bundle = flags.bundle === undefined ? undefined : present.app.settings.BUNDLE_ROOT;
@@ -31,7 +31,7 @@ export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...
   const choices = await choose(present.app, present.installation, given, ask);
 
   const settings = settingsFor(present.installation, choices);
-  const { app, installation } = openInstallation(cli, settings);
+  const { app, installation } = await openInstallation(cli, settings);
   const options = { settings, clients: choices.clients, command: command && lacksCommand(installation), dryRun, force };
   const { json, lines, ...result } = runIntegrate(app, installation, options);
   let { ok } = result;
@@ -53,7 +53,8 @@ export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...
 }
 
 function nextSteps(installation: Installation, { bundle, clients }: Choices): string[] {
-  const agents = [...installedHarnesses(installation).map((backend) => TITLES[backend]), ...clients.map(clientTitle)];
+  const harnesses = installedHarnesses(installation).filter(hasProfile);
+  const agents = [...harnesses.map((backend) => BACKENDS[backend].title), ...clients.map(clientTitle)];
   const others = unregisteredClients(installation).map((client) => `--client ${client}`);
   const first =
     agents.length > 0

@@ -1,12 +1,13 @@
 /** What the browsing routes send. The browser app imports these types, so this file holds nothing else. */
 import type { ChangeHeader, Entry, FileProblem, GraphLink } from "@librarian/bundle";
+import type { Backend } from "@librarian/harness";
 import type { Fields, LogEntry, Problem } from "@librarian/okf";
 
 export interface Config {
   bundleRoot: string;
   /** The folder of this installation, which holds `setup.ts` and `scripts/librarian`. */
   installRoot: string;
-  backend: "hermes" | "omp" | "none";
+  backend: Backend | "none";
   /** Empty when it is left to the harness. */
   model: string;
   signedIn: boolean;

@@ -1,5 +1,5 @@
 export { formatOf, parseConfig, readText } from "../document.ts";
-export { isInNamedOmpProfile, type Profile, profilesOf } from "../profiles.ts";
+export { type Profile, profilesOf } from "../profiles.ts";
 export * from "../registration.ts";
 export { realPath } from "../scan.ts";
 export * from "../slots.ts";

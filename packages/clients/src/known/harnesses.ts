@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { stringsAt, tableAt } from "../document.ts";
 import { type Dialect, switchedOff, toolFilter, Withhold } from "../entry.ts";
 import { absolute } from "../folders.ts";
-import { type Profile, profilesOf } from "../profiles.ts";
+import { hostOf, type Profile, profilesOf } from "../profiles.ts";
 import type { Client, Scan, SkillPlace } from "../scan.ts";
 import { braces, lookUp } from "../variables.ts";
 
@@ -11,7 +11,7 @@ export const hermes: Client = {
   title: "Hermes",
 
   servers: (scan) =>
-    profilesOf(scan.machine, "hermes").flatMap(({ name, folder, file, key }) => {
+    profilesOf(hostOf(scan.machine), "hermes").flatMap(({ name, folder, file, key }) => {
       const env = { ...scan.machine.env, ...scan.variables(join(folder, ".env")) };
       return scan.entries({ file, scope: "user", owner: name }, [key], {
         // Hermes reads YAML 1.1, in which `no` and `off` are false as well.
@@ -27,7 +27,7 @@ export const hermes: Client = {
     }),
 
   skills: (scan) =>
-    profilesOf(scan.machine, "hermes").flatMap((profile) => [
+    profilesOf(hostOf(scan.machine), "hermes").flatMap((profile) => [
       skillsOf(profile),
       ...stringsAt(scan.read(profile.file), "skills", "external_dirs").map((path) => ({
         ...skillsOf(profile),
@@ -44,7 +44,7 @@ export const omp: Client = {
     ...scan.projects.flatMap((root) =>
       scan.entries({ file: join(root, ".omp/mcp.json"), scope: "project" }, ["mcpServers"], { disabled: switchedOff }),
     ),
-    ...profilesOf(scan.machine, "omp").flatMap((profile) =>
+    ...profilesOf(hostOf(scan.machine), "omp").flatMap((profile) =>
       [profile.file, join(profile.folder, ".mcp.json")].flatMap((file) =>
         scan.entries({ file, scope: "user", owner: profile.name }, [profile.key], ompDialect(scan, profile)),
       ),
@@ -53,7 +53,7 @@ export const omp: Client = {
 
   skills: (scan) => [
     ...scan.skillPlaces([".agents/skills"], [".omp/skills", ".claude/skills", ".agents/skills"]),
-    ...profilesOf(scan.machine, "omp").map(skillsOf),
+    ...profilesOf(hostOf(scan.machine), "omp").map(skillsOf),
   ],
 };
 

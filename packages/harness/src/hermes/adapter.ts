@@ -1,32 +1,36 @@
 import { basename, dirname, join } from "node:path";
 import { type Adapter, STEP_LIMIT } from "../adapter.ts";
-import { homeOf, profileFolders, SERVER_NAME } from "../locate.ts";
+import { homeOf, SERVER_NAME } from "../locate.ts";
 import { shellWord } from "../quote.ts";
-import type { Env, HarnessOptions } from "../types.ts";
+import type { Env } from "../types.ts";
 import { findGateway } from "./gateway.ts";
+import { type HermesOptions, hermesFolders } from "./locate.ts";
 import { chosenModel, hermesProfile } from "./profile.ts";
 import { openSession } from "./session.ts";
 
-/** The state of a Hermes or a Python that the parent may itself be running under. */
+/** Variables that a worker must not inherit from a Hermes or a Python that started us. */
 const CALLER_STATE =
   /^(HERMES_(TUI|SESSION|KANBAN|DESKTOP|SAFE_MODE|YOLO_MODE|PROFILE|PROVIDER|MODEL|INFERENCE_MODEL|EPHEMERAL|PREFILL|IGNORE)(_|$)|TERMINAL_|PYTHON(HOME|PATH)$)/;
 
 /** Hermes, through the JSON-RPC gateway that its terminal UI uses. */
-export function hermesAdapter(options: HarnessOptions): Adapter {
+export function hermesAdapter(options: HermesOptions): Adapter {
   return {
-    name: "Hermes",
     login: () => login(options),
-    profile: () => hermesProfile(options),
-    async open({ tools, signal, spawn }) {
-      const { worker } = profileFolders("hermes", options);
+    plan: () => hermesProfile(options),
+    modelFiles() {
+      const { active, worker } = hermesFolders(options);
+      return [join(active, "config.yaml"), join(worker, "config.yaml")];
+    },
+    async open({ title, toolPrefix, tools, signal, spawn }) {
+      const { worker } = hermesFolders(options);
       const gateway = await findGateway(options, signal);
       const child = spawn({ ...gateway, env: gatewayEnv(options, worker) });
-      return openSession(child, { name: "Hermes", login: login(options), profile: worker, tools }, signal);
+      return openSession(child, { title, toolPrefix, login: login(options), profile: worker, tools }, signal);
     },
   };
 }
 
-function gatewayEnv(options: HarnessOptions, profile: string): Env {
+function gatewayEnv(options: HermesOptions, profile: string): Env {
   const { model, provider } = chosenModel(options);
   return {
     ...Object.fromEntries(Object.entries(options.env).filter(([name]) => !CALLER_STATE.test(name))),
@@ -41,8 +45,8 @@ function gatewayEnv(options: HarnessOptions, profile: string): Env {
   };
 }
 
-function login(options: HarnessOptions): string {
-  const profile = profileFolders("hermes", options).worker;
+function login(options: HermesOptions): string {
+  const profile = hermesFolders(options).worker;
   const usual = dirname(profile) === join(homeOf(options), ".hermes/profiles");
   const hermes = usual ? `hermes -p ${basename(profile)}` : `HERMES_HOME=${shellWord(profile)} hermes`;
   return `run \`${hermes} model\``;

@@ -1,24 +1,24 @@
-import { execFile } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { findHarness, findProgram, profileFolders } from "../locate.ts";
+import { findProgram } from "../locate.ts";
 import { interpreterOf, scriptText } from "../script.ts";
-import { type Command, HarnessError, type Host } from "../types.ts";
+import { type Command, HarnessError } from "../types.ts";
+import { findHermes, type HermesHost, hermesFolders } from "./locate.ts";
 
 /** Under `-m` the module loads twice, and Hermes then builds the agent without waiting for its MCP servers. */
 const RUN_GATEWAY = ["-c", "from tui_gateway.entry import main; main()"];
 const PRINT_COMMAND = "--print-runtime-command";
 const ASK_TIMEOUT_MS = 30_000;
 
-/** The command line of Hermes's TUI gateway. Where files tell the answer, no process is started to ask. */
-export async function findGateway(host: Host, signal: AbortSignal): Promise<Command> {
+/** The command line of Hermes's TUI gateway. It runs `hermes` only if the installed files do not tell. */
+export async function findGateway(host: HermesHost, signal: AbortSignal): Promise<Command> {
   if (host.HERMES_PYTHON) {
     const python = findProgram(host.HERMES_PYTHON, host);
     if (python) return { command: python, args: RUN_GATEWAY };
     throw notFound(`HERMES_PYTHON is ${host.HERMES_PYTHON}, which is not a program. Correct it, or unset it.`);
   }
-  const hermes = findHarness("hermes", host);
+  const hermes = findHermes(host);
   if (!hermes) {
     throw notFound(
       `Found no \`${host.HERMES_COMMAND || "hermes"}\`. Install Hermes, or set HERMES_COMMAND to its path.`,
@@ -27,7 +27,8 @@ export async function findGateway(host: Host, signal: AbortSignal): Promise<Comm
 
   let python = virtualenvPython(hermes);
   if (!python) {
-    const managed = parseCommand(await ask(hermes, [PRINT_COMMAND, "--module", "tui_gateway.entry"], host, signal));
+    const printed = await ask(hermes, [PRINT_COMMAND, "--module", "tui_gateway.entry"], host, signal);
+    const managed = parseCommand(printed);
     if (managed) return managed;
     python = shebangPython(hermes, host) ?? (await installedPython(hermes, host, signal));
   }
@@ -46,15 +47,16 @@ function virtualenvPython(hermes: string): string | undefined {
   return existsSync(join(virtualenv, "pyvenv.cfg")) ? pythonIn(virtualenv) : undefined;
 }
 
-function shebangPython(hermes: string, host: Host): string | undefined {
+function shebangPython(hermes: string, host: HermesHost): string | undefined {
   const interpreter = interpreterOf(hermes);
   return interpreter && basename(interpreter).startsWith("python") ? findProgram(interpreter, host) : undefined;
 }
 
 /** The install is a checkout with a virtualenv inside, or the `site-packages` behind a version manager's shim. */
-async function installedPython(hermes: string, host: Host, signal: AbortSignal): Promise<string | undefined> {
-  const reported = /^(?:Install directory|Project): (.+)$/m.exec(await ask(hermes, ["--version"], host, signal))?.[1];
-  const install = reported?.trim() ?? join(profileFolders("hermes", host).root, "hermes-agent");
+async function installedPython(hermes: string, host: HermesHost, signal: AbortSignal): Promise<string | undefined> {
+  const version = await ask(hermes, ["--version"], host, signal);
+  const reported = /^(?:Install directory|Project): (.+)$/m.exec(version)?.[1];
+  const install = reported?.trim() ?? join(hermesFolders(host).root, "hermes-agent");
   const prefixes = basename(install) === "site-packages" ? ["../../.."] : ["venv", ".venv"];
   return prefixes.map((prefix) => pythonIn(join(install, prefix))).find(Boolean);
 }
@@ -64,13 +66,21 @@ function pythonIn(prefix: string): string | undefined {
 }
 
 /** What the launcher prints, or nothing if it fails, as an older one does on an option that it does not know. */
-async function ask(hermes: string, args: string[], { env }: Host, signal: AbortSignal): Promise<string> {
-  const printed = await new Promise<string>((resolve) => {
-    const options = { env, signal, cwd: tmpdir(), timeout: ASK_TIMEOUT_MS, killSignal: "SIGKILL" as const };
-    execFile(hermes, args, options, (error, stdout) => resolve(error ? "" : stdout)).stdin?.end();
+async function ask(hermes: string, args: string[], { env }: HermesHost, signal: AbortSignal): Promise<string> {
+  const { execa } = await import("execa");
+  signal.throwIfAborted();
+  const { failed, stdout } = await execa(hermes, args, {
+    env,
+    extendEnv: false,
+    cwd: tmpdir(),
+    stdin: "ignore",
+    timeout: ASK_TIMEOUT_MS,
+    cancelSignal: signal,
+    killSignal: "SIGKILL",
+    reject: false,
   });
   signal.throwIfAborted();
-  return printed;
+  return failed ? "" : stdout;
 }
 
 function parseCommand(printed: string): Command | undefined {

@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { WorkerProfile } from "../adapter.ts";
-import { profileFolders, SERVER_NAME } from "../locate.ts";
+import type { WorkerPlan } from "../adapter.ts";
+import { SERVER_NAME } from "../locate.ts";
 import { hasReceipts, inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
 import { planEnvFile } from "../profile/env-file.ts";
 import { checkWorkerFolder } from "../profile/files.ts";
 import { isMapping, mapping, textOf, type Values } from "../profile/inherit.ts";
 import systemPrompt from "../system-prompt.md" with { type: "text" };
-import type { Command, HarnessOptions, Identity } from "../types.ts";
+import type { Command, Identity } from "../types.ts";
+import { type HermesOptions, hermesFolders } from "./locate.ts";
 
 /** The settings that say which model to call, and how. */
 const MODEL_SETTINGS = [
@@ -44,8 +45,8 @@ const TUNING: Values = {
 };
 
 /** The worker's `config.yaml` and `.env`. `auth.json` is never copied: its refresh tokens work only once. */
-export function hermesProfile(options: HarnessOptions): WorkerProfile {
-  const folders = profileFolders("hermes", options);
+export function hermesProfile(options: HermesOptions): WorkerPlan {
+  const folders = hermesFolders(options);
   const worker = readConfig(join(folders.worker, "config.yaml"), "1.1");
   const remembers = ["MEMORY.md", "USER.md"].some((file) => existsSync(join(folders.worker, "memories", file)));
   checkWorkerFolder(folders, "HERMES_PROFILE_HOME", {
@@ -70,7 +71,7 @@ export function hermesProfile(options: HarnessOptions): WorkerProfile {
 }
 
 /** The model and provider that Librarian's own settings ask for. */
-export function chosenModel(options: HarnessOptions): Identity {
+export function chosenModel(options: HermesOptions): Identity {
   return {
     model: textOf(options.model) || textOf(options.HERMES_MODEL),
     provider: textOf(options.provider) || textOf(options.HERMES_PROVIDER),

@@ -51,13 +51,6 @@ test("skips noise, unknown events and empty deltas, and takes events that come b
   expect(events).toEqual([]);
 });
 
-test("knows the tool names of older releases", async () => {
-  const hermes = fakeHermes({
-    "session.create": [created, toolsInfo(TOOLS.map((name) => `mcp_librarian_okf_${name}`))],
-  });
-  expect((await ask(hermes, idleRun)).text).toBe("Done.");
-});
-
 test("reloads once when the agent was built before our server had connected", async () => {
   const hermes = fakeHermes({ "session.create": [created, toolsInfo([])], "reload.mcp": [toolsInfo(), reply()] });
   await ask(hermes, idleRun);

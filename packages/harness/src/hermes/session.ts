@@ -1,17 +1,17 @@
-import { type Session, STEP_LIMIT, type Terms } from "../adapter.ts";
+import { type Session, type SessionContext, STEP_LIMIT } from "../adapter.ts";
 import type { Child } from "../child.ts";
 import { excerpt, modelFailure, noAnswer, outOfSteps } from "../failure.ts";
-import { compareTools, lostTools, ownName, wrongTools } from "../toolset.ts";
+import { compareTools, lostTools, withoutPrefix, wrongTools } from "../toolset.ts";
 import { HarnessError, type Usage, type WorkerEvent } from "../types.ts";
 import { decline, type Frame, type Payload } from "./protocol.ts";
 
 /** What Hermes puts in place of, or after, a reply that never came. The turn's status is still `complete`. */
 const NO_REPLY = /(?:^|\n\n)⚠️? No reply: (.*?)(?:\.\s.*|\.)?$/s;
 /** Hermes's own words for a call that never reached the server. */
-const UNREACHED = /MCP call failed: .*|MCP server '[^']*' (?:is not connected|transport is down|is unreachable)/;
+const CONNECTION_ERROR = /MCP call failed: .*|MCP server '[^']*' (?:is not connected|transport is down|is unreachable)/;
 
 /** Opens a session on a gateway, and resolves once its agent has exactly our tools. */
-export async function openSession(child: Child, terms: Terms, signal: AbortSignal): Promise<Session> {
+export async function openSession(child: Child, context: SessionContext, signal: AbortSignal): Promise<Session> {
   const replies = new Map<Frame["id"], Frame>();
   let lastId = 0;
   let ready: true | undefined;
@@ -22,21 +22,25 @@ export async function openSession(child: Child, terms: Terms, signal: AbortSigna
   child.listen((frame: Frame) => {
     const refusal = decline(frame);
     if (refusal) return child.send(refusal);
-    if (!frame.method) return void replies.set(frame.id, frame);
+    if (!frame.method) {
+      replies.set(frame.id, frame);
+      return;
+    }
 
     const type = frame.params?.type ?? "";
     const payload = frame.params?.payload ?? {};
     if (type === "gateway.ready") ready = true;
     else if (type === "session.info" && payload.tools && !payload.lazy) offered = Object.values(payload.tools).flat();
-    else if (type === "error") failure ??= modelFailure(terms, payload.message ?? "");
+    else if (type === "error") failure ??= modelFailure(context, payload.message ?? "");
     // Newer releases report an agent that could not be built in this way, before any prompt.
     else if (type === "message.complete" && payload.status === "error")
-      failure ??= modelFailure(terms, reasonOf(payload));
+      failure ??= modelFailure(context, reasonOf(payload));
     else onEvent(type, payload);
   });
 
   function send(method: string, params: object): number {
-    child.send({ jsonrpc: "2.0", id: ++lastId, method, params });
+    lastId++;
+    child.send({ jsonrpc: "2.0", id: lastId, method, params });
     return lastId;
   }
 
@@ -51,13 +55,16 @@ export async function openSession(child: Child, terms: Terms, signal: AbortSigna
     const { result, error } = await until(() => replies.get(id), signal);
     if (!error) return result;
     const said = excerpt(error.message ?? `error ${error.code}`);
-    throw new HarnessError("crashed", `Hermes refused ${method}. Check the profile ${terms.profile}. It said: ${said}`);
+    throw new HarnessError(
+      "crashed",
+      `Hermes refused ${method}. Check the profile ${context.profile}. It said: ${said}`,
+    );
   }
 
-  const difference = () => compareTools(offered ?? [], terms.tools);
-  function insistOnOurTools(): void {
+  const difference = () => compareTools(offered ?? [], context);
+  function requireOurTools(): void {
     if (difference().exact) return;
-    const error = wrongTools(terms.name, terms.profile, difference());
+    const error = wrongTools(context, difference());
     if (offered?.length === 0)
       error.message += " A Hermes from pip needs its extra: `pip install 'hermes-agent[mcp]'`.";
     throw error;
@@ -74,65 +81,71 @@ export async function openSession(child: Child, terms: Terms, signal: AbortSigna
   if (difference().missing.length > 0 && !difference().foreign) {
     await call("reload.mcp", { ...session, confirm: true }, signal);
   }
-  insistOnOurTools();
+  requireOurTools();
 
   let running = false;
   return {
     child,
-    leave() {
+    interrupt() {
       if (running) send("session.interrupt", session);
       send("session.close", session);
     },
     async turn(text, emit, signal) {
-      insistOnOurTools();
-      const seen: Seen = { calls: new Set() };
-      onEvent = (type, payload) => observe(seen, type, payload, emit);
+      requireOurTools();
+      const progress: TurnState = { calls: new Set() };
+      onEvent = (type, payload) => observe(progress, type, payload, context.toolPrefix, emit);
       running = true;
       await call("prompt.submit", { ...session, text }, signal);
-      const end = await until(() => seen.end, signal);
+      const end = await until(() => progress.end, signal);
       running = false;
-      if (seen.unreached) throw lostTools(terms.name, seen.unreached);
+      if (progress.connectionError) throw lostTools(context, progress.connectionError);
       const sessionId = created?.stored_session_id ?? created?.session_id;
-      return { text: answerOf(end, terms), toolCalls: seen.calls.size, usage: usageOf(end), sessionId };
+      return { text: answerOf(end, context), toolCalls: progress.calls.size, usage: usageOf(end), sessionId };
     },
   };
 }
 
 /** What a turn has shown so far. */
-interface Seen {
+interface TurnState {
   calls: Set<string>;
   /** Why the latest tool call did not reach our server, if it did not. */
-  unreached?: string;
+  connectionError?: string;
   end?: Payload;
 }
 
-function observe(seen: Seen, type: string, payload: Payload, emit: (event: WorkerEvent) => void): void {
-  const call = { id: payload.tool_id ?? "", name: ownName(payload.name ?? "") };
+function observe(
+  progress: TurnState,
+  type: string,
+  payload: Payload,
+  toolPrefix: string,
+  emit: (event: WorkerEvent) => void,
+): void {
+  const call = { id: payload.tool_id ?? "", name: withoutPrefix(payload.name ?? "", toolPrefix) };
   if (type === "message.delta" && payload.text) {
     emit({ type: "text", delta: payload.text });
   } else if (type === "tool.start") {
-    seen.calls.add(call.id);
+    progress.calls.add(call.id);
     emit({ type: "tool-start", ...call });
   } else if (type === "tool.complete") {
     const { result } = payload;
     const error = typeof result === "string" ? /^\{"error": "(.*)/.exec(result)?.[1] : result?.error;
-    seen.calls.add(call.id);
-    seen.unreached = UNREACHED.exec(String(error))?.[0];
+    progress.calls.add(call.id);
+    progress.connectionError = CONNECTION_ERROR.exec(String(error))?.[0];
     emit({ type: "tool-end", ...call });
   } else if (type === "message.complete") {
-    seen.end = payload;
+    progress.end = payload;
   }
 }
 
-function answerOf(end: Payload, terms: Terms): string {
+function answerOf(end: Payload, context: SessionContext): string {
   const text = end.text?.trim() ?? "";
-  if (end.error) throw modelFailure(terms, reasonOf(end));
-  if (end.status !== "complete" || end.partial) throw noAnswer(terms, "its turn was cut short");
+  if (end.error) throw modelFailure(context, reasonOf(end));
+  if (end.status !== "complete" || end.partial) throw noAnswer(context, "its turn was cut short");
   // At the limit Hermes asks the model to sum up, and marks that summary only if it is a few letters long.
-  if ((end.usage?.calls ?? 0) >= STEP_LIMIT) throw outOfSteps(terms);
-  const excuse = NO_REPLY.exec(text)?.[1];
-  if (excuse !== undefined) throw noAnswer(terms, excerpt(excuse));
-  if (text === "" || text === "(empty)") throw noAnswer(terms, "the model's reply was empty");
+  if ((end.usage?.calls ?? 0) >= STEP_LIMIT) throw outOfSteps(context);
+  const reason = NO_REPLY.exec(text)?.[1];
+  if (reason !== undefined) throw noAnswer(context, excerpt(reason));
+  if (text === "" || text === "(empty)") throw noAnswer(context, "the model's reply was empty");
   return text;
 }
 

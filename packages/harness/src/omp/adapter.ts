@@ -1,11 +1,12 @@
 import { basename, dirname, join, relative } from "node:path";
 import type { Adapter } from "../adapter.ts";
 import type { Launch } from "../child.ts";
-import { findHarness, findProgram, homeOf, profileFolders } from "../locate.ts";
+import { findProgram, homeOf } from "../locate.ts";
 import { shellWord } from "../quote.ts";
 import { interpreterOf } from "../script.ts";
 import systemPrompt from "../system-prompt.md" with { type: "text" };
-import { type Env, HarnessError, type HarnessOptions, type Identity } from "../types.ts";
+import { type Env, HarnessError, type Identity } from "../types.ts";
+import { findOmp, namedFolder, type OmpOptions, ompFolders } from "./locate.ts";
 import { ompProfile } from "./profile.ts";
 import { openSession } from "./session.ts";
 
@@ -13,7 +14,7 @@ import { openSession } from "./session.ts";
 const FLAGS =
   "--mode rpc --no-session --no-tools --no-lsp --no-skills --no-rules --no-extensions --no-title --approval-mode yolo";
 
-/** The state of an OMP that the parent may itself be running under, and what would beat the profile's settings. */
+/** Variables that a worker must not inherit: those of an OMP that started us, and those that override its profile. */
 const CALLER_STATE =
   /^(OMP_PROFILE|PI_PROFILE|PI_CODING_AGENT_DIR|PI_CONFIG_(DIR|FILES)|OMP_MCP_\w+|CLAUDE_CONFIG_DIR)$/;
 
@@ -25,23 +26,26 @@ const FIRST_TOOLS_WAIT_MS = 3000;
 const LAST_TOOLS_WAIT_MS = 20_000;
 
 /** OMP, through its JSONL RPC mode. */
-export function ompAdapter(options: HarnessOptions): Adapter {
+export function ompAdapter(options: OmpOptions): Adapter {
   return {
-    name: "OMP",
     login: () => login(selectProfile(options)),
-    profile: () => ompProfile(options),
-    async open({ identity, tools, signal, spawn }) {
+    plan: () => ompProfile(options),
+    modelFiles() {
+      const { active, worker } = ompFolders(options);
+      return [active, worker].flatMap((folder) => [join(folder, "config.yml"), join(folder, "config.yaml")]);
+    },
+    async open({ title, toolPrefix, identity, tools, signal, spawn }) {
       const selection = selectProfile(options);
       const launch = launchOf(options, selection, identity);
-      const terms = { name: "OMP", login: login(selection), profile: profileFolders("omp", options).worker, tools };
+      const context = { title, toolPrefix, login: login(selection), profile: ompFolders(options).worker, tools };
       const first = spawn(launch);
       try {
-        return await openSession(first, terms, FIRST_TOOLS_WAIT_MS, signal);
+        return await openSession(first, context, FIRST_TOOLS_WAIT_MS, signal);
       } catch (error) {
         if (!(error instanceof HarnessError && error.failure === "tools")) throw error;
         await first.stop();
         signal.throwIfAborted();
-        return openSession(spawn(launch), terms, LAST_TOOLS_WAIT_MS, signal);
+        return openSession(spawn(launch), context, LAST_TOOLS_WAIT_MS, signal);
       }
     },
   };
@@ -53,17 +57,17 @@ interface Selection {
   env: Record<string, string>;
 }
 
-function selectProfile(options: HarnessOptions): Selection {
-  const { root, worker } = profileFolders("omp", options);
+function selectProfile(options: OmpOptions): Selection {
+  const { root, worker } = ompFolders(options);
   const configDir = relative(homeOf(options), root);
   const env: Selection["env"] = configDir === ".omp" ? {} : { PI_CONFIG_DIR: configDir };
   const name = basename(dirname(worker));
-  if (worker === join(root, "profiles", name, "agent")) return { args: ["--profile", name], env };
+  if (worker === namedFolder(root, name)) return { args: ["--profile", name], env };
   return { args: [], env: { ...env, PI_CODING_AGENT_DIR: worker } };
 }
 
-function launchOf(options: HarnessOptions, selection: Selection, { model, provider }: Identity): Launch {
-  const command = findHarness("omp", options);
+function launchOf(options: OmpOptions, selection: Selection, { model, provider }: Identity): Launch {
+  const command = findOmp(options);
   if (!command) {
     const message = `Found no \`${options.OMP_COMMAND || "omp"}\`. Install OMP, or set OMP_COMMAND to its path.`;
     throw new HarnessError("not-installed", message);

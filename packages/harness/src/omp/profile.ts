@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { WorkerProfile } from "../adapter.ts";
-import { profileFolders, SERVER_NAME } from "../locate.ts";
+import type { WorkerPlan } from "../adapter.ts";
+import { SERVER_NAME } from "../locate.ts";
 import { type Config, hasReceipts, inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
 import { planEnvFile } from "../profile/env-file.ts";
 import { checkWorkerFolder, profileFile, readProfileFile } from "../profile/files.ts";
 import { inherit, mapping, textOf, type Values } from "../profile/inherit.ts";
 import { receiptLine, splitReceipts } from "../profile/receipts.ts";
-import type { Command, HarnessOptions, Identity, ProfileFile } from "../types.ts";
+import type { Command, Identity, ProfileFile } from "../types.ts";
+import { type OmpOptions, ompFolders } from "./locate.ts";
 
 /** The settings that say which model to call, and how. */
 const MODEL_SETTINGS = [
@@ -67,8 +68,8 @@ const TUNING: Values = {
 };
 
 /** The worker's `mcp.json`, `config.yml`, `models.yml` and `.env`. `agent.db`, with its logins, is never copied. */
-export function ompProfile(options: HarnessOptions): WorkerProfile {
-  const folders = profileFolders("omp", options);
+export function ompProfile(options: OmpOptions): WorkerPlan {
+  const folders = ompFolders(options);
   // JSON is YAML, and that parser names the line of a mistake.
   const servers = readConfig(join(folders.worker, "mcp.json"), "1.2");
   const worker = readConfig(yamlFile(folders.worker, "config"), "1.2");
@@ -129,7 +130,7 @@ function splitSelector(selector: string): Identity {
   return { model, provider };
 }
 
-function chosenIdentity(options: HarnessOptions, own: Identity): Identity {
+function chosenIdentity(options: OmpOptions, own: Identity): Identity {
   const model = textOf(options.model) || textOf(options.OMP_MODEL);
   const provider = textOf(options.provider) || textOf(options.OMP_PROVIDER);
   if (!provider) return model ? splitSelector(model) : own;

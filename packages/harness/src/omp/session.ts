@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Session, STEP_LIMIT, type Terms } from "../adapter.ts";
+import { type Session, type SessionContext, STEP_LIMIT } from "../adapter.ts";
 import type { Child } from "../child.ts";
 import { lacksModel, modelFailure, noAnswer, outOfSteps } from "../failure.ts";
-import { compareTools, lostTools, ownName, wrongTools } from "../toolset.ts";
+import { compareTools, lostTools, withoutPrefix, wrongTools } from "../toolset.ts";
 import { HarnessError, type Usage, type WorkerEvent } from "../types.ts";
 import { decline, type Frame, joinChunks, type Message, textOf } from "./protocol.ts";
 
@@ -11,7 +11,7 @@ const POLL_MS = 50;
 /** Waits for OMP to be ready, and then for up to `toolsWaitMs` until its tools are exactly ours. */
 export async function openSession(
   child: Child,
-  terms: Terms,
+  context: SessionContext,
   toolsWaitMs: number,
   signal: AbortSignal,
 ): Promise<Session> {
@@ -40,7 +40,7 @@ export async function openSession(
     const id = send(command);
     const { success, data, error } = await child.until(() => replies.get(id), signal);
     replies.delete(id);
-    if (!success) throw modelFailure(terms, error ?? "");
+    if (!success) throw modelFailure(context, error ?? "");
     return data;
   }
 
@@ -48,13 +48,13 @@ export async function openSession(
   async function awaitOurTools(waitMs: number, signal: AbortSignal): Promise<string | undefined> {
     for (const deadline = performance.now() + waitMs; ; await sleep(POLL_MS)) {
       const state = await call({ type: "get_state" }, signal);
-      const difference = compareTools(state?.dumpTools?.map((tool) => tool.name) ?? [], terms.tools);
+      const difference = compareTools(state?.dumpTools?.map((tool) => tool.name) ?? [], context);
       if (difference.exact) return state?.sessionId;
-      if (difference.foreign || performance.now() >= deadline) throw wrongTools(terms.name, terms.profile, difference);
+      if (difference.foreign || performance.now() >= deadline) throw wrongTools(context, difference);
     }
   }
 
-  const { supportedProtocolVersions } = await child.until(() => ready, signal).catch(explainExit(terms));
+  const { supportedProtocolVersions } = await child.until(() => ready, signal).catch(explainExit(context));
   // Version 1 cuts the middle out of a frame that is over 1 MiB.
   if (supportedProtocolVersions?.includes(2)) await call({ type: "negotiate_protocol", protocolVersion: 2 }, signal);
   await awaitOurTools(toolsWaitMs, signal);
@@ -62,60 +62,60 @@ export async function openSession(
   let running = false;
   return {
     child,
-    leave() {
+    interrupt() {
       if (running) send({ type: "abort" });
     },
     async turn(text, emit, signal) {
       const sessionId = await awaitOurTools(0, signal);
-      const seen: Seen = { replies: [], toolCalls: 0 };
-      onEvent = (frame) => observe(seen, frame, emit);
+      const progress: TurnState = { replies: [], toolCalls: 0 };
+      onEvent = (frame) => observe(progress, frame, context.toolPrefix, emit);
       running = true;
       const id = send({ type: "prompt", message: escapeModelMentions(text) });
       // A prompt is accepted at once, and may be refused later under the same id.
-      const over = () => seen.over ?? refusalOf(replies.get(id), terms);
+      const over = () => progress.over ?? refusalOf(replies.get(id), context);
       const outcome = await child.until(over, signal);
       if (outcome instanceof HarnessError) throw outcome;
-      if (outcome === "out of steps") throw outOfSteps(terms);
+      if (outcome === "out of steps") throw outOfSteps(context);
       running = false;
-      const answer = answerOf(seen.replies.at(-1), terms);
-      if (outcome === "failed") throw noAnswer(terms, "its turn was cut short");
-      if (seen.unreached) throw lostTools(terms.name, seen.unreached);
-      return { text: answer, toolCalls: seen.toolCalls, usage: usageOf(seen.replies), sessionId };
+      const answer = answerOf(progress.replies.at(-1), context);
+      if (outcome === "failed") throw noAnswer(context, "its turn was cut short");
+      if (progress.connectionError) throw lostTools(context, progress.connectionError);
+      return { text: answer, toolCalls: progress.toolCalls, usage: usageOf(progress.replies), sessionId };
     },
   };
 }
 
 /** What a turn has shown so far. */
-interface Seen {
+interface TurnState {
   /** The model's messages. */
   replies: Message[];
   toolCalls: number;
   /** Why the latest tool call did not reach our server, if it did not. */
-  unreached?: string;
+  connectionError?: string;
   over?: "ended" | "failed" | "out of steps";
 }
 
-function observe(seen: Seen, frame: Frame, emit: (event: WorkerEvent) => void): void {
-  const call = { id: frame.toolCallId ?? "", name: ownName(frame.toolName ?? "") };
+function observe(progress: TurnState, frame: Frame, toolPrefix: string, emit: (event: WorkerEvent) => void): void {
+  const call = { id: frame.toolCallId ?? "", name: withoutPrefix(frame.toolName ?? "", toolPrefix) };
   const { type, message, result, assistantMessageEvent: update } = frame;
   if (type === "message_update" && update?.type === "text_delta" && update.delta) {
     emit({ type: "text", delta: update.delta });
   } else if (type === "tool_execution_start") {
-    seen.toolCalls++;
+    progress.toolCalls++;
     emit({ type: "tool-start", ...call });
   } else if (type === "tool_execution_end") {
     // Tools that came from OMP's cache are listed even when their server never started.
-    const unreached = frame.isError && result?.details?.serverName && !result.details.rawContent;
-    seen.unreached = unreached ? textOf(result.content) : undefined;
+    const connectionError = frame.isError && result?.details?.serverName && !result.details.rawContent;
+    progress.connectionError = connectionError ? textOf(result.content) : undefined;
     emit({ type: "tool-end", ...call });
   } else if (type === "message_end" && message?.role === "assistant") {
-    seen.replies.push(message);
-    if (seen.replies.length >= STEP_LIMIT) seen.over ??= "out of steps";
+    progress.replies.push(message);
+    if (progress.replies.length >= STEP_LIMIT) progress.over ??= "out of steps";
   } else if (type === "agent_end" && frame.isTerminal !== false) {
-    seen.over ??= "ended";
+    progress.over ??= "ended";
   } else if (type === "prompt_result" && (frame.status === "error" || frame.status === "aborted")) {
     // From 18.3 this can be the only sign of a prompt that failed before the agent ran.
-    seen.over ??= "failed";
+    progress.over ??= "failed";
   }
 }
 
@@ -125,25 +125,25 @@ function escapeModelMentions(text: string): string {
 }
 
 /** With no model to call, OMP says so on stderr and exits before it is ready. */
-function explainExit(terms: Terms): (error: unknown) => never {
+function explainExit(context: SessionContext): (error: unknown) => never {
   return (error) => {
     const said = error instanceof HarnessError ? error.message.split("It said: ")[1] : undefined;
-    throw said && lacksModel(said) ? modelFailure(terms, said) : error;
+    throw said && lacksModel(said) ? modelFailure(context, said) : error;
   };
 }
 
-function refusalOf(reply: Frame | undefined, terms: Terms): HarnessError | undefined {
-  if (reply?.success === false) return modelFailure(terms, reply.error ?? "");
-  if (reply?.data?.agentInvoked === false) return noAnswer(terms, "OMP took the prompt for a command");
+function refusalOf(reply: Frame | undefined, context: SessionContext): HarnessError | undefined {
+  if (reply?.success === false) return modelFailure(context, reply.error ?? "");
+  if (reply?.data?.agentInvoked === false) return noAnswer(context, "OMP took the prompt for a command");
   return undefined;
 }
 
-function answerOf(last: Message | undefined, terms: Terms): string {
-  if (last?.stopReason === "error") throw modelFailure(terms, last.errorMessage ?? "", last.errorStatus);
-  if (last?.stopReason === "length") throw noAnswer(terms, "the reply ran past the model's output limit");
-  if (last?.stopReason !== "stop") throw noAnswer(terms, "its turn was cut short");
+function answerOf(last: Message | undefined, context: SessionContext): string {
+  if (last?.stopReason === "error") throw modelFailure(context, last.errorMessage ?? "", last.errorStatus);
+  if (last?.stopReason === "length") throw noAnswer(context, "the reply ran past the model's output limit");
+  if (last?.stopReason !== "stop") throw noAnswer(context, "its turn was cut short");
   const text = textOf(last.content).trim();
-  if (text === "") throw noAnswer(terms, "the model's reply was empty");
+  if (text === "") throw noAnswer(context, "the model's reply was empty");
   return text;
 }
 

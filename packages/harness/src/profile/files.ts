@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import { readText } from "@librarian/base/encoding";
 import { codeOf, messageOf } from "@librarian/base/errors";
 import { writeAtomically } from "@librarian/base/files";
-import { type ProfileFolders, SERVER_NAME } from "../locate.ts";
+import type { ProfileFolders } from "../backend-entry.ts";
+import { SERVER_NAME } from "../locate.ts";
 import { HarnessError, type ProfileFile } from "../types.ts";
 
 /** A profile's file as text, or undefined if there is none. */

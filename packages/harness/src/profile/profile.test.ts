@@ -3,8 +3,9 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, sym
 import { basename, join } from "node:path";
 import { parse } from "yaml";
 import { scratch, writeFiles } from "../../../../test/support/scratch.ts";
-import { createHarness, ensureWorkerProfile, workerLogin, workerProfileFiles } from "../index.ts";
-import { profileFolders } from "../locate.ts";
+import { profileFolders } from "../backends.ts";
+import { loadHarness } from "../index.ts";
+import { ensureWorkerProfile, workerLogin, workerProfileFiles } from "./profile.fixture.ts";
 
 const relay = { command: "/opt/my librarian/bun", args: ["relay.js"] };
 
@@ -42,9 +43,9 @@ describe.each([
     expect(plan.map((file) => statSync(file.path).mode & 0o777)).toEqual(plan.map(() => 0o600));
   });
 
-  test("the worker follows the user's model until it is given its own", () => {
+  test("the worker follows the user's model until it is given its own", async () => {
     const h = home(backend, { [config]: using("first") });
-    const harness = createHarness(h.options);
+    const harness = await loadHarness(h.options);
     h.ensure();
     expect(harness.identity()).toEqual({ model: "first", provider: "lab" });
 
@@ -62,10 +63,10 @@ describe.each([
     expect(parse(h.read(config)).providers).toEqual({ more: {} });
   });
 
-  test("Librarian's settings beat the profile without entering it", () => {
+  test("Librarian's settings beat the profile without entering it", async () => {
     const h = home(backend, { [config]: using("first") }, { [`${backend.toUpperCase()}_MODEL`]: "set" });
-    expect(createHarness(h.options).identity().model).toBe("set");
-    expect(createHarness({ ...h.options, model: "m", provider: "p" }).identity()).toEqual({
+    expect((await loadHarness(h.options)).identity().model).toBe("set");
+    expect((await loadHarness({ ...h.options, model: "m", provider: "p" })).identity()).toEqual({
       model: "m",
       provider: "p",
     });
@@ -92,10 +93,10 @@ describe.each([
     expect(h.ensure()).toEqual([]);
   });
 
-  test("broken YAML is named by file and line, without quoting it", () => {
+  test("broken YAML is named by file and line, without quoting it", async () => {
     const h = home(backend, { [config]: "a: 1\nkey: sk-secret: x\n" });
     expect(h.ensure).toThrow(`Cannot use ${join(h.ordinary, config)}: line 2 is not valid YAML. Correct it`);
-    expect(createHarness(h.options).identity()).toEqual({ model: "", provider: "" });
+    expect((await loadHarness(h.options)).identity()).toEqual({ model: "", provider: "" });
   });
 
   test("the user's own profile is never made the worker, even through a link", () => {

@@ -1,10 +1,15 @@
 import { existsSync } from "node:fs";
-import { findProgram, profileFolders } from "@librarian/harness/locate";
+import { BACKENDS, profileFolders } from "@librarian/harness/backends";
+import { findProgram } from "@librarian/harness/locate";
 import { locations, pointsIntoNamedProfile } from "../harnesses.ts";
 import { freshToken, planSettings, settingsFile, storedSettings, type Values } from "../settings-file.ts";
 import type { Installation, Part } from "../types.ts";
 
-const PROGRAMS = ["BUN_COMMAND", "HERMES_COMMAND", "HERMES_PYTHON", "OMP_COMMAND"];
+/** The settings that name a program. */
+const PROGRAMS = [
+  "BUN_COMMAND",
+  ...Object.values(BACKENDS).flatMap(({ settingFor }) => [settingFor.command, settingFor.interpreter ?? []].flat()),
+];
 
 /** The settings file: private, with the paths that a client's short PATH would not lead to, and with `chosen`. */
 export function settingsPart(installation: Installation, chosen: Values = {}): Part {

@@ -14,9 +14,8 @@ import {
   realPath,
   serversIn,
 } from "@librarian/clients/edit";
-import type { Backend } from "@librarian/harness";
-import { profileFolders } from "@librarian/harness/locate";
-import { installedHarnesses, machineOf, TITLES } from "../harnesses.ts";
+import { BACKENDS, type Backend, isAutomatic, type ProfileBackend, profileFolders } from "@librarian/harness/backends";
+import { installedHarnesses, machineOf } from "../harnesses.ts";
 import { shellOnly } from "../provider-keys.ts";
 import { storedSettings } from "../settings-file.ts";
 import type { Installation, Part } from "../types.ts";
@@ -30,8 +29,8 @@ const PATIENT_WAIT = "5m";
 const ISOLATED_NAME = /^librarian$|(^|[-_.])(worker|auditor|scout)s?\d*($|[-_.])/i;
 
 /** One harness's worker profile, then the server and the skill of each of its other profiles. */
-export function harnessParts(installation: Installation, backend: Backend, ownership: Ownership): Part[] {
-  const profiles = profilesOf(machineOf(installation), backend);
+export function harnessParts(installation: Installation, backend: ProfileBackend, ownership: Ownership): Part[] {
+  const profiles = profilesOf(installation.host, backend);
   const [first] = profiles as [Profile];
   const folder = profileFolders(backend, installation.host).worker;
   const worker = { ...first, name: "worker", folder, file: join(folder, basename(first.file)) };
@@ -42,7 +41,7 @@ export function harnessParts(installation: Installation, backend: Backend, owner
 
   const launch = launchOf(installation, backend, { LIBRARIAN_AGENT_BACKEND: backend });
   const parts = others.flatMap((profile) => {
-    const name = `${TITLES[backend]} profile ${profile.name}`;
+    const name = `${BACKENDS[backend].title} profile ${profile.name}`;
     const wanted = ordinary.includes(profile);
     const slot = profileSlot(profile);
     return [
@@ -51,7 +50,7 @@ export function harnessParts(installation: Installation, backend: Backend, owner
     ].filter((part) => wanted || !shared.has(realPath(part.file)));
   });
   const workerSkill = skillPart(
-    `${TITLES[backend]} worker profile: routing skill`,
+    `${BACKENDS[backend].title} worker profile: routing skill`,
     skillFile(worker),
     false,
     ownership,
@@ -92,7 +91,7 @@ export function standingOf(installation: Installation, client: Registrable): "as
 /** The backend of dreams, and of every client that is not itself a harness. */
 export function defaultBackend(installation: Installation): Backend | undefined {
   const chosen = installation.host.env.LIBRARIAN_AGENT_BACKEND?.trim().toLowerCase();
-  return installedHarnesses(installation).find((backend) => !chosen || backend === chosen);
+  return installedHarnesses(installation).find((backend) => (chosen ? backend === chosen : isAutomatic(backend)));
 }
 
 /** The entry in the form that most clients take, for one that `integrate` does not know. */

@@ -10,9 +10,9 @@ import {
   serversIn,
   withOnlyRelay,
 } from "@librarian/clients/edit";
-import { workerLogin, workerProfileFiles } from "@librarian/harness";
+import { BACKENDS } from "@librarian/harness/backends";
 import { SERVER_NAME } from "@librarian/harness/locate";
-import { harnessOptions, TITLES } from "../harnesses.ts";
+import { adapterOf } from "../harnesses.ts";
 import type { Installation, Part, Plan } from "../types.ts";
 import type { Ownership } from "./registration.ts";
 
@@ -23,8 +23,8 @@ export function workerPart(
   ordinary: Profile[],
   ownership: Ownership,
 ): Part {
-  const options = harnessOptions(installation, profile.harness);
-  const title = TITLES[profile.harness];
+  const adapter = adapterOf(installation, profile.harness);
+  const title = BACKENDS[profile.harness].title;
   const slot = profileSlot(profile);
 
   function servers() {
@@ -56,11 +56,11 @@ export function workerPart(
   }
 
   function converge(): Plan {
-    const files = workerProfileFiles(options);
+    const files = adapter.plan().files;
     const edits = files.flatMap(({ path, content, mode }) => planFile(path, () => content, mode));
     const login =
       `The worker follows your ${title} model settings and API keys. Logins (OAuth) are never copied: ` +
-      `if you use one, ${workerLogin(options)}.`;
+      `if you use one, ${adapter.login()}.`;
     const isNew = !existsSync(profile.file) || !(profile.folder in ownership.ledger.files);
     const change = { edits, claim: {}, advice: isNew ? login : undefined };
     if (edits.length === 0) return { ...change, status: "ok", detail: "reaches librarian-okf and nothing else" };
@@ -79,7 +79,7 @@ export function workerPart(
     plan: () => reclaim() ?? converge(),
     removal() {
       if (servers().private.length === 0) return [];
-      return workerProfileFiles(options).flatMap(({ path }) => planEdit(path, () => undefined) ?? []);
+      return adapter.plan().files.flatMap(({ path }) => planEdit(path, () => undefined) ?? []);
     },
   };
 }

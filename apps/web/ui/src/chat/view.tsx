@@ -1,4 +1,6 @@
 import "./chat.css";
+// A macro runs at build time, so the browser gets the titles without the code that finds harnesses.
+import { backendTitles } from "@librarian/harness/backends" with { type: "macro" };
 import { ArrowUp, Bot, LoaderCircle, MessageCircle, Square, SquarePen } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ChangeDiff } from "../history/change.tsx";
@@ -30,8 +32,8 @@ export function ChatView() {
         {backend === "none" && (
           <Empty icon={Bot} title="Chat needs a harness">
             <p>
-              Librarian has no model of its own. Install Hermes or OMP, run <code>librarian setup</code> and start
-              again. <a href="/search">Search</a> works without one.
+              Librarian has no model of its own. Install {backendTitles("or")}, run <code>librarian setup</code> and
+              start again. <a href="/search">Search</a> works without one.
             </p>
           </Empty>
         )}

@@ -1,5 +1,7 @@
 import "./dreams.css";
 import { plural } from "@librarian/base/text";
+// A macro runs at build time, so the browser gets the titles without the code that finds harnesses.
+import { backendTitles } from "@librarian/harness/backends" with { type: "macro" };
 import type { DreamStatus } from "@librarian/memory/dreams";
 import { Download, LoaderCircle, MoonStar, PencilLine, Plus, Sparkles, Upload, Wrench } from "lucide-preact";
 import {
@@ -86,8 +88,8 @@ export function DreamsView({ rest }: ViewProps) {
                     </p>
                     {backend === "none" && (
                       <p>
-                        Dreams and guided edits need Hermes or OMP: install one and run <code>librarian setup</code>.
-                        Import and export work without.
+                        Dreams and guided edits need {backendTitles("or")}: install one and run{" "}
+                        <code>librarian setup</code>. Import and export work without.
                       </p>
                     )}
                   </Empty>
