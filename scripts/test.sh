@@ -1,6 +1,6 @@
 #!/bin/sh
-# Everything that CI runs: Biome, tsc, the quick tests, then the slow ones on real harnesses and a real browser.
-# What it needs is installed into the ignored .tools/ folder.
+# Everything that CI runs: the static checks, then the quick tests and the slow ones, on real harnesses and a real browser.
+# What it needs is installed into the ignored .tools/ folder. Arguments go to `bun test`.
 set -eu
 
 root=$(CDPATH='' cd -P -- "$(dirname "$0")/.." && pwd)
@@ -16,6 +16,7 @@ install_packages
 bun run check
 build
 for tool in scripts/test-tools/*.sh; do bash "$tool"; done
-bun test
-find apps packages scripts test -name node_modules -prune -o -name '*.e2e.ts' -print | sort | sed 's|^|./|' |
-  xargs bun test
+
+# The slowest files start first, so that both workers are busy to the end. --update-timings records the times again.
+find apps packages scripts test -name node_modules -prune -o \( -name '*.test.ts*' -o -name '*.e2e.ts' \) -print |
+  sed 's|^|./|' | xargs bun test --parallel=2 --timings=test/timings.json "$@"
