@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { startWeb as startService, TOKEN } from "../../apps/web/src/service.fixture.ts";
-
+import { afterTests } from "./cleanup.ts";
 import { needs } from "./needs.ts";
 import { minimalEnv, repoRoot, scratch, writeFiles } from "./scratch.ts";
 
@@ -25,13 +25,31 @@ export async function startWeb({ bundle, files = {}, env = {}, token = TOKEN } =
   return { ...service, root, token, env: whole, home: whole.LIBRARIAN_HOME ?? join(whole.HOME, ".librarian") };
 }
 
+let launching = null;
+
+/** One Chromium serves every test, because a launch costs more than most pages do. */
+function sharedBrowser() {
+  launching ??= launchBrowser();
+  return launching;
+}
+
+async function launchBrowser() {
+  const browser = await chromium.launch({ executablePath, args: [...QUIET, "--disable-gpu"], env: minimalEnv() });
+  browser.on("disconnected", () => {
+    launching = null;
+  });
+  afterTests(() => browser.close());
+  return browser;
+}
+
 /**
- * Opens a path in a new Chromium, for `await using`. Returns {page, faults, axe, shot}: Playwright's page; what must
- * never happen (page errors, breaches of the content security policy, dialogs, requests to any other origin, which
- * are also blocked); the serious accessibility findings on the page as it is; and a way to take a screenshot.
+ * Opens a path in Chromium, for `await using`, with cookies, storage and a cache of its own.
+ * Returns {page, faults, axe, shot}: Playwright's page; what must never happen (page errors, breaches of the content
+ * security policy, dialogs, requests to any other origin, which are also blocked); the serious accessibility findings
+ * on the page as it is; and a way to take a screenshot.
  */
 export async function visit(web, path, { signedIn = false, width = 1280, height = 860, dark = false, scale = 1 } = {}) {
-  const browser = await chromium.launch({ executablePath, args: [...QUIET, "--disable-gpu"], env: minimalEnv() });
+  const browser = await sharedBrowser();
   const page = await browser.newPage({
     baseURL: web.url,
     viewport: { width, height },
@@ -63,7 +81,7 @@ export async function visit(web, path, { signedIn = false, width = 1280, height 
     faults,
     axe: () => seriousFindings(page),
     shot: (file, options) => settled(page).then(() => page.screenshot({ path: file, ...options })),
-    [Symbol.asyncDispose]: () => browser.close(),
+    [Symbol.asyncDispose]: () => page.context().close(),
   };
 }
 
@@ -76,7 +94,8 @@ export async function settled(page) {
 
 async function seriousFindings(page) {
   await settled(page);
-  await page.evaluate(readFileSync(join(repoRoot, "node_modules/axe-core/axe.min.js"), "utf8"));
+  const hasAxe = await page.evaluate(() => "axe" in globalThis);
+  if (!hasAxe) await page.evaluate(readFileSync(join(repoRoot, "node_modules/axe-core/axe.min.js"), "utf8"));
   const { violations } = await page.evaluate(() => globalThis.axe.run({ preload: false, resultTypes: ["violations"] }));
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")

@@ -1,4 +1,5 @@
 import { afterAll, setDefaultTimeout } from "bun:test";
+import { cleanUp } from "./cleanup.ts";
 import { removeScratchFolders } from "./scratch.ts";
 
 // Speed is the benchmark's business: a timeout here only ends a test that hangs.
@@ -12,4 +13,4 @@ Bun.plugin({
     });
   },
 });
-afterAll(removeScratchFolders, 300_000);
+afterAll(() => cleanUp().finally(removeScratchFolders), 300_000);
