@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { note } from "../packages/bundle/src/bundle.fixture.ts";
 import { listTraces, readTrace } from "../packages/memory/src/trace.ts";
 import { PRIVATE_TOOLS } from "../packages/okf-mcp/src/index.ts";
-import { harnesses } from "./support/harnesses.ts";
+import { harnesses, omp } from "./support/harnesses.ts";
 import { connect, librarian } from "./support/librarian.ts";
 import { startModel } from "./support/model.ts";
 import { eventually, scratch, snapshot } from "./support/scratch.ts";
@@ -14,7 +14,8 @@ const FACT = "We deploy on Tuesdays at 09:00.";
 
 for (const harness of harnesses) {
   describe.if(harness.available())(harness.backend, () => {
-    test.each([2, 1])(
+    // A harness never meets the client, so the older SDK needs only the quickest.
+    test.each(harness === omp ? [2, 1] : [2])(
       "SDK %d adds a fact, gets it back with its citation, and the repeat from the cache",
       async (sdk) => {
         const bundle = scratch({ "team.md": note("The team.") });

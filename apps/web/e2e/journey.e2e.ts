@@ -1,16 +1,15 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { hasChromium, startWeb, visit } from "../../../test/support/browser.ts";
-import { harnesses } from "../../../test/support/harnesses.ts";
+import { omp } from "../../../test/support/harnesses.ts";
 import { startModel } from "../../../test/support/model.ts";
 import { scratch, snapshot } from "../../../test/support/scratch.ts";
 import { workerEnv, write } from "../../../test/support/workers.ts";
 import { button, CORRECTION, confirm, DREAM, EXAMPLE, heading, INBOX_NOTE, link } from "./scenes.fixture.ts";
 
-const harness = harnesses.find((candidate) => candidate.available());
-
-describe.if(hasChromium() && harness !== undefined)("a person's day", () => {
-  const start = (model, files = {}) => startWeb({ bundle: EXAMPLE, files, env: workerEnv(harness, model, scratch()) });
+// The pages are the same on every harness, so they run on the quickest.
+describe.if(hasChromium() && omp.available())("a person's day", () => {
+  const start = (model, files = {}) => startWeb({ bundle: EXAMPLE, files, env: workerEnv(omp, model, scratch()) });
   const fileOf = (web, path) => readFileSync(web.root + path, "utf8");
   const withoutLog = (web) => ({ ...snapshot(web.root), "/log.md": "" });
 

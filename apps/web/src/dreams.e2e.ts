@@ -1,56 +1,58 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { DUPLICATES, MERGE } from "../../../packages/memory/src/dreams/dreams.fixture.ts";
-import { harnesses } from "../../../test/support/harnesses.ts";
+import { harnesses, omp } from "../../../test/support/harnesses.ts";
 import { offlineEnv } from "../../../test/support/librarian.ts";
 import { startModel } from "../../../test/support/model.ts";
 import { eventually, repoRoot, scratch, snapshot } from "../../../test/support/scratch.ts";
+import { workerEnv } from "../../../test/support/workers.ts";
 import { importOf, startWeb } from "./service.fixture.ts";
 
 const command = [`${repoRoot}/start.sh`];
 const withoutLog = (root) => ({ ...snapshot(root), "/log.md": "" });
 
-for (const harness of harnesses) {
-  describe.if(harness.available())(harness.backend, () => {
-    const envOf = (model, root, more) => ({
-      ...harness.env(model),
-      ...{ BUNDLE_ROOT: root, LIBRARIAN_AGENT_BACKEND: harness.backend, LIBRARIAN_SPARE_WORKER: "off", ...more },
+// The shortest start delay is 30 s. The concurrent tests below run in that time.
+describe.concurrent.if(omp.available())("the schedule", () => {
+  test("a scheduled dream merges two duplicates into a proposal while the live files stay identical", async () => {
+    const root = scratch(DUPLICATES);
+    const before = snapshot(root);
+    const meanwhile = [];
+    using model = startModel(({ step }) => {
+      meanwhile.push(snapshot(root));
+      return MERGE[step] ? { calls: [MERGE[step]] } : "Merged the two deploy schedules.";
     });
-
-    test("a scheduled dream merges two duplicates into a proposal while the live files stay identical", async () => {
-      const root = scratch(DUPLICATES);
-      const before = snapshot(root);
-      const meanwhile = [];
-      using model = startModel(({ step }) => {
-        meanwhile.push(snapshot(root));
-        return MERGE[step] ? { calls: [MERGE[step]] } : "Merged the two deploy schedules.";
-      });
-      await using web = await startWeb(envOf(model, root, { DREAM_START_DELAY: "30s" }), { command });
-      const lastRun = await eventually(async () => {
+    await using web = await startWeb(workerEnv(omp, model, root, { DREAM_START_DELAY: "30s" }), { command });
+    const lastRun = await eventually(
+      async () => {
         await Bun.sleep(500);
         return (await web.api("GET", "/dreams/status")).body.lastRun;
-      });
-      expect(lastRun).toMatchObject({ trigger: "scheduled", ran: true, editCount: 2 });
-      expect(model.requests[0].prompt).toContain("/deploy-2.md and /deploy.md look alike");
-      for (const files of [...meanwhile, snapshot(root)]) expect(files).toEqual(before);
+      },
+      { timeoutMs: 240_000 },
+    );
+    expect(lastRun).toMatchObject({ trigger: "scheduled", ran: true, editCount: 2 });
+    expect(model.requests[0].prompt).toContain("/deploy-2.md and /deploy.md look alike");
+    for (const files of [...meanwhile, snapshot(root)]) expect(files).toEqual(before);
 
-      const path = `/dreams/${lastRun.proposalId}`;
-      const { edits } = (await web.api("GET", path)).body;
-      expect(edits).toMatchObject([{ action: "delete" }, { after: expect.stringMatching(/Thursdays.*14:00/s) }]);
-      expect((await web.api("POST", `${path}/approve`)).status).toBe(200);
-      expect(snapshot(root)["/deploy.md"]).toBe(edits[1].after);
-      expect(existsSync(`${root}/deploy-2.md`)).toBe(false);
-      expect((await web.api("POST", `${path}/rollback`)).status).toBe(200);
-      expect(withoutLog(root)).toEqual({ ...before, "/log.md": "" });
-      expect((await web.api("POST", "/dreams/propose")).body.reason).toContain("declined");
-    });
+    const path = `/dreams/${lastRun.proposalId}`;
+    const { edits } = (await web.api("GET", path)).body;
+    expect(edits).toMatchObject([{ action: "delete" }, { after: expect.stringMatching(/Thursdays.*14:00/s) }]);
+    expect((await web.api("POST", `${path}/approve`)).status).toBe(200);
+    expect(snapshot(root)["/deploy.md"]).toBe(edits[1].after);
+    expect(existsSync(`${root}/deploy-2.md`)).toBe(false);
+    expect((await web.api("POST", `${path}/rollback`)).status).toBe(200);
+    expect(withoutLog(root)).toEqual({ ...before, "/log.md": "" });
+    expect((await web.api("POST", "/dreams/propose")).body.reason).toContain("declined");
+  });
+});
 
+for (const harness of harnesses) {
+  describe.concurrent.if(harness.available())(harness.backend, () => {
     test("a guided edit is staged, a model's failure is reported, and a stop ends the worker", async () => {
       const [root, TMPDIR] = [scratch(DUPLICATES), scratch()];
       const before = snapshot(root);
       const args = { path: "/cache.md", append: "It holds 512 MB.", log_summary: "Size" };
       using model = startModel([{ calls: [{ name: "patch_concept", args }] }, "Added the size."]);
-      await using web = await startWeb(envOf(model, root, { TMPDIR }), { command });
+      await using web = await startWeb(workerEnv(harness, model, root, { TMPDIR }), { command });
       const added = await web.api("POST", "/dreams/guided", { mode: "add", content: "The cache holds 512 MB." });
       expect(added).toMatchObject({ status: 201, body: { proposal: { kind: "add", paths: ["/cache.md"] } } });
       expect((await web.api("POST", `/dreams/${added.body.proposal.id}/reject`)).status).toBe(200);

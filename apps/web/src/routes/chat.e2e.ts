@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { harnesses } from "../../../../test/support/harnesses.ts";
+import { harnesses, omp } from "../../../../test/support/harnesses.ts";
 import { startModel } from "../../../../test/support/model.ts";
 import { eventually, scratch, snapshot } from "../../../../test/support/scratch.ts";
 import { workerEnv, write } from "../../../../test/support/workers.ts";
@@ -9,30 +9,32 @@ const FILES = { "db.md": "---\ntype: Fact\ntitle: Database\n---\nThe database is
 const WRITES = { calls: [write("/a.md", "First."), write("/b.md", "Second.")] };
 const user = (content) => ({ role: "user", content });
 
+describe.if(omp.available())("chat", () => {
+  test("a turn sees passages and the latest turns but no secret, and what it writes is one change", async () => {
+    using model = startModel([WRITES, "Stored both."]);
+    const root = scratch(FILES);
+    await using web = await startWeb(workerEnv(omp, model, root));
+    const secret = "export API_KEY=made-up-9f8e7d6c5b4a39281706";
+    const old = Array.from({ length: 40 }, (_, i) => user(`turn ${i}: ${"word ".repeat(1000)}`));
+    const messages = [...old, user(`Which database? ${secret}`), user(`Remember that, and ${secret}`)];
+    const { body } = await web.api("POST", "/chat", { messages });
+
+    expect(body).toMatchObject({ answer: "Stored both.", warnings: [expect.stringContaining("Redacted")] });
+    expect(body.filesChanged.sort()).toEqual(["/a.md", "/b.md"]);
+    expect(body.steps).toHaveLength(2);
+    expect(body.toolEvents).toHaveLength(4);
+    const { prompt } = model.requests.find(({ tools }) => tools.length > 0);
+    expect(prompt).toMatch(/Postgres 17[\s\S]*turn 39/);
+    expect(prompt).not.toMatch(/9f8e7d6c|turn 0:/);
+    expect(prompt.length).toBeLessThan(24_000);
+    expect((await web.api("GET", "/history")).body.map(({ id }) => id)).toEqual([body.changeId]);
+    expect((await web.api("GET", `/trace?id=${body.traceId}`)).body.kind).toBe("chat");
+    expect((await web.api("POST", "/chat", { messages, model: "another" })).status).toBe(400);
+  });
+});
+
 for (const harness of harnesses) {
   describe.if(harness.available())(`chat on ${harness.backend}`, () => {
-    test("a turn sees passages and the latest turns but no secret, and what it writes is one change", async () => {
-      using model = startModel([WRITES, "Stored both."]);
-      const root = scratch(FILES);
-      await using web = await startWeb(workerEnv(harness, model, root));
-      const secret = "export API_KEY=made-up-9f8e7d6c5b4a39281706";
-      const old = Array.from({ length: 40 }, (_, i) => user(`turn ${i}: ${"word ".repeat(1000)}`));
-      const messages = [...old, user(`Which database? ${secret}`), user(`Remember that, and ${secret}`)];
-      const { body } = await web.api("POST", "/chat", { messages });
-
-      expect(body).toMatchObject({ answer: "Stored both.", warnings: [expect.stringContaining("Redacted")] });
-      expect(body.filesChanged.sort()).toEqual(["/a.md", "/b.md"]);
-      expect(body.steps).toHaveLength(2);
-      expect(body.toolEvents).toHaveLength(4);
-      const { prompt } = model.requests.find(({ tools }) => tools.length > 0);
-      expect(prompt).toMatch(/Postgres 17[\s\S]*turn 39/);
-      expect(prompt).not.toMatch(/9f8e7d6c|turn 0:/);
-      expect(prompt.length).toBeLessThan(24_000);
-      expect((await web.api("GET", "/history")).body.map(({ id }) => id)).toEqual([body.changeId]);
-      expect((await web.api("GET", `/trace?id=${body.traceId}`)).body.kind).toBe("chat");
-      expect((await web.api("POST", "/chat", { messages, model: "another" })).status).toBe(400);
-    });
-
     test("steps stream before the answer exists, and hanging up ends the turn with nothing written", async () => {
       using model = startModel(({ step }) => (step === 0 ? WRITES : new Promise(() => {})));
       const root = scratch(FILES);
