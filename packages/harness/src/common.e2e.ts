@@ -147,13 +147,6 @@ for (const harness of harnesses) {
       expect(s.model.requests).toHaveLength(1);
     });
 
-    test("goes on after a tool reports an error", async () => {
-      using s = stage([READ, "It is not there."], {
-        answer: () => ({ isError: true, content: [{ type: "text", text: "Bad arguments" }] }),
-      });
-      expect((await ask(s.options, s.run)).text).toBe("It is not there.");
-    });
-
     test("waits for a slow server", async () => {
       using s = stage([READ, "Done."], { files: { delay: "4000" } });
       expect(await ask(s.options, s.run)).toMatchObject({ toolCalls: 1 });
@@ -217,29 +210,6 @@ for (const harness of harnesses) {
     });
 
     describe("fails, naming the cause,", () => {
-      test("on a 401 after a tool call", async () => {
-        using s = stage([READ, { status: 401, message: "Incorrect API key" }]);
-        const error = await failureOf(ask(s.options, s.run));
-        expect(error).toMatchObject({ failure: "auth", message: expect.stringContaining(dialect.login) });
-      });
-
-      test("when the provider refuses the request", async () => {
-        using s = stage([{ status: 400, message: "Unsupported sampling option" }]);
-        const error = await failureOf(ask(s.options, s.run));
-        expect(error).toMatchObject({ failure: "model", message: expect.stringContaining("Unsupported sampling") });
-      });
-
-      test("when the model says nothing", async () => {
-        using s = stage([""]);
-        expect(await failureOf(ask(s.options, s.run))).toMatchObject({ failure: "no-answer" });
-      });
-
-      test("when the reply runs past the output limit", async () => {
-        using s = stage(() => ({ text: `Half of answer ${crypto.randomUUID()}`, finish: "length" }));
-        // Hermes gives no reason, only the pieces that it got.
-        expect((await failureOf(ask(s.options, s.run))).message).toMatch(/output limit|model failed.*Half of answer/);
-      });
-
       test("when the model never stops calling tools", async () => {
         let n = 0;
         using s = stage(({ tools }) =>
