@@ -40,7 +40,8 @@ export async function serveWeb(cli: Cli, { example }: { example?: boolean }): Pr
 
 /** What would keep the service from starting, or dreams from running. */
 export function webChecks(app: App): Check[] {
-  const [access, schedule] = [accessOf(app.settings), readSchedule(app.settings)];
+  const access = accessOf(app.settings);
+  const schedule = readSchedule(app.settings);
   const remedy = `Correct it in the environment or in ${app.settings.file}.`;
   const dreams: Check = schedule.configurationError
     ? { name: "dreams", status: "warn", detail: schedule.configurationError, remedy }
@@ -59,8 +60,9 @@ async function openService(app: App, cli: Cli): Promise<WebService> {
   const memory = await app.memory();
   const options = serverOptions(app, cli.features);
   const activity = new ActivityLog(settings.LIBRARIAN_HOME);
-  const [person, installRoot] = [`human:${userInfo().username}`, app.installation.root];
-  const shelfRoutes = await Promise.all(cli.features.flatMap((feature) => feature.routes?.(app) ?? []));
+  const person = `human:${userInfo().username}`;
+  const installRoot = app.installation.root;
+  const featureRoutes = await Promise.all(cli.features.flatMap((feature) => feature.routes?.(app) ?? []));
   const service = startService({
     access: accessOf(settings),
     port: settings.PORT,
@@ -69,7 +71,10 @@ async function openService(app: App, cli: Cli): Promise<WebService> {
     person,
     createServer: (transport) => logCalls(createServer(options), activity, transport),
     watchTools: (notify) => watchTools(options, notify),
-    routes: [...shelfRoutes, routes({ memory, activity, person, installRoot, uiFolder: join(installRoot, "dist/ui") })],
+    routes: [
+      ...featureRoutes,
+      routes({ memory, activity, person, installRoot, uiFolder: join(installRoot, "dist/ui") }),
+    ],
     report: console.error,
   });
   options.onListed?.();

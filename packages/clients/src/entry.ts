@@ -1,13 +1,13 @@
 import { messageOf } from "@librarian/base/errors";
 import { isTable, stringsAt, type Table } from "./document.ts";
 import { absolute } from "./folders.ts";
-import { launchesLibrarian, PRIVATE_NAME, SERVER_NAME } from "./own.ts";
-import type { Connection, Origin, ServerEntry, ToolFilter, Withheld } from "./types.ts";
+import { launchesLibrarian, PRIVATE_NAME, SERVER_NAME } from "./librarian-entry.ts";
+import type { Connection, NotStarted, Origin, ServerEntry, ToolFilter } from "./types.ts";
 
 /** Thrown while an entry is read, to say why its server is not to be started. */
-export class Withhold extends Error {
+export class CannotStart extends Error {
   constructor(
-    readonly state: Withheld,
+    readonly state: NotStarted,
     reason: string,
   ) {
     super(reason);
@@ -42,41 +42,41 @@ const NO_RECORD =
 /** Reads one entry by its client's rules. It never throws: a bad entry gets a state that says so. */
 export function readEntry(found: Origin & { name: string }, raw: unknown, dialect: Dialect, home: string): ServerEntry {
   try {
-    if (!isTable(raw)) throw new Withhold("invalid", "The entry is not an object.");
+    if (!isTable(raw)) throw new CannotStart("invalid", "The entry is not an object.");
     const isOwn = [SERVER_NAME, PRIVATE_NAME].includes(found.name) || launchesLibrarian(raw);
-    if (isOwn) throw new Withhold("self", "This is Librarian.");
+    if (isOwn) throw new CannotStart("self", "This is Librarian.");
     const disabled = dialect.disabled?.(raw, found.name);
-    if (disabled) throw new Withhold("disabled", disabled);
+    if (disabled) throw new CannotStart("disabled", disabled);
     // Approval comes before expansion, which can read files.
     const unapproved = found.scope === "project" && (dialect.unapproved?.(found.name) ?? NO_RECORD);
-    if (unapproved) throw new Withhold("unapproved", unapproved);
+    if (unapproved) throw new CannotStart("unapproved", unapproved);
 
     const unset = new Set<string>();
     const connection = connectionOf(raw, dialect, home, unset);
     const warnings = [...unset].map((name) => `${name} is not set in Librarian's environment.`);
     return { ...found, state: "enabled", connection, tools: dialect.tools?.(raw) ?? {}, warnings };
   } catch (error) {
-    return { ...found, state: error instanceof Withhold ? error.state : "invalid", reason: messageOf(error) };
+    return { ...found, state: error instanceof CannotStart ? error.state : "invalid", reason: messageOf(error) };
   }
 }
 
 function connectionOf(raw: Table, dialect: Dialect, home: string, unset: Set<string>): Connection {
   const entry = dialect.normalize?.(raw) ?? raw;
   const text = (value: unknown, field: Field, missing = unset): string => {
-    if (typeof value === "object" || value === undefined) throw new Withhold("invalid", `${field} must hold text.`);
+    if (typeof value === "object" || value === undefined) throw new CannotStart("invalid", `${field} must hold text.`);
     return dialect.expand?.(String(value), field, missing) ?? String(value);
   };
   const target = (field: "command" | "url"): string => {
     const missing = new Set<string>();
     const value = text(entry[field] ?? "", field, missing);
     if (missing.size > 0)
-      throw new Withhold("unresolved", `${field} needs ${[...missing].join(", ")}, which is not set.`);
-    if (!value.trim()) throw new Withhold("invalid", `The entry has no ${field}.`);
+      throw new CannotStart("unresolved", `${field} needs ${[...missing].join(", ")}, which is not set.`);
+    if (!value.trim()) throw new CannotStart("invalid", `The entry has no ${field}.`);
     return value;
   };
   const values = (field: "env" | "headers"): Record<string, string> => {
     const own = entry[field] ?? {};
-    if (!isTable(own)) throw new Withhold("invalid", `${field} must be an object.`);
+    if (!isTable(own)) throw new CannotStart("invalid", `${field} must be an object.`);
     const written = Object.entries(own).map(([key, value]) => [key, value === null ? undefined : text(value, field)]);
     const all = { ...dialect.supplied?.(raw), ...Object.fromEntries(written) };
     return Object.fromEntries(Object.entries<string>(all).filter(([, value]) => value !== undefined));
@@ -85,7 +85,7 @@ function connectionOf(raw: Table, dialect: Dialect, home: string, unset: Set<str
   const transport = transportOf(entry);
   if (transport !== "stdio") return { transport, url: httpUrl(target("url")), headers: values("headers") };
   const args = entry.args ?? [];
-  if (!Array.isArray(args)) throw new Withhold("invalid", "args must be a list.");
+  if (!Array.isArray(args)) throw new CannotStart("invalid", "args must be a list.");
   return {
     transport,
     command: target("command"),
@@ -100,12 +100,12 @@ function transportOf(entry: Table): Connection["transport"] {
   if (type === "stdio" || type === "local") return "stdio";
   if (type === "sse") return "sse";
   if (/^(remote|http|streamable[-_]?http)$/i.test(type)) return "http";
-  throw new Withhold("unsupported", "Its type is none of stdio, http and sse.");
+  throw new CannotStart("unsupported", "Its type is none of stdio, http and sse.");
 }
 
 function httpUrl(url: string): string {
-  if (!URL.canParse(url)) throw new Withhold("invalid", "url is not a URL.");
-  if (!/^https?:$/.test(new URL(url).protocol)) throw new Withhold("unsupported", "url is neither http nor https.");
+  if (!URL.canParse(url)) throw new CannotStart("invalid", "url is not a URL.");
+  if (!/^https?:$/.test(new URL(url).protocol)) throw new CannotStart("unsupported", "url is neither http nor https.");
   return url;
 }
 

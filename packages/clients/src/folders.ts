@@ -10,17 +10,17 @@ export function absolute(path: string, home: string, from = home): string {
 }
 
 /** The folder that a variable names, or else `fallback` under the home folder. */
-export function movable({ env, home }: Machine, variable: string, fallback: string): string {
+export function folderFromEnv({ env, home }: Machine, variable: string, fallback: string): string {
   return absolute(env[variable] || fallback, home);
 }
 
 /** `$XDG_CONFIG_HOME`, which command-line tools use on macOS as well. */
 export function configFolder(machine: Machine): string {
-  return movable(machine, "XDG_CONFIG_HOME", ".config");
+  return folderFromEnv(machine, "XDG_CONFIG_HOME", ".config");
 }
 
 /** Where desktop applications keep their settings. */
 export function applicationFolder(machine: Machine): string {
   if (machine.platform === "darwin") return join(machine.home, "Library/Application Support");
-  return machine.platform === "win32" ? movable(machine, "APPDATA", "AppData/Roaming") : configFolder(machine);
+  return machine.platform === "win32" ? folderFromEnv(machine, "APPDATA", "AppData/Roaming") : configFolder(machine);
 }

@@ -1,16 +1,16 @@
 import { expect, test } from "bun:test";
 import { inspect, register, unregister } from "./registration.ts";
-import { clientSlot, profileSlot } from "./slots.ts";
+import { clientServerList, profileServerList } from "./server-lists.ts";
 
 const launch = {
   command: "bun",
   args: ["/l/dist/librarian.js", "mcp"],
   env: { LIBRARIAN_HOME: "/h" },
-  patientEnv: {},
+  longWaitEnv: {},
   forward: [],
 };
-const hermes = profileSlot({ harness: "hermes", file: "/h/config.yaml", key: "mcp_servers" });
-const gemini = clientSlot({ home: "/h", env: {}, platform: "linux" }, "gemini");
+const hermes = profileServerList({ harness: "hermes", file: "/h/config.yaml", key: "mcp_servers" });
+const gemini = clientServerList({ home: "/h", env: {}, platform: "linux" }, "gemini");
 const GITHUB = "mcp_servers:\n  github: {command: gh}\n";
 
 test.each([
@@ -25,12 +25,12 @@ test.each([
     gemini,
     '{\n  "mcp": { "allowed": [\n    "fs" // mine\n  ] },\n  "mcpServers": {\n    "fs": {}\n  }\n}\n',
   ],
-])("Librarian joins an allow-list and leaves it as it was: %s", (_name, slot, text) => {
-  const registered = register(slot, text, launch);
-  expect(inspect(slot, registered, launch)).toEqual({ state: "present", faults: [] });
+])("Librarian joins an allow-list and leaves it as it was: %s", (_name, serverList, text) => {
+  const registered = register(serverList, text, launch);
+  expect(inspect(serverList, registered, launch)).toEqual({ state: "present", faults: [] });
   const struck = registered.replace(/(?<=- |, |")librarian(?=[\]\n]|"[^:])/, "other");
-  expect(inspect(slot, struck, launch).faults).toEqual([expect.stringContaining("leaves it out")]);
-  expect(unregister(slot, registered)).toBe(text);
+  expect(inspect(serverList, struck, launch).faults).toEqual([expect.stringContaining("leaves it out")]);
+  expect(unregister(serverList, registered)).toBe(text);
 });
 
 test("Hermes's toolsets are left alone while they name no server, since Librarian's name would shut the rest out", () => {

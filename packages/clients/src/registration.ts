@@ -1,7 +1,7 @@
 import { formatOf, isTable, parseConfig, stringsAt, type Table, tableAt, valueAt } from "./document.ts";
 import { existingDepth, without, withValue } from "./edit/value.ts";
-import { launchesLibrarian, PRIVATE_NAME, SERVER_NAME } from "./own.ts";
-import type { Field, Launch, Slot } from "./slots.ts";
+import { launchesLibrarian, PRIVATE_NAME, SERVER_NAME } from "./librarian-entry.ts";
+import type { Field, Launch, ServerList } from "./server-lists.ts";
 
 /** What a first registration had to make around its entry, so that removal can take that out too. */
 export interface Scaffold {
@@ -11,41 +11,48 @@ export interface Scaffold {
   wasEmpty?: boolean;
 }
 
-/** How Librarian's entry stands in a config. `foreign` is another program under its name. */
-export type Standing = { state: "missing" | "foreign" } | { state: "present"; faults: string[] };
+/** The state of Librarian's entry in a config. `foreign` means that another program is listed under its name. */
+export type EntryState = { state: "missing" | "foreign" } | { state: "present"; faults: string[] };
 
 /** Compares the entry with what `register` would write. A fault names a field, never its value. */
-export function inspect(slot: Slot, text: string, launch: Launch): Standing {
-  const config = parseConfig(text, formatOf(slot.file));
-  const entry = valueAt(config, ...slot.key(config), SERVER_NAME);
+export function inspect(serverList: ServerList, text: string, launch: Launch): EntryState {
+  const config = parseConfig(text, formatOf(serverList.file));
+  const entry = valueAt(config, ...serverList.key(config), SERVER_NAME);
   if (entry == null) return { state: "missing" };
   if (!isOurs(entry)) return { state: "foreign" };
-  const shutOut = (slot.allowLists?.(config) ?? []).filter((path) => !stringsAt(config, ...path).includes(SERVER_NAME));
+  const excludingLists = (serverList.allowLists?.(config) ?? []).filter(
+    (path) => !stringsAt(config, ...path).includes(SERVER_NAME),
+  );
   const faults = [
-    ...corrections(slot, config, launch).map(({ fault }) => fault),
-    ...shutOut.map((path) => `${path.join(".")} leaves it out`),
+    ...corrections(serverList, config, launch).map(({ fault }) => fault),
+    ...excludingLists.map((path) => `${path.join(".")} leaves it out`),
   ];
   return { state: "present", faults };
 }
 
 /** The text with Librarian's entry in order. An entry of ours keeps what the user added; any other is replaced. */
-export function register(slot: Slot, text: string, launch: Launch): string {
-  const format = formatOf(slot.file);
+export function register(serverList: ServerList, text: string, launch: Launch): string {
+  const format = formatOf(serverList.file);
   const config = parseConfig(text, format);
-  const path = [...slot.key(config), SERVER_NAME];
-  const entered = isOurs(valueAt(config, ...path)) ? text : withValue(text, format, path, entryOf(slot, launch));
-  const corrected = corrections(slot, parseConfig(entered, format), launch).reduce(
-    (result, { path, value }) => withValue(result, format, path, value),
-    entered,
+  const path = [...serverList.key(config), SERVER_NAME];
+  const entered = isOurs(valueAt(config, ...path)) ? text : withValue(text, format, path, entryOf(serverList, launch));
+  let corrected = entered;
+  for (const field of corrections(serverList, parseConfig(entered, format), launch)) {
+    corrected = withValue(corrected, format, field.path, field.value);
+  }
+  return withAllowLists(serverList, corrected, (names) =>
+    names.includes(SERVER_NAME) ? names : [...names, SERVER_NAME],
   );
-  return withAllowLists(slot, corrected, (names) => (names.includes(SERVER_NAME) ? names : [...names, SERVER_NAME]));
 }
 
-/** A list that cannot be changed alone, such as a YAML alias, stays. So does one that would be empty, and let all in. */
-function withAllowLists(slot: Slot, text: string, change: (names: unknown[]) => unknown[]): string {
-  const format = formatOf(slot.file);
+/**
+ * Applies `change` to each allow-list. It skips a list that cannot be edited safely, such as a YAML alias,
+ * and one that would become empty, because an empty list allows every server.
+ */
+function withAllowLists(serverList: ServerList, text: string, change: (names: unknown[]) => unknown[]): string {
+  const format = formatOf(serverList.file);
   const config = parseConfig(text, format);
-  return (slot.allowLists?.(config) ?? []).reduce((result, path) => {
+  return (serverList.allowLists?.(config) ?? []).reduce((result, path) => {
     const names = change([valueAt(config, ...path)].flat());
     try {
       return names.length > 0 ? withValue(result, format, path, names) : result;
@@ -56,11 +63,11 @@ function withAllowLists(slot: Slot, text: string, change: (names: unknown[]) => 
 }
 
 /** What `register` would have to make around the entry, if anything. */
-export function scaffoldFor(slot: Slot, text: string | undefined): Scaffold | undefined {
+export function scaffoldFor(serverList: ServerList, text: string | undefined): Scaffold | undefined {
   if (text === undefined) return { path: [] };
   if (text === "") return { path: [], wasEmpty: true };
-  const config = parseConfig(text, formatOf(slot.file));
-  const key = slot.key(config);
+  const config = parseConfig(text, formatOf(serverList.file));
+  const key = serverList.key(config);
   const depth = existingDepth(config, [...key, SERVER_NAME]);
   if (depth === key.length) return undefined;
   const path = key.slice(0, depth + 1);
@@ -68,12 +75,12 @@ export function scaffoldFor(slot: Slot, text: string | undefined): Scaffold | un
 }
 
 /** The text without Librarian's entry, nor its scaffold where that is still empty. Undefined: no file is left. */
-export function unregister(slot: Slot, text: string, scaffold?: Scaffold): string | undefined {
-  const format = formatOf(slot.file);
+export function unregister(serverList: ServerList, text: string, scaffold?: Scaffold): string | undefined {
+  const format = formatOf(serverList.file);
   const config = parseConfig(text, format);
-  const key = slot.key(config);
+  const key = serverList.key(config);
   if (!isOurs(valueAt(config, ...key, SERVER_NAME))) return text;
-  const unlisted = withAllowLists(slot, text, (names) => names.filter((name) => name !== SERVER_NAME));
+  const unlisted = withAllowLists(serverList, text, (names) => names.filter((name) => name !== SERVER_NAME));
   const result = withValue(unlisted, format, [...key, SERVER_NAME], undefined);
   if (!scaffold) return result;
 
@@ -86,29 +93,31 @@ export function unregister(slot: Slot, text: string, scaffold?: Scaffold): strin
 }
 
 /** The names of the servers in a config, by what they start. */
-export function serversIn(slot: Slot, text: string): Record<"public" | "private" | "other", string[]> {
-  const config = parseConfig(text, formatOf(slot.file));
+export function serversIn(serverList: ServerList, text: string): Record<"public" | "private" | "other", string[]> {
+  const config = parseConfig(text, formatOf(serverList.file));
   const names = { public: [] as string[], private: [] as string[], other: [] as string[] };
-  for (const [name, entry] of Object.entries(tableAt(config, ...slot.key(config)))) {
+  for (const [name, entry] of Object.entries(tableAt(config, ...serverList.key(config)))) {
     const ours = name === SERVER_NAME ? isOurs(entry) : isTable(entry) && launchesLibrarian(entry);
     const relay =
       name === PRIVATE_NAME || (ours && name !== SERVER_NAME && JSON.stringify(entry).includes("okf-relay"));
-    names[relay ? "private" : ours ? "public" : "other"].push(name);
+    if (relay) names.private.push(name);
+    else if (ours) names.public.push(name);
+    else names.other.push(name);
   }
   return names;
 }
 
 /** The text without the servers of these names. */
-export function withoutServers(slot: Slot, text: string, names: string[]): string {
-  const format = formatOf(slot.file);
-  const key = slot.key(parseConfig(text, format));
+export function withoutServers(serverList: ServerList, text: string, names: string[]): string {
+  const format = formatOf(serverList.file);
+  const key = serverList.key(parseConfig(text, format));
   return names.reduce((result, name) => withValue(result, format, [...key, name], undefined), text);
 }
 
 /** The text with the private server in place of all others. */
-export function withOnlyRelay(slot: Slot, text: string, relay: Pick<Launch, "command" | "args">): string {
-  const format = formatOf(slot.file);
-  return withValue(text, format, slot.key(parseConfig(text, format)), { [PRIVATE_NAME]: relay });
+export function withOnlyRelay(serverList: ServerList, text: string, relay: Pick<Launch, "command" | "args">): string {
+  const format = formatOf(serverList.file);
+  return withValue(text, format, serverList.key(parseConfig(text, format)), { [PRIVATE_NAME]: relay });
 }
 
 /** An entry under our name is ours when it starts Librarian or carries one of its settings, however damaged the rest. */
@@ -118,9 +127,9 @@ function isOurs(entry: unknown): entry is Table {
   return launchesLibrarian(entry) || variables.some((name) => /^LIBRARIAN_(HOME|AGENT_BACKEND)$/.test(name));
 }
 
-function entryOf(slot: Slot, launch: Launch): Table {
+function entryOf(serverList: ServerList, launch: Launch): Table {
   const entry: Table = {};
-  for (const { path, value } of slot.fields(launch, {})) {
+  for (const { path, value } of serverList.fields(launch, {})) {
     const [key, inner] = path as [string, string?];
     entry[key] = inner === undefined ? value : { ...tableAt(entry, key), [inner]: value };
   }
@@ -128,10 +137,10 @@ function entryOf(slot: Slot, launch: Launch): Table {
 }
 
 /** The values to set, from the top of the file, for an entry of ours to be in order. */
-function corrections(slot: Slot, config: Table, launch: Launch): (Field & { fault: string })[] {
-  const at = [...slot.key(config), SERVER_NAME];
+function corrections(serverList: ServerList, config: Table, launch: Launch): (Field & { fault: string })[] {
+  const at = [...serverList.key(config), SERVER_NAME];
   const entry = tableAt(config, ...at);
-  const fields = slot.fields(launch, entry).flatMap(({ path, value, accepts }) => {
+  const fields = serverList.fields(launch, entry).flatMap(({ path, value, accepts }) => {
     const current = valueAt(entry, ...path);
     if (Bun.deepEquals(current, value) || accepts?.(current)) return [];
     return [
@@ -141,7 +150,7 @@ function corrections(slot: Slot, config: Table, launch: Launch): (Field & { faul
   const switches = [
     ...(/^(false|no|off|0)$/i.test(String(entry.enabled)) ? [{ path: [...at, "enabled"], value: undefined }] : []),
     ...(entry.disabled === true ? [{ path: [...at, "disabled"], value: undefined }] : []),
-    ...(slot.blockLists ?? [])
+    ...(serverList.blockLists ?? [])
       .filter((path) => stringsAt(config, ...path).includes(SERVER_NAME))
       .map((path) => ({ path, value: stringsAt(config, ...path).filter((name) => name !== SERVER_NAME) })),
   ];

@@ -37,7 +37,7 @@ export type Connection =
   | { transport: "http" | "sse"; url: string; headers: Record<string, string> };
 
 /** Why a server is not to be started. */
-export type Withheld =
+export type NotStarted =
   /** Switched off in its client. */
   | "disabled"
   /** A project's server, with no approval on record. */
@@ -71,7 +71,7 @@ export interface ToolFilter {
 /** One server in one config file. `reason` and `warnings` name variables and fields, never their values. */
 export type ServerEntry = Origin & { name: string } & (
     | { state: "enabled"; connection: Connection; tools: ToolFilter; warnings: string[] }
-    | { state: Withheld; reason: string; connection?: undefined }
+    | { state: NotStarted; reason: string; connection?: undefined }
   );
 
 /** A file that could not be read. The message holds none of its text. */

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { readText } from "./document.ts";
-import { type Expand, Withhold } from "./entry.ts";
+import { CannotStart, type Expand } from "./entry.ts";
 import { absolute } from "./folders.ts";
 import type { Machine, Variables } from "./types.ts";
 
@@ -16,7 +16,7 @@ export function braces(env: Variables): Expand {
 export function editorVariables({ env, home }: Machine, workspace: string | undefined): Expand {
   const project = () => {
     if (workspace) return workspace;
-    throw new Withhold("unresolved", "It needs a workspace folder, and Librarian was not started in a project.");
+    throw new CannotStart("unresolved", "It needs a workspace folder, and Librarian was not started in a project.");
   };
   const fixed: Record<string, () => string> = {
     userHome: () => home,
@@ -32,7 +32,7 @@ export function editorVariables({ env, home }: Machine, workspace: string | unde
       if (kind === "env") return lookUp(env, argument, unset, "");
       if (kind === "file") return fileValue(absolute(argument, home));
       if (!["input", "command", "config", "workspaceFolder"].includes(kind)) return written;
-      throw new Withhold("unresolved", `It needs ${written}, which only its editor can supply.`);
+      throw new CannotStart("unresolved", `It needs ${written}, which only its editor can supply.`);
     });
 }
 
@@ -54,6 +54,6 @@ export function lookUp(env: Variables, name: string, unset: Set<string>, otherwi
 /** The trimmed text of a file that an entry refers to. */
 export function fileValue(file: string): string {
   const text = readText(file);
-  if (text === undefined) throw new Withhold("unresolved", `It needs the file ${file}, which does not exist.`);
+  if (text === undefined) throw new CannotStart("unresolved", `It needs the file ${file}, which does not exist.`);
   return text.trim();
 }

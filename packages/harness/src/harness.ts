@@ -6,7 +6,7 @@ import { type Child, type Launch, spawnChild } from "./child.ts";
 import { loadAdapter } from "./load.ts";
 import { insideWorker } from "./locate.ts";
 import { writeProfile } from "./profile/files.ts";
-import { inertPrompt } from "./quote.ts";
+import { escapePrompt } from "./quote.ts";
 import type { Identity, StartOptions, Worker } from "./types.ts";
 import { HarnessError } from "./types.ts";
 
@@ -106,7 +106,7 @@ function createWorker(session: Session, title: string): Worker {
       const cancel = signal ? AbortSignal.any([signal, closed.signal]) : closed.signal;
       try {
         return await withDeadline(timeoutMs, timeoutMessage, cancel, (signal) =>
-          session.turn(inertPrompt(text), (event) => signal.aborted || onEvent(event), signal),
+          session.turn(escapePrompt(text), (event) => signal.aborted || onEvent(event), signal),
         );
       } catch (error) {
         // The harness would go on calling the model, at the user's expense.

@@ -1,4 +1,4 @@
-/** Gives a place back. Calling it again does nothing. */
+/** Frees the place. Calling it again does nothing. */
 export type Release = () => void;
 
 export interface Limiter {

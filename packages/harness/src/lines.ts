@@ -3,7 +3,7 @@ import { HarnessError } from "./types.ts";
 /** The longest frame, whole or in pieces. It is OMP's own limit. */
 export const MAX_FRAME_SIZE = 64 * 1024 * 1024;
 
-/** Turns pieces of text into lines. Only `\n` ends one: U+2028 and its kin may stand unescaped inside JSON. */
+/** Turns pieces of text into lines. Only `\n` ends one: separators such as U+2028 may occur unescaped inside JSON. */
 export function readLines(onLine: (line: string) => void): (text: string) => void {
   let unfinished = "";
   return (text) => {

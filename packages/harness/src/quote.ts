@@ -4,9 +4,9 @@ export function quote(value: unknown): string {
 }
 
 /** A whole prompt that can neither attach a file nor be taken for a command such as `/model`. */
-export function inertPrompt(text: string): string {
-  const inert = escapeMentions(text.toWellFormed());
-  return /^(?:[\p{L}\p{N}]|#+ )/u.test(inert) ? inert : `Your task:\n${inert}`;
+export function escapePrompt(text: string): string {
+  const escaped = escapeMentions(text.toWellFormed());
+  return /^(?:[\p{L}\p{N}]|#+ )/u.test(escaped) ? escaped : `Your task:\n${escaped}`;
 }
 
 function escapeMentions(text: string): string {

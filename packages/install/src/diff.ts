@@ -2,11 +2,11 @@ import { basename } from "node:path";
 import { readText, withEol } from "@librarian/base/encoding";
 import { REDACTED, redact } from "@librarian/base/redact";
 import { type FileEdit, formatOf, parseConfig } from "@librarian/clients/edit";
+import { HARNESS_SETTINGS } from "@librarian/harness/backends";
 import { structuredPatch } from "diff";
 
 /** Settings of ours that hold no secret. */
-const PLAIN_SETTING =
-  /^(BUNDLE_ROOT|BUN_COMMAND|LIBRARIAN_\w+|(HERMES|OMP)_(\w*(COMMAND|HOME|DIR)|PYTHON|MODEL|PROVIDER))$/;
+const PLAIN_SETTING = new RegExp(`^(BUNDLE_ROOT|BUN_COMMAND|LIBRARIAN_\\w+|${HARNESS_SETTINGS.join("|")})$`);
 
 /** A field of a config file whose value is secret, unless it only refers to a variable. */
 const SECRET_FIELD =

@@ -7,8 +7,8 @@ import { type Command, createHarness, HarnessError, type Worker } from "@librari
 import { BACKENDS, backendTitles } from "@librarian/harness/backends";
 import { listTools, ServerError } from "@librarian/net/mcp";
 import { PRIVATE_TOOLS, servePrivateTools } from "@librarian/okf-mcp";
+import { defaultBackend } from "./components/list.ts";
 import { adapterOf, harnessOptions } from "./harnesses.ts";
-import { defaultBackend } from "./parts/survey.ts";
 import type { Installation } from "./types.ts";
 
 const HANDSHAKE_MS = 30_000;

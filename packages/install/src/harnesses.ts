@@ -50,7 +50,7 @@ export function machineOf({ host, platform }: Installation): Machine {
  * The settings with which a server finds the harnesses when it has none of this shell's variables:
  * each program's absolute path, and each folder that is not the usual one.
  */
-export function locations(installation: Installation): Values {
+export function locationSettings(installation: Installation): Values {
   const host = currentHost(installation);
   const values: Values = {};
   for (const backend of installedBackends(host)) {

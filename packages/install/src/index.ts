@@ -1,13 +1,13 @@
 export { clientTitle } from "@librarian/clients";
 export { REGISTRABLE, type Registrable } from "@librarian/clients/edit";
-export { audit } from "./audit.ts";
 export { buildCheck } from "./build.ts";
-export { lastingBun } from "./bun.ts";
+export { stableBunPath } from "./bun.ts";
+export { checkInstallation } from "./checks.ts";
+export { lacksCommand } from "./components/command.ts";
+export { genericEntry } from "./components/list.ts";
 export { diffOf } from "./diff.ts";
 export { handshakeChecks, liveCheck } from "./handshake.ts";
 export { installedHarnesses } from "./harnesses.ts";
 export { type IntegrateOptions, type Integration, integrate } from "./integrate.ts";
-export { lacksCommand } from "./parts/command.ts";
-export { genericEntry } from "./parts/survey.ts";
 export * from "./setup.ts";
 export type { Installation, Outcome } from "./types.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parseConfig } from "@librarian/clients/edit";
 import { loadAllBackends } from "@librarian/harness";
 import { scratch, writeFiles } from "../../../test/support/scratch.ts";
-import { audit } from "./index.ts";
+import { checkInstallation } from "./index.ts";
 import { storedSettings } from "./settings-file.ts";
 
 const createAdapter = await loadAllBackends();
@@ -30,7 +30,7 @@ export function scratchUser(files = {}, harnesses = ["hermes", "omp"]) {
       user.write({ [path]: text.replace(from, to) });
     },
     /** The checks that are not ok. */
-    findings: () => audit(user.installation).filter((check) => check.status !== "ok"),
+    findings: () => checkInstallation(user.installation).filter((check) => check.status !== "ok"),
 
     get installation() {
       const env = { ...storedSettings(at(".librarian")), ...user.shell };

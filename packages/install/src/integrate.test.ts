@@ -257,10 +257,10 @@ describe("people's files", () => {
     expect(results(integrate(user.installation))).toEqual(["unchanged"]);
   });
 
-  test("a version 1 ledger is read, and a later one is refused", () => {
+  test("a version 1 record is read, and a later one is refused", () => {
     const user = scratchUser({ ".cursor/mcp.json": "{}" }, []);
-    const ledger = { version: 1, clients: { cursor: user.at(".cursor/mcp.json") }, files: {}, folders: [] };
-    user.write({ ".librarian/registrations.json": JSON.stringify(ledger) });
+    const record = { version: 1, clients: { cursor: user.at(".cursor/mcp.json") }, files: {}, folders: [] };
+    user.write({ ".librarian/registrations.json": JSON.stringify(record) });
     integrate(user.installation);
     expect(user.config(".cursor/mcp.json").mcpServers.librarian).toBeDefined();
     user.change(".librarian/registrations.json", '"version": 1', '"version": 2');

@@ -9,26 +9,26 @@ const PROVIDERS =
   "FIREWORKS|GEMINI|GLM|GMI|GOOGLE|GROQ|KILOCODE|KIMI|KIMI_CN|KIMI_CODING|LM|MINIMAX|MINIMAX_CN|MISTRAL|MOONSHOT|" +
   "NOUS|NVIDIA|OLLAMA|OPENAI|OPENCODE_GO|OPENCODE_ZEN|OPENROUTER|STEPFUN|TOGETHER|TOKENHUB|XAI|XIAOMI|ZAI|Z_AI";
 
-/** What the harnesses read by themselves in order to call a model. */
+/** Variables that the harnesses read to call a model. */
 const PROVIDER_VARIABLE = new RegExp(
   `^((${PROVIDERS})_(API_KEY|BASE_URL)|ANTHROPIC_TOKEN|COPILOT_GITHUB_TOKEN|HF_TOKEN|GOOGLE_APPLICATION_CREDENTIALS|` +
     "AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK|PROFILE|REGION|DEFAULT_REGION))$",
 );
 
-/** What it takes to get out of some networks. */
+/** Proxy and certificate variables. */
 const NETWORK_VARIABLE = /^((HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE|NODE_EXTRA_CA_CERTS)$/i;
 
-/** Passed on by every client, or never to be. */
+/** Variables that every client passes on anyway, or that must never be passed on. */
 const NOT_FORWARDED = /^(HOME|PATH|USER|AUTH_TOKEN|MCP_TOKEN|LIBRARIAN_\w+)$/;
 
 /** The names of variables that a worker may need and that only the user's shell has. */
-export interface ShellOnly {
+export interface ShellOnlyVariables {
   keys: string[];
   network: string[];
 }
 
 /** What a worker of this backend would lose when a client filters Librarian's environment. */
-export function shellOnly(installation: Installation, backend: Backend | undefined): ShellOnly {
+export function shellOnlyVariables(installation: Installation, backend: Backend | undefined): ShellOnlyVariables {
   const files = backend ? plannedFiles(installation, backend) : [];
   const isEnvFile = (file: ProfileFile) => basename(file.path) === ".env";
   const stored = parseEnv(files.find(isEnvFile)?.content ?? "");
@@ -50,7 +50,7 @@ function plannedFiles(installation: Installation, backend: Backend): ProfileFile
   try {
     return adapterOf(installation, backend).plan().files;
   } catch {
-    // The worker's own part reports what is wrong with its profile.
+    // The worker's own component reports what is wrong with its profile.
     return [];
   }
 }

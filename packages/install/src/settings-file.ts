@@ -9,6 +9,7 @@ import { applyEdit, type FileEdit, planEdit, readText } from "@librarian/clients
 /** Settings by name. In a change, undefined removes one. */
 export type Values = Record<string, string | undefined>;
 
+const QUOTES = ["'", '"', "`"];
 const HEADING = "# Librarian's settings. A variable in the environment wins over its line here.\n";
 
 export function settingsFile(home: string): string {
@@ -59,8 +60,8 @@ function assign(text: string, name: string, value: string | undefined): string {
   const line = new RegExp(`${lead}(?:"[^"]*"|'[^']*'|\`[^\`]*\`|[^#\\r\\n]*?)([ \\t]*(?:#.*)?(?:\\r?\\n|$))`, "gm");
   const eol = eolOf(text);
   // Quotes have no escapes here, so take the first spelling that reads back right.
-  const spellings =
-    value === undefined ? [undefined] : [...(/^[\w@%+=:,./-]*$/.test(value) ? [""] : []), "'", '"', "`"];
+  const isPlain = value === undefined || /^[\w@%+=:,./-]*$/.test(value);
+  const spellings = isPlain ? ["", ...QUOTES] : QUOTES;
   for (const quote of spellings) {
     const written = `${quote}${value}${quote}`;
     const result =

@@ -4,8 +4,8 @@ import { UserError } from "@librarian/base/errors";
 import { installedClients, type Registrable } from "@librarian/clients/edit";
 import { type Backend, type Identity, loadHarness } from "@librarian/harness";
 import { BACKENDS, backendTitles } from "@librarian/harness/backends";
-import { harnessOptions, installedHarnesses, locations, machineOf } from "./harnesses.ts";
-import { standingOf } from "./parts/survey.ts";
+import { registrationState } from "./components/list.ts";
+import { harnessOptions, installedHarnesses, locationSettings, machineOf } from "./harnesses.ts";
 import { freshToken, storedSettings, type Values } from "./settings-file.ts";
 import type { Installation } from "./types.ts";
 
@@ -24,7 +24,7 @@ export function foundClients(installation: Installation): Registrable[] {
 
 /** Those of them that do not list Librarian. */
 export function unregisteredClients(installation: Installation): Registrable[] {
-  return foundClients(installation).filter((client) => standingOf(installation, client) === "none");
+  return foundClients(installation).filter((client) => registrationState(installation, client) === "none");
 }
 
 /** The model and provider that the settings choose for a backend. */
@@ -58,7 +58,7 @@ export function settingsFor(installation: Installation, { bundle, backend, model
   const fault = bundleFault(bundle);
   if (fault) throw new UserError(fault);
   const values: Values = {
-    ...locations(installation),
+    ...locationSettings(installation),
     BUNDLE_ROOT: bundle,
     AUTH_TOKEN: storedSettings(installation.home).AUTH_TOKEN || freshToken(),
     LIBRARIAN_AGENT_BACKEND: backend,

@@ -22,8 +22,8 @@ export interface Installation {
   isolatedProfiles: string[];
 }
 
-/** One thing that `integrate` keeps in order and `doctor` audits. Both go by the same plan, so they cannot disagree. */
-export interface Part {
+/** One thing that `integrate` installs and `doctor` checks, such as a client's entry. Both call `plan`. */
+export interface Component {
   name: string;
   /** The file that a message about it names. */
   file: string;
@@ -31,26 +31,26 @@ export interface Part {
   client?: Registrable;
   /** Reads files and writes none. It throws when a file is not safe to change. */
   plan(): Plan;
-  /** The edits that take it out again. */
+  /** The edits that uninstall it. */
   removal(): FileEdit[];
 }
 
 export interface Plan {
   edits: FileEdit[];
-  /** How the part stands before the edits. */
+  /** The state of the component before the edits. */
   status: "ok" | "warn" | "fail";
   detail: string;
   /** What to do, where `integrate` alone is not the answer. */
   remedy?: string;
   /** What to tell the user once the edits are made. */
   advice?: string;
-  /** Whether the part must be planned once more after these edits. */
-  isFirstHalf?: boolean;
+  /** Whether the component must be planned once more after these edits. */
+  planAgain?: boolean;
   /** Set when the edits put something of ours into a file of the user's. */
   claim?: { scaffold?: Scaffold };
 }
 
-/** What `integrate` did, or in a dry run would do, about one part. */
+/** What `integrate` did, or in a dry run would do, about one component. */
 export type Outcome = { name: string } & (
   | { result: "unchanged" }
   | { result: "changed"; edits: FileEdit[]; advice?: string }

@@ -16,13 +16,13 @@ type Named = [name: string, value: string];
  */
 export function credentialFilter(connection: Connection): (text: string) => string {
   const secret = ([name, value]: Named) => (SECRET_NAME.test(name) && !NOT_A_SECRET.test(value)) || isKeyLike(value);
-  return hiding(valuesOf(connection).filter(secret));
+  return filterFor(valuesOf(connection).filter(secret));
 }
 
-/** The same for an error. A server that fails may echo anything, so every configured value of some length goes. */
+/** The same for an error. A server that fails may echo anything, so this also hides every value of 8 characters or more. */
 export function errorFilter(connection: Connection): (text: string) => string {
   const suspect = ([name, value]: Named) => SECRET_NAME.test(name) || value.length >= 8;
-  return hiding(valuesOf(connection).filter(suspect));
+  return filterFor(valuesOf(connection).filter(suspect));
 }
 
 /** Every configured value, and every part of one that a server may echo alone, with the name that it goes by. */
@@ -82,7 +82,7 @@ function decoded(value: string): string {
   }
 }
 
-function hiding(values: Named[]): (text: string) => string {
+function filterFor(values: Named[]): (text: string) => string {
   const spellings = values
     .map(([, value]) => value.trim().toWellFormed())
     .filter((value) => value.length >= SHORTEST)

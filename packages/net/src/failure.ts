@@ -15,7 +15,7 @@ export function statusOf(error: unknown): number | undefined {
 export function explain(error: unknown, connection: Connection, stderr: string): ServerError {
   const filter = errorFilter(connection);
   if (error instanceof ServerError) {
-    const said = error.failure === "exited" || error.failure === "timeout" ? lastWords(filter(stderr)) : "";
+    const said = error.failure === "exited" || error.failure === "timeout" ? stderrSummary(filter(stderr)) : "";
     return new ServerError(said ? `${error.message}; it said: ${said}` : error.message, error.failure);
   }
   const status = statusOf(error);
@@ -34,7 +34,7 @@ function isNetworkError(error: unknown): boolean {
 }
 
 /** The line that names the error, since a stack trace usually follows it; failing that, the last lines. */
-function lastWords(stderr: string): string {
+function stderrSummary(stderr: string): string {
   const lines = Bun.stripANSI(stderr)
     .split("\n")
     .filter((line) => line.trim() && !/^\s+at /.test(line));

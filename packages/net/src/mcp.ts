@@ -95,7 +95,8 @@ export function listTools(connection: Connection, options: SessionOptions): Prom
 async function allPages(client: Client, request: RequestLimits): Promise<RemoteTool[]> {
   const tools = new Map<string, RemoteTool>();
   const cursors = new Set<string>();
-  for (let params = {}; ; ) {
+  let params = {};
+  while (true) {
     const page = await client.request({ method: "tools/list", params }, toolPage, request);
     for (const listed of page.tools) {
       const { data: tool } = listedTool.safeParse(listed);

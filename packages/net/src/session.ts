@@ -22,7 +22,7 @@ export interface RequestLimits {
   signal: AbortSignal;
 }
 
-type Era = "legacy" | "auto";
+type Negotiation = "legacy" | "auto";
 
 const MAX_RECEIVED_MIB = 32;
 
@@ -103,23 +103,23 @@ export class Session {
       return await this.#open(connection, "legacy", request);
     } catch (refusal) {
       const status = statusOf(refusal);
-      const others: [Connection, Era][] = [];
+      const others: [Connection, Negotiation][] = [];
       if (refusal instanceof ProtocolError || status === 400) others.push([connection, "auto"]);
       // Several clients give a bare URL, which may be either kind.
       if (connection.transport !== "stdio" && [400, 404, 405].includes(status ?? 0)) {
         others.push([{ ...connection, transport: connection.transport === "http" ? "sse" : "http" }, "legacy"]);
       }
-      for (const [other, era] of others) {
+      for (const [other, negotiation] of others) {
         await this.#disconnect();
         request.signal.throwIfAborted();
-        const client = await this.#open(other, era, request).catch(() => undefined);
+        const client = await this.#open(other, negotiation, request).catch(() => undefined);
         if (client) return client;
       }
       throw refusal;
     }
   }
 
-  async #open(connection: Connection, era: Era, request: RequestLimits): Promise<Client> {
+  async #open(connection: Connection, negotiation: Negotiation, request: RequestLimits): Promise<Client> {
     const failed = (error: ServerError) => this.#fail(error);
     const received = (size: number) => {
       this.#received += size;
@@ -130,7 +130,7 @@ export class Session {
       connection.transport === "stdio"
         ? new ChildTransport(connection, this.environment, { received, failed })
         : remoteTransport(connection, received);
-    const client = new Client({ name: "librarian", version: "1" }, { versionNegotiation: { mode: era } });
+    const client = new Client({ name: "librarian", version: "1" }, { versionNegotiation: { mode: negotiation } });
     await client.connect(this.#transport, request);
     // A dropped SSE stream reconnects by itself, but to a session that the server no longer knows.
     client.onerror = (error) => {

@@ -12,7 +12,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { type Environment, ServerError, type StdioConnection } from "./connection.ts";
 
-/** What a program needs to run and to find its runtime. The rest of our environment is none of a server's business. */
+/** What a program needs to run and to find its runtime. A server gets nothing else of our environment. */
 const INHERITED =
   /^(HOME|LOGNAME|USER|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|XDG_\w+|DOCKER_HOST|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|(HTTPS?|ALL|NO)_PROXY)$/i;
 
@@ -81,7 +81,7 @@ export class ChildTransport implements Transport {
     child.stderr?.setEncoding("utf8").on("data", (chunk: string) => this.#keepStderr(chunk));
     const drained = new Promise((resolve) => child.once("close", resolve));
     child.once("exit", async (code, signal) => {
-      // Its last words may still be in the pipes, which a grandchild can hold open for ever.
+      // Its last output may still be in the pipes, which a grandchild can hold open for ever.
       await Promise.race([drained, sleep(200, undefined, { ref: false })]);
       if (this.#closed) return;
       const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
@@ -126,7 +126,7 @@ export class ChildTransport implements Transport {
   }
 }
 
-/** Many servers print a banner or a log among their messages, and clients bear with that. */
+/** Many servers print a banner or a log among their messages, and clients tolerate that. */
 function parseMessage(line: string): JSONRPCMessage | undefined {
   if (!line.includes('"jsonrpc"')) return undefined;
   try {

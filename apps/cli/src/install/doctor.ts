@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import type { Check } from "@librarian/base/check";
 import { messageOf } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
-import { audit, buildCheck, handshakeChecks, liveCheck } from "@librarian/install";
+import { buildCheck, checkInstallation, handshakeChecks, liveCheck } from "@librarian/install";
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import type { Feature } from "../feature.ts";
@@ -14,7 +14,8 @@ export async function doctor(cli: Cli, { live }: { live?: boolean }): Promise<vo
   const { app, installation } = await openInstallation(cli);
   const checks = [...settingsChecks(app), buildCheck(app.installation.root)];
   cli.progress("Starting both servers");
-  checks.push(...(await handshakeChecks(installation)), ...audit(installation));
+  checks.push(...(await handshakeChecks(installation)));
+  checks.push(...checkInstallation(installation));
   cli.progress("Checking the bundle and the features");
   for (const feature of cli.features) checks.push(...(await checksOf(feature, app)));
   if (live) {

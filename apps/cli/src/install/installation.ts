@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { loadAllBackends } from "@librarian/harness";
-import { type Installation, lastingBun } from "@librarian/install";
+import { type Installation, stableBunPath } from "@librarian/install";
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import type { Env } from "../settings.ts";
@@ -9,7 +9,7 @@ import type { Env } from "../settings.ts";
 /** The app, even on bad settings, and the installation as the install package sees it. `env` wins over the settings. */
 export async function openInstallation(cli: Cli, env: Env = {}): Promise<{ app: App; installation: Installation }> {
   const stored = cli.app({ lenient: true }).settings.BUN_COMMAND;
-  const BUN_COMMAND = stored && existsSync(stored) ? stored : lastingBun(process.execPath, process.env.PATH);
+  const BUN_COMMAND = stored && existsSync(stored) ? stored : stableBunPath(process.execPath, process.env.PATH);
   const app = cli.app({ lenient: true, env: { ...env, BUN_COMMAND } });
   const { settings } = app;
   const { command, args } = app.installation.built("librarian");

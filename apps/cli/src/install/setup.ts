@@ -39,7 +39,8 @@ export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...
     mkdirSync(choices.bundle, { recursive: true });
     try {
       if (choices.embeddings && !(await hasMeaning(app))) {
-        lines.push(`Search by meaning uses ${(await installMeaning(app, cli.progress)).name}.`);
+        const model = await installMeaning(app, cli.progress);
+        lines.push(`Search by meaning uses ${model.name}.`);
       }
     } catch (error) {
       ok = false;

@@ -40,10 +40,9 @@ export function removeMember(text: string, braces: Braces, index: number): strin
   const wholeLine = /^[ \t]*\r?\n/.test(result.slice(member.end));
   const lead = result.slice(lineStart(result, member.start), member.start);
   const opensLine = lead.trim() === "";
-  const start =
-    opensLine && !wholeLine
-      ? member.start
-      : result.slice(0, member.start).replace(opensLine ? /\r?\n[ \t]*$/ : / *$/, "").length;
+  const spaceBefore = opensLine ? /\r?\n[ \t]*$/ : / *$/;
+  const keepsIndent = opensLine && !wholeLine;
+  const start = keepsIndent ? member.start : result.slice(0, member.start).replace(spaceBefore, "").length;
   result = splice(result, start, member.end);
   if (ownComma === undefined && comma !== undefined) result = splice(result, comma, comma + 1);
 

@@ -35,7 +35,7 @@ export function planEdit(
 export function applyEdit(edit: FileEdit, backups?: string): void {
   try {
     const target = linkTarget(edit.file);
-    // A rename would get past the file's own permissions.
+    // A rename ignores the file's own permissions, so check them here.
     if (edit.before && !(fs.statSync(target).mode & 0o200)) throw new UserError("it is read-only");
     if (edit.before && backups) keepCopy(join(backups, edit.file), edit.before);
     const ensureUnchanged = () => {
@@ -71,7 +71,7 @@ function replaceFile(target: string, bytes: Uint8Array, mode: number | undefined
   }
 }
 
-/** The first copy stays: it is the file as it was before the whole run. */
+/** Never overwrites a copy, so that the backup is the file as it was before the run's first edit. */
 function keepCopy(path: string, bytes: Uint8Array): void {
   fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   if (!fs.existsSync(path)) fs.writeFileSync(path, bytes, { mode: 0o600, flush: true });

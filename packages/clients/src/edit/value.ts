@@ -26,13 +26,12 @@ export function withValue(text: string, format: Format, path: string[], value: u
   try {
     const editor = EDITORS[format];
     const method = present === undefined ? editor.insert : editor.replace;
-    const result =
-      value === undefined
-        ? editor.remove(text, path)
-        : (withOneItem(editor, text, path, present, value) ?? method(text, place, nested));
+    let result: string;
+    if (value === undefined) result = editor.remove(text, path);
+    else result = withOneItem(editor, text, path, present, value) ?? method(text, place, nested);
     const after = parseConfig(result, format);
-    const landed = Bun.deepEquals(valueAt(after, ...path), value);
-    if (landed && Bun.deepEquals(without(after, path), without(before, path))) return result;
+    const isSet = Bun.deepEquals(valueAt(after, ...path), value);
+    if (isSet && Bun.deepEquals(without(after, path), without(before, path))) return result;
   } catch {
     // The refusal below says all that the user can act on.
   }

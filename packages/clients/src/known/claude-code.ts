@@ -1,17 +1,17 @@
 import { join, resolve } from "node:path";
 import { isTable, stringsAt, type Table, tableAt, valueAt } from "../document.ts";
-import { type Dialect, Withhold } from "../entry.ts";
-import { movable } from "../folders.ts";
+import { CannotStart, type Dialect } from "../entry.ts";
+import { folderFromEnv } from "../folders.ts";
 import { type Client, forFolder, realPath, type Scan } from "../scan.ts";
 import type { Machine, ServerEntry, Variables } from "../types.ts";
 import { braces } from "../variables.ts";
 
 export function claudeFolder(machine: Machine): string {
-  return movable(machine, "CLAUDE_CONFIG_DIR", ".claude");
+  return folderFromEnv(machine, "CLAUDE_CONFIG_DIR", ".claude");
 }
 
 export function claudeCodeFile(machine: Machine): string {
-  return join(movable(machine, "CLAUDE_CONFIG_DIR", "."), ".claude.json");
+  return join(folderFromEnv(machine, "CLAUDE_CONFIG_DIR", "."), ".claude.json");
 }
 
 export const claudeCode: Client = {
@@ -85,15 +85,15 @@ function dialectOf(scan: Scan, extra: Variables): Dialect {
       return !approved && "It has not been approved. Start Claude Code in the project and approve it there.";
     },
     normalize(entry) {
-      if (entry.headersHelper) throw new Withhold("unresolved", "Its headers come from a headersHelper command.");
+      if (entry.headersHelper) throw new CannotStart("unresolved", "Its headers come from a headersHelper command.");
       if (entry.url && !entry.type && !entry.command) {
-        throw new Withhold("invalid", 'Claude Code needs "type": "http" or "sse" beside url.');
+        throw new CannotStart("invalid", 'Claude Code needs "type": "http" or "sse" beside url.');
       }
       return entry;
     },
     expand(text, field, unset) {
       const option = text.match(/\$\{user_config\.\w+\}/)?.[0];
-      if (option) throw new Withhold("unresolved", `It needs ${option}, which only Claude Code can supply.`);
+      if (option) throw new CannotStart("unresolved", `It needs ${option}, which only Claude Code can supply.`);
       return expand(text, field, unset);
     },
   };

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { isTable, type Table, tableAt, valueAt } from "../document.ts";
-import { type Dialect, switchedOff, toolFilter, Withhold } from "../entry.ts";
-import { movable } from "../folders.ts";
+import { CannotStart, type Dialect, switchedOff, toolFilter } from "../entry.ts";
+import { folderFromEnv } from "../folders.ts";
 import { type Client, forFolder } from "../scan.ts";
 import type { Machine, Variables } from "../types.ts";
 
 export function codexFolder(machine: Machine): string {
-  return movable(machine, "CODEX_HOME", ".codex");
+  return folderFromEnv(machine, "CODEX_HOME", ".codex");
 }
 
 export const codex: Client = {
@@ -23,7 +23,8 @@ export const codex: Client = {
       disabled: switchedOff,
       unapproved: () => trust !== "trusted" && "The project is not trusted in Codex.",
       normalize(entry) {
-        if (entry.command && entry.url) throw new Withhold("invalid", "Codex refuses an entry with command and url.");
+        if (entry.command && entry.url)
+          throw new CannotStart("invalid", "Codex refuses an entry with command and url.");
         return { ...entry, headers: entry.http_headers };
       },
       supplied: (entry) => (entry.url ? headers(entry, scan.machine.env) : forwarded(entry, scan.machine.env)),
@@ -53,6 +54,6 @@ function headers(entry: Table, env: Variables): Variables {
   const named = Object.entries(tableAt(entry, "env_http_headers")).map(([header, name]) => [header, env[String(name)]]);
   const variable = entry.bearer_token_env_var;
   if (typeof variable !== "string") return Object.fromEntries(named);
-  if (!env[variable]) throw new Withhold("unresolved", "The variable that bearer_token_env_var names is not set.");
+  if (!env[variable]) throw new CannotStart("unresolved", "The variable that bearer_token_env_var names is not set.");
   return { ...Object.fromEntries(named), Authorization: `Bearer ${env[variable]}` };
 }

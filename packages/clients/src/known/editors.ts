@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { isTable, tableAt } from "../document.ts";
-import { type Dialect, switchedOff, toolFilter, Withhold } from "../entry.ts";
-import { absolute, applicationFolder, configFolder, movable } from "../folders.ts";
+import { CannotStart, type Dialect, switchedOff, toolFilter } from "../entry.ts";
+import { absolute, applicationFolder, configFolder, folderFromEnv } from "../folders.ts";
 import { type Client, namesIn, type Scan } from "../scan.ts";
 import type { Machine, ServerEntry, Variables } from "../types.ts";
 import { braces, editorVariables, fileValue } from "../variables.ts";
@@ -70,13 +70,13 @@ export const zed: Client = {
       normalize(entry) {
         if (isTable(entry.command)) return { ...entry.command, command: tableAt(entry, "command").path };
         if (entry.command || entry.url || !entry.settings) return entry;
-        throw new Withhold("unsupported", "A Zed extension starts it.");
+        throw new CannotStart("unsupported", "A Zed extension starts it.");
       },
     }),
 };
 
 function copilotFolder(machine: Machine): string {
-  return movable(machine, "COPILOT_HOME", ".copilot");
+  return folderFromEnv(machine, "COPILOT_HOME", ".copilot");
 }
 
 /** The project's file, then the user's. */
@@ -95,9 +95,8 @@ function editorDialect(scan: Scan): Dialect {
     expand,
     supplied({ envFile, url }) {
       if (typeof envFile !== "string" || url) return {};
-      return parseEnv(
-        fileValue(absolute(expand(envFile, "env", new Set()), scan.machine.home, workspace)),
-      ) as Variables;
+      const file = absolute(expand(envFile, "env", new Set()), scan.machine.home, workspace);
+      return parseEnv(fileValue(file)) as Variables;
     },
   };
 }

@@ -1,13 +1,13 @@
 import { dirname, join, sep } from "node:path";
 import { stringsAt, tableAt, valueAt } from "../document.ts";
 import { type Dialect, type Expand, toolFilter } from "../entry.ts";
-import { movable } from "../folders.ts";
+import { folderFromEnv } from "../folders.ts";
 import { type Client, namesIn, realPath, type Scan } from "../scan.ts";
 import type { Machine, Variables } from "../types.ts";
 import { lookUp } from "../variables.ts";
 
 export function geminiFolder(machine: Machine): string {
-  return join(movable(machine, "GEMINI_CLI_HOME", "."), ".gemini");
+  return join(folderFromEnv(machine, "GEMINI_CLI_HOME", "."), ".gemini");
 }
 
 export const gemini: Client = {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { stringsAt, tableAt } from "../document.ts";
-import { type Dialect, switchedOff, toolFilter, Withhold } from "../entry.ts";
+import { CannotStart, type Dialect, switchedOff, toolFilter } from "../entry.ts";
 import { absolute } from "../folders.ts";
 import { hostOf, type Profile, profilesOf } from "../profiles.ts";
 import type { Client, Scan, SkillPlace } from "../scan.ts";
@@ -77,7 +77,7 @@ function ompDialect(scan: Scan, profile: Profile): Dialect {
     expand(text, field, unset) {
       const value = braces(env)(text, field, unset);
       if (field !== "env" && field !== "headers") return value;
-      if (value.startsWith("!")) throw new Withhold("unresolved", `A value in ${field} comes from a shell command.`);
+      if (value.startsWith("!")) throw new CannotStart("unresolved", `A value in ${field} comes from a shell command.`);
       return (Object.hasOwn(env, value) && env[value]) || value;
     },
   };

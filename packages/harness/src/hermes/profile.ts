@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { WorkerPlan } from "../adapter.ts";
 import { SERVER_NAME } from "../locate.ts";
-import { hasReceipts, inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
+import { inheritConfig, isWrittenByLibrarian, planConfig, readConfig, setAll } from "../profile/config-file.ts";
 import { planEnvFile } from "../profile/env-file.ts";
 import { checkWorkerFolder } from "../profile/files.ts";
 import { isMapping, mapping, textOf, type Values } from "../profile/inherit.ts";
@@ -30,7 +30,7 @@ const MODEL_SETTINGS = [
   "agent.service_tier",
 ];
 
-/** What suits one short turn that nobody watches. */
+/** Settings for a single short turn with no user present. */
 const TUNING: Values = {
   mcp_discovery_timeout: 20,
   "agent.environment_probe": false,
@@ -52,7 +52,7 @@ export function hermesProfile(options: HermesOptions): WorkerPlan {
   checkWorkerFolder(folders, "HERMES_PROFILE_HOME", {
     servers: Object.keys(mapping(worker.values.mcp_servers)),
     personal: remembers,
-    claimed: hasReceipts(worker),
+    writtenBefore: isWrittenByLibrarian(worker),
   });
 
   const user = readConfig(join(folders.active, "config.yaml"), "1.1").values;

@@ -2,11 +2,18 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { WorkerPlan } from "../adapter.ts";
 import { SERVER_NAME } from "../locate.ts";
-import { type Config, hasReceipts, inheritConfig, planConfig, readConfig, setAll } from "../profile/config-file.ts";
+import {
+  type Config,
+  inheritConfig,
+  isWrittenByLibrarian,
+  planConfig,
+  readConfig,
+  setAll,
+} from "../profile/config-file.ts";
 import { planEnvFile } from "../profile/env-file.ts";
 import { checkWorkerFolder, profileFile, readProfileFile } from "../profile/files.ts";
+import { fingerprintLine, splitFingerprints } from "../profile/fingerprint-line.ts";
 import { inherit, mapping, textOf, type Values } from "../profile/inherit.ts";
-import { receiptLine, splitReceipts } from "../profile/receipts.ts";
 import type { Command, Identity, ProfileFile } from "../types.ts";
 import { type OmpOptions, ompFolders } from "./locate.ts";
 
@@ -51,7 +58,7 @@ const ISOLATION: Values = {
   "memory.backend": "off",
 };
 
-/** What suits one short turn that nobody watches. */
+/** Settings for a single short turn with no user present. */
 const TUNING: Values = {
   "startup.checkUpdate": false,
   "marketplace.autoUpdate": "off",
@@ -75,7 +82,7 @@ export function ompProfile(options: OmpOptions): WorkerPlan {
   const worker = readConfig(yamlFile(folders.worker, "config"), "1.2");
   checkWorkerFolder(folders, "OMP_PROFILE_AGENT_DIR", {
     servers: Object.keys(mapping(servers.values.mcpServers)),
-    claimed: hasReceipts(worker),
+    writtenBefore: isWrittenByLibrarian(worker),
   });
 
   const user = readConfig(yamlFile(folders.active, "config"), "1.2").values;
@@ -106,7 +113,8 @@ function planServers({ path, text, values }: Config, { command, args }: Command)
 }
 
 function yamlFile(folder: string, name: string): string {
-  const [yml, yaml] = [join(folder, `${name}.yml`), join(folder, `${name}.yaml`)];
+  const yml = join(folder, `${name}.yml`);
+  const yaml = join(folder, `${name}.yaml`);
   return existsSync(yaml) && !existsSync(yml) ? yaml : yml;
 }
 
@@ -114,9 +122,9 @@ function yamlFile(folder: string, name: string): string {
 function planModels(path: string, userPath: string): ProfileFile {
   const none = "providers: {}\n";
   const current = readProfileFile(path) ?? "";
-  const { receipts: last, rest } = splitReceipts(current);
-  const { follow, receipts } = inherit({ models: readProfileFile(userPath) || none }, { models: rest }, last);
-  return profileFile(path, follow.models ? `${receiptLine(receipts)}${follow.models}` : current);
+  const { fingerprints: last, rest } = splitFingerprints(current);
+  const { follow, fingerprints } = inherit({ models: readProfileFile(userPath) || none }, { models: rest }, last);
+  return profileFile(path, follow.models ? `${fingerprintLine(fingerprints)}${follow.models}` : current);
 }
 
 function roleIdentity(config: Values): Identity {

@@ -31,7 +31,8 @@ export async function openSession(
   );
 
   function send(command: object): string {
-    const id = `r${++lastId}`;
+    lastId++;
+    const id = `r${lastId}`;
     child.send({ id, ...command });
     return id;
   }
@@ -46,11 +47,13 @@ export async function openSession(
 
   /** `ready` does not wait for servers, and OMP lists an earlier run's tools from its cache until ours has answered. */
   async function awaitOurTools(waitMs: number, signal: AbortSignal): Promise<string | undefined> {
-    for (const deadline = performance.now() + waitMs; ; await sleep(POLL_MS)) {
+    const deadline = performance.now() + waitMs;
+    while (true) {
       const state = await call({ type: "get_state" }, signal);
       const difference = compareTools(state?.dumpTools?.map((tool) => tool.name) ?? [], context);
       if (difference.exact) return state?.sessionId;
       if (difference.foreign || performance.now() >= deadline) throw wrongTools(context, difference);
+      await sleep(POLL_MS);
     }
   }
 

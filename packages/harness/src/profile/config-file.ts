@@ -3,7 +3,7 @@ import { messageOf } from "@librarian/base/errors";
 import { type Document, isMap, parseDocument } from "yaml";
 import { HarnessError, type ProfileFile } from "../types.ts";
 import { profileFile, readProfileFile } from "./files.ts";
-import { inherit, isMapping, mapping, type Receipts, type Values } from "./inherit.ts";
+import { type Fingerprints, inherit, isMapping, mapping, type Values } from "./inherit.ts";
 
 /** A harness's YAML settings. A missing file is an empty one. */
 export interface Config {
@@ -13,8 +13,8 @@ export interface Config {
   document: Document;
 }
 
-/** The receipts are a key, not a comment, because both harnesses drop comments when they save their settings. */
-const RECEIPTS_KEY = "librarian";
+/** The fingerprints are a key, not a comment, because both harnesses drop comments when they save their settings. */
+const FINGERPRINTS_KEY = "librarian";
 
 /** Hermes reads YAML 1.1, in which `off` is a boolean, and OMP reads 1.2. Both let the last of two equal keys win. */
 export function readConfig(path: string, version: "1.1" | "1.2"): Config {
@@ -34,21 +34,23 @@ export function readConfig(path: string, version: "1.1" | "1.2"): Config {
 }
 
 /** Whether Librarian has written these settings before. */
-export function hasReceipts({ values }: Config): boolean {
-  return getIn(values, `${RECEIPTS_KEY}.version`) !== undefined;
+export function isWrittenByLibrarian({ values }: Config): boolean {
+  return getIn(values, `${FINGERPRINTS_KEY}.version`) !== undefined;
 }
 
 /** The worker's settings after following the user's in `names`. A name with a dot is a nested setting. */
 export function inheritConfig(worker: Config, user: Values, names: string[]): Values {
   const pick = (values: Values) => Object.fromEntries(names.map((name) => [name, getIn(values, name)]));
-  const last = mapping(getIn(worker.values, `${RECEIPTS_KEY}.inherited`)) as Receipts;
-  const { follow, receipts } = inherit(pick(user), pick(worker.values), last);
-  return setAll(worker.values, { ...follow, [RECEIPTS_KEY]: { version: 1, inherited: receipts } });
+  const last = mapping(getIn(worker.values, `${FINGERPRINTS_KEY}.inherited`)) as Fingerprints;
+  const { follow, fingerprints } = inherit(pick(user), pick(worker.values), last);
+  return setAll(worker.values, { ...follow, [FINGERPRINTS_KEY]: { version: 1, inherited: fingerprints } });
 }
 
 /** A copy of `values` with each dotted name set, or removed where its value is undefined. */
 export function setAll(values: Values, changes: Values): Values {
-  return Object.entries(changes).reduce((result, [name, value]) => setIn(result, name.split("."), value), values);
+  let result = values;
+  for (const [name, value] of Object.entries(changes)) result = setIn(result, name.split("."), value);
+  return result;
 }
 
 /**
@@ -69,7 +71,8 @@ export function planConfig(config: Config, settings: Values, isolation: Values):
     edited.contents = create(values);
   } else {
     for (const key of changed) {
-      while (edited.delete(key));
+      // A key may occur more than once.
+      while (edited.has(key)) edited.delete(key);
       if (values[key] !== undefined) edited.set(key, create(values[key]));
     }
   }

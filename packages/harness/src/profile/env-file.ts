@@ -1,13 +1,13 @@
 import { withEol } from "@librarian/base/encoding";
 import type { ProfileFile } from "../types.ts";
 import { profileFile, readProfileFile } from "./files.ts";
+import { fingerprintLine, splitFingerprints } from "./fingerprint-line.ts";
 import { inherit } from "./inherit.ts";
-import { receiptLine, splitReceipts } from "./receipts.ts";
 
 /** One assignment. Its value stays as written, quotes and all, because each harness has its own grammar for values. */
 const ENTRY = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*((?:"(?:\\[\s\S]|[^"\\])*"|'[^']*')?.*)\n?/gm;
 
-/** What it takes to reach a model, or the vault that holds its key. Bots' tokens and OAuth tokens are left behind. */
+/** Variables needed to reach a model, or the vault that holds its key. Bot tokens and OAuth tokens are not copied. */
 const MODEL_VARIABLE = new RegExp(
   [
     "_API_KEY$|_BASE_URL$",
@@ -19,7 +19,7 @@ const MODEL_VARIABLE = new RegExp(
   "i",
 );
 
-/** Hermes lets this file beat the environment, so these would leak a token or undo the launch's isolation. */
+/** In Hermes this file overrides the environment, so these would leak a token or undo the launch's isolation. */
 const FORBIDDEN = /^(AUTH_TOKEN|MCP_TOKEN|LIBRARIAN_\w+|HERMES_(HOME|SAFE_MODE|IGNORE_RULES|TUI_\w+))$/;
 
 /**
@@ -35,8 +35,8 @@ export function planEnvFile(path: string, userPaths: string[], settings: string)
     if (wanted(entry)) for (const [, name = ""] of entry[1].matchAll(/\$\{?(\w+)/g)) named.add(name);
   }
 
-  const { receipts: last, rest } = splitReceipts(readLines(path));
-  const { follow, receipts } = inherit(
+  const { fingerprints: last, rest } = splitFingerprints(readLines(path));
+  const { follow, fingerprints } = inherit(
     Object.fromEntries(all.filter(wanted)),
     Object.fromEntries(entriesOf(rest)),
     last,
@@ -44,7 +44,7 @@ export function planEnvFile(path: string, userPaths: string[], settings: string)
   const own = rest.replace(ENTRY, (entry, name) => (Object.hasOwn(follow, name) || FORBIDDEN.test(name) ? "" : entry));
   const copied = Object.entries(follow).map(([name, value]) => (value ? `${name}=${value}\n` : ""));
   const breaches = entriesOf(rest).flatMap(([name]) => (FORBIDDEN.test(name) ? [name] : []));
-  return profileFile(path, `${receiptLine(receipts)}${copied.join("")}${own}`, breaches);
+  return profileFile(path, `${fingerprintLine(fingerprints)}${copied.join("")}${own}`, breaches);
 }
 
 type Entry = [name: string, value: string];

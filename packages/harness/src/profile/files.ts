@@ -17,28 +17,29 @@ export function readProfileFile(path: string): string | undefined {
   }
 }
 
-/** Any of a profile's files may hold a key, so each is for its owner alone. */
+/** Any of a profile's files may hold a key, so each is readable only by its owner. */
 export function profileFile(path: string, content: string, breaches: string[] = []): ProfileFile {
   return { path, content, mode: 0o600, breaches };
 }
 
 /** What the worker's folder holds now. */
-export interface Occupancy {
+export interface FolderContents {
   servers: string[];
   /** Whether it holds somebody's notes. */
   personal?: boolean;
   /** Whether Librarian has written it before. */
-  claimed: boolean;
+  writtenBefore: boolean;
 }
 
 /**
  * Throws unless the worker's folder is ours to rewrite. It is not if the user works in it, or if it has never been a
  * worker's and holds other servers or personal data. `setting` is the one that moves the worker.
  */
-export function checkWorkerFolder(folders: ProfileFolders, setting: string, found: Occupancy): void {
+export function checkWorkerFolder(folders: ProfileFolders, setting: string, found: FolderContents): void {
   const inUse = [folders.ordinary, folders.active].map(resolved).includes(resolved(folders.worker));
-  const furnished = found.personal || found.servers.some((name) => name !== "librarian");
-  if (!inUse && (!furnished || found.claimed || found.servers.includes(SERVER_NAME))) return;
+  const holdsUserData = found.personal || found.servers.some((name) => name !== "librarian");
+  const wasWorker = found.writtenBefore || found.servers.includes(SERVER_NAME);
+  if (!inUse && (wasWorker || !holdsUserData)) return;
   throw new HarnessError(
     "profile",
     `${folders.worker} is a profile of your own, so Librarian will not make it a worker. ` +

@@ -1,27 +1,31 @@
 /** Named settings. */
 export type Values = Record<string, unknown>;
 /** For each setting that was copied from the user's profile, a fingerprint of what was copied. */
-export type Receipts = Record<string, string>;
+export type Fingerprints = Record<string, string>;
 
 /**
- * Decides which of the user's settings the worker profile follows. A setting follows unless the worker's value is
+ * Decides which of the user's settings to copy to the worker profile. A setting is copied unless the worker's value is
  * neither the user's nor the one that was last copied, which means that somebody chose it for the worker.
  * In `follow`, undefined marks a setting that the user has since removed.
  */
-export function inherit(user: Values, worker: Values, last: Receipts): { follow: Values; receipts: Receipts } {
+export function inherit(
+  user: Values,
+  worker: Values,
+  last: Fingerprints,
+): { follow: Values; fingerprints: Fingerprints } {
   const follow: Values = {};
-  const receipts: Receipts = {};
+  const fingerprints: Fingerprints = {};
   for (const name of new Set([...Object.keys(user), ...Object.keys(last)])) {
     const copies = [last[name], fingerprint(user[name])];
     if (isBlank(worker[name]) || copies.includes(fingerprint(worker[name]))) {
       follow[name] = isBlank(user[name]) ? undefined : user[name];
-      if (follow[name] !== undefined) receipts[name] = fingerprint(user[name]);
+      if (follow[name] !== undefined) fingerprints[name] = fingerprint(user[name]);
     } else if (last[name]) {
-      // The old receipt stays, so that making a choice does not put the file out of date.
-      receipts[name] = last[name];
+      // Keep the old fingerprint, so that the file need not be rewritten after the user chooses a value in it.
+      fingerprints[name] = last[name];
     }
   }
-  return { follow, receipts };
+  return { follow, fingerprints };
 }
 
 /** The value if it is a mapping, else an empty one. */

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { clientTitle } from "@librarian/clients";
 import {
-  clientSlot,
+  clientServerList,
   inspect,
   type Launch,
   type Profile,
-  profileSlot,
+  profileServerList,
   profilesOf,
   REGISTRABLE,
   type Registrable,
@@ -16,20 +16,24 @@ import {
 } from "@librarian/clients/edit";
 import { BACKENDS, type Backend, isAutomatic, type ProfileBackend, profileFolders } from "@librarian/harness/backends";
 import { installedHarnesses, machineOf } from "../harnesses.ts";
-import { shellOnly } from "../provider-keys.ts";
+import { shellOnlyVariables } from "../provider-keys.ts";
 import { storedSettings } from "../settings-file.ts";
-import type { Installation, Part } from "../types.ts";
-import { exclusionPart, type Ownership, registrationPart } from "./registration.ts";
-import { skillFile, skillPart } from "./skill.ts";
-import { workerPart } from "./worker.ts";
+import type { Component, Installation } from "../types.ts";
+import { exclusionComponent, type Ownership, registrationComponent } from "./registration.ts";
+import { skillComponent, skillFile } from "./skill.ts";
+import { workerComponent } from "./worker.ts";
 
 /** How long a call waits for its worker in a client whose timeout is raised. */
-const PATIENT_WAIT = "5m";
+const LONG_WAIT = "5m";
 
 const ISOLATED_NAME = /^librarian$|(^|[-_.])(worker|auditor|scout)s?\d*($|[-_.])/i;
 
 /** One harness's worker profile, then the server and the skill of each of its other profiles. */
-export function harnessParts(installation: Installation, backend: ProfileBackend, ownership: Ownership): Part[] {
+export function harnessComponents(
+  installation: Installation,
+  backend: ProfileBackend,
+  ownership: Ownership,
+): Component[] {
   const profiles = profilesOf(installation.host, backend);
   const [first] = profiles as [Profile];
   const folder = profileFolders(backend, installation.host).worker;
@@ -40,48 +44,51 @@ export function harnessParts(installation: Installation, backend: ProfileBackend
   const shared = new Set(ordinary.flatMap((profile) => [profile.file, skillFile(profile)]).map(realPath));
 
   const launch = launchOf(installation, backend, { LIBRARIAN_AGENT_BACKEND: backend });
-  const parts = others.flatMap((profile) => {
+  const components = others.flatMap((profile) => {
     const name = `${BACKENDS[backend].title} profile ${profile.name}`;
     const wanted = ordinary.includes(profile);
-    const slot = profileSlot(profile);
+    const serverList = profileServerList(profile);
     return [
-      wanted ? registrationPart(`${name}: server`, slot, launch, ownership) : exclusionPart(`${name}: server`, slot),
-      skillPart(`${name}: routing skill`, skillFile(profile), wanted, ownership),
-    ].filter((part) => wanted || !shared.has(realPath(part.file)));
+      wanted
+        ? registrationComponent(`${name}: server`, serverList, launch, ownership)
+        : exclusionComponent(`${name}: server`, serverList),
+      skillComponent(`${name}: routing skill`, skillFile(profile), wanted, ownership),
+    ].filter((component) => wanted || !shared.has(realPath(component.file)));
   });
-  const workerSkill = skillPart(
+  const workerSkill = skillComponent(
     `${BACKENDS[backend].title} worker profile: routing skill`,
     skillFile(worker),
     false,
     ownership,
   );
+  const hasOwnSkill = existsSync(workerSkill.file) && !shared.has(realPath(workerSkill.file));
   return [
-    workerPart(installation, worker, ordinary, ownership),
-    ...[workerSkill].filter((part) => existsSync(part.file) && !shared.has(realPath(part.file))),
-    ...parts,
+    workerComponent(installation, worker, ordinary, ownership),
+    ...(hasOwnSkill ? [workerSkill] : []),
+    ...components,
   ];
 }
 
 /** The registration of each client that is `asked` for now, or was before and is still installed. */
-export function clientParts(installation: Installation, asked: Registrable[], ownership: Ownership): Part[] {
+export function clientComponents(installation: Installation, asked: Registrable[], ownership: Ownership): Component[] {
   const launch = launchOf(installation, defaultBackend(installation));
   return REGISTRABLE.flatMap((client) => {
-    const usual = clientSlot(machineOf(installation), client);
-    const recorded = ownership.ledger.clients[client];
-    const slot = recorded && !asked.includes(client) ? { ...usual, file: recorded } : usual;
-    const wanted = recorded ? existsSync(dirname(recorded)) : standingOf(installation, client) === "as ours";
+    const usual = clientServerList(machineOf(installation), client);
+    const recorded = ownership.record.clients[client];
+    const serverList = recorded && !asked.includes(client) ? { ...usual, file: recorded } : usual;
+    const wanted = recorded ? existsSync(dirname(recorded)) : registrationState(installation, client) === "as ours";
     if (!wanted && !asked.includes(client)) return [];
-    return [{ ...registrationPart(clientTitle(client), slot, launch, ownership), client }];
+    return [{ ...registrationComponent(clientTitle(client), serverList, launch, ownership), client }];
   });
 }
 
 /** Whether a client lists Librarian just as `integrate` would have, in some other way, or not at all. */
-export function standingOf(installation: Installation, client: Registrable): "as ours" | "by hand" | "none" {
-  const slot = clientSlot(machineOf(installation), client);
+export function registrationState(installation: Installation, client: Registrable): "as ours" | "by hand" | "none" {
+  const serverList = clientServerList(machineOf(installation), client);
   try {
-    const standing = inspect(slot, readText(slot.file) ?? "", launchOf(installation, undefined));
-    if (standing.state !== "present") return "none";
-    return standing.faults.length === 0 ? "as ours" : "by hand";
+    const entry = inspect(serverList, readText(serverList.file) ?? "", launchOf(installation, undefined));
+    if (entry.state !== "present") return "none";
+    return entry.faults.length === 0 ? "as ours" : "by hand";
   } catch {
     // A broken file of a client that nobody asked for is not our concern.
     return "none";
@@ -101,12 +108,12 @@ export function genericEntry(installation: Installation): object {
 }
 
 function launchOf(installation: Installation, backend: Backend | undefined, env = {}): Launch {
-  const { keys, network } = shellOnly(installation, backend);
+  const { keys, network } = shellOnlyVariables(installation, backend);
   return {
     ...installation.server,
     env: { LIBRARIAN_HOME: installation.home, ...env },
-    // A registration's value would beat the one in the settings file.
-    patientEnv: storedSettings(installation.home).LIBRARIAN_WAIT ? {} : { LIBRARIAN_WAIT: PATIENT_WAIT },
+    // A registration's value would override the one in the settings file.
+    longWaitEnv: storedSettings(installation.home).LIBRARIAN_WAIT ? {} : { LIBRARIAN_WAIT: LONG_WAIT },
     forward: backend ? [...keys, ...network] : [],
   };
 }
@@ -116,7 +123,7 @@ function isIsolated(installation: Installation, profile: Profile): boolean {
     return true;
   try {
     // An earlier worker profile, under a name that is no longer set.
-    const servers = serversIn(profileSlot(profile), readText(profile.file) ?? "");
+    const servers = serversIn(profileServerList(profile), readText(profile.file) ?? "");
     return servers.private.length > 0 && servers.public.length + servers.other.length === 0;
   } catch {
     return false;

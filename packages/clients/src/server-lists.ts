@@ -31,7 +31,7 @@ export interface Launch {
   args: string[];
   env: Record<string, string>;
   /** Variables that a client with a long call timeout also sets, unless the user has given them a value there. */
-  patientEnv: Record<string, string>;
+  longWaitEnv: Record<string, string>;
   /** Names of variables to hand on, for clients that filter their servers' environment. */
   forward: string[];
 }
@@ -45,44 +45,57 @@ export interface Field {
 }
 
 /** The place of Librarian's entry in one config file. */
-export interface Slot {
+export interface ServerList {
   file: string;
   /** The keys that lead to the table of servers. */
   key(config: Table): string[];
-  /** The lists, from the top of the file, that switch a server off by name. */
+  /** The paths of the lists that switch a server off by name. */
   blockLists?: string[][];
-  /** The lists, from the top of the file, that as they stand let only the servers named in them in. */
+  /** The paths of the lists that, in this config, allow only the servers that they name. */
   allowLists?(config: Table): string[][];
   fields(launch: Launch, entry: Table): Field[];
 }
 
 /** Where a client keeps the servers of its user. */
-export function clientSlot(machine: Machine, client: Registrable): Slot {
+export function clientServerList(machine: Machine, client: Registrable): ServerList {
   const key = () => ["mcpServers"];
   switch (client) {
     case "claude-code":
-      return { file: claudeCodeFile(machine), key, fields: (launch) => [stdio, ...start(launch), ...patient(launch)] };
+      return {
+        file: claudeCodeFile(machine),
+        key,
+        fields: (launch) => [stdio, ...launchFields(launch), ...longWait(launch)],
+      };
     case "claude-desktop":
-      return { file: claudeDesktopFile(machine), key, fields: start };
+      return { file: claudeDesktopFile(machine), key, fields: launchFields };
     case "cursor":
-      return { file: cursorFile(machine), key, fields: start };
+      return { file: cursorFile(machine), key, fields: launchFields };
     case "vscode":
-      return { file: vsCodeFile(machine), key: () => ["servers"], fields: (launch) => [stdio, ...start(launch)] };
+      return {
+        file: vsCodeFile(machine),
+        key: () => ["servers"],
+        fields: (launch) => [stdio, ...launchFields(launch)],
+      };
     case "gemini":
       return {
         file: join(geminiFolder(machine), "settings.json"),
         key,
         blockLists: [["mcp", "excluded"]],
         allowLists: (config) => (stringsAt(config, "mcp", "allowed").length > 0 ? [["mcp", "allowed"]] : []),
-        fields: (launch) => [...start(launch), ...patient(launch), ...references(launch), timeout("timeout", 1000)],
+        fields: (launch) => [
+          ...launchFields(launch),
+          ...longWait(launch),
+          ...variableReferences(launch),
+          timeout("timeout", 1000),
+        ],
       };
     case "codex":
       return {
         file: join(codexFolder(machine), "config.toml"),
         key: () => ["mcp_servers"],
         fields: (launch, entry) => [
-          ...start(launch),
-          ...patient(launch),
+          ...launchFields(launch),
+          ...longWait(launch),
           ...codexForwarding(launch, entry),
           timeout("tool_timeout_sec", 1),
         ],
@@ -103,15 +116,20 @@ export function clientSlot(machine: Machine, client: Registrable): Slot {
 }
 
 /** Where a Hermes or OMP profile keeps its servers. */
-export function profileSlot({ harness, file, key }: Profile): Slot {
-  const rules: Record<Profile["harness"], Omit<Slot, "file" | "key">> = {
+export function profileServerList({ harness, file, key }: Profile): ServerList {
+  const rules: Record<Profile["harness"], Omit<ServerList, "file" | "key">> = {
     hermes: {
       allowLists: (config) => hermesAllowLists(config, key),
-      fields: (launch) => [...start(launch), ...patient(launch), ...references(launch), timeout("timeout", 1)],
+      fields: (launch) => [
+        ...launchFields(launch),
+        ...longWait(launch),
+        ...variableReferences(launch),
+        timeout("timeout", 1),
+      ],
     },
     omp: {
       blockLists: [["disabledServers"]],
-      fields: (launch) => [...start(launch), ...patient(launch), timeout("timeout", 1000)],
+      fields: (launch) => [...launchFields(launch), ...longWait(launch), timeout("timeout", 1000)],
     },
   };
   return { file, key: () => [key], ...rules[harness] };
@@ -120,12 +138,12 @@ export function profileSlot({ harness, file, key }: Profile): Slot {
 /** The clients that have left their files in this home folder. */
 export function installedClients(machine: Machine): Registrable[] {
   return REGISTRABLE.filter((client) => {
-    const { file } = clientSlot(machine, client);
+    const { file } = clientServerList(machine, client);
     return existsSync(file) || existsSync(client === "claude-code" ? claudeFolder(machine) : dirname(file));
   });
 }
 
-/** Once a platform's toolsets name one MCP server, Hermes leaves out the rest. Chat platforms are the user's to open. */
+/** Once a platform's toolsets name one MCP server, Hermes leaves out the rest. Only the CLI's list is edited. */
 function hermesAllowLists(config: Table, key: string): string[][] {
   const path = ["platform_toolsets", "cli"];
   const isServer = (name: string) =>
@@ -136,7 +154,7 @@ function hermesAllowLists(config: Table, key: string): string[][] {
 
 const stdio: Field = { path: ["type"], value: "stdio" };
 
-function start({ command, args, env }: Launch): Field[] {
+function launchFields({ command, args, env }: Launch): Field[] {
   return [{ path: ["command"], value: command }, { path: ["args"], value: args }, ...variables("env", env)];
 }
 
@@ -144,12 +162,12 @@ function variables(key: string, env: Record<string, string>, accepts?: Field["ac
   return Object.entries(env).map(([name, value]) => ({ path: [key, name], value, accepts }));
 }
 
-function patient(launch: Launch): Field[] {
-  return variables("env", launch.patientEnv, isGiven);
+function longWait(launch: Launch): Field[] {
+  return variables("env", launch.longWaitEnv, isGiven);
 }
 
 /** `${NAME}`, which the client fills in from its own environment, so that no key is written down. */
-function references(launch: Launch): Field[] {
+function variableReferences(launch: Launch): Field[] {
   return variables("env", Object.fromEntries(launch.forward.map((name) => [name, `\${${name}}`])), isGiven);
 }
 

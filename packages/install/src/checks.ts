@@ -12,25 +12,25 @@ import {
   profileFolders,
 } from "@librarian/harness/backends";
 import { findProgram } from "@librarian/harness/locate";
+import { commandComponent } from "./components/command.ts";
+import { clientComponents, defaultBackend, harnessComponents, registrationState } from "./components/list.ts";
+import { settingsComponent } from "./components/settings.ts";
 import { currentHost, installedHarnesses, pointsIntoNamedProfile } from "./harnesses.ts";
-import { refusal } from "./integrate.ts";
-import { type Ledger, ledgerFile, readLedger } from "./ledger.ts";
-import { commandPart } from "./parts/command.ts";
-import { settingsPart } from "./parts/settings.ts";
-import { clientParts, defaultBackend, harnessParts, standingOf } from "./parts/survey.ts";
-import { shellOnly } from "./provider-keys.ts";
+import { type InstallRecord, readRecord, recordFile } from "./install-record.ts";
+import { failureMessage } from "./integrate.ts";
+import { shellOnlyVariables } from "./provider-keys.ts";
 import { settingsFile, storedSettings } from "./settings-file.ts";
-import type { Installation, Part } from "./types.ts";
+import type { Component, Installation } from "./types.ts";
 
 const INTEGRATE = "Run `librarian integrate`.";
 
 /** Settings that decide which files a server works on. */
-const PLACES = ["BUNDLE_ROOT", "LIBRARIAN_CATALOG", "MCP_LIBRARIAN_CONFIG"];
+const PATH_SETTINGS = ["BUNDLE_ROOT", "LIBRARIAN_CATALOG", "MCP_LIBRARIAN_CONFIG"];
 
-/** Checks the settings file, the harnesses and all that `integrate` keeps. It reads files and starts nothing. */
-export function audit(installation: Installation): Check[] {
-  const settings = checkOf(settingsPart(installation));
-  let ledger: Ledger;
+/** Checks the settings file, the harnesses and everything that `integrate` installs. It reads files and starts nothing. */
+export function checkInstallation(installation: Installation): Check[] {
+  const settings = checkOf(settingsComponent(installation));
+  let record: InstallRecord;
   try {
     storedSettings(installation.home);
   } catch {
@@ -38,40 +38,41 @@ export function audit(installation: Installation): Check[] {
     return [settings];
   }
   try {
-    ledger = readLedger(installation.home);
+    record = readRecord(installation.home);
   } catch (error) {
-    const remedy = `Delete ${ledgerFile(installation.home)}, then run \`librarian integrate\`.`;
+    const remedy = `Delete ${recordFile(installation.home)}, then run \`librarian integrate\`.`;
     return [settings, { name: "Registrations", status: "fail", detail: messageOf(error), remedy }];
   }
 
-  const ownership = { ledger, force: false };
-  const clients = clientParts(installation, [], ownership);
-  const parts = [
-    ...[commandPart(installation)].filter((part) => part.file in ledger.files),
+  const ownership = { record, force: false };
+  const clients = clientComponents(installation, [], ownership);
+  const command = commandComponent(installation);
+  const components = [
+    ...(command.file in record.files ? [command] : []),
     ...installedHarnesses(installation)
       .filter(hasProfile)
-      .flatMap((backend) => harnessParts(installation, backend, ownership)),
+      .flatMap((backend) => harnessComponents(installation, backend, ownership)),
     ...clients,
   ];
   return [
     settings,
     ...shellChecks(installation),
     ...harnessChecks(installation),
-    ...parts.map(checkOf),
+    ...components.map(checkOf),
     ...clientChecks(installation, clients),
   ];
 }
 
-function checkOf(part: Part): Check {
-  const { name, client } = part;
+function checkOf(component: Component): Check {
+  const { name, client } = component;
   try {
-    const { status, detail, remedy } = part.plan();
+    const { status, detail, remedy } = component.plan();
     if (status === "ok") return { name, status, detail };
     const leave = client ? ` To do without it, add \`--remove --client ${client}\`.` : "";
     return { name, status, detail, remedy: remedy ?? INTEGRATE + leave };
   } catch (error) {
     const remedy = "Correct that, then run `librarian integrate`.";
-    return { name, status: "fail", detail: refusal(part, error), remedy };
+    return { name, status: "fail", detail: failureMessage(component, error), remedy };
   }
 }
 
@@ -80,7 +81,7 @@ function shellChecks(installation: Installation): Check[] {
   const { home, shell } = installation;
   const stored = storedSettings(home);
   const checks: Check[] = [];
-  const unshared = PLACES.filter((name) => shell[name] && shell[name] !== stored[name]).join(", ");
+  const unshared = PATH_SETTINGS.filter((name) => shell[name] && shell[name] !== stored[name]).join(", ");
   if (unshared) {
     const detail = `this shell sets ${unshared} otherwise than the settings file, which is all that some clients' servers read`;
     checks.push({ name: "Shell", status: "warn", detail, remedy: `Set ${unshared} in ${settingsFile(home)}.` });
@@ -130,9 +131,11 @@ function harnessChecks(installation: Installation): Check[] {
   return [{ name, status: "ok", detail: `found ${backendTitles("and", installed)}` }];
 }
 
-function clientChecks(installation: Installation, managed: Part[]): Check[] {
+function clientChecks(installation: Installation, managed: Component[]): Check[] {
   const checks = REGISTRABLE.filter(
-    (client) => !managed.some((part) => part.client === client) && standingOf(installation, client) === "by hand",
+    (client) =>
+      !managed.some((component) => component.client === client) &&
+      registrationState(installation, client) === "by hand",
   ).map(
     (client): Check => ({
       name: clientTitle(client),
@@ -142,8 +145,8 @@ function clientChecks(installation: Installation, managed: Part[]): Check[] {
     }),
   );
   const backend = defaultBackend(installation);
-  const keys = shellOnly(installation, backend).keys.join(", ");
-  if (backend && hasProfile(backend) && keys && managed.some((part) => part.client === "claude-desktop")) {
+  const keys = shellOnlyVariables(installation, backend).keys.join(", ");
+  if (backend && hasProfile(backend) && keys && managed.some((component) => component.client === "claude-desktop")) {
     checks.push({
       name: "Claude Desktop: provider keys",
       status: "warn",

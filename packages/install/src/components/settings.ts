@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { BACKENDS, profileFolders } from "@librarian/harness/backends";
 import { findProgram } from "@librarian/harness/locate";
-import { locations, pointsIntoNamedProfile } from "../harnesses.ts";
+import { locationSettings, pointsIntoNamedProfile } from "../harnesses.ts";
 import { freshToken, planSettings, settingsFile, storedSettings, type Values } from "../settings-file.ts";
-import type { Installation, Part } from "../types.ts";
+import type { Component, Installation } from "../types.ts";
 
 /** The settings that name a program. */
 const PROGRAMS = [
@@ -11,8 +11,8 @@ const PROGRAMS = [
   ...Object.values(BACKENDS).flatMap(({ settingFor }) => [settingFor.command, settingFor.interpreter ?? []].flat()),
 ];
 
-/** The settings file: private, with the paths that a client's short PATH would not lead to, and with `chosen`. */
-export function settingsPart(installation: Installation, chosen: Values = {}): Part {
+/** The settings file. It must be private, hold `chosen`, and name the programs that a client's short PATH may lack. */
+export function settingsComponent(installation: Installation, chosen: Values = {}): Component {
   const { home, host } = installation;
   const file = settingsFile(home);
   return {
@@ -27,7 +27,7 @@ export function settingsPart(installation: Installation, chosen: Values = {}): P
         changes.OMP_AGENT_DIR = profileFolders("omp", host).ordinary;
         faults.push("OMP_AGENT_DIR points into a named profile");
       }
-      const found = Object.entries({ BUN_COMMAND: installation.server.command, ...locations(installation) });
+      const found = Object.entries({ BUN_COMMAND: installation.server.command, ...locationSettings(installation) });
       const missing = found.filter(([name]) => !stored[name]);
       const moved = found.filter(
         ([name]) => PROGRAMS.includes(name) && stored[name] && !findProgram(stored[name], host),

@@ -17,27 +17,27 @@ const schema = z.looseObject({
   folders: z.array(z.string()),
 });
 
-/** What `integrate` has put where, so that `doctor` misses a deleted entry and `--remove` takes out no more than that. */
-export type Ledger = z.infer<typeof schema>;
+/** What `integrate` has written. `doctor` uses it to notice a deleted entry, and `--remove` to remove only our own. */
+export type InstallRecord = z.infer<typeof schema>;
 
-export function ledgerFile(home: string): string {
+export function recordFile(home: string): string {
   return join(home, "registrations.json");
 }
 
-export function readLedger(home: string): Ledger {
+export function readRecord(home: string): InstallRecord {
   try {
-    const text = readText(ledgerFile(home));
+    const text = readText(recordFile(home));
     return text === undefined ? { version: 1, clients: {}, files: {}, folders: [] } : schema.parse(JSON.parse(text));
   } catch {
     throw new UserError(
-      `${ledgerFile(home)} is damaged, or from a newer Librarian. Update Librarian, or delete the file and integrate again.`,
+      `${recordFile(home)} is damaged, or from a newer Librarian. Update Librarian, or delete the file and integrate again.`,
     );
   }
 }
 
-export function writeLedger(home: string, ledger: Ledger): void {
-  const empty = Object.keys({ ...ledger.clients, ...ledger.files }).length + ledger.folders.length === 0;
-  const edit = planEdit(ledgerFile(home), () => (empty ? undefined : `${JSON.stringify(ledger, null, 2)}\n`));
+export function writeRecord(home: string, record: InstallRecord): void {
+  const empty = Object.keys({ ...record.clients, ...record.files }).length + record.folders.length === 0;
+  const edit = planEdit(recordFile(home), () => (empty ? undefined : `${JSON.stringify(record, null, 2)}\n`));
   if (edit) applyEdit(edit);
 }
 

@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { planEdit } from "@librarian/clients/edit";
 import { findProgram, homeOf } from "@librarian/harness/locate";
-import type { Installation, Part } from "../types.ts";
+import type { Component, Installation } from "../types.ts";
 
 const HEADING = "#!/bin/sh\n# Made by `librarian setup`.\n";
 
@@ -10,7 +10,7 @@ function commandFile({ host }: Installation): string {
   return join(homeOf(host), ".local/bin/librarian");
 }
 
-/** Whether nothing answers to `librarian` yet, as after a clone. A package manager has made the command itself. */
+/** Whether there is no `librarian` command yet, as after a clone. An install by a package manager has one. */
 export function lacksCommand(installation: Installation): boolean {
   return (
     !findProgram("librarian", installation.host) && !lstatSync(commandFile(installation), { throwIfNoEntry: false })
@@ -18,7 +18,7 @@ export function lacksCommand(installation: Installation): boolean {
 }
 
 /** The `librarian` command in `~/.local/bin`, which runs this copy's launcher. */
-export function commandPart(installation: Installation): Part {
+export function commandComponent(installation: Installation): Component {
   const file = commandFile(installation);
   const script = `${HEADING}exec '${installation.launcher.replaceAll("'", "'\\''")}' "$@"\n`;
   const isOurs = (text: string | undefined) => text === undefined || text.startsWith(HEADING);

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { appendFileSync, chmodSync, mkdirSync, rmSync } from "node:fs";
-import { audit, integrate } from "./index.ts";
+import { checkInstallation, integrate } from "./index.ts";
 import { scratchUser } from "./installation.fixture.ts";
 
 const HERMES = ".hermes/config.yaml";
@@ -123,7 +123,7 @@ test("what only the shell has is named, and its value is not", () => {
     ["Hermes profile default: server", "warn", "XAI_API_KEY"],
     ["Claude Desktop: provider keys", "warn", "XAI_API_KEY"],
   ]);
-  expect(JSON.stringify(audit(user.installation))).not.toContain("hunter2");
+  expect(JSON.stringify(checkInstallation(user.installation))).not.toContain("hunter2");
 });
 
 test("a registration made by hand is pointed out and left alone", () => {
@@ -144,5 +144,5 @@ test("files that cannot be read are failures, not crashes", () => {
   const { installation } = user;
   rmSync(user.at(SETTINGS));
   mkdirSync(user.at(SETTINGS));
-  expect(audit(installation)).toMatchObject([{ name: "Settings file", status: "fail" }]);
+  expect(checkInstallation(installation)).toMatchObject([{ name: "Settings file", status: "fail" }]);
 });

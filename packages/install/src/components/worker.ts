@@ -4,7 +4,7 @@ import { messageOf, UserError } from "@librarian/base/errors";
 import {
   type Profile,
   planEdit,
-  profileSlot,
+  profileServerList,
   readText,
   realPath,
   serversIn,
@@ -13,23 +13,23 @@ import {
 import { BACKENDS } from "@librarian/harness/backends";
 import { SERVER_NAME } from "@librarian/harness/locate";
 import { adapterOf } from "../harnesses.ts";
-import type { Installation, Part, Plan } from "../types.ts";
+import type { Component, Installation, Plan } from "../types.ts";
 import type { Ownership } from "./registration.ts";
 
 /** The isolated profile that a harness's workers run in. It never writes to a file of the `ordinary` profiles. */
-export function workerPart(
+export function workerComponent(
   installation: Installation,
   profile: Profile,
   ordinary: Profile[],
   ownership: Ownership,
-): Part {
+): Component {
   const adapter = adapterOf(installation, profile.harness);
   const title = BACKENDS[profile.harness].title;
-  const slot = profileSlot(profile);
+  const serverList = profileServerList(profile);
 
   function servers() {
     try {
-      return serversIn(slot, readText(profile.file) ?? "");
+      return serversIn(serverList, readText(profile.file) ?? "");
     } catch (error) {
       throw new UserError(`in its ${basename(profile.file)}, ${messageOf(error)}`);
     }
@@ -43,25 +43,25 @@ export function workerPart(
   }
 
   /**
-   * A profile that lists other servers, but not the private one, passes for the user's own. It is taken back only if
-   * it has been the worker's, is a clone that lists our public server, or the user insists.
+   * A profile that lists other servers but not the private one is treated as the user's own. This makes it the worker's
+   * only if it was the worker's before, if it is a clone that lists our public server, or with `--force`.
    */
-  function reclaim(): Plan | undefined {
+  function planTakeover(): Plan | undefined {
     const listed = servers();
-    const isOurs = ownership.force || profile.folder in ownership.ledger.files || listed.public.length > 0;
+    const isOurs = ownership.force || profile.folder in ownership.record.files || listed.public.length > 0;
     if (!isOurs || listed.private.includes(SERVER_NAME) || !existsSync(profile.folder)) return undefined;
-    const edits = [planFile(profile.file, (text = "") => withOnlyRelay(slot, text, installation.relay))].flat();
+    const edits = [planFile(profile.file, (text = "") => withOnlyRelay(serverList, text, installation.relay))].flat();
     const detail = `${profile.file}: ${profile.key} must list librarian-okf and nothing else`;
-    return { edits, status: "fail", detail, isFirstHalf: true };
+    return { edits, status: "fail", detail, planAgain: true };
   }
 
-  function converge(): Plan {
+  function planUpdate(): Plan {
     const files = adapter.plan().files;
     const edits = files.flatMap(({ path, content, mode }) => planFile(path, () => content, mode));
     const login =
       `The worker follows your ${title} model settings and API keys. Logins (OAuth) are never copied: ` +
       `if you use one, ${adapter.login()}.`;
-    const isNew = !existsSync(profile.file) || !(profile.folder in ownership.ledger.files);
+    const isNew = !existsSync(profile.file) || !(profile.folder in ownership.record.files);
     const change = { edits, claim: {}, advice: isNew ? login : undefined };
     if (edits.length === 0) return { ...change, status: "ok", detail: "reaches librarian-okf and nothing else" };
     if (!existsSync(profile.file)) return { ...change, status: "fail", detail: `${profile.file} does not exist` };
@@ -76,7 +76,7 @@ export function workerPart(
   return {
     name: `${title} worker profile`,
     file: profile.folder,
-    plan: () => reclaim() ?? converge(),
+    plan: () => planTakeover() ?? planUpdate(),
     removal() {
       if (servers().private.length === 0) return [];
       return adapter.plan().files.flatMap(({ path }) => planEdit(path, () => undefined) ?? []);

@@ -3,10 +3,10 @@ import { withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { type Profile, planEdit, readText } from "@librarian/clients/edit";
 import guide from "../routing-skill.md" with { type: "text" };
-import type { Part } from "../types.ts";
+import type { Component } from "../types.ts";
 import type { Ownership } from "./registration.ts";
 
-/** Hermes shows its model about 60 characters of this, so the first sentence names all four shelves. */
+/** Hermes shows its model about 60 characters of this, so the first sentence names all four toolsets. */
 const DESCRIPTION =
   "Recall and save knowledge; MCP tool guides, books, skills. Use before starting a task, after learning something " +
   "worth keeping, before calling an unfamiliar MCP tool, or to quote a PDF.";
@@ -18,8 +18,8 @@ export function skillFile(profile: Profile): string {
 }
 
 /** The routing skill, which an ordinary profile must have and an isolated one must not. */
-export function skillPart(name: string, file: string, wanted: boolean, { ledger, force }: Ownership): Part {
-  const isOurs = (text: string) => text.includes("memory_query") || file in ledger.files;
+export function skillComponent(name: string, file: string, wanted: boolean, { record, force }: Ownership): Component {
+  const isOurs = (text: string) => text.includes("memory_query") || file in record.files;
   const removal = () => {
     const edit = planEdit(file, (text) => (text !== undefined && isOurs(text) ? undefined : text));
     return edit ? [edit] : [];

@@ -1,0 +1,90 @@
+import { UserError } from "@librarian/base/errors";
+import {
+  inspect,
+  type Launch,
+  planEdit,
+  readText,
+  register,
+  type ServerList,
+  scaffoldFor,
+  serversIn,
+  unregister,
+  withoutServers,
+} from "@librarian/clients/edit";
+import type { InstallRecord } from "../install-record.ts";
+import type { Component } from "../types.ts";
+
+export interface Ownership {
+  record: InstallRecord;
+  /** Replace what another program keeps under our name. */
+  force: boolean;
+}
+
+/** Librarian's entry in a client's or an ordinary profile's list of servers. */
+export function registrationComponent(
+  name: string,
+  serverList: ServerList,
+  launch: Launch,
+  { record, force }: Ownership,
+): Component {
+  const { file } = serverList;
+  const withoutRelay = (text: string) => withoutServers(serverList, text, serversIn(serverList, text).private);
+  return {
+    name,
+    file,
+
+    plan() {
+      const text = readText(file);
+      const entry = inspect(serverList, text ?? "", { ...launch, forward: [] });
+      if (entry.state === "foreign" && !force && !record.files[file]) {
+        throw new UserError('another program is listed as "librarian" (`librarian integrate --force` replaces it)');
+      }
+      const edit = planEdit(file, (current = "") => withoutRelay(register(serverList, current, launch)));
+      const backend = launch.env.LIBRARIAN_AGENT_BACKEND;
+      if (!edit && entry.state === "present" && entry.faults.length > 0) {
+        const remedy = "Add librarian to that list by hand.";
+        return { edits: [], status: "warn", detail: `${file}: ${entry.faults.join("; ")}`, remedy };
+      }
+      if (!edit) return { edits: [], status: "ok", detail: backend ? `${file}, backend ${backend}` : file };
+
+      const change = { edits: [edit], claim: { scaffold: scaffoldFor(serverList, text) } };
+      const faults = [
+        ...(entry.state === "present" ? entry.faults : []),
+        ...(entry.state === "missing" ? ["librarian is not registered"] : []),
+        ...(entry.state === "foreign" ? ["the librarian entry does not start Librarian"] : []),
+        ...serversIn(serverList, text ?? "").private.map((server) => `${server} belongs in the worker profile alone`),
+      ];
+      if (faults.length > 0) return { ...change, status: "fail", detail: `${file}: ${faults.join("; ")}` };
+      const lost = launch.forward.filter((variable) => !text?.includes(variable)).join(", ");
+      return { ...change, status: "warn", detail: `${file}: only your shell has ${lost}, and no worker will get it` };
+    },
+
+    removal() {
+      const edit = planEdit(file, (text) => text && unregister(serverList, text, record.files[file]?.scaffold));
+      return edit ? [edit] : [];
+    },
+  };
+}
+
+/** The absence of Librarian's servers from an auditor's or a scout's list. Their other servers stay. */
+export function exclusionComponent(name: string, serverList: ServerList): Component {
+  const ours = (text = "") => {
+    const servers = serversIn(serverList, text);
+    return [...servers.public, ...servers.private];
+  };
+  const removal = () => {
+    const edit = planEdit(serverList.file, (text) => text && withoutServers(serverList, text, ours(text)));
+    return edit ? [edit] : [];
+  };
+  return {
+    name,
+    file: serverList.file,
+    removal,
+    plan() {
+      const edits = removal();
+      if (edits.length === 0) return { edits, status: "ok", detail: "is isolated, and does not list Librarian" };
+      const stale = ours(readText(serverList.file)).join(", ");
+      return { edits, status: "fail", detail: `${serverList.file} lists ${stale}, although the profile is isolated` };
+    },
+  };
+}
