@@ -93,14 +93,8 @@ function waitAtMost(ms: number, promise: Promise<unknown>): Promise<unknown> {
 
 /** Descendants that began a process group of their own. Without `ps`, none are found. */
 async function descendantsOutsideGroup(root: number): Promise<number[]> {
-  const { execa } = await import("execa");
-  const table = await execa("ps", ["-A", "-o", "pid=,ppid=,pgid="], {
-    env: { PATH: "/bin:/usr/bin" },
-    extendEnv: false,
-    cwd: "/",
-    timeout: 2_000,
-  }).catch(() => ({ stdout: "" }));
-  const rows = table.stdout.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
+  const table = await processTable().catch(() => "");
+  const rows = table.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
   const family = new Set([root]);
   const outside: number[] = [];
   for (const member of family) {
@@ -111,6 +105,14 @@ async function descendantsOutsideGroup(root: number): Promise<number[]> {
     }
   }
   return outside;
+}
+
+/** A line for each process, with its id, its parent's id and its group's id. */
+async function processTable(): Promise<string> {
+  const { execa } = await import("execa");
+  const options = { env: { PATH: "/bin:/usr/bin" }, extendEnv: false, cwd: "/", timeout: 2_000 };
+  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,pgid="], options);
+  return stdout;
 }
 
 function signal(target: number, name: NodeJS.Signals): void {
