@@ -5,7 +5,7 @@ import { everyFile, run } from "../test/support/command.ts";
 import { scratch, writeFiles } from "../test/support/scratch.ts";
 import { git, newUser, scratchRepository } from "./repository.fixture.ts";
 
-const [origin, clone, env] = [scratchRepository(), join(scratch(), "my clone"), newUser()];
+let [origin, clone, env] = [];
 const script = (name, ...args) => run([join(clone, name), ...args], { env });
 const text = (path) => readFileSync(join(clone, path), "utf8");
 
@@ -23,6 +23,7 @@ function commit(repository, files) {
 }
 
 beforeAll(async () => {
+  [origin, clone, env] = [scratchRepository(), join(scratch(), "my clone"), newUser()];
   git(origin, "clone", "--quiet", ".", clone);
   writeFiles(env.HOME, { ".gitconfig": "[user]\nname = Test\nemail = test@example.test\n" });
   expect(await run(["bun", "run", "setup", "--yes", "--client", "codex"], { env, cwd: clone })).toMatchObject({

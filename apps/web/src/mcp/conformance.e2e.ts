@@ -1,4 +1,4 @@
-import { afterAll, describe, expect, test } from "bun:test";
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { offlineEnv } from "../../../../test/support/librarian.ts";
 import { needs } from "../../../../test/support/needs.ts";
@@ -36,14 +36,16 @@ const available = needs(
   existsSync(`${TOOL}/installed`),
   "run scripts/test-tools/conformance.sh",
 );
-const catalog = scratch({
-  "capabilities/local/demo/SKILL.md": "---\nname: demo\ndescription: A demo.\n---\n\n# Demo\n",
-});
-const web = available ? await startWeb(offlineEnv(scratch(), { LIBRARIAN_CATALOG: catalog })) : undefined;
-afterAll(() => web?.stop());
+const CATALOG = { "capabilities/local/demo/SKILL.md": "---\nname: demo\ndescription: A demo.\n---\n\n# Demo\n" };
 
 for (const [version, scenarios] of Object.entries(SCENARIOS)) {
   describe.if(available)(`MCP ${version}`, () => {
+    let web = null;
+    beforeAll(async () => {
+      web = await startWeb(offlineEnv(scratch(), { LIBRARIAN_CATALOG: scratch(CATALOG) }));
+    });
+    afterAll(() => web?.stop());
+
     test.each(scenarios)("%s", async (scenario) => {
       const results = scratch();
       const program = `${TOOL}/node_modules/@modelcontextprotocol/conformance/dist/index.js`;
