@@ -15,7 +15,8 @@ const KEEP_OLD_PARTS_MS = 30 * 86_400_000;
 
 /**
  * Builds a program so that what it imports lazily is also read lazily, which saves the server 10 MB. Bun splits only
- * ES modules and gives bytecode only to CommonJS, so the program is split first and each part is then compiled.
+ * ES modules and gives bytecode only to CommonJS, so the program is split first and each part is then compiled. That
+ * loses the default export of a CommonJS package that is loaded with `import()`: import it from a lazy module instead.
  */
 async function buildInParts(name: string, source: string): Promise<void> {
   const outdir = join(staging, "modules");

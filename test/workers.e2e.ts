@@ -1,4 +1,4 @@
-// What the memory shelf makes of a worker's turn. That is the same on both harnesses, so it runs on the quicker one.
+// What memory makes of a worker's turn. That is the same on both harnesses, so it runs on the quicker one.
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { note } from "../packages/bundle/src/bundle.fixture.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Backend, type Command, createHarness } from "@librarian/harness";
+import { type Backend, type Command, createLauncher } from "@librarian/harness";
 import type { Corpus } from "./corpus.ts";
 import { figureOf, sample, timed } from "./figure.ts";
 import { repoRoot, run } from "./install.ts";
@@ -127,7 +127,7 @@ async function setStage({ server }: Entrant, name: string) {
     async bareTurn(): Promise<number> {
       using tools = support.serveRun();
       const [worker, startMs] = await timed(() =>
-        createHarness({ backend, env: bareEnv, relay: support.relay }).start(tools),
+        createLauncher({ backend, env: bareEnv, relay: support.relay }).start(tools),
       );
       try {
         return startMs + (await timed(() => worker.prompt("Say anything.")))[1];

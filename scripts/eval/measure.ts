@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { type CorpusFolder, settingsFor, writeCorpus } from "./corpus-folder.ts";
 import type { LabelledQuery, LabelledSet } from "./sets.ts";
-import { type Stocked, settingsFor, stock } from "./shelves.ts";
 import { recallAt } from "./statistics.ts";
 
 const LAUNCHER = join(import.meta.dir, "../librarian");
@@ -22,22 +22,22 @@ export async function measure(set: LabelledSet, run: Run): Promise<{ words: numb
   for (const [at, [group, queries]] of [...Map.groupBy(set.queries, ({ group }) => group)].entries()) {
     const folder = join(run.folder, "sets", set.name, String(at));
     const corpus = set.corpus.filter((item) => group === undefined || item.group === group);
-    const stocked = stock(folder, corpus);
+    const corpusFolder = writeCorpus(folder, corpus);
     const environment = (home: string) => environmentFor(join(run.folder, home), folder);
-    recall.words.push(...(await search(environment("words"), stocked, queries, run.k, false)));
+    recall.words.push(...(await search(environment("words"), corpusFolder, queries, run.k, false)));
     if (!run.meaning) continue;
     await install(environment("meaning"), run.meaning);
-    recall.meaning.push(...(await search(environment("meaning"), stocked, queries, run.k, true)));
+    recall.meaning.push(...(await search(environment("meaning"), corpusFolder, queries, run.k, true)));
   }
   return recall;
 }
 
 /** None of the user's own notes, servers or skills; only what reaching the network takes. */
-function environmentFor(home: string, stocked: string): Record<string, string> {
+function environmentFor(home: string, corpusFolder: string): Record<string, string> {
   const network = Object.entries(process.env).filter(([name]) => /proxy|cert|registry|^HF_ENDPOINT$/i.test(name));
   return {
     ...(Object.fromEntries(network) as Record<string, string>),
-    ...settingsFor(stocked),
+    ...settingsFor(corpusFolder),
     HOME: home,
     PATH: "/usr/bin:/bin",
     BUN_COMMAND: process.execPath,
@@ -54,7 +54,7 @@ async function install(env: Record<string, string>, model: string[]): Promise<vo
 
 async function search(
   env: Record<string, string>,
-  { tool, first, ids }: Stocked,
+  { tool, first, ids }: CorpusFolder,
   queries: LabelledQuery[],
   k: number,
   byMeaning: boolean,

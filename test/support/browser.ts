@@ -4,7 +4,7 @@ import { chromium } from "playwright-core";
 import { startWeb as startService, TOKEN } from "../../apps/web/src/service.fixture.ts";
 import { afterTests } from "./cleanup.ts";
 import { needs } from "./needs.ts";
-import { minimalEnv, repoRoot, scratch, writeFiles } from "./scratch.ts";
+import { minimalEnv, scratch, writeFiles } from "./scratch.ts";
 
 const executablePath = ["chromium", "chromium-browser", "google-chrome"].map((name) => Bun.which(name)).find(Boolean);
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
@@ -95,7 +95,7 @@ export async function settled(page) {
 async function seriousFindings(page) {
   await settled(page);
   const hasAxe = await page.evaluate(() => "axe" in globalThis);
-  if (!hasAxe) await page.evaluate(readFileSync(join(repoRoot, "node_modules/axe-core/axe.min.js"), "utf8"));
+  if (!hasAxe) await page.evaluate(readFileSync(require.resolve("axe-core/axe.min.js"), "utf8"));
   const { violations } = await page.evaluate(() => globalThis.axe.run({ preload: false, resultTypes: ["violations"] }));
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")

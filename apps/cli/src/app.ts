@@ -30,6 +30,11 @@ export class App {
     this.installation = findInstallation(settings.BUN_COMMAND);
   }
 
+  /** The folder that the user works in. Claude Code names it; other clients start us in it. */
+  get projectFolder(): string {
+    return this.settings.env.CLAUDE_PROJECT_DIR ?? this.cwd;
+  }
+
   /** The one instance of a service. One that failed to open is tried again by the next call. */
   get<T>(service: Service<T>): Promise<T> {
     if (!this.services.has(service)) {

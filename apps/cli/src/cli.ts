@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
+import { UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
 import type { Command } from "commander";
 import { App } from "./app.ts";
-import type { Feature } from "./feature.ts";
 import { checkSettings, type Env, readSettings } from "./settings.ts";
 
 interface AppOptions {
@@ -19,10 +20,7 @@ export class Cli {
   private readonly interrupt = new AbortController();
   private progressShown = false;
 
-  constructor(
-    private readonly program: Command,
-    readonly features: Feature[],
-  ) {}
+  constructor(private readonly program: Command) {}
 
   /** Aborts at Ctrl-C or SIGTERM. */
   get signal(): AbortSignal {
@@ -41,6 +39,16 @@ export class Cli {
     if (!lenient) checkSettings(settings);
     const app = new App(settings, process.cwd(), resident);
     this.apps.push(app);
+    return app;
+  }
+
+  /** Like `app`, for a command that only makes sense on notes that exist: a mistyped `--bundle` is an error. */
+  appOnExistingBundle(): App {
+    const app = this.app();
+    const { BUNDLE_ROOT } = app.settings;
+    if (this.program.opts().bundle && !existsSync(BUNDLE_ROOT)) {
+      throw new UserError(`There is no folder ${BUNDLE_ROOT}. Check --bundle.`, "not-found");
+    }
     return app;
   }
 

@@ -1,15 +1,12 @@
 import type { Check } from "@librarian/base/check";
 import type { Toolset } from "@librarian/mcp";
 import type { WebEnv } from "@librarian/web";
-import type { Command } from "commander";
 import type { Hono } from "hono";
 import type { App } from "./app.ts";
-import type { Cli } from "./cli.ts";
 
-/** What one part of the product adds to the program. Its file is loaded at every start, so it imports lazily. */
+/** What one part of the product adds to the servers and to doctor. It loads before `tools/list`, so it imports lazily. */
 export interface Feature {
   toolset?(app: App): Toolset;
-  commands?(program: Command, cli: Cli): void;
   /** The API behind its view in the web UI. */
   routes?(app: App): Promise<Hono<WebEnv>>;
   /** For `librarian doctor`: read-only, and no agent is started. */

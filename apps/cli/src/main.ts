@@ -1,13 +1,17 @@
 import { constants } from "node:os";
+import { parseArgs } from "node:util";
 import { messageOf, UserError } from "@librarian/base/errors";
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../../package.json";
 import { Cli } from "./cli.ts";
-import { FEATURES } from "./features/index.ts";
+import { loadCommand } from "./commands/index.ts";
 
 const EXIT = { failure: 1, usage: 2 };
 
 async function main(): Promise<void> {
+  // With either set, the `yaml` package prints what it parses to stdout, which belongs to the MCP client.
+  delete process.env.LOG_TOKENS;
+  delete process.env.LOG_STREAM;
   const program = new Command("librarian")
     .description(description)
     .version(version)
@@ -16,8 +20,7 @@ async function main(): Promise<void> {
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Run `librarian --help` for usage. Put -- before text that starts with a dash.")
     .exitOverride();
-  const cli = new Cli(program, FEATURES);
-  for (const feature of FEATURES) feature.commands?.(program, cli);
+  const cli = new Cli(program);
 
   let ending: Promise<void> | undefined;
   const end = (code?: number): Promise<void> => (ending ??= cli.close().finally(() => exit(code)));
@@ -30,6 +33,7 @@ async function main(): Promise<void> {
   process.stdout.on("error", () => void end());
 
   try {
+    await loadCommand(commandName(), program, cli);
     await program.parseAsync();
     await end();
   } catch (error) {
@@ -39,6 +43,12 @@ async function main(): Promise<void> {
     console.error(error instanceof UserError ? `Error: ${error.message}` : error);
     await end(EXIT.failure);
   }
+}
+
+/** The first argument that is neither a global option nor its value. */
+function commandName(): string {
+  const { positionals } = parseArgs({ options: { bundle: { type: "string" } }, strict: false });
+  return positionals[0] ?? "";
 }
 
 /** Leaves once all output is written. */

@@ -2,7 +2,7 @@ import { clip } from "@librarian/base/text";
 import type { Transport } from "@modelcontextprotocol/server";
 import type { ActivityLog, Call } from "./activity-log.ts";
 
-export { ActivityLog, type Call, type CallFilter } from "./activity-log.ts";
+export { ActivityLog, type Call } from "./activity-log.ts";
 
 const MAX_NAME_CHARS = 128;
 const MAX_ARGUMENTS = 50;

@@ -28,7 +28,7 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
   const loadPackage = (): Promise<typeof import("@librarian/books")> => import("@librarian/books");
   /** Runs a read, which has to wait only while a very large bundle is first indexed. */
   const reading = async <T>(call: Call, read: (library: Library) => Promise<T>): Promise<T> =>
-    (await import("@librarian/memory")).indexed(read(await open()), call);
+    (await import("@librarian/memory")).waitForIndex(read(await open()), call);
   /** How far each add under way has come. */
   const stages = new Map<string, string>();
 
@@ -95,7 +95,7 @@ export function booksToolset({ open, jobs, hasBooks }: BooksOptions): Toolset {
       async run({ path, shelf }, call) {
         const [library, { addedText, searchModeText }] = await Promise.all([open(), loadPackage()]);
         const key = JSON.stringify([ADD, path, shelf]);
-        const text = await (await jobs()).join(key, call, true, async ({ signal, onProgress }) => {
+        const text = await (await jobs()).join(key, call, "shared", async ({ signal, onProgress }) => {
           const progress = (done: number, total: number): void => {
             const stage = `Read ${done} of ${plural(total, "page")}`;
             stages.set(key, stage);

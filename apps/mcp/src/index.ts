@@ -1,3 +1,3 @@
 export { createServer, type ServerOptions, watchTools } from "./server.ts";
 export { serveOnStdio } from "./stdio.ts";
-export type { Call, Toolset, ToolsetName } from "./toolset.ts";
+export type { Toolset } from "./toolset.ts";

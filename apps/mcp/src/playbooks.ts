@@ -1,6 +1,6 @@
 import { READ_ONLY } from "@librarian/base/tool";
 import type { Confirmation, Playbooks } from "@librarian/playbooks";
-import { paged } from "@librarian/playbooks/fit";
+import { paged } from "@librarian/playbooks/budget";
 import { NOTE_BASES, NOTE_KINDS } from "@librarian/playbooks/types";
 import {
   CLIENT_CAPABILITIES_META_KEY,

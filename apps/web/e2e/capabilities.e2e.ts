@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { shelfFrom, skill } from "../../../packages/capabilities/src/catalog.fixture.ts";
+import { capabilitiesFrom, skill } from "../../../packages/capabilities/src/catalog.fixture.ts";
 import { startUpstream } from "../../../packages/capabilities/src/upstreams/server.fixture.ts";
 import { hasChromium, startWeb, visit } from "../../../test/support/browser.ts";
 import { snapshot } from "../../../test/support/scratch.ts";
@@ -10,25 +10,25 @@ const body = `# Guide\n\n<!-- Unseen when rendered. -->\n\nZero\u200bwidth. ${ho
 describe.if(hasChromium())("the Capabilities view", () => {
   test("shows the catalog, sources, upstreams and review queue, inertly, and can change nothing", async () => {
     using upstream = startUpstream();
-    const { shelf, repo } = shelfFrom({
+    const { capabilities, repo } = capabilitiesFrom({
       "ui/SKILL.md": skill("ui", JSON.stringify(hostile), body),
       "ui/references/ratios.md": "Four and a half to one.",
       "db/mcp.json": JSON.stringify({ url: upstream.url }),
     });
-    shelf.write({
+    capabilities.write({
       "capabilities/local/tables/mcp.json": { url: "env:DB_URL", headers: { "x-key": "env:DB_KEY" } },
       "sources/broken.json": "{",
     });
-    await shelf.sync({ apply: true });
+    await capabilities.sync({ apply: true });
     repo.commit({ "ui/more.md": "More." });
-    await shelf.sync();
+    await capabilities.sync();
     const secrets = { DB_URL: upstream.url, DB_KEY: "made-up-key" };
     await using web = await startWeb({
-      env: { LIBRARIAN_CATALOG: shelf.root, LIBRARIAN_HOME: shelf.options.home, ...secrets },
+      env: { LIBRARIAN_CATALOG: capabilities.root, LIBRARIAN_HOME: capabilities.options.home, ...secrets },
     });
     await using tab = await visit(web, "/capabilities", { signedIn: true });
     const { page } = tab;
-    const before = snapshot(shelf.root);
+    const before = snapshot(capabilities.root);
     const shows = async (text) => {
       await page.locator("main").getByText(text).first().waitFor();
       expect(await tab.axe()).toEqual([]);
@@ -60,11 +60,11 @@ describe.if(hasChromium())("the Capabilities view", () => {
       expect((await fetch(new URL(`/api/capabilities${path}`, web.url), { method: "POST", headers })).status).toBe(404);
     }
     expect((await fetch(new URL("/api/capabilities/file?id=pack-ui&path=../SOURCE.json", web.url))).status).toBe(404);
-    expect(snapshot(shelf.root)).toEqual(before);
+    expect(snapshot(capabilities.root)).toEqual(before);
 
-    shelf.review("pack-ui");
+    capabilities.review("pack-ui");
     await shows(/^Reviewed$/);
-    shelf.write({ "capabilities/pack/ui/upstream/SKILL.md": "Swapped." });
+    capabilities.write({ "capabilities/pack/ui/upstream/SKILL.md": "Swapped." });
     await shows("Changed since review");
     expect(tab.faults).toEqual([]);
   });

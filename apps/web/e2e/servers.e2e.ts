@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { scriptedServer, tool } from "../../../packages/playbooks/src/shelf.fixture.ts";
+import { scriptedServer, tool } from "../../../packages/playbooks/src/playbooks.fixture.ts";
 import { hasChromium, startWeb, visit } from "../../../test/support/browser.ts";
 import { scratch } from "../../../test/support/scratch.ts";
 

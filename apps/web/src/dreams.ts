@@ -2,9 +2,9 @@ import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "@librarian/bundle";
 import {
   approveProposal,
+  changedPaths,
   headerOf,
   listProposals,
-  movedPaths,
   type Proposal,
   type ProposalHeader,
   readProposal,
@@ -60,7 +60,7 @@ export function dreamRoutes({ kb, dreams, person }: DreamRouteOptions): Hono<Web
     const proposal = await readProposal(kb, c.req.param("id"));
     const edits = proposal.edits.slice(offset, offset + limit);
     const editCount = proposal.edits.length;
-    return c.json({ ...proposal, edits, editCount, stale: movedPaths(kb.root, proposal) });
+    return c.json({ ...proposal, edits, editCount, stale: changedPaths(kb.root, proposal) });
   });
 
   app.post("/dreams/propose", async (c) => outcomeResponse(c, await dreams.dream("manual")));

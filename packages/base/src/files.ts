@@ -18,12 +18,21 @@ export function namesIn(folder: string): string[] {
   return fs.existsSync(folder) ? fs.readdirSync(folder) : [];
 }
 
-/** Replaces one file so that a reader sees all of the old or all of the new. It creates missing folders. */
-export function writeAtomically(file: string, content: Uint8Array | string, mode?: number): void {
+/**
+ * Replaces one file so that a reader sees all of the old or all of the new. It creates missing folders.
+ * `beforeRename` gets the finished temporary file, and may throw to leave the old one in place.
+ */
+export function writeAtomically(
+  file: string,
+  content: Uint8Array | string,
+  mode?: number,
+  beforeRename?: (temporary: string) => void,
+): void {
   const temporary = join(dirname(file), `.${basename(file)}.${crypto.randomUUID()}.tmp`);
   realDisk.makeFolder(dirname(file));
   try {
     realDisk.write(temporary, content, mode);
+    beforeRename?.(temporary);
     realDisk.rename(temporary, file);
   } finally {
     realDisk.remove(temporary);

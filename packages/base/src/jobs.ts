@@ -52,13 +52,7 @@ export class Jobs {
    * Starts or joins the job with this key. Returns its result, or undefined if the caller's deadline passes or the
    * caller cancels first. `work` must therefore not resolve to undefined.
    */
-  async join<T>(
-    key: string,
-    waiting: Waiting,
-    given: JobMode | true,
-    work: (job: Job) => Promise<T>,
-  ): Promise<T | undefined> {
-    const mode = given === true ? "shared" : given;
+  async join<T>(key: string, waiting: Waiting, mode: JobMode, work: (job: Job) => Promise<T>): Promise<T | undefined> {
     const entry = this.findJoinable(key, mode) ?? this.start(key, mode, work);
     entry.callers.add(waiting);
     try {

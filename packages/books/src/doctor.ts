@@ -6,9 +6,9 @@ import { readText } from "@librarian/base/encoding";
 import { messageOf } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import { parseConcept } from "@librarian/okf";
+import { pageCountOf } from "./book-fields.ts";
 import { bookFiles } from "./book-files.ts";
 import { parseBookText } from "./book-text.ts";
-import { pageCountOf } from "./card.ts";
 import { extract } from "./extract.ts";
 
 const PROBE_TEXT = "Librarian reads this";

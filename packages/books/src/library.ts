@@ -1,15 +1,15 @@
 import { UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "@librarian/bundle";
+import { shelfName } from "./book-fields.ts";
 import { BOOK_TYPE } from "./book-files.ts";
+import { BookList, onShelf, pickBook } from "./book-list.ts";
 import { parseBookText } from "./book-text.ts";
 import { removeBookmark, setBookmark } from "./bookmarks.ts";
-import { shelfName } from "./card.ts";
 import { MAX_READ_CHARS, MAX_READ_PAGES } from "./limits.ts";
 import { chapterAt, labelRanges } from "./outline.ts";
 import { PdfImporter } from "./pdf-importer.ts";
 import { searchBooks } from "./search.ts";
-import { onShelf, pickBook, Stock } from "./stock.ts";
 import type {
   Added,
   AddOptions,
@@ -25,24 +25,24 @@ import type {
 /** The books of one bundle. Only `add` needs the PDF. */
 export class Library {
   private readonly bundle: KnowledgeBase;
-  private readonly stock: Stock;
+  private readonly bookList: BookList;
   private readonly importer: PdfImporter;
 
   constructor(private readonly options: LibraryOptions) {
     this.bundle = options.bundle;
-    this.stock = new Stock(options.bundle);
-    this.importer = new PdfImporter(options, this.stock);
+    this.bookList = new BookList(options.bundle);
+    this.importer = new PdfImporter(options, this.bookList);
   }
 
   /** All books, or those on a shelf, the last touched first. */
   async list(shelf = ""): Promise<Book[]> {
-    const books = await this.stock.all();
+    const books = await this.bookList.all();
     const name = shelfName(shelf);
     return name ? onShelf(books, name) : books;
   }
 
   search(query: BookQuery): Promise<BookResults> {
-    return searchBooks(this.bundle, this.stock, query);
+    return searchBooks(this.bundle, this.bookList, query);
   }
 
   /** Whether a search would use meaning as well as words, as things stand. */
@@ -51,8 +51,8 @@ export class Library {
   }
 
   async contents(bookId: string): Promise<Contents> {
-    const book = pickBook(await this.stock.all(), bookId);
-    const { outline, pages } = parseBookText(this.stock.open(book).body);
+    const book = pickBook(await this.bookList.all(), bookId);
+    const { outline, pages } = parseBookText(this.bookList.open(book).body);
     return {
       book,
       outline: outline.map((entry) => ({ ...entry, label: pages.get(entry.page)?.label })),
@@ -67,8 +67,8 @@ export class Library {
       throw new UserError("Pages are whole numbers from 1. Use the number after `p.` in a hit.");
     if (last < first)
       throw new UserError(`until (${last}) is before page (${first}). It is the last page to read, not a count.`);
-    const book = pickBook(await this.stock.all(), bookId);
-    const text = parseBookText(this.stock.open(book).body);
+    const book = pickBook(await this.bookList.all(), bookId);
+    const text = parseBookText(this.bookList.open(book).body);
     const end = [...text.pages.keys()].reduce((most, number) => Math.max(most, number), book.pages);
     if (first > end) {
       const printed = [...text.pages.values()].find((page) => page.label === `${first}`);
@@ -100,7 +100,7 @@ export class Library {
 
   /** Removes a book's concept, never its PDF. Returns the change, which `undo` takes back. */
   async remove(bookId: string): Promise<{ book: Book; change: string; warnings: string[] }> {
-    const book = pickBook(await this.stock.all(), bookId);
+    const book = pickBook(await this.bookList.all(), bookId);
     const edits = [{ path: book.path, before: this.bundle.readFile(book.path), after: null }];
     const { id, warnings } = await this.bundle.commit({
       actor: this.options.actor,

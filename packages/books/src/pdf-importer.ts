@@ -5,14 +5,14 @@ import { REDACTED } from "@librarian/base/redact";
 import { plural } from "@librarian/base/text";
 import { type Commit, isConceptPath } from "@librarian/bundle";
 import { instant, patchFrontmatter, printConcept } from "@librarian/okf";
+import { changedBookFields, newBookFields, shelfName, slugOf } from "./book-fields.ts";
 import { BOOKS_FOLDER } from "./book-files.ts";
+import type { BookList } from "./book-list.ts";
 import { printBookText } from "./book-text.ts";
-import { changedBookFields, newBookFields, shelfName, slugOf } from "./card.ts";
 import { extract } from "./extract.ts";
 import type { PdfText } from "./pdf/types.ts";
 import { checkAndHashPdf } from "./pdf-files.ts";
 import { pageList } from "./result-text.ts";
-import type { Stock } from "./stock.ts";
 import type { Added, AddOptions, Book, LibraryOptions } from "./types.ts";
 
 /** A PDF that is being added. */
@@ -32,7 +32,7 @@ export class PdfImporter {
 
   constructor(
     private readonly options: LibraryOptions,
-    private readonly stock: Stock,
+    private readonly bookList: BookList,
   ) {}
 
   async add(source: string, { shelf, progress, signal: cancel }: AddOptions): Promise<Stored> {
@@ -58,7 +58,7 @@ export class PdfImporter {
   }
 
   private async find({ sha256 }: PdfToAdd): Promise<Book | undefined> {
-    return (await this.stock.all()).find((book) => book.sha256 === sha256);
+    return (await this.bookList.all()).find((book) => book.sha256 === sha256);
   }
 
   private async create(commit: Commit, text: PdfText, { source, sha256, shelf }: PdfToAdd): Promise<Stored> {
@@ -78,7 +78,7 @@ export class PdfImporter {
   }
 
   private async update(commit: Commit, book: Book, { source, shelf }: PdfToAdd): Promise<Stored> {
-    const { path, frontmatter, tags, bytes } = this.stock.open(book);
+    const { path, frontmatter, tags, bytes } = this.bookList.open(book);
     const changes = changedBookFields(book, frontmatter, tags, source, shelf);
     if (Object.keys(changes).length === 0) return { path, outcome: "known", warnings: [] };
     const edits = [{ path, before: bytes, after: editBytes(bytes, (text) => patchFrontmatter(text, changes)) }];
@@ -89,7 +89,7 @@ export class PdfImporter {
 
   /** A path that no file has, with a name that no book has in any folder. */
   private async freePath(slug: string): Promise<string> {
-    const ids = new Set((await this.stock.all()).map(({ id }) => id.toLowerCase()));
+    const ids = new Set((await this.bookList.all()).map(({ id }) => id.toLowerCase()));
     for (let copy = 1; ; copy++) {
       const id = copy === 1 ? slug : `${slug}-${copy}`;
       const path = `${BOOKS_FOLDER}/${id}.md`;

@@ -1,6 +1,6 @@
 import { clip, oneLine, plural } from "@librarian/base/text";
 import { meaningNote } from "@librarian/search";
-import { stemOf } from "./card.ts";
+import { stemOf } from "./book-fields.ts";
 import { chapterLevel } from "./outline.ts";
 import type { Added, Book, BookResults, Contents, Page, Reading } from "./types.ts";
 

@@ -1,13 +1,13 @@
 import { UserError } from "@librarian/base/errors";
 import type { ConceptHit, KnowledgeBase } from "@librarian/bundle";
 import { snippet } from "@librarian/search";
+import { shelfName, shelfTag } from "./book-fields.ts";
 import { BOOK_TYPE } from "./book-files.ts";
+import { type BookList, onShelf, pickBook } from "./book-list.ts";
 import { type BookText, pageOfHeading, parseBookText, passageText } from "./book-text.ts";
-import { shelfName, shelfTag } from "./card.ts";
 import { DEFAULT_HITS, MAX_HITS, MAX_QUERY_CHARS } from "./limits.ts";
 import { chapterAt } from "./outline.ts";
 import { placeOfMatch, quotationPattern, textAround } from "./quotation.ts";
-import { onShelf, pickBook, type Stock } from "./stock.ts";
 import type { Book, BookHit, BookQuery, BookResults, Page } from "./types.ts";
 
 /** All passages of a result share this many characters, so that 40 hits still fit one answer. */
@@ -24,10 +24,10 @@ interface Candidate {
 }
 
 /** The pages that match a query, best first, with one passage for each. */
-export async function searchBooks(bundle: KnowledgeBase, stock: Stock, request: BookQuery): Promise<BookResults> {
+export async function searchBooks(bundle: KnowledgeBase, bookList: BookList, request: BookQuery): Promise<BookResults> {
   const { query, bookId, limit = DEFAULT_HITS } = request;
   checkQuery(query, limit);
-  const books = await stock.all();
+  const books = await bookList.all();
   const shelf = shelfName(request.shelf ?? "");
   if (shelf) onShelf(books, shelf);
   const selection = { tags: shelf ? [shelfTag(shelf)] : [], folder: bookId ? pickBook(books, bookId).path : undefined };
@@ -42,7 +42,7 @@ export async function searchBooks(bundle: KnowledgeBase, stock: Stock, request: 
 
   const texts = new Map<Book, BookText>();
   const open = ({ book }: Candidate): BookText =>
-    texts.getOrInsertComputed(book, () => parseBookText(stock.open(book).body));
+    texts.getOrInsertComputed(book, () => parseBookText(bookList.open(book).body));
   const pageOf = ({ book, number }: Candidate): Page | undefined => texts.get(book)?.pages.get(number);
   // A sentence may straddle two passages, so the whole page is checked in the books that the top hits open anyway.
   for (const candidate of candidates.slice(0, limit)) open(candidate);

@@ -5,7 +5,7 @@ import { messageOf } from "@librarian/base/errors";
 import { isWritable, namesIn } from "@librarian/base/files";
 import { isBusy } from "@librarian/base/lock";
 import { plural } from "@librarian/base/text";
-import { isUnsettled } from "./changes/transaction.ts";
+import { hasUnfinishedCommit } from "./changes/transaction.ts";
 import { Git } from "./git/git.ts";
 import { Indexer } from "./index/indexer.ts";
 import { STATE } from "./paths.ts";
@@ -37,7 +37,7 @@ async function contentCheck(root: string): Promise<Check> {
       ...conflicts,
     ]);
     if (!isWritable(root)) return warn(`${root} is read-only`, "Give yourself write access to add to it.");
-    if (isUnsettled(root)) return warn("a commit is unfinished", "Run `librarian status`, which settles it.");
+    if (hasUnfinishedCommit(root)) return warn("a commit is unfinished", "Run `librarian status`, which settles it.");
     if (faulty.size > 0) {
       return warn(
         `${plural(faulty.size, "file")} in conflict or not as OKF requires`,

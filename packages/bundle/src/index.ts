@@ -1,13 +1,13 @@
 export { diffOf } from "./changes/diff.ts";
-export type { ChangeRecord } from "./changes/history.ts";
+
+export { invert } from "./changes/invert.ts";
 export { type Purged, purge } from "./changes/purge.ts";
 export { undo } from "./changes/undo.ts";
 export { toConcept } from "./concept.ts";
-export { Draft, type DraftOptions, type Patch, type ReadExtent } from "./draft/draft.ts";
-export { excerptOf, marksOf, printHits } from "./excerpt.ts";
+export { Draft, type Patch, type ReadExtent } from "./draft/draft.ts";
 export { CacheFile, isDamaged } from "./index/cache-file.ts";
 export { KnowledgeBase } from "./knowledge-base.ts";
-export { linksIn, wantedBy } from "./links.ts";
+export { linksIn, linkTarget } from "./links.ts";
 export {
   INBOX,
   isConceptPath,
@@ -19,7 +19,8 @@ export {
   normalizePath,
   STATE,
 } from "./paths.ts";
+export { conceptPage, printHits, trustLabels } from "./print-concepts.ts";
 export { repair } from "./repair.ts";
 export { HASH_KEY } from "./sources.ts";
-export { ownFolder, stateFolder } from "./state.ts";
+export { gitIgnoredFolder, stateFolder } from "./state.ts";
 export * from "./types.ts";

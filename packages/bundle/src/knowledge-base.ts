@@ -7,8 +7,8 @@ import { readBytes } from "@librarian/base/files";
 import { lock, tryLock } from "@librarian/base/lock";
 import { instant, type LogEntry, logEntries } from "@librarian/okf";
 import { writeChange } from "./changes/commit.ts";
-import { type ChangeRecord, headers, pruneHistory, readRecord } from "./changes/history.ts";
-import { isUnsettled, settle } from "./changes/transaction.ts";
+import { type ChangeRecord, changeHeaders, pruneHistory, readRecord } from "./changes/history.ts";
+import { hasUnfinishedCommit, recoverCommit } from "./changes/transaction.ts";
 import { loadConcept } from "./concept.ts";
 import { Autocommit } from "./git/autocommit.ts";
 import { Git } from "./git/git.ts";
@@ -80,7 +80,7 @@ export class KnowledgeBase {
 
   /** Runs `read` on the index, once that is up to date and any interrupted commit is settled. */
   async withIndex<T>(read: (index: BundleIndex) => T | Promise<T>): Promise<T> {
-    await this.isInterrupted();
+    await this.recoverInterruptedCommit();
     return this.indexer.use(read);
   }
 
@@ -117,7 +117,7 @@ export class KnowledgeBase {
   /** Every concept that may be out of date, except those already deprecated. */
   stale(): Promise<{ path: string; reasons: string[] }[]> {
     return this.withIndex((index) => {
-      const changed = index.citations().filter((citation) => this.sources.doubt(citation, citation.path));
+      const changed = index.citations().filter((citation) => this.sources.staleReason(citation, citation.path));
       const paths = new Set([...index.expired(instant(this.now())), ...changed.map(({ path }) => path)]);
       return [...paths]
         .sort()
@@ -130,7 +130,9 @@ export class KnowledgeBase {
   /** Committed changes, newest first: all, or those that touch one path. */
   history({ path, limit = 50 }: { path?: string; limit?: number } = {}): ChangeHeader[] {
     const wanted = path && locateConcept(this.root, path);
-    const touching = headers(this.root).filter(({ files }) => !wanted || files.some((file) => file.path === wanted));
+    const touching = changeHeaders(this.root).filter(
+      ({ files }) => !wanted || files.some((file) => file.path === wanted),
+    );
     return [...touching.take(limit)];
   }
 
@@ -149,7 +151,7 @@ export class KnowledgeBase {
     const turn = this.writers.then(async () => {
       const release = await lock(`${stateFolder(this.root)}/lock`);
       try {
-        if (isUnsettled(this.root)) await this.indexer.refresh(settle(this.root, this.disk));
+        if (hasUnfinishedCommit(this.root)) await this.indexer.refresh(recoverCommit(this.root, this.disk));
         return await work((change, options) => this.write(change, options ?? {}));
       } finally {
         release();
@@ -162,14 +164,14 @@ export class KnowledgeBase {
   }
 
   /** Recovers from a commit whose process died. Returns true when it cannot do so now, as on a read-only disk. */
-  async isInterrupted(): Promise<boolean> {
-    if (!isUnsettled(this.root)) return false;
+  async recoverInterruptedCommit(): Promise<boolean> {
+    if (!hasUnfinishedCommit(this.root)) return false;
     let paths: string[];
     try {
       const release = tryLock(`${this.root}${STATE}/lock`);
       if (!release) return false;
       try {
-        paths = settle(this.root, this.disk);
+        paths = recoverCommit(this.root, this.disk);
       } finally {
         release();
       }
@@ -229,7 +231,7 @@ export class KnowledgeBase {
 
   private staleReasons({ path, staleAfter }: Entry, citations: Citation[]): string[] {
     const expired = staleAfter && staleAfter <= instant(this.now()) ? [`it expired on ${staleAfter.slice(0, 10)}`] : [];
-    return [...expired, ...citations.flatMap((citation) => this.sources.doubt(citation, path) ?? [])];
+    return [...expired, ...citations.flatMap((citation) => this.sources.staleReason(citation, path) ?? [])];
   }
 }
 

@@ -4,14 +4,14 @@ import { isConceptPath } from "./paths.ts";
 import type { GraphLink } from "./types.ts";
 
 /** What a link asks for: a bundle path, or a wiki name. */
-export type Wanted = Pick<GraphLink, "kind" | "target">;
+export type LinkTarget = Pick<GraphLink, "kind" | "target">;
 
 /** Wiki links that embed these are attachments, not concepts. */
 const ATTACHMENT =
   /\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|canvas|base|mp[34]|m4a|wav|ogg|flac|webm|mov|mkv|csv|zip)$/i;
 
 /** The file name of a path or a link's target, in lower case and without `.md`. Links are matched to concepts by it. */
-export function nameOf(pathOrName: string): string {
+export function linkName(pathOrName: string): string {
   return fold(pathOrName.slice(pathOrName.lastIndexOf("/") + 1));
 }
 
@@ -24,7 +24,7 @@ export function linksIn(text: string, bodyStart: number, prose = outline(text, b
 }
 
 /** The concept that a link asks for, or undefined when it points at something else. */
-export function wantedBy({ kind, target }: Pick<Link, "kind" | "target">, from: string): Wanted | undefined {
+export function linkTarget({ kind, target }: Pick<Link, "kind" | "target">, from: string): LinkTarget | undefined {
   if (kind === "wiki") {
     if (!target || ATTACHMENT.test(target) || /(?:^|\/)(?:index|log)(?:\.md)?$/.test(target)) return undefined;
     return { kind, target: /^\.\.?\//.test(target) ? linkedPath(target, from) : target };
@@ -34,7 +34,7 @@ export function wantedBy({ kind, target }: Pick<Link, "kind" | "target">, from: 
 }
 
 /** Which of the concepts with the right name a link means. A wiki link prefers its own folder, then the shortest path. */
-export function resolveLink({ kind, target }: Wanted, from: string, namesakes: string[]): string | null {
+export function resolveLink({ kind, target }: LinkTarget, from: string, namesakes: string[]): string | null {
   if (kind === "markdown") {
     if (namesakes.includes(target)) return target;
     return namesakes.find((path) => path.normalize("NFC") === target.normalize("NFC")) ?? null;

@@ -70,7 +70,7 @@ export class Sources {
   }
 
   /** Why a citation no longer holds, or undefined when it does. */
-  doubt({ resource, hash }: Citation, from: string): string | undefined {
+  staleReason({ resource, hash }: Citation, from: string): string | undefined {
     const current = this.hash(resource, from);
     if (current === hash) return undefined;
     return `its source ${resource} ${current ? "has changed" : "is gone"}`;

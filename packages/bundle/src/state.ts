@@ -7,7 +7,7 @@ import { STATE, statOf } from "./paths.ts";
 const FORMAT = 1;
 
 /** Creates a folder of ours in the bundle that Git ignores, and returns it. */
-export function ownFolder(root: string, name: string): string {
+export function gitIgnoredFolder(root: string, name: string): string {
   const folder = root + name;
   if (statOf(folder)?.isSymbolicLink()) {
     throw new UserError(`${folder} is a symbolic link, and Librarian writes only inside the bundle. Remove it.`);
@@ -18,7 +18,7 @@ export function ownFolder(root: string, name: string): string {
 
 /** Prepares `.librarian/` and returns it. */
 export function stateFolder(root: string): string {
-  const folder = ownFolder(root, STATE);
+  const folder = gitIgnoredFolder(root, STATE);
   if (!checkFormat(root)) writeAtomically(`${folder}/format`, `${FORMAT}\n`);
   return folder;
 }

@@ -28,10 +28,10 @@ export function repository(files, folder = join(scratch(), "pack")) {
   return { folder, git, commit };
 }
 
-/** A shelf over a scratch catalog that holds `files`. An object stands for its JSON. */
-export function shelfWith(files = {}, { env = {}, ...more } = {}) {
+/** A capabilities over a scratch catalog that holds `files`. An object stands for its JSON. */
+export function capabilitiesWith(files = {}, { env = {}, ...more } = {}) {
   const options = { root: scratch(), home: scratch(), env: minimalEnv(env), ...more };
-  const shelf = new Capabilities(options);
+  const capabilities = new Capabilities(options);
   const asText = (content) =>
     typeof content === "string" || content instanceof Uint8Array ? content : JSON.stringify(content);
   const write = (added) => {
@@ -39,25 +39,28 @@ export function shelfWith(files = {}, { env = {}, ...more } = {}) {
       options.root,
       Object.fromEntries(Object.entries(added).map(([path, content]) => [path, asText(content)])),
     );
-    shelf.catalog.all({ fresh: true });
+    capabilities.catalog.all({ fresh: true });
   };
   write(files);
-  return Object.assign(shelf, {
+  return Object.assign(capabilities, {
     root: options.root,
     write,
     sync: (request) => syncSources(options, request),
-    review: (id) => attest(shelf.catalog.get(id), "Tester", hashOnDisk(shelf.catalog.get(id))),
-    ids: () => shelf.catalog.all({ fresh: true }).map(({ id }) => id),
-    [Symbol.asyncDispose]: () => shelf.close(),
+    review: (id) => attest(capabilities.catalog.get(id), "Tester", hashOnDisk(capabilities.catalog.get(id))),
+    ids: () => capabilities.catalog.all({ fresh: true }).map(({ id }) => id),
+    [Symbol.asyncDispose]: () => capabilities.close(),
   });
 }
 
-/** A shelf whose source `pack` is a new repository of `files`. */
-export function shelfFrom(files, source = {}, options = {}) {
+/** A capabilities whose source `pack` is a new repository of `files`. */
+export function capabilitiesFrom(files, source = {}, options = {}) {
   const repo = repository(files);
   return {
     repo,
-    shelf: shelfWith({ "sources/pack.json": { id: "pack", type: "git", url: repo.folder, ...source } }, options),
+    capabilities: capabilitiesWith(
+      { "sources/pack.json": { id: "pack", type: "git", url: repo.folder, ...source } },
+      options,
+    ),
   };
 }
 

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "@librarian/base/errors";
 import { superviseTree } from "@librarian/base/process-tree";
-import { excerpt } from "./failure.ts";
+import { excerpt } from "./excerpt.ts";
 import { readLines } from "./lines.ts";
 import { type Command, type Env, HarnessError } from "./types.ts";
 

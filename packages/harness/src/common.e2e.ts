@@ -6,7 +6,7 @@ import { startModel } from "../../../test/support/model.ts";
 import { eventually, scratch, snapshot, writeFiles } from "../../../test/support/scratch.ts";
 import { STEP_LIMIT } from "./adapter.ts";
 import { profileFolders } from "./backends.ts";
-import { createHarness, loadHarness, quote } from "./index.ts";
+import { createLauncher, loadHarness, quote } from "./index.ts";
 import { allEnded, descendants, trackProcesses } from "./processes.fixture.ts";
 import { ensureWorkerProfile } from "./profile/profile.fixture.ts";
 import { ask, failureOf, relay, serveRun, startParent, TOOLS } from "./run.fixture.ts";
@@ -60,7 +60,7 @@ for (const harness of harnesses) {
       using s = stage([{ text: "Checking. ", ...READ }, "We deploy on Tuesdays."]);
       const started = trackProcesses();
       const env = { ...s.env, AUTH_TOKEN: "a-persons-token", MCP_TOKEN: "an-agents-token" };
-      const worker = await createHarness({ ...s.options, env }).start(s.run);
+      const worker = await createLauncher({ ...s.options, env }).start(s.run);
       const events = [];
       const turn = await worker.prompt("When do we deploy?", { onEvent: (event) => events.push(event) });
 
@@ -119,7 +119,7 @@ for (const harness of harnesses) {
     test("takes mentions of files and a slash command as text", async () => {
       using s = stage();
       const outside = join(scratch({ "a.txt": "FILE CONTENTS" }), "a.txt");
-      const worker = await createHarness(s.options).start(s.run);
+      const worker = await createLauncher(s.options).start(s.run);
       writeFiles((await liveRelay(s.run)).cwd, { x: "FILE CONTENTS" });
       const question = `What is in @${outside} and @file:x? Ask ^local/scripted to ultrathink.`;
       await worker.prompt(`/model @x @file:x \`@${outside}\` @diff\n${quote(question)}`).finally(worker.close);
@@ -258,7 +258,7 @@ for (const harness of harnesses) {
       test("at its deadline", async () => {
         using s = stage(never);
         const started = trackProcesses();
-        const worker = await createHarness(s.options).start(s.run);
+        const worker = await createLauncher(s.options).start(s.run);
         const pids = started();
         const error = await failureOf(worker.prompt("Think.", { timeoutMs: 900 }));
         expect(error).toMatchObject({ failure: "timeout", message: expect.stringContaining("0.9 s") });
@@ -282,7 +282,7 @@ for (const harness of harnesses) {
         using s = stage();
         const started = trackProcesses();
         const cancel = new AbortController();
-        const failure = failureOf(createHarness(s.options).start({ ...s.run, signal: cancel.signal }));
+        const failure = failureOf(createLauncher(s.options).start({ ...s.run, signal: cancel.signal }));
         const pids = await eventually(() => started().length > 0 && started());
         cancel.abort();
         expect(await failure).toMatchObject({ failure: "cancelled" });

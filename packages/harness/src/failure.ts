@@ -1,19 +1,11 @@
-import { redact } from "@librarian/base/redact";
-import { clip, oneLine } from "@librarian/base/text";
 import { type SessionContext, STEP_LIMIT } from "./adapter.ts";
+import { excerpt } from "./excerpt.ts";
 import { HarnessError } from "./types.ts";
 
-const EXCERPT_CHARS = 500;
 const REFUSED =
   /\b(?:HTTP|status|code)\W{0,3}40[13]\b|^40[13]\b|unauthori[sz]ed|authentication|\bapi[ _-]key|not logged in|credentials/i;
 const NO_MODEL =
   /no (?:inference |LLM )?provider (?:is )?configured|no models? (?:available|selected)|model .* not found|unknown provider/i;
-
-/** Another program's output on one line, with secrets removed, cut to fit in an error message. */
-export function excerpt(text: string, keep: "start" | "end" = "start"): string {
-  const line = oneLine(redact(Bun.stripANSI(text)).text);
-  return keep === "end" && line.length > EXCERPT_CHARS ? `…${line.slice(-EXCERPT_CHARS)}` : clip(line, EXCERPT_CHARS);
-}
 
 /** Whether a harness's words say that it has no model to call. */
 export function lacksModel(reason: string): boolean {

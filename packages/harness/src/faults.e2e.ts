@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { eventually } from "../../../test/support/scratch.ts";
 import { fakeHermes, fakeOmp, idleRun, state } from "./fakes.fixture.ts";
-import { createHarness, createLimiter } from "./index.ts";
+import { createLauncher, createLimiter } from "./index.ts";
 import { allEnded, descendants, trackProcesses } from "./processes.fixture.ts";
 import { ask, failureOf, startParent } from "./run.fixture.ts";
 
@@ -11,7 +11,7 @@ const hung = () => fakeHermes({ stubborn: true, "prompt.submit": [] });
 
 test("twenty calls on a worker that never exits run few at a time, and leave nothing behind", async () => {
   const fake = hung();
-  const harness = createHarness(fake);
+  const harness = createLauncher(fake);
   const limiter = createLimiter(3);
   const shutdown = new AbortController();
   const { signal } = shutdown;

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { chmodSync, writeFileSync } from "node:fs";
 import { minimalEnv } from "../../../test/support/scratch.ts";
 import { fakeHermes, fakeOmp, idleRun } from "./fakes.fixture.ts";
-import { createHarness } from "./index.ts";
+import { createLauncher } from "./index.ts";
 import { ask, failureOf, relay } from "./run.fixture.ts";
 
 describe.each([
@@ -27,7 +27,7 @@ describe.each([
   });
 
   test("closing a worker cancels its turn, and it takes no second prompt", async () => {
-    const worker = await createHarness(fake({ [prompt]: [] })).start(idleRun);
+    const worker = await createLauncher(fake({ [prompt]: [] })).start(idleRun);
     const failure = failureOf(worker.prompt("Hello"));
     await Promise.all([worker.close(), worker.close()]);
     expect(await failure).toMatchObject({ failure: "cancelled" });

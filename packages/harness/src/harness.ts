@@ -22,11 +22,11 @@ export interface Harness {
 }
 
 /** Starts workers of the user's harness. Nothing is loaded or read before the first start. */
-export function createHarness(options: HarnessOptions): Pick<Harness, "start"> {
+export function createLauncher(options: HarnessOptions): Pick<Harness, "start"> {
   return { start: async (start) => startWorker(await loadAdapter(options), options, start) };
 }
 
-/** Like `createHarness`, but loads the backend's code now, which `identity` needs. */
+/** Like `createLauncher`, but loads the backend's code now, which `identity` needs. */
 export async function loadHarness(options: HarnessOptions): Promise<Harness> {
   const adapter = await loadAdapter(options);
   let cached: { stamp: string; identity: Identity } | undefined;

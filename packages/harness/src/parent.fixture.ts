@@ -1,8 +1,8 @@
 // A parent for a test to kill: it starts workers, prompts them, and says so.
-import { createHarness } from "./index.ts";
+import { createLauncher } from "./index.ts";
 
 const { options, start, workers = 1 } = JSON.parse(process.argv[2]);
-const harness = createHarness(options);
+const harness = createLauncher(options);
 const started = await Promise.all(Array.from({ length: workers }, () => harness.start(start)));
 const turns = started.map((worker) => worker.prompt("Take your time."));
 console.log("prompted");

@@ -1,7 +1,7 @@
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { scratch } from "../../../test/support/scratch.ts";
-import { createHarness } from "./index.ts";
+import { createLauncher } from "./index.ts";
 import { readLines } from "./lines.ts";
 
 export const TOOLS = ["search_knowledge", "read_concept", "write_concept"];
@@ -53,7 +53,7 @@ export function serveRun({ tools = TOOLS, answer = ({ name }) => `Result of ${na
 
 /** One whole run: start a worker, prompt it, close it. */
 export async function ask(options, run, text = "When do we deploy?", promptOptions = {}) {
-  const worker = await createHarness({ relay, ...options }).start(run);
+  const worker = await createLauncher({ relay, ...options }).start(run);
   try {
     return await worker.prompt(text, promptOptions);
   } finally {

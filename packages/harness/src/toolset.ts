@@ -1,5 +1,5 @@
 import type { SessionContext } from "./adapter.ts";
-import { excerpt } from "./failure.ts";
+import { excerpt } from "./excerpt.ts";
 import { SERVER_NAME } from "./locate.ts";
 import { HarnessError } from "./types.ts";
 

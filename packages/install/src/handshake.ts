@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Check } from "@librarian/base/check";
 import { plural } from "@librarian/base/text";
-import { type Command, createHarness, HarnessError, type Worker } from "@librarian/harness";
+import { type Command, createLauncher, HarnessError, type Worker } from "@librarian/harness";
 import { BACKENDS, backendTitles } from "@librarian/harness/backends";
 import { listTools, ServerError } from "@librarian/net/mcp";
 import { PRIVATE_TOOLS, servePrivateTools } from "@librarian/okf-mcp";
@@ -62,7 +62,7 @@ export async function liveCheck(installation: Installation): Promise<Check> {
       remedy: `Install ${backendTitles("or")}, then run \`librarian setup\`.`,
     };
   }
-  const harness = createHarness(harnessOptions(installation, backend));
+  const harness = createLauncher(harnessOptions(installation, backend));
   const run = await servePrivateTools();
   const started = performance.now();
   let worker: Worker | undefined;

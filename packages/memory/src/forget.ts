@@ -1,6 +1,6 @@
 import { plural } from "@librarian/base/text";
 import { type KnowledgeBase, type Purged, purge } from "@librarian/bundle";
-import { lines } from "./input.ts";
+import { joinLines } from "./input.ts";
 import { purgeTraces } from "./trace.ts";
 import type { Reply } from "./types.ts";
 
@@ -19,7 +19,7 @@ export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetRe
   const logged = await kb.git.ask([...log, "--", ...paths.map((name) => name.slice(1))]);
   const renamed = await kb.git.ask([...log, "--follow", "--", path.slice(1)]);
   const gitCommits = [...new Set(`${logged ?? ""}\n${renamed ?? ""}`.split("\n").filter(Boolean))];
-  const text = lines(
+  const text = joinLines(
     `${deleted ? "Deleted" : "Purged"} ${path}: gone from ${plural(changes, "change")}, ${plural(proposals, "proposal")}, ${plural(traces, "trace")}, log.md and the caches.`,
     linkedFrom.length > 0 && `Still linked from ${linkedFrom.join(", ")}. Check what those say of it.`,
     gitNotice(gitCommits, logged !== undefined),

@@ -1,11 +1,10 @@
-export type { Waiting } from "@librarian/base/jobs";
 export { add, update, type WriteReply } from "./filing/add.ts";
 export { maintain } from "./filing/maintain.ts";
 export { forget } from "./forget.ts";
 export { MAX_INPUT_CHARS } from "./input.ts";
 export { openMemory } from "./memory.ts";
-export { indexed, read, search } from "./query/lookup.ts";
+export { read, search, waitForIndex } from "./query/lookup.ts";
 export { type QueryReply, query } from "./query/query.ts";
 export { type Status, status } from "./status.ts";
 export { listTraces, readTrace, type Trace, type TraceSummary } from "./trace.ts";
-export type { Memory, MemoryOptions, Reply } from "./types.ts";
+export type { Memory, Reply } from "./types.ts";

@@ -27,6 +27,6 @@ export function refuseInsideWorker({ insideWorker }: Memory): void {
 }
 
 /** The parts of a reply that are not empty, a line each. */
-export function lines(...parts: (string | false | undefined)[]): string {
+export function joinLines(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n");
 }

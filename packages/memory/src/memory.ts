@@ -1,6 +1,7 @@
 import { Jobs } from "@librarian/base/jobs";
+import type { MemoryOptions } from "./options.ts";
 import { OutcomeCache } from "./outcome-cache.ts";
-import type { Memory, MemoryOptions } from "./types.ts";
+import type { Memory } from "./types.ts";
 import { Workers } from "./workers.ts";
 
 /** Starts nothing and opens nothing until a call needs it. */

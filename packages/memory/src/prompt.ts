@@ -1,5 +1,5 @@
 import { clip } from "@librarian/base/text";
-import { type ConceptHit, type Inventory, marksOf } from "@librarian/bundle";
+import { type ConceptHit, type Inventory, trustLabels } from "@librarian/bundle";
 import { quote } from "@librarian/harness";
 import { instant } from "@librarian/okf";
 import writingRules from "./prompts/writing.md" with { type: "text" };
@@ -39,7 +39,7 @@ export function passagesOf(hits: ConceptHit[], budget: number): { path: string }
     path: hit.path,
     title: clip(hit.title, 200),
     ...(hit.heading && { heading: clip(hit.heading, 200) }),
-    state: marksOf(hit, hit.stale),
+    state: trustLabels(hit, hit.stale),
     text: clip(hit.passage.trim() || hit.description, 1800),
   }));
   return fitInPrompt(passages, budget);

@@ -2,7 +2,7 @@ import type { Waiting } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import type { FileProblem } from "@librarian/bundle";
 import { pendingProposal } from "@librarian/bundle/proposals";
-import { indexed } from "./query/lookup.ts";
+import { waitForIndex } from "./query/lookup.ts";
 import type { Memory } from "./types.ts";
 
 export interface Status {
@@ -33,7 +33,7 @@ export interface Status {
 
 /** The state of the bundle, with no worker. `listed` bounds each list. */
 export async function status({ kb, harness }: Memory, listed = 10, waiting: Waiting = {}): Promise<Status> {
-  const inventory = await indexed(kb.inventory(), waiting);
+  const inventory = await waitForIndex(kb.inventory(), waiting);
   const proposal = pendingProposal(kb.root);
   const stale = await kb.stale();
   const { error: errors = [], warning: warnings = [] } = Object.groupBy(inventory.problems, ({ severity }) => severity);
@@ -73,7 +73,7 @@ export async function status({ kb, harness }: Memory, listed = 10, waiting: Wait
     backend: harness?.backend ?? "none",
     bundle: kb.root,
     ...(proposal && { pendingProposal: { id: proposal.id, summary: clip(proposal.summary, 300) } }),
-    ...((await kb.isInterrupted()) && {
+    ...((await kb.recoverInterruptedCommit()) && {
       interrupted: "A commit was interrupted. The next process that can write the bundle settles it.",
     }),
     details: Object.fromEntries(Object.entries(details).filter(([, items]) => items.length > 0)),

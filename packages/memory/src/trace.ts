@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { namesIn, readBytes } from "@librarian/base/files";
 import { redact } from "@librarian/base/redact";
 import { clip } from "@librarian/base/text";
-import { type KnowledgeBase, ownFolder } from "@librarian/bundle";
+import { gitIgnoredFolder, type KnowledgeBase } from "@librarian/bundle";
 import type { Backend, Harness, Usage } from "@librarian/harness";
 import type { Step } from "@librarian/okf-mcp";
 
@@ -90,7 +90,7 @@ export function saveTrace(root: string, trace: Trace): void {
     typeof value === "string" ? clip(redact(value).text, 20_000) : value,
   );
   try {
-    writeFileSync(`${ownFolder(root, TRACES)}/${trace.id}.json`, stored);
+    writeFileSync(`${gitIgnoredFolder(root, TRACES)}/${trace.id}.json`, stored);
     for (const id of traceIds(root).slice(KEPT_TRACES)) removeTrace(root, id);
   } catch {}
 }

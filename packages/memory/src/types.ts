@@ -1,31 +1,7 @@
 import type { Jobs } from "@librarian/base/jobs";
-import type { KnowledgeBase } from "@librarian/bundle";
-import type { Harness } from "@librarian/harness";
+import type { MemoryOptions } from "./options.ts";
 import type { OutcomeCache } from "./outcome-cache.ts";
 import type { Workers } from "./workers.ts";
-
-export type { Waiting } from "@librarian/base/jobs";
-
-export interface MemoryOptions {
-  kb: KnowledgeBase;
-  /** Runs the workers. Without one, everything that needs no model still works. */
-  harness?: Harness;
-  /** Who changes are attributed to: `librarian/<version>`. */
-  actor: string;
-  /** How long an answer is reused for the same question. 0 turns that off. */
-  cacheMs: number;
-  /** How long a recent change or answer is included in the first prompt of a query. 0 turns that off. */
-  hotMs: number;
-  maxWorkers: number;
-  /** The longest turn of a worker. */
-  timeoutMs: number;
-  /** How long an unused worker waits for the next call. 0 keeps none. */
-  spareMs: number;
-  /** Whether the process outlives a call, so that work may go on after the reply. */
-  resident: boolean;
-  /** Whether a worker started this process, in which case it starts none itself and writes nothing. */
-  insideWorker: boolean;
-}
 
 /** The state that every memory operation shares. `openMemory` makes one. */
 export interface Memory extends MemoryOptions {

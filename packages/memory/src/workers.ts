@@ -10,9 +10,10 @@ import {
   type Worker,
   type WorkerEvent,
 } from "@librarian/harness";
+import { backendTitles } from "@librarian/harness/backends";
 import type { PrivateServer, Step } from "@librarian/okf-mcp";
+import type { MemoryOptions } from "./options.ts";
 import { beginTrace, notationOf, type Trace } from "./trace.ts";
-import type { MemoryOptions } from "./types.ts";
 
 /** One turn for a worker to run. */
 export interface Run {
@@ -36,7 +37,7 @@ interface ReadyWorker {
   release: Release;
 }
 
-export const NO_HARNESS = "No harness is set up. Install Hermes or OMP and run `librarian setup`.";
+export const NO_HARNESS = `No harness is set up. Install ${backendTitles("or")} and run \`librarian setup\`.`;
 
 /** Runs each turn on a fresh worker, a few at a time, and may keep one spare worker ready for the next. */
 export class Workers {

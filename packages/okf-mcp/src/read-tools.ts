@@ -2,7 +2,7 @@ import { UserError } from "@librarian/base/errors";
 import { PAGE_CHARS, pageWithHint } from "@librarian/base/paging";
 import { clip, plural } from "@librarian/base/text";
 import { READ_ONLY } from "@librarian/base/tool";
-import { excerptOf, marksOf, printHits } from "@librarian/bundle";
+import { conceptPage, printHits, trustLabels } from "@librarian/bundle";
 import * as z from "zod";
 import { privateTool } from "./private-tool.ts";
 
@@ -36,7 +36,7 @@ const readConcept = privateTool({
     step.summary = path;
     const concept = draft.peek(path);
     if (!concept) throw new UserError(`There is no concept ${path}. Find it with search_knowledge.`, "not-found");
-    const excerpt = excerptOf(concept, { heading, offset });
+    const excerpt = conceptPage(concept, { heading, offset });
     const read = readTo.get(concept.path) ?? 0;
     if (!heading && offset <= read) readTo.set(concept.path, Math.max(read, excerpt.next ?? excerpt.total));
     draft.markRead(concept, (readTo.get(concept.path) ?? 0) >= concept.text.length ? "whole" : "part");
@@ -44,7 +44,7 @@ const readConcept = privateTool({
     const links = await draft.kb.links(concept.path);
     const linkedFrom = [...new Set(links.map(({ from }) => from))].filter((from) => from !== concept.path);
     const backlinks = linkedFrom.length > 0 ? `\nLinked from: ${clip(linkedFrom.join(", "), 600)}` : "";
-    return `${concept.path} (${marksOf(concept, draft.kb.staleness(concept))})${backlinks}\n\n${excerpt.printed}`;
+    return `${concept.path} (${trustLabels(concept, draft.kb.staleness(concept))})${backlinks}\n\n${excerpt.printed}`;
   },
 });
 

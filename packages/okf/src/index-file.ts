@@ -76,7 +76,7 @@ export function removeIndexEntries(text: string, indexPath: string, paths: strin
 }
 
 /** The text of these concepts' entries, by path, where it differs from the generated title and description. */
-export function handWritten(text: string, indexPath: string, entries: IndexEntry[]): Map<string, string> {
+export function customEntryTexts(text: string, indexPath: string, entries: IndexEntry[]): Map<string, string> {
   const lines = linesOf(text);
   const listed = listedPaths(lines, indexPath, entries);
   const plain = (line: string): string => oneLine(withoutLinks(line));

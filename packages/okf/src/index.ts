@@ -2,8 +2,8 @@ export { instant, listOf, type Meta, type ParsedConcept, type Problem, parseConc
 export { appendText, replaceBody, replaceSection, replaceText } from "./edit.ts";
 export { type Fields, findBlock, readFrontmatter } from "./frontmatter.ts";
 export { patchFrontmatter, repairFrontmatter } from "./frontmatter-edit.ts";
-export { emptyIndex, handWritten, type IndexEntry, removeIndexEntries, setIndexEntries } from "./index-file.ts";
+export { customEntryTexts, emptyIndex, type IndexEntry, removeIndexEntries, setIndexEntries } from "./index-file.ts";
 export { MAX_CONCEPT_BYTES } from "./limits.ts";
 export { findLinks, type Link, linkedPath, markdownLink, rewriteLinks, toHref } from "./links.ts";
 export { addLogEntry, type LogEntry, logEntries, removeLogEntries } from "./log.ts";
-export { findHeading, type Heading, type Outline, outline, type Section, sections } from "./outline.ts";
+export { findHeading, type Heading, outline, sections } from "./outline.ts";

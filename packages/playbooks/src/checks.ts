@@ -2,7 +2,8 @@ import type { Check } from "@librarian/base/check";
 import { clip, plural } from "@librarian/base/text";
 import { KnowledgeBase } from "@librarian/bundle";
 import type { Machine } from "@librarian/clients";
-import { keyOf, SERVERS_FOLDER } from "./names.ts";
+import glob from "fast-glob";
+import { nameKey, SERVERS_FOLDER } from "./names.ts";
 import { readConfigs } from "./probing/configured.ts";
 import { ProbeFailures } from "./probing/failures.ts";
 import { listServers } from "./probing/status.ts";
@@ -14,7 +15,6 @@ import type { Server } from "./types.ts";
  * folder.
  */
 export async function checkPlaybooks(root: string, machine: Machine): Promise<Check[]> {
-  const { default: glob } = await import("fast-glob");
   const files = await glob("*/**/*.md", { cwd: root + SERVERS_FOLDER, followSymbolicLinks: false });
   const paths = files.map((file) => `${SERVERS_FOLDER}/${file}`);
   const stored = serversAt(new KnowledgeBase({ root }), paths);
@@ -35,7 +35,7 @@ export async function checkPlaybooks(root: string, machine: Machine): Promise<Ch
   for (const { file, message } of configs.problems) {
     warn("client config", `${file}: ${message}`, "Correct that file; its servers are left out until then.");
   }
-  const unprobed = servers.filter(({ name, problem }) => problem && configs.servers.get(keyOf(name))?.enabled.length);
+  const unprobed = servers.filter(({ name, problem }) => problem && configs.servers.get(nameKey(name))?.enabled.length);
   if (unprobed.length > 0) {
     const remedy = "Run `librarian refresh`, which gives the reason for any that fails.";
     warn("server probes", `No current tool list for ${names(unprobed)}`, remedy);

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { snapshot, writeFiles } from "../../../test/support/scratch.ts";
-import { confirmed, openPlaybooks, tokenIn } from "./shelf.fixture.ts";
+import { confirmed, openPlaybooks, tokenIn } from "./playbooks.fixture.ts";
 
 const request = { server: "chat", manifest: { gotchas: ["One."], meta: { summary: "Chat." } } };
 const PLAYBOOK = "mcp-servers/chat/playbook.md";

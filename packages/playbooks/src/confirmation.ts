@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
-import { cut, RESULT_BYTES } from "./help/fit.ts";
+import { clipBytes, RESULT_BYTES } from "./help/budget.ts";
 
 /** What the second call of a two-step write brings: the token from the preview, and a way to ask the person. */
 export interface Confirmation {
@@ -60,7 +60,7 @@ export class ConfirmationGate {
       throw refuse("That confirm_token has expired: it lasts five minutes.");
     if (pending.action !== action) throw refuse(`That confirm_token was given for ${pending.action}.`);
     if (pending.content !== fingerprint) throw refuse("The arguments differ from those that were previewed.");
-    const agreed = !ask || (await ask(`${cut(pending.plan.preview, 3_000)}\n\nAllow this change?`));
+    const agreed = !ask || (await ask(`${clipBytes(pending.plan.preview, 3_000)}\n\nAllow this change?`));
     if (!this.#pending.delete(key)) throw refuse(unknown);
     if (!agreed)
       throw new UserError(
@@ -78,7 +78,7 @@ export class ConfirmationGate {
     this.#pending.set(token, { action, content, plan, expiresAt: this.now().getTime() + LIFETIME_MS });
     for (const oldest of [...this.#pending.keys()].slice(0, -MAX_PENDING)) this.#pending.delete(oldest);
     return (
-      `${cut(plan.preview, RESULT_BYTES - 400)}\n\nNothing is written yet. Show this to the user. If they agree, ` +
+      `${clipBytes(plan.preview, RESULT_BYTES - 400)}\n\nNothing is written yet. Show this to the user. If they agree, ` +
       `call ${action} again within five minutes with the same arguments and this token.\nconfirm_token: ${token}`
     );
   }

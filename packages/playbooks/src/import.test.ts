@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { scratch, snapshot } from "../../../test/support/scratch.ts";
 import { importMcpLibrarian, isMcpLibrarianFolder } from "./import.ts";
-import { openPlaybooks } from "./shelf.fixture.ts";
+import { openPlaybooks } from "./playbooks.fixture.ts";
 
 const learned = (claim, more) =>
   JSON.stringify({

@@ -7,7 +7,7 @@ import { filesIn, readTextFile } from "./import-files.ts";
 import { type Manifest, toManifest } from "./manifest/manifest.ts";
 import { playbookContent } from "./manifest/markdown.ts";
 import { fromToml } from "./manifest/toml.ts";
-import { keyOf } from "./names.ts";
+import { nameKey } from "./names.ts";
 import { freePath } from "./notes/filing.ts";
 import { identityOf, noteContent } from "./notes/note-file.ts";
 import { withoutSecrets } from "./secrets.ts";
@@ -148,8 +148,8 @@ class Importer {
   }
 
   async #server(name: string): Promise<Server> {
-    const server = this.#servers.get(keyOf(name)) ?? (await this.store.serverOrNew(name));
-    this.#servers.set(keyOf(name), server);
+    const server = this.#servers.get(nameKey(name)) ?? (await this.store.serverOrNew(name));
+    this.#servers.set(nameKey(name), server);
     return server;
   }
 

@@ -9,13 +9,13 @@ export const SERVERS_FOLDER = "/mcp-servers";
 const MAX_NAME_CHARS = 128;
 
 /** The key by which names are compared. Like a macOS disk, it ignores case and Unicode form. */
-export function keyOf(name: string): string {
+export function nameKey(name: string): string {
   return name.trim().normalize("NFC").toLowerCase();
 }
 
 /** Whether this is `librarian`, which is reserved for Librarian's own guide. */
 export function isOwnName(name: string): boolean {
-  return keyOf(name) === "librarian";
+  return nameKey(name) === "librarian";
 }
 
 /** The name for a new entry, or an error that says what a name may be. */
@@ -34,12 +34,12 @@ export function checkServerName(given: string): string {
 /** Where a server's new files go. A name that would not make a plain folder gets a slug and a hash. */
 export function folderOf(server: string): string {
   const plain = /^[A-Za-z0-9][\w.-]{0,79}$/.test(server) && !/\.(md)?$|^node_modules$/i.test(server);
-  return `${SERVERS_FOLDER}/${plain ? server : `${slug(server) || "server"}-${sha256(keyOf(server)).slice(0, 6)}`}`;
+  return `${SERVERS_FOLDER}/${plain ? server : `${slug(server) || "server"}-${sha256(nameKey(server)).slice(0, 6)}`}`;
 }
 
 /** The first words of a text, fit for a file name. */
 export function slug(text: string): string {
-  const words = keyOf(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words = nameKey(text).match(/[\p{L}\p{N}]+/gu) ?? [];
   return [...words.join("-")].slice(0, 48).join("").replace(/-$/, "");
 }
 
@@ -51,7 +51,7 @@ export function mentions(text: string, tool: string): boolean {
 /** The tool's name as its server lists it, where the caller gave it in another case or with its client's prefix. */
 export function listedName(server: Server, given: string): string {
   const names = server.list?.tools.map((tool) => tool.name) ?? [];
-  const plain = (name: string) => keyOf(name).replace(/[\s_./-]+/g, "_");
+  const plain = (name: string) => nameKey(name).replace(/[\s_./-]+/g, "_");
   const spellings = (name: string) => [name, `${server.name}_${name}`, `mcp_${server.name}_${name}`].map(plain);
   return names.includes(given) ? given : (names.find((name) => spellings(name).includes(plain(given))) ?? given);
 }
@@ -59,7 +59,7 @@ export function listedName(server: Server, given: string): string {
 /** The names that someone who typed `wanted` may have meant, best first. */
 export function similarNames(wanted: string, names: string[], most = 5): string[] {
   const pairs = (name: string) => {
-    const padded = ` ${keyOf(name)} `;
+    const padded = ` ${nameKey(name)} `;
     return new Set(Array.from({ length: padded.length - 1 }, (_, at) => padded.slice(at, at + 2)));
   };
   const target = pairs(wanted);

@@ -8,14 +8,14 @@ import type { Meaning } from "@librarian/search";
 import { Cache } from "./cache.ts";
 import { type Confirmation, ConfirmationGate } from "./confirmation.ts";
 import type { Docs, DocsRequest } from "./docs/fetch-docs.ts";
+import { clipBytes } from "./help/budget.ts";
 import { serverDirectory } from "./help/directory.ts";
-import { cut } from "./help/fit.ts";
 import { ownPlaybook } from "./help/guide.ts";
 import onboarding from "./help/onboarding.md" with { type: "text" };
 import { overview } from "./help/overview.ts";
 import { topicPage } from "./help/topic.ts";
 import { type ManifestRequest, manifestDiff, planRestore, planWrite } from "./manifest/plans.ts";
-import { isOwnName, keyOf, similarNames } from "./names.ts";
+import { isOwnName, nameKey, similarNames } from "./names.ts";
 import { planCompaction } from "./notes/compaction.ts";
 import { fileNote, type NoteRequest } from "./notes/filing.ts";
 import { type ClientConfigs, readConfigs } from "./probing/configured.ts";
@@ -54,7 +54,7 @@ export class Playbooks {
 
   constructor(private readonly options: PlaybooksOptions) {
     const { kb, actor, machine, probeTimeoutMs } = options;
-    this.#store = new ServerStore(kb, actor, (name) => this.#configs(undefined).servers.has(keyOf(name)));
+    this.#store = new ServerStore(kb, actor, (name) => this.#configs(undefined).servers.has(nameKey(name)));
     this.#gate = new ConfirmationGate(kb.now);
     this.#failures = new ProbeFailures(kb.root);
     this.#refresher = new Refresher(this.#store, this.#failures, {
@@ -76,20 +76,20 @@ export class Playbooks {
   /** One server that the bundle holds or a client lists. */
   async server(name: string, project?: string): Promise<ListedServer> {
     const configs = this.#configs(project);
-    const configured = configs.servers.get(keyOf(name));
+    const configured = configs.servers.get(nameKey(name));
     const server = (await this.#store.server(name)) ?? (configured && { name: configured.name, notes: [] });
     if (server) return withStatus(server, configs, this.#failures);
     const names = (await this.servers(project)).map((known) => known.name);
     const similar = similarNames(name, names);
     const remedy =
       similar.length > 0 ? `Did you mean ${similar.join(" or ")}?` : "librarian_list shows the known ones.";
-    throw new UserError(`There is no server named ${JSON.stringify(cut(name, 200))}. ${remedy}`, "not-found");
+    throw new UserError(`There is no server named ${JSON.stringify(clipBytes(name, 200))}. ${remedy}`, "not-found");
   }
 
   /** What `list` says, as data. */
   async summaries(category?: string, project?: string): Promise<ServerSummary[]> {
     const all = (await this.servers(project)).map(summarize);
-    return all.filter((server) => !category || keyOf(server.category) === keyOf(category));
+    return all.filter((server) => !category || nameKey(server.category) === nameKey(category));
   }
 
   /** What `help` says, as data. */
@@ -123,7 +123,7 @@ export class Playbooks {
     const { servers, problems } = this.#configs(project);
     if (!name?.trim()) return this.#refresher.refresh([...servers.values()], problems, waitMs);
     if (isOwnName(name)) throw new UserError("Librarian does not probe itself. Name another server, or none for all.");
-    const configured = servers.get(keyOf(name));
+    const configured = servers.get(nameKey(name));
     if (configured) return this.#refresher.refresh([configured], [], waitMs);
     const server = await this.server(name);
     throw new UserError(
@@ -149,7 +149,7 @@ export class Playbooks {
   }
 
   removeSeed(name: string, confirmation: Confirmation = {}, project?: string): Promise<string> {
-    return this.#gate.previewOrCommit("librarian_seed_remove", keyOf(name), confirmation, async () => {
+    return this.#gate.previewOrCommit("librarian_seed_remove", nameKey(name), confirmation, async () => {
       const server = await this.server(name, project);
       return planRemoval(this.#store, server, server.clients);
     });
@@ -166,7 +166,7 @@ export class Playbooks {
   }
 
   restoreManifest(name: string, confirmation: Confirmation = {}): Promise<string> {
-    return this.#gate.previewOrCommit("librarian_manifest_restore", keyOf(name), confirmation, async () =>
+    return this.#gate.previewOrCommit("librarian_manifest_restore", nameKey(name), confirmation, async () =>
       planRestore(this.#store, await this.#store.serverOrNew(name)),
     );
   }

@@ -3,9 +3,9 @@ import { UserError } from "@librarian/base/errors";
 import { MAX_RESULT_CHARS } from "@librarian/base/paging";
 import { oneLine } from "@librarian/base/text";
 import { type Hit, type Meaning, meaningNote, SearchIndex } from "@librarian/search";
-import { cut, paragraphs, RESULT_BYTES, sizeOf } from "./help/fit.ts";
+import { byteLength, clipBytes, paragraphs, RESULT_BYTES } from "./help/budget.ts";
 import { toolHit } from "./help/hit.ts";
-import { keyOf } from "./names.ts";
+import { nameKey } from "./names.ts";
 import { aliasesOf, entriesOf, type SearchEntry } from "./search-entries.ts";
 import type { Server } from "./types.ts";
 
@@ -44,15 +44,15 @@ export class ToolSearch {
       const entry = this.#entries.get(id);
       if (!entry) return [];
       const hit = hits.find((found) => found.id === id);
-      const bytes = Math.min(bytesLeft / (ids.length - at), 2_000) - sizeOf(id) - 40;
+      const bytes = Math.min(bytesLeft / (ids.length - at), 2_000) - byteLength(id) - 40;
       const lines = entry.tool
         ? toolHit(entry.server, entry.tool, bytes, said)
         : [
             entry.label ??
-              cut(`${entry.server.name}, ${hit?.heading || "playbook"}: ${oneLine(hit?.text ?? "")}`, bytes),
+              clipBytes(`${entry.server.name}, ${hit?.heading || "playbook"}: ${oneLine(hit?.text ?? "")}`, bytes),
           ];
       const block = [`${at + 1}. ${id}`, ...lines].join("\n   ");
-      bytesLeft -= sizeOf(block) + 1;
+      bytesLeft -= byteLength(block) + 1;
       return block;
     });
     return paragraphs(blocks.join("\n"), meaningNote(meaning));
@@ -70,7 +70,7 @@ export class ToolSearch {
   /** The tools whose name is the query, with or without a client's prefix, then those that have it as an alias. */
   #named(query: string): string[] {
     const normalize = (name: string) =>
-      keyOf(name)
+      nameKey(name)
         .replace(/[\s_./`"'()-]+/g, " ")
         .trim();
     const wanted = normalize(query);

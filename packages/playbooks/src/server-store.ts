@@ -3,7 +3,7 @@ import { UserError } from "@librarian/base/errors";
 import type { Commit, Concept, Edit, KnowledgeBase } from "@librarian/bundle";
 import { conceptBytes, type FileContent, textField } from "./concept-file.ts";
 import { readPlaybook } from "./manifest/markdown.ts";
-import { checkServerName, folderOf, keyOf } from "./names.ts";
+import { checkServerName, folderOf, nameKey } from "./names.ts";
 import { readNote } from "./notes/note-file.ts";
 import { readTools } from "./tools/tools-file.ts";
 import { type Server, type Stored, TYPES } from "./types.ts";
@@ -33,7 +33,7 @@ export class ServerStore {
       return known?.hash === hash ? known : readServerFile(this.kb, path);
     });
     this.#files = new Map(files.map((file) => [file.path, file]));
-    const servers = [...Map.groupBy(files, (file) => keyOf(file.name))].map(([key, own]) => {
+    const servers = [...Map.groupBy(files, (file) => nameKey(file.name))].map(([key, own]) => {
       const version = own.map(({ path, hash }) => path + hash).join();
       const known = this.#servers.get(key);
       return [key, known?.version === version ? known : { version, server: mergeFiles(own) }] as const;
@@ -45,7 +45,7 @@ export class ServerStore {
   /** One server as it is on disk now. */
   async server(name: string): Promise<Server | undefined> {
     await this.servers();
-    const isOwn = (server: Server) => keyOf(server.name) === keyOf(name);
+    const isOwn = (server: Server) => nameKey(server.name) === nameKey(name);
     const indexed = [...this.#files.values()].filter(isOwn).map((file) => file.path);
     const usual = ["playbook.md", "tools.md"].map((file) => `${folderOf(name.trim())}/${file}`);
     return serversAt(this.kb, [...new Set([...indexed, ...usual])]).find(isOwn);
@@ -86,7 +86,7 @@ export class ServerStore {
 /** The servers that these files describe, read from the disk alone. */
 export function serversAt(kb: KnowledgeBase, paths: string[]): Server[] {
   const files = paths.flatMap((path) => readServerFile(kb, path));
-  return [...Map.groupBy(files, (file) => keyOf(file.name)).values()].map(mergeFiles);
+  return [...Map.groupBy(files, (file) => nameKey(file.name)).values()].map(mergeFiles);
 }
 
 function readServerFile(kb: KnowledgeBase, path: string): ServerFile[] {
@@ -102,7 +102,7 @@ function readServerFile(kb: KnowledgeBase, path: string): ServerFile[] {
 
 function toServerFile(concept: Concept): ServerFile[] {
   const { path, hash, bytes, frontmatter, body } = concept;
-  const is = (type: string) => concept.types.some((own) => keyOf(own) === keyOf(type));
+  const is = (type: string) => concept.types.some((own) => nameKey(own) === nameKey(type));
   const folder = posix.basename(posix.dirname(path).replace(/\/notes$/, ""));
   const name = textField(frontmatter, "server")?.trim() || folder || concept.title;
   const file = { name, path, hash, notes: [] };

@@ -1,10 +1,15 @@
-import type { SlotTable } from "./slot-table.ts";
 import type { Tables } from "./tables.ts";
 
 /** The passages that hold a term: how many, and their slots grouped by how often they hold it. */
 export interface Postings {
   passageCount: number;
   groups: { count: number; slots: Int32Array }[];
+}
+
+/** What postings need of the slot table. */
+interface SlotLookup {
+  readonly passages: number;
+  slotsOf(keys: number[]): Int32Array;
 }
 
 /** Postings of at least this many passages are cached: they are slow to read and likely to be needed again. */
@@ -19,7 +24,7 @@ export class PostingsReader {
 
   constructor(
     private readonly tables: Tables,
-    private readonly slotTable: SlotTable,
+    private readonly slotTable: SlotLookup,
   ) {}
 
   ofTerm(term: string): Postings {

@@ -111,7 +111,7 @@ test("a wrong command line is 2, and a file that was left alone is 1", async () 
   ]);
 });
 
-test("the routing skill names tools of all four shelves, and only tools that exist", async () => {
+test("the routing skill names tools of all four toolsets, and only tools that exist", async () => {
   const user = newUser();
   await user.run("integrate");
   const named = user.text(".hermes/skills/librarian/SKILL.md").match(/(?<=`)(memory|librarian)_\w+/g);

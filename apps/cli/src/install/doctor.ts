@@ -6,6 +6,7 @@ import { buildCheck, checkInstallation, handshakeChecks, liveCheck } from "@libr
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import type { Feature } from "../feature.ts";
+import { FEATURES } from "../features/index.ts";
 import { openInstallation, withTilde } from "./installation.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
@@ -17,7 +18,7 @@ export async function doctor(cli: Cli, { live }: { live?: boolean }): Promise<vo
   checks.push(...(await handshakeChecks(installation)));
   checks.push(...checkInstallation(installation));
   cli.progress("Checking the bundle and the features");
-  for (const feature of cli.features) checks.push(...(await checksOf(feature, app)));
+  for (const feature of FEATURES) checks.push(...(await checksOf(feature, app)));
   if (live) {
     cli.progress("Waiting for a worker's answer");
     checks.push(await liveCheck(installation));

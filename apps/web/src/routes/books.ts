@@ -6,7 +6,7 @@ import { checked, jsonBody } from "../body.ts";
 import type { WebEnv } from "../guards.ts";
 import { limit } from "./query.ts";
 
-export type { Added, Book, BookHit, BookResults, Contents, PlacedPage } from "@librarian/books";
+export type { Added, Book, BookResults, Contents, PlacedPage } from "@librarian/books";
 
 const book = z.object({ id: z.string("give a book's id") });
 const page = book.extend({ page: z.coerce.number().default(1) });

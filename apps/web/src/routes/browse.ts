@@ -4,11 +4,11 @@ import { Hono } from "hono";
 import { z } from "zod";
 import { checked } from "../body.ts";
 import type { WebEnv } from "../guards.ts";
+import type { SearchHit, Validation } from "./api-types.ts";
 import { conceptPage, imageFile } from "./concept.ts";
 import { graphOf } from "./graph.ts";
 import { limit, path } from "./query.ts";
-import { folderPage, toCard, toTree } from "./tree.ts";
-import type { SearchHit, Validation } from "./wire.ts";
+import { folderPage, toSummary, toTree } from "./tree.ts";
 
 const search = z.object({
   q: z.string().max(2000).default(""),
@@ -82,7 +82,7 @@ function toHit(hit: ConceptHit, asked: string, completed: string): SearchHit {
   const byTitle = words(asked).every((word) => inTitle.some((other) => other.startsWith(word)));
   const shown = (byTitle && hit.description) || hit.passage;
   return {
-    ...toCard(hit),
+    ...toSummary(hit),
     heading: byTitle ? "" : hit.heading,
     snippet: snippet(shown, completed, 280),
     score: hit.score,

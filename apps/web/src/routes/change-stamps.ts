@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { type KnowledgeBase, STATE } from "@librarian/bundle";
-import type { Pulse } from "./wire.ts";
+import type { ChangeStamps } from "./api-types.ts";
 
 /** Returns a function that gives a stamp for each kind of file. A stamp changes when any process changes those files. */
-export function watchChangeStamps(kb: KnowledgeBase, activityFile: string): () => Pulse {
+export function watchChangeStamps(kb: KnowledgeBase, activityFile: string): () => ChangeStamps {
   // The count starts at the current time, so that it does not repeat after a restart.
   let changes = Date.now();
   kb.onChange(() => changes++);

@@ -5,8 +5,8 @@ import { Hono } from "hono";
 import { z } from "zod";
 import { checked, jsonBody } from "../body.ts";
 import type { WebEnv } from "../guards.ts";
+import type { ChangePage, HistoryEntry } from "./api-types.ts";
 import { limit, path } from "./query.ts";
-import type { ChangePage, HistoryEntry } from "./wire.ts";
 
 const LISTED_FILES = 5;
 /** How many of the newest changes are searched for the one that undid a change. */

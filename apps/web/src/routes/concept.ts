@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { type Concept, type KnowledgeBase, locate } from "@librarian/bundle";
 import { type Fields, linkedPath, listOf } from "@librarian/okf";
-import { toCard } from "./tree.ts";
-import type { ConceptPage, Source } from "./wire.ts";
+import type { ConceptPage, Source } from "./api-types.ts";
+import { toSummary } from "./tree.ts";
 
 /** A concept with all that its page shows. */
 export async function conceptPage(kb: KnowledgeBase, path: string): Promise<ConceptPage> {
@@ -19,7 +19,7 @@ export async function conceptPage(kb: KnowledgeBase, path: string): Promise<Conc
       raw,
       stale,
       links: links.filter(({ from }) => from === concept.path),
-      backlinks: [...linking].flatMap((from) => index.entry(from) ?? []).map(toCard),
+      backlinks: [...linking].flatMap((from) => index.entry(from) ?? []).map(toSummary),
       sources: sourcesOf(concept, stale, (candidate) => index.entry(candidate) !== undefined),
     };
   });

@@ -6,13 +6,13 @@ import { z } from "zod";
 import { checked } from "../body.ts";
 import type { WebEnv } from "../guards.ts";
 import { activityRoutes } from "./activity.ts";
+import type { Config } from "./api-types.ts";
 import { browseRoutes } from "./browse.ts";
 import { watchChangeStamps } from "./change-stamps.ts";
 import { changeRoutes } from "./changes.ts";
 import { chatRoutes } from "./chat.ts";
 import { pages } from "./pages.ts";
 import { limit } from "./query.ts";
-import type { Config } from "./wire.ts";
 
 export interface RouteOptions {
   memory: Memory;

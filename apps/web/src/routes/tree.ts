@@ -3,11 +3,11 @@ import { readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { type Entry, type KnowledgeBase, locate } from "@librarian/bundle";
 import { findBlock } from "@librarian/okf";
-import type { Card, FolderPage, TreeFolder } from "./wire.ts";
+import type { ConceptSummary, FolderPage, TreeFolder } from "./api-types.ts";
 
 const { compare } = new Intl.Collator("en", { numeric: true });
 
-export function toCard({ path, title, type, description, tags, status, trust, date }: Entry): Card {
+export function toSummary({ path, title, type, description, tags, status, trust, date }: Entry): ConceptSummary {
   return { path, title, type, description, tags, status, trust, date };
 }
 
@@ -55,8 +55,8 @@ export async function folderPage(kb: KnowledgeBase, input: string): Promise<Fold
       .filter(([name]) => name)
       .map(([name, below]) => ({ name, path: posix.join(path, name), concepts: below.length }))
       .sort((a, b) => compare(a.name, b.name)),
-    concepts: (byChild.get("") ?? []).map(toCard).sort((a, b) => compare(a.title, b.title)),
-    newest: (await kb.find({ folder: path }, 6)).map(toCard),
+    concepts: (byChild.get("") ?? []).map(toSummary).sort((a, b) => compare(a.title, b.title)),
+    newest: (await kb.find({ folder: path }, 6)).map(toSummary),
     index: indexText(kb, path),
   };
 }

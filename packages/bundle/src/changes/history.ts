@@ -47,7 +47,7 @@ export function printRecord({ edits, ...header }: ChangeRecord): Buffer {
 }
 
 /** The headers of committed changes, newest first. A damaged record is passed over. */
-export function* headers(root: string): Generator<ChangeHeader> {
+export function* changeHeaders(root: string): Generator<ChangeHeader> {
   for (const id of idsNewestFirst(root)) {
     let header: ChangeHeader;
     try {

@@ -1,15 +1,15 @@
 import { posix } from "node:path";
 import {
+  customEntryTexts,
   emptyIndex,
   findLinks,
-  handWritten,
   type IndexEntry,
   linkedPath,
   removeIndexEntries,
   setIndexEntries,
 } from "@librarian/okf";
 import { afterMove } from "../draft/relink.ts";
-import { nameOf } from "../links.ts";
+import { linkName } from "../links.ts";
 import { foldersOf, isInbox, locate, statOf } from "../paths.ts";
 import type { Concept, Edit, Entry } from "../types.ts";
 import type { ConceptEdit } from "./concept-edits.ts";
@@ -48,7 +48,8 @@ export function indexEdits(root: string, conceptEdits: ConceptEdit[]): IndexEdit
     const indexPath = posix.join(folder, "index.md");
     const edit = textEdit(root, indexPath, (text) => {
       if (text === null && listed.length === 0) return null;
-      const wording = outdated.length > 0 ? handWritten(text ?? "", indexPath, outdated) : new Map<string, string>();
+      const wording =
+        outdated.length > 0 ? customEntryTexts(text ?? "", indexPath, outdated) : new Map<string, string>();
       for (const [path, words] of wording) if (!moves.has(path)) replacedWording.set(path, words);
 
       // When a concept moves, an entry that a person worded stays where it is, and only its link changes.
@@ -142,7 +143,7 @@ function followMoves(root: string, text: string, indexPath: string, moves: Moves
     // A wiki link means the concept of that name beside the index, if there is one, and not the one that moved.
     const sibling = posix.join(posix.dirname(indexPath), posix.basename(from));
     const candidates = sibling !== from && statOf(root + sibling) ? [from, sibling] : [from];
-    const namesakes = (target: string): string[] => (nameOf(target) === nameOf(from) ? candidates : []);
+    const namesakes = (target: string): string[] => (linkName(target) === linkName(from) ? candidates : []);
     index = afterMove(index, indexPath, { from, to, namesakes });
   }
   return index;

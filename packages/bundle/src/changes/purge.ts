@@ -8,7 +8,7 @@ import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInbox, isReserved, locateConcept, STATE, statOf } from "../paths.ts";
 import { forgetInProposals } from "../proposals/store.ts";
 import type { ChangeHeader, Concept, Edit } from "../types.ts";
-import { actionOf, type ChangeRecord, headers, printRecord, readRecord, recordPath } from "./history.ts";
+import { actionOf, type ChangeRecord, changeHeaders, printRecord, readRecord, recordPath } from "./history.ts";
 import { forgetInIndexes } from "./index-edits.ts";
 import { forgetInLog } from "./log-edits.ts";
 
@@ -33,7 +33,7 @@ export async function purge(kb: KnowledgeBase, input: string): Promise<Purged> {
   const path = locateConcept(root, input);
   const linkedFrom = [...new Set((await kb.links(path)).map(({ from }) => from))].filter((from) => from !== path);
   return kb.locked(async (commit) => {
-    const history = [...headers(root)];
+    const history = [...changeHeaders(root)];
     const paths = pathsToForget(kb, path, history);
     const before = readBytes(root + path);
     const revealsConcept = (edit: Edit): boolean => paths.includes(edit.path) || listsAny(edit, paths);

@@ -105,7 +105,7 @@ test("a crash at any step of recovery is recovered from too", async () => {
   for (let step = 0, settled = false; !settled; step++) {
     const { root } = await attempt(crashBefore(".jsonl"));
     await using recovering = open({}, { root, disk: crashAt(step) });
-    settled = !(await recovering.isInterrupted());
+    settled = !(await recovering.recoverInterruptedCommit());
     await expectSettled(root, false);
     if (settled) expect(step).toBeGreaterThan(10);
   }

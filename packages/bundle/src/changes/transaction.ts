@@ -35,7 +35,7 @@ const JOURNAL = `${STAGE}/journal.json`;
 const ROLLBACK = `${STAGE}/rollback.json`;
 
 /** Whether a commit is under way or was interrupted. */
-export function isUnsettled(root: string): boolean {
+export function hasUnfinishedCommit(root: string): boolean {
   return existsSync(root + JOURNAL) || existsSync(root + ROLLBACK);
 }
 
@@ -62,7 +62,7 @@ export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit[]
     syncFolders(root, disk, journal);
     disk.remove(root + JOURNAL);
   } catch (error) {
-    ignoreErrors(() => settle(root, disk));
+    ignoreErrors(() => recoverCommit(root, disk));
     throw error;
   }
   ignoreErrors(() => cleanUp(root, disk, journal));
@@ -73,7 +73,7 @@ export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit[]
  * person has since edited a file that it had already replaced: then it is finished. A hand edit is never
  * overwritten; where one is in the way, our version is kept beside it.
  */
-export function settle(root: string, disk: Disk): string[] {
+export function recoverCommit(root: string, disk: Disk): string[] {
   const rollingBack = existsSync(root + ROLLBACK);
   const stored = readBytes(root + (rollingBack ? ROLLBACK : JOURNAL));
   if (!stored) {

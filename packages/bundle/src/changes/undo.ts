@@ -1,7 +1,7 @@
 import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { type Committed, ConflictError } from "../types.ts";
-import { type ChangeRecord, headers, readRecord } from "./history.ts";
+import { type ChangeRecord, changeHeaders, readRecord } from "./history.ts";
 import { invert } from "./invert.ts";
 
 /** Commits the inverse of a change. A capture and its filing are reversed together, whichever is named. */
@@ -19,7 +19,7 @@ export async function undo(kb: KnowledgeBase, id: string, actor: string): Promis
     } catch (error) {
       if (!(error instanceof ConflictError)) throw error;
       const [path] = error.paths;
-      const latest = headers(kb.root).find(({ files }) => files.some((file) => file.path === path));
+      const latest = changeHeaders(kb.root).find(({ files }) => files.some((file) => file.path === path));
       if (latest?.undoes === last.id) throw new UserError(`${id} is already undone, by ${latest.id}.`, "conflict");
       throw new UserError(
         `${path} has changed since ${id}, so nothing was undone. Undo the later changes first (\`librarian history ${path}\`), or edit the file.`,
@@ -31,7 +31,7 @@ export async function undo(kb: KnowledgeBase, id: string, actor: string): Promis
 
 /** A change and the one that it follows or that follows it, oldest first. A proposal's change is never included. */
 function recordsToUndo(root: string, record: ChangeRecord): ChangeRecord[] {
-  const partner = headers(root).find((other) => other.follows === record.id || other.id === record.follows);
+  const partner = changeHeaders(root).find((other) => other.follows === record.id || other.id === record.follows);
   if (!partner || partner.proposal) return [record];
   return [record, readRecord(root, partner.id)].sort((a, b) => a.id.localeCompare(b.id));
 }

@@ -1,9 +1,10 @@
 import { Database } from "bun:sqlite";
 import { SearchIndex } from "@librarian/search";
 import { roleOf } from "../index/bundle-index.ts";
-import { isSelected, toDocument } from "../index/document.ts";
+import { toDocument } from "../index/document.ts";
+import { isSelected } from "../index/selection.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { linksIn, nameOf, resolveLink, wantedBy } from "../links.ts";
+import { linkName, linksIn, linkTarget, resolveLink } from "../links.ts";
 import { normalizePath } from "../paths.ts";
 import type { Concept, ConceptHit, GraphLink, Inventory, SearchQuery } from "../types.ts";
 
@@ -42,10 +43,10 @@ export async function listOverlay(kb: KnowledgeBase, overlay: Overlay, folder: s
 
 /** A lookup of the concepts, live or drafted, that have the same file name as a link's target. */
 export async function namesakesIn(kb: KnowledgeBase, overlay: Overlay): Promise<(target: string) => string[]> {
-  const drafted = Map.groupBy(conceptsOf(overlay), ({ path }) => nameOf(path));
+  const drafted = Map.groupBy(conceptsOf(overlay), ({ path }) => linkName(path));
   return kb.withIndex((index) => (target: string) => [
-    ...index.namesakes(nameOf(target)).filter((path) => !overlay.has(path)),
-    ...(drafted.get(nameOf(target)) ?? []).map(({ path }) => path),
+    ...index.namesakes(linkName(target)).filter((path) => !overlay.has(path)),
+    ...(drafted.get(linkName(target)) ?? []).map(({ path }) => path),
   ]);
 }
 
@@ -57,7 +58,7 @@ export async function lintOverlay(kb: KnowledgeBase, overlay: Overlay): Promise<
   const linksOfEdited = (await Promise.all([...overlay.keys()].map((path) => kb.links(path)))).flat();
   const drafted = concepts.flatMap(({ path, text, bodyStart }) =>
     linksIn(text, bodyStart).flatMap((link) => {
-      const wanted = wantedBy(link, path);
+      const wanted = linkTarget(link, path);
       return wanted ? [{ ...wanted, from: path }] : [];
     }),
   );

@@ -9,7 +9,7 @@ import {
   readFrontmatter,
   rewriteLinks,
 } from "@librarian/okf";
-import { linksIn, nameOf, resolveLink, type Wanted, wantedBy } from "../links.ts";
+import { type LinkTarget, linkName, linksIn, linkTarget, resolveLink } from "../links.ts";
 
 /** A move, and the concepts that had each file name before it. */
 export interface Move {
@@ -27,7 +27,7 @@ export function afterMove(text: string, path: string, { from, to, namesakes }: M
     const relative = !link.target.startsWith("/") && (link.kind === "markdown" || link.target.startsWith("."));
     const namesakesAfter = (name: string): string[] => [
       ...namesakes(name).filter((other) => other !== from),
-      ...(nameOf(name) === nameOf(to) ? [to] : []),
+      ...(linkName(name) === linkName(to) ? [to] : []),
     ];
     if (resolved === from) return formatTarget(link, newPath, to, namesakesAfter(to));
     // A wiki name means the nearest concept of that name, which may now be another.
@@ -60,7 +60,7 @@ export function mendLinks(
   onMend: (from: string, to: string) => void,
 ): string {
   return rewriteTargets(text, path, (link, wanted) => {
-    if (wanted?.kind !== "markdown" || nameOf(wanted.target) === "readme") return undefined;
+    if (wanted?.kind !== "markdown" || linkName(wanted.target) === "readme") return undefined;
     const candidates = namesakes(wanted.target);
     const [only] = candidates;
     if (!only || candidates.length > 1 || only === path || resolveLink(wanted, path, candidates)) return undefined;
@@ -72,16 +72,16 @@ export function mendLinks(
 function rewriteTargets(
   text: string,
   path: string,
-  choose: (link: Link, wanted?: Wanted) => string | undefined,
+  choose: (link: Link, wanted?: LinkTarget) => string | undefined,
 ): string {
   const links = linksIn(text, findBlock(text)?.bodyStart ?? 0);
-  return rewriteLinks(text, links, (link) => choose(link, wantedBy(link, path)));
+  return rewriteLinks(text, links, (link) => choose(link, linkTarget(link, path)));
 }
 
 /** A new target in the style of the link: absolute, relative, or a wiki name that is long enough to be unique. */
 function formatTarget(link: Link, newPath: string, target: string, namesakes: string[]): string {
   if (link.kind === "wiki") {
-    const unique = namesakes.filter((other) => nameOf(other) === nameOf(target)).length === 1;
+    const unique = namesakes.filter((other) => linkName(other) === linkName(target)).length === 1;
     const shortest = unique && !link.target.includes("/") ? posix.basename(target) : target.slice(1);
     const name = shortest.replace(/\.md$/i, "");
     return unique || resolveLink({ kind: "wiki", target: name }, newPath, namesakes) === target ? name : `/${name}`;

@@ -1,7 +1,7 @@
 import type { Database } from "bun:sqlite";
 import { posix } from "node:path";
 import { type Meaning, SearchIndex } from "@librarian/search";
-import { nameOf, resolveLink } from "../links.ts";
+import { linkName, resolveLink } from "../links.ts";
 import { isConflictPath, isInbox, isInboxNote, isPlaybookOrBook } from "../paths.ts";
 import type { Citation } from "../sources.ts";
 import type { Entry, GraphLink, Inventory, Selection } from "../types.ts";
@@ -128,7 +128,7 @@ export class BundleIndex {
 
   private addConcept({ entry, document, citations }: ConceptRecord): void {
     const { path, type, date, staleAfter = null } = entry;
-    const row = [path, nameOf(path), posix.dirname(path), type, roleOf(entry), date, staleAfter];
+    const row = [path, linkName(path), posix.dirname(path), type, roleOf(entry), date, staleAfter];
     const labels = `\n${document.labels.join("\n")}\n`;
     this.run("INSERT INTO concepts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row, labels, JSON.stringify(entry));
     for (const label of document.labels.filter(isTypeLabel)) this.run("INSERT INTO types VALUES (?, ?)", label, path);
@@ -157,7 +157,7 @@ export class BundleIndex {
 
   /** Resolves again the links that may point at a concept which was just created or deleted. */
   private relink(path: string, namesakes: PathsByName): void {
-    const name = nameOf(path);
+    const name = linkName(path);
     for (const link of this.rows<GraphLink>(`${SELECT_LINKS} WHERE name = ?`, name)) {
       if (link.to !== path && !resolveLink(link, link.from, [path])) continue;
       const sql = "UPDATE links SET resolved = ? WHERE origin = ? AND kind = ? AND target = ?";

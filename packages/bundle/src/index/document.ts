@@ -3,8 +3,6 @@ import { type SearchDocument, toPassages } from "@librarian/search";
 import type { Concept } from "../types.ts";
 import { BOOK_LABEL, labelsOf } from "./labels.ts";
 
-export { isSelected } from "./selection.ts";
-
 /** What multiplies the score of a deprecated concept, and of a book's text. */
 const DEPRECATED_WEIGHT = 0.5;
 const BOOK_WEIGHT = 0.7;

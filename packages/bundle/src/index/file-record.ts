@@ -4,7 +4,7 @@ import { signatureOf } from "@librarian/base/files";
 import { outline, type Problem } from "@librarian/okf";
 import { type CountedDocument, countWords, type TermCounter } from "@librarian/search";
 import { loadConcept, toEntry } from "../concept.ts";
-import { linksIn, nameOf, type Wanted, wantedBy } from "../links.ts";
+import { type LinkTarget, linkName, linksIn, linkTarget } from "../links.ts";
 import { isConceptPath, isInboxNote, locate, statOf } from "../paths.ts";
 import { type Citation, citationsOf } from "../sources.ts";
 import type { Concept, Entry } from "../types.ts";
@@ -23,7 +23,7 @@ export interface FileRecord {
 export interface ConceptRecord {
   entry: Entry;
   document: CountedDocument;
-  links: (Wanted & { name: string })[];
+  links: (LinkTarget & { name: string })[];
   citations: Citation[];
 }
 
@@ -65,11 +65,11 @@ function toConceptRecord(concept: Concept, counter: TermCounter): ConceptRecord 
   const { headings, prose } = outline(text, bodyStart);
   // A raw note, a book's page or a server's description of a tool may hold anything that looks like a link.
   const isRaw = isInboxNote(concept) || /^(?:book text|mcp tools)$/i.test(type);
-  const wanted = isRaw ? [] : linksIn(text, bodyStart, prose).flatMap((link) => wantedBy(link, path) ?? []);
+  const wanted = isRaw ? [] : linksIn(text, bodyStart, prose).flatMap((link) => linkTarget(link, path) ?? []);
   return {
     entry: toEntry(concept),
     document: countWords(toDocument(concept, headings), counter),
-    links: wanted.map(({ kind, target }) => ({ kind, target, name: nameOf(target) })),
+    links: wanted.map(({ kind, target }) => ({ kind, target, name: linkName(target) })),
     citations: citationsOf(concept.frontmatter),
   };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { utimesSync } from "node:fs";
 import { found, note, open } from "../bundle.fixture.ts";
-import { printHits } from "../excerpt.ts";
+import { printHits } from "../print-concepts.ts";
 
 const many = (count, file) => Object.fromEntries(Array.from({ length: count }, (_, i) => file(i)));
 

@@ -1,9 +1,8 @@
 export { bytesOf, headerOf } from "./file.ts";
 export {
   approveProposal,
+  changedPaths,
   isProposalEntry,
-  movedPaths,
-  type Resolved,
   rejectProposal,
   rollBackProposal,
 } from "./review.ts";
@@ -11,7 +10,6 @@ export {
   forgetInProposals,
   listProposals,
   PendingError,
-  type Plan,
   pendingProposal,
   propose,
   readProposal,

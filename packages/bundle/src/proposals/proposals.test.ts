@@ -6,9 +6,9 @@ import { minimalEnv, scratch, snapshot, writeFiles } from "../../../../test/supp
 import { KnowledgeBase, undo } from "../index.ts";
 import {
   approveProposal,
+  changedPaths,
   forgetInProposals,
   listProposals,
-  movedPaths,
   pendingProposal,
   propose,
   readProposal,
@@ -149,7 +149,7 @@ test.each([
   const { kb, proposal, id } = await pending();
   change(kb.root);
   const before = snapshot(kb.root);
-  expect(movedPaths(kb.root, proposal)).toEqual([path]);
+  expect(changedPaths(kb.root, proposal)).toEqual([path]);
   await expect(approveProposal(kb, id, "human:t")).rejects.toThrow(`${path} changed after it was made`);
   expect(snapshot(kb.root)).toEqual(before);
   expect((await readProposal(kb, id)).status).toBe("conflicted");

@@ -24,14 +24,19 @@ import { saveProposal } from "./store.ts";
 import type { Proposal, ProposalEdit, ProposalStatus } from "./types.ts";
 
 /** A resolved proposal, and what went wrong once its change was safe, such as a failed Git commit. */
-export type Resolved = Proposal & { warnings: string[] };
+export type ResolvedProposal = Proposal & { warnings: string[] };
 
 /**
  * Applies a pending proposal, byte for byte and in one transaction with its own record. One that was altered in
  * storage becomes `failed`, and one whose files have changed since becomes `conflicted`. `reviewed` is the `digest` of
  * what the person was shown.
  */
-export function approveProposal(kb: KnowledgeBase, id: string, actor: string, reviewed?: string): Promise<Resolved> {
+export function approveProposal(
+  kb: KnowledgeBase,
+  id: string,
+  actor: string,
+  reviewed?: string,
+): Promise<ResolvedProposal> {
   return kb.locked(async (commit) => {
     const proposal = loadWithStatus(kb, id, "pending", "applied");
     const closeAs = (status: ProposalStatus, error: string): UserError => {
@@ -46,7 +51,7 @@ export function approveProposal(kb: KnowledgeBase, id: string, actor: string, re
 
     const alteration = findAlteration(proposal, reviewed);
     if (alteration) throw closeAs("failed", `It was altered after it was made: ${alteration}. Make a new proposal.`);
-    const moved = movedPaths(kb.root, proposal);
+    const moved = changedPaths(kb.root, proposal);
     if (moved.length > 0) throw conflict(moved);
 
     const change: Change = {
@@ -70,7 +75,7 @@ export function approveProposal(kb: KnowledgeBase, id: string, actor: string, re
   });
 }
 
-export function rejectProposal(kb: KnowledgeBase, id: string): Promise<Resolved> {
+export function rejectProposal(kb: KnowledgeBase, id: string): Promise<ResolvedProposal> {
   return kb.locked(() => {
     const rejected = withStatus(kb, loadWithStatus(kb, id, "pending", "rejected"), "rejected");
     saveProposal(kb.root, rejected);
@@ -79,14 +84,14 @@ export function rejectProposal(kb: KnowledgeBase, id: string): Promise<Resolved>
 }
 
 /** Restores the bytes from before an applied proposal. A refusal leaves it `applied`, to be tried again. */
-export function rollBackProposal(kb: KnowledgeBase, id: string, actor: string): Promise<Resolved> {
+export function rollBackProposal(kb: KnowledgeBase, id: string, actor: string): Promise<ResolvedProposal> {
   return kb.locked(async (commit) => {
     const proposal = loadWithStatus(kb, id, "applied", "rolled back");
     const refusal = (cause: string): UserError =>
       new UserError(`Proposal ${id} was not rolled back. ${cause}`, "conflict");
     const alteration = findAlteration(proposal);
     if (alteration) throw refusal(`It was altered after it was applied: ${alteration}.`);
-    const moved = movedPaths(kb.root, proposal);
+    const moved = changedPaths(kb.root, proposal);
     if (moved.length > 0)
       throw refusal(`${listPaths(moved)} changed after it was applied. Undo the later change first.`);
 
@@ -105,7 +110,7 @@ export function rollBackProposal(kb: KnowledgeBase, id: string, actor: string): 
 }
 
 /** The files that stand in the way of applying a pending proposal, or of rolling back an applied one. */
-export function movedPaths(root: string, proposal: Proposal): string[] {
+export function changedPaths(root: string, proposal: Proposal): string[] {
   const { status } = proposal;
   if (status !== "pending" && status !== "applied") return [];
   const edits = status === "pending" ? proposal.edits.map((edit) => toEdit(edit, "after")) : rollbackEdits(proposal);

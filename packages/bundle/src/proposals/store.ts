@@ -2,7 +2,7 @@ import { UserError } from "@librarian/base/errors";
 import { namesIn, readBytes, writeAtomically } from "@librarian/base/files";
 import { clip, oneLine } from "@librarian/base/text";
 import { checkAgainstDisk } from "../changes/disk-check.ts";
-import { isUnsettled } from "../changes/transaction.ts";
+import { hasUnfinishedCommit } from "../changes/transaction.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { foldersOf, statOf } from "../paths.ts";
 import type { Edit } from "../types.ts";
@@ -19,7 +19,7 @@ import {
 import type { Proposal, ProposalHeader } from "./types.ts";
 
 /** What a proposal is made from. */
-export interface Plan
+export interface ProposalInput
   extends Pick<ProposalHeader, "kind" | "instruction" | "summary" | "signals" | "basis" | "traceId" | "sessionId"> {
   reasons?: string[];
   edits: Edit[];
@@ -49,7 +49,7 @@ export function refuseIfPending(root: string): void {
 /** Stores edits for a person to review, and changes no live file. Undefined when they would change nothing. */
 export function propose(
   kb: KnowledgeBase,
-  { edits: requested, reasons = [], ...about }: Plan,
+  { edits: requested, reasons = [], ...about }: ProposalInput,
 ): Promise<Proposal | undefined> {
   return kb.locked(() => {
     refuseIfPending(kb.root);
@@ -134,7 +134,7 @@ function* storedHeaders(root: string): Generator<ProposalHeader> {
 
 /** Waits for a commit under way, or recovers an interrupted one. Until then a stored status may still be rolled back. */
 async function waitForCommit(kb: KnowledgeBase): Promise<void> {
-  if (isUnsettled(kb.root)) await kb.locked(() => {});
+  if (hasUnfinishedCommit(kb.root)) await kb.locked(() => {});
 }
 
 /** Later than every stored id even when the clock has gone back, so that ids sort by age. */

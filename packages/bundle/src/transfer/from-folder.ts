@@ -4,7 +4,7 @@ import { UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
 import { redact } from "@librarian/base/redact";
 import { linkedPath, readFrontmatter } from "@librarian/okf";
-import { linksIn, nameOf } from "../links.ts";
+import { linkName, linksIn } from "../links.ts";
 import { isConceptPath, isReserved, normalizePath } from "../paths.ts";
 import { describeFiles, listFiles, readOrSkip } from "./files.ts";
 import type { ImportSource } from "./import.ts";
@@ -35,7 +35,7 @@ export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOp
       const bytes = readOrSkip(folder, path, skipped);
       if (!bytes) continue;
       const { text, encoding } = decode(bytes);
-      for (const { target } of linksIn(text, 0)) linkedNames.add(nameOf(linkedPath(target, path)));
+      for (const { target } of linksIn(text, 0)) linkedNames.add(linkName(linkedPath(target, path)));
       if (isReserved(path) && !only && (isBundle || isGeneratedIndex(text))) {
         indexesAndLogs.push(path);
         continue;
@@ -47,7 +47,7 @@ export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOp
     }
     const others = Object.groupBy(
       paths.filter((path) => !/\.md$/i.test(path)),
-      (path) => (linkedNames.has(nameOf(path)) ? "attached" : "loose"),
+      (path) => (linkedNames.has(linkName(path)) ? "attached" : "loose"),
     );
     for (const path of others.attached ?? []) {
       const bytes = readOrSkip(folder, path, skipped);

@@ -6,7 +6,7 @@ import { readRows } from "../large-json.ts";
 import { fromExport } from "./from-export.ts";
 import { type FolderOptions, fromFolder } from "./from-folder.ts";
 import { fromHermes, HERMES_FILES } from "./from-hermes.ts";
-import { type ImportSource, type Staged, type Strategy, stageImport } from "./import.ts";
+import { type ImportSource, type ProposalOutcome, type Strategy, stageImport } from "./import.ts";
 
 const CHOICES = "Name an export (.json), a Markdown file or folder, or Hermes's memories folder.";
 
@@ -15,9 +15,9 @@ export async function importPath(
   kb: KnowledgeBase,
   path: string,
   options: FolderOptions & { strategy?: Strategy } = {},
-): Promise<Staged> {
+): Promise<ProposalOutcome> {
   if (!existsSync(path)) throw new UserError(`${path} does not exist. ${CHOICES}`, "not-found");
-  const stage = (source: ImportSource): Promise<Staged> => stageImport(kb, source, options.strategy);
+  const stage = (source: ImportSource): Promise<ProposalOutcome> => stageImport(kb, source, options.strategy);
   const real = realpathSync(path);
   if (statSync(real).isDirectory()) {
     if (`${real}/`.startsWith(`${kb.root}/`) || kb.root.startsWith(`${real}/`)) {

@@ -31,7 +31,7 @@ export interface ImportSource {
 }
 
 /** How an attempt to make a proposal ended. */
-export interface Staged {
+export interface ProposalOutcome {
   ran: boolean;
   /** Why there is no proposal. */
   reason?: string;
@@ -44,7 +44,7 @@ export async function stageImport(
   source: ImportSource,
   strategy: Strategy = "merge",
   partBytes = PART_BYTES,
-): Promise<Staged> {
+): Promise<ProposalOutcome> {
   refuseIfPending(kb.root);
   if (strategy === "replace" && !source.mayDelete) {
     throw new UserError(`Only an export or a folder of Markdown can replace the bundle. Merge ${source.name} instead.`);

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
-import { shelfFrom, shelfWith, skill } from "../catalog.fixture.ts";
+import { capabilitiesFrom, capabilitiesWith, skill } from "../catalog.fixture.ts";
 import { capabilityChecks } from "../doctor.ts";
 import { hasCapabilities, hasUpstreams } from "./folders.ts";
 import { capabilityId } from "./id.ts";
@@ -44,13 +44,13 @@ describe("SKILL.md as people write it", () => {
     ["tags under metadata", "---\nname: Café\nmetadata:\n  tags: a, b\n---\n# Title\n\nBrews it.\n"],
     ["broken YAML", "---\nname: Café\ndescription: Brews it.\nwhen: now: or never\ntags: [a, b]\n---\n"],
   ])("%s", (_, content) => {
-    const capability = shelfWith({ "capabilities/local/c/SKILL.md": content }).catalog.get("c");
+    const capability = capabilitiesWith({ "capabilities/local/c/SKILL.md": content }).catalog.get("c");
     expect(capability).toMatchObject({ name: "Café", description: "Brews it.", tags: ["a", "b"] });
   });
 });
 
 test("lists follow the disk, and one capability is never read from memory", async () => {
-  const { catalog, root } = shelfWith({ "capabilities/local/a/SKILL.md": skill("a") });
+  const { catalog, root } = capabilitiesWith({ "capabilities/local/a/SKILL.md": skill("a") });
   writeFiles(root, { "capabilities/local/a/SKILL.md": skill("a", "Edited.") });
   expect(catalog.get("local/a").description).toBe("Edited.");
   writeFiles(root, { "capabilities/local/big-b/SKILL.md": skill("b") });
@@ -60,18 +60,18 @@ test("lists follow the disk, and one capability is never read from memory", asyn
 
 test("a linked capability folder works, but no link leads out of a capability, and no .env is served", () => {
   const outside = scratch({ "mine/SKILL.md": skill("mine"), "mine/.env": "KEY=made-up", "private.md": "private" });
-  const shelf = shelfWith();
-  mkdirSync(join(shelf.root, "capabilities/local"), { recursive: true });
-  symlinkSync(join(outside, "mine"), join(shelf.root, "capabilities/local/mine"));
+  const capabilities = capabilitiesWith();
+  mkdirSync(join(capabilities.root, "capabilities/local"), { recursive: true });
+  symlinkSync(join(outside, "mine"), join(capabilities.root, "capabilities/local/mine"));
   const links = { "alias.md": "SKILL.md", "out.md": "../private.md", "key.md": ".env", up: "..", loop: "loop" };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(outside, "mine", name));
-  const { files, problems } = shelf.catalog.get("mine");
+  const { files, problems } = capabilities.catalog.get("mine");
   expect(files.map(({ path }) => path)).toEqual(["SKILL.md", "alias.md"]);
   expect(problems).toHaveLength(4);
 });
 
 test("doctor names each fault, and none of them hides the rest of the catalog", async () => {
-  const shelf = shelfWith({
+  const capabilities = capabilitiesWith({
     "capabilities/local/x-a/SKILL.md": skill("mine"),
     "capabilities/local/x-a/ROUTING.json": { schemaVersion: 1, role: "specialist", complements: ["x-a", "ghost"] },
     "capabilities/x/a/SKILL.md": skill("theirs"),
@@ -83,10 +83,10 @@ test("doctor names each fault, and none of them hides the rest of the catalog", 
     "capabilities/x/d/upstream/SKILL.md": skill("d"),
     "capabilities/local/e/mcp.json": { url: "env:E_URL" },
   });
-  expect(shelf.ids()).toEqual(["b", "e", "x-a", "x-d"]);
-  expect(shelf.catalog.get("x-a").name).toBe("mine");
-  expect(shelf.catalog.get("x-d").review).toBe("unreviewed");
-  const warnings = JSON.stringify((await capabilityChecks(shelf)).filter(({ status }) => status === "warn"));
+  expect(capabilities.ids()).toEqual(["b", "e", "x-a", "x-d"]);
+  expect(capabilities.catalog.get("x-a").name).toBe("mine");
+  expect(capabilities.catalog.get("x-d").review).toBe("unreviewed");
+  const warnings = JSON.stringify((await capabilityChecks(capabilities)).filter(({ status }) => status === "warn"));
   const faults = ["names itself", "ghost", "has the same id", "schemaVersion", "no SKILL.md", "lacks a namespace"];
   for (const fault of [...faults, "SOURCE.json, line 1", "Set E_URL"]) expect(warnings).toContain(fault);
 });
@@ -94,18 +94,18 @@ test("doctor names each fault, and none of them hides the rest of the catalog", 
 describe("review", () => {
   const folder = "capabilities/pack/a";
   const reviewed = async () => {
-    const { shelf } = shelfFrom({ "a/SKILL.md": skill("a"), "a/notes.md": "Be kind." });
-    await shelf.sync({ apply: true });
-    expect(shelf.catalog.get("pack-a").review).toBe("unreviewed");
-    shelf.review("pack-a");
-    expect(shelf.catalog.get("pack-a").review).toBe("reviewed");
-    return shelf;
+    const { capabilities } = capabilitiesFrom({ "a/SKILL.md": skill("a"), "a/notes.md": "Be kind." });
+    await capabilities.sync({ apply: true });
+    expect(capabilities.catalog.get("pack-a").review).toBe("unreviewed");
+    capabilities.review("pack-a");
+    expect(capabilities.catalog.get("pack-a").review).toBe("reviewed");
+    return capabilities;
   };
 
   test("any change to the bytes on disk asks for another, and undoing it does not", async () => {
-    const shelf = await reviewed();
-    const at = (path) => join(shelf.root, folder, path);
-    const state = () => shelf.catalog.get("pack-a").review;
+    const capabilities = await reviewed();
+    const at = (path) => join(capabilities.root, folder, path);
+    const state = () => capabilities.catalog.get("pack-a").review;
     const { mtime } = statSync(at("upstream/notes.md"));
     writeFiles(at("upstream"), { "notes.md": "Be rude." });
     utimesSync(at("upstream/notes.md"), mtime, mtime);
@@ -123,24 +123,24 @@ describe("review", () => {
   });
 
   test("it attests what was shown, or nothing", async () => {
-    const shelf = await reviewed();
-    const shown = hashOnDisk(shelf.catalog.get("pack-a"));
-    expect(shown).toBe(shelf.catalog.get("pack-a").provenance.contentHash);
-    rmSync(join(shelf.root, folder, "REVIEW.json"));
-    shelf.write({ [`${folder}/upstream/notes.md`]: "Swapped.", "capabilities/local/mine/SKILL.md": "Mine" });
-    expect(() => attest(shelf.catalog.get("pack-a"), "Tester", shown)).toThrow("Read them again");
-    expect(existsSync(join(shelf.root, folder, "REVIEW.json"))).toBe(false);
-    expect(() => shelf.review("mine")).toThrow("needs no review");
+    const capabilities = await reviewed();
+    const shown = hashOnDisk(capabilities.catalog.get("pack-a"));
+    expect(shown).toBe(capabilities.catalog.get("pack-a").provenance.contentHash);
+    rmSync(join(capabilities.root, folder, "REVIEW.json"));
+    capabilities.write({ [`${folder}/upstream/notes.md`]: "Swapped.", "capabilities/local/mine/SKILL.md": "Mine" });
+    expect(() => attest(capabilities.catalog.get("pack-a"), "Tester", shown)).toThrow("Read them again");
+    expect(existsSync(join(capabilities.root, folder, "REVIEW.json"))).toBe(false);
+    expect(() => capabilities.review("mine")).toThrow("needs no review");
   });
 });
 
 test("a catalog in MCPIMP's format opens as it is: reviewed, up to date and not written to", async () => {
-  const { shelf, repo } = shelfFrom({ "skills/ui/SKILL.md": skill("ui"), "skills/ui/logo.png": "PNG" });
+  const { capabilities, repo } = capabilitiesFrom({ "skills/ui/SKILL.md": skill("ui"), "skills/ui/logo.png": "PNG" });
   const sha = (path) => repo.git(["rev-parse", `HEAD:skills/ui/${path}`]);
   const lines = `logo.png:${sha("logo.png")}\nSKILL.md:${sha("SKILL.md")}`;
   const contentHash = `sha256:${createHash("sha256").update(lines).digest("hex")}`;
   const folder = "capabilities/pack/improve-ui";
-  shelf.write({
+  capabilities.write({
     [`${folder}/upstream/SKILL.md`]: readFileSync(join(repo.folder, "skills/ui/SKILL.md")),
     [`${folder}/SOURCE.json`]: {
       type: "github",
@@ -160,15 +160,15 @@ test("a catalog in MCPIMP's format opens as it is: reviewed, up to date and not 
       reviewedBy: "Tester",
     },
   });
-  const before = snapshot(shelf.root);
-  expect(shelf.catalog.get("pack-improve-ui")).toMatchObject({
+  const before = snapshot(capabilities.root);
+  expect(capabilities.catalog.get("pack-improve-ui")).toMatchObject({
     review: "reviewed",
     problems: [],
     files: [{ path: "SKILL.md" }],
   });
-  expect(await shelf.search({ query: "ui" })).toStartWith("1. pack-improve-ui\n");
-  expect((await shelf.sync({ apply: true })).sources[0].items).toMatchObject([
+  expect(await capabilities.search({ query: "ui" })).toStartWith("1. pack-improve-ui\n");
+  expect((await capabilities.sync({ apply: true })).sources[0].items).toMatchObject([
     { id: "pack-improve-ui", status: "unchanged" },
   ]);
-  expect(snapshot(shelf.root)).toEqual(before);
+  expect(snapshot(capabilities.root)).toEqual(before);
 });

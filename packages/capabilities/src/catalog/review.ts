@@ -1,13 +1,19 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "@librarian/base/errors";
-import type { Capability } from "./capability.ts";
 import { blobId, contentHash } from "./content.ts";
 import { type DiskFile, listFiles } from "./files.ts";
 import { writeJson } from "./json-file.ts";
 import type { Attestation, Provenance } from "./records.ts";
 
 export type ReviewStatus = "local" | "unreviewed" | "reviewed" | "review-required";
+
+/** The parts of a capability that a review is about. */
+interface Reviewable {
+  id: string;
+  folder: string;
+  review: ReviewStatus;
+}
 
 /** Each file with the blob id of the bytes that it holds now. */
 export function blobsOf(files: DiskFile[]): { path: string; sha: string }[] {
@@ -21,7 +27,7 @@ function blobsOnDisk(folder: string): { path: string; sha: string }[] {
 }
 
 /** The hash that a review of this import would attest now. */
-export function hashOnDisk(capability: Capability): string {
+export function hashOnDisk(capability: Reviewable): string {
   if (capability.review === "local") throw new UserError(`${capability.id} is your own, so it needs no review.`);
   return contentHash(blobsOnDisk(capability.folder));
 }
@@ -37,7 +43,7 @@ export function reviewStatusOf(folder: string, attestation?: Attestation, proven
 }
 
 /** Whether the capability's current files still need a person's review. */
-export function awaitsReview({ review }: Capability): boolean {
+export function awaitsReview({ review }: Reviewable): boolean {
   return review === "unreviewed" || review === "review-required";
 }
 
@@ -45,7 +51,7 @@ export function awaitsReview({ review }: Capability): boolean {
  * Records that a person has read an import. `shown` is the hash of what they were shown: if the files have changed
  * since, nothing is recorded. Only the command line calls this, never a page or a tool.
  */
-export function attest(capability: Capability, reviewer: string, shown: string): Attestation {
+export function attest(capability: Reviewable, reviewer: string, shown: string): Attestation {
   if (reviewer.trim() === "") throw new UserError("A review needs a name. Pass --reviewer <name>.");
   if (hashOnDisk(capability) !== shown) {
     throw new UserError(`The files of ${capability.id} do not have the hash ${shown}. Read them again.`, "conflict");

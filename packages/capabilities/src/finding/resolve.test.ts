@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { shelfWith, skill } from "../catalog.fixture.ts";
+import { capabilitiesWith, skill } from "../catalog.fixture.ts";
 import { loadCapability } from "../reading/load.ts";
 
 const task = "Build a landing page with a pricing table";
@@ -20,7 +20,7 @@ function shelfOf(cards = {}, bodies = {}) {
     `capabilities/local/${id}/ROUTING.json`,
     { schemaVersion: 1, role: "specialist", ...card },
   ]);
-  return shelfWith(Object.fromEntries([...skills, ...routing]));
+  return capabilitiesWith(Object.fromEntries([...skills, ...routing]));
 }
 const picks = ({ primary, supporting }) => [primary, ...supporting].map((pick) => pick?.id);
 
@@ -48,25 +48,25 @@ test("a task that nothing fits gets nothing, even with a word in common", async 
 });
 
 test("useWhen counts from half its words, even with no other match; avoidWhen takes a match out", async () => {
-  const shelf = shelfOf({
+  const capabilities = shelfOf({
     palettes: { useWhen: ["rebrand the old website logo"] },
     landing: { avoidWhen: ["pricing table"] },
   });
-  expect(await shelf.resolve({ task: "rebrand our logo" })).toMatchObject({
+  expect(await capabilities.resolve({ task: "rebrand our logo" })).toMatchObject({
     primary: { id: "palettes", reasonCodes: ["routing-use-when"] },
     confidence: "high",
   });
-  expect((await shelf.resolve({ task: "rebrand the company" })).primary).toBeNull();
-  expect(picks(await shelf.resolve({ task }))).toEqual(["pages"]);
+  expect((await capabilities.resolve({ task: "rebrand the company" })).primary).toBeNull();
+  expect(picks(await capabilities.resolve({ task }))).toEqual(["pages"]);
 });
 
 test("the task mode and the role decide between close matches", async () => {
-  const shelf = shelfOf({ landing: { taskModes: ["create"] }, pages: { taskModes: ["audit"] } });
-  expect((await shelf.resolve({ task, taskMode: "audit" })).primary).toMatchObject({
+  const capabilities = shelfOf({ landing: { taskModes: ["create"] }, pages: { taskModes: ["audit"] } });
+  expect((await capabilities.resolve({ task, taskMode: "audit" })).primary).toMatchObject({
     id: "pages",
     reasonCodes: ["lexical-match", "task-mode-match"],
   });
-  expect((await shelf.resolve({ task, taskMode: "fix" })).confidence).toBe("low");
+  expect((await capabilities.resolve({ task, taskMode: "fix" })).confidence).toBe("low");
   expect(picks(await shelfOf({ landing: { role: "resource" }, pages: {} }).resolve({ task }))).toEqual([
     "pages",
     "landing",
@@ -100,14 +100,19 @@ test("at any budget, what the entrypoints load fits it and has the size that was
     section("Example", 9),
     section("Landing", 200),
   ];
-  const shelf = shelfOf({}, { landing: `# Guide\n\n${sections.join("")}`, pages: "No headings here. ".repeat(900) });
-  expect((await shelf.resolve({ task, maxCharacters: 1 })).primary.entrypoints).toMatchObject([
+  const capabilities = shelfOf(
+    {},
+    { landing: `# Guide\n\n${sections.join("")}`, pages: "No headings here. ".repeat(900) },
+  );
+  expect((await capabilities.resolve({ task, maxCharacters: 1 })).primary.entrypoints).toMatchObject([
     { heading: "Pricing table" },
   ]);
   const holds = async (maxCharacters) => {
-    const { primary, supporting, budget } = await shelf.resolve({ task, maxCharacters });
+    const { primary, supporting, budget } = await capabilities.resolve({ task, maxCharacters });
     const loaded = [primary, ...supporting].flatMap(({ id, entrypoints }) =>
-      entrypoints.map((entry) => loadCapability(shelf.catalog.get(id), entry).replace(/\n\[Characters .*\]$/, "")),
+      entrypoints.map((entry) =>
+        loadCapability(capabilities.catalog.get(id), entry).replace(/\n\[Characters .*\]$/, ""),
+      ),
     );
     expect(loaded.join("").length).toBeLessThanOrEqual(budget.estimated);
     expect(loaded.join("").length).toBeGreaterThan(budget.estimated * 0.9);
@@ -117,8 +122,10 @@ test("at any budget, what the entrypoints load fits it and has the size that was
 });
 
 test("context that no skill mentions does not cost the task its skill", async () => {
-  await using shelf = shelfWith({ "capabilities/local/forms/SKILL.md": skill("forms", "Fills in PDF forms.") });
+  await using capabilities = capabilitiesWith({
+    "capabilities/local/forms/SKILL.md": skill("forms", "Fills in PDF forms."),
+  });
   const projectContext = { stack: ["svelte", "postgres", "tailwind", "vitest"], host: "kubernetes" };
-  expect((await shelf.resolve({ task: "Fill in a PDF form", projectContext })).primary?.id).toBe("forms");
-  expect((await shelf.resolve({ task: "Bake a rye loaf", projectContext })).primary).toBeNull();
+  expect((await capabilities.resolve({ task: "Fill in a PDF form", projectContext })).primary?.id).toBe("forms");
+  expect((await capabilities.resolve({ task: "Bake a rye loaf", projectContext })).primary).toBeNull();
 });

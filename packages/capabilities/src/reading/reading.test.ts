@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { shelfFrom, shelfWith, skill } from "../catalog.fixture.ts";
+import { capabilitiesFrom, capabilitiesWith, skill } from "../catalog.fixture.ts";
 import { capabilityInfo, listCapabilities } from "./info.ts";
 import { loadCapability } from "./load.ts";
 import { listResources, readResource } from "./resources.ts";
@@ -20,7 +20,7 @@ First example.
 `;
 const body = `# Design\n\n${workflow}## Deploy\n\nShip it.\n\n### Example\n\nSecond example.\n\n### Example\n\nThird example.\n`;
 const logo = Buffer.from([0x89, 0x50, 0, 0xff]);
-const shelf = shelfWith({
+const capabilities = capabilitiesWith({
   "capabilities/local/design/SKILL.md": skill("design", "Designs pages.", body),
   "capabilities/local/design/references/my palette.md": Buffer.from("# Palette\n\nCafé brown.\n", "latin1"),
   "capabilities/local/design/scripts/check.py": "# comment\nprint('ok')\n",
@@ -29,7 +29,7 @@ const shelf = shelfWith({
   "capabilities/local/design/ROUTING.json": { schemaVersion: 1, role: "specialist" },
   "capabilities/local/other/SKILL.md": skill("other"),
 });
-const design = shelf.catalog.get("design");
+const design = capabilities.catalog.get("design");
 const load = (request) => loadCapability(design, request);
 
 describe("load", () => {
@@ -66,7 +66,7 @@ describe("load", () => {
 
   test.each([
     [{ path: "../other/SKILL.md" }, "has no file"],
-    [{ path: `${shelf.root}/capabilities/local/other/SKILL.md` }, "has no file"],
+    [{ path: `${capabilities.root}/capabilities/local/other/SKILL.md` }, "has no file"],
     [{ path: "ROUTING.json" }, "has no file"],
     [{ path: "assets/logo.png" }, "skill://design/assets/logo.png"],
     [{ path: "scripts/check.py", heading: "comment" }, "not Markdown"],
@@ -78,7 +78,7 @@ describe("load", () => {
 
   test("a long file comes in pages that add up to it; a heading comes whole up to the limit", () => {
     const text = `## Mid\n${"A line.\n".repeat(3000)}## Long\n${"Another.\n".repeat(9000)}`;
-    const long = shelfWith({ "capabilities/local/long/SKILL.md": text }).catalog.get("long");
+    const long = capabilitiesWith({ "capabilities/local/long/SKILL.md": text }).catalog.get("long");
     let joined = "";
     for (let offset = 0; offset !== undefined; ) {
       const [part, next] = loadCapability(long, { offset }).split(/\n\[Characters .* offset (\d+)\.\]$/);
@@ -92,14 +92,14 @@ describe("load", () => {
   });
 
   test("an import says where it is from and whether it was reviewed", async () => {
-    const { shelf, repo } = shelfFrom({ "a/SKILL.md": skill("a"), "a/logo.png": "x" });
-    await shelf.sync({ apply: true });
-    const [comment, ...rest] = loadCapability(shelf.catalog.get("pack-a")).split("\n");
+    const { capabilities, repo } = capabilitiesFrom({ "a/SKILL.md": skill("a"), "a/logo.png": "x" });
+    await capabilities.sync({ apply: true });
+    const [comment, ...rest] = loadCapability(capabilities.catalog.get("pack-a")).split("\n");
     expect(comment).toStartWith(
       `<!-- Imported from ${repo.folder}@${repo.git(["rev-parse", "--short=7", "HEAD"])}. Review status: unreviewed.`,
     );
     expect(rest.join("\n")).toBe(skill("a"));
-    expect(() => loadCapability(shelf.catalog.get("pack-a"), { path: "logo.png" })).toThrow(
+    expect(() => loadCapability(capabilities.catalog.get("pack-a"), { path: "logo.png" })).toThrow(
       "did not import logo.png (binary)",
     );
   });
@@ -120,7 +120,7 @@ describe("info", () => {
 
   test("headingLimit is 5, and stays between 1 and 8; a query needs a path", async () => {
     const text = Array.from({ length: 12 }, (_, n) => `## Step ${n}\n\nDo it.\n`).join("");
-    const many = shelfWith({ "capabilities/local/m/SKILL.md": text }).catalog.get("m");
+    const many = capabilitiesWith({ "capabilities/local/m/SKILL.md": text }).catalog.get("m");
     const shown = async (headingLimit) =>
       (await capabilityInfo(many, { path: "SKILL.md", query: "step", headingLimit })).match(/^\d\. /gm).length;
     expect(await Promise.all([undefined, 0, 99].map(shown))).toEqual([5, 1, 8]);
@@ -129,15 +129,15 @@ describe("info", () => {
 
   test("the overview and the list", async () => {
     expect(await capabilityInfo(design)).toContain("- scripts/check.py (script, 22 bytes)");
-    expect(listCapabilities(shelf.catalog.all())).toStartWith(
+    expect(listCapabilities(capabilities.catalog.all())).toStartWith(
       "2 capabilities.\nLocal:\n- design (skill; 5 files): Designs pages.\n",
     );
   });
 });
 
 test("every listed resource reads, and nothing else does", () => {
-  const read = (uri) => readResource(shelf.catalog, uri);
-  const uris = listResources(shelf.catalog.all()).map(({ uri }) => uri);
+  const read = (uri) => readResource(capabilities.catalog, uri);
+  const uris = listResources(capabilities.catalog.all()).map(({ uri }) => uri);
   expect(uris.filter(read)).toHaveLength(6);
   expect(read("skill://design/references/my%20palette.md")).toEqual({
     mimeType: "text/markdown",
@@ -151,7 +151,7 @@ test("every listed resource reads, and nothing else does", () => {
 
 test("a key written into mcp.json is in no file, search or resource", async () => {
   const key = "made-up-key";
-  const shelf = shelfWith({
+  const capabilities = capabilitiesWith({
     "capabilities/local/a/mcp.json": {
       description: "Tables.",
       url: `https://me:${key}@host.test/${key}?k=${key}&u=\${USER_ID}`,
@@ -160,12 +160,12 @@ test("a key written into mcp.json is in no file, search or resource", async () =
     "capabilities/local/b/mcp.json": { command: "server", args: ["--key", key], env: { KEY: key } },
     "capabilities/local/c/mcp.json": `{"url": ${key}}`,
   });
-  const shown = [await shelf.search({ query: `tables ${key}` })];
-  for (const capability of shelf.catalog.all()) {
+  const shown = [await capabilities.search({ query: `tables ${key}` })];
+  for (const capability of capabilities.catalog.all()) {
     shown.push(
       loadCapability(capability),
       await capabilityInfo(capability),
-      readResource(shelf.catalog, `skill://${capability.id}/mcp.json`).text,
+      readResource(capabilities.catalog, `skill://${capability.id}/mcp.json`).text,
     );
   }
   expect(shown.join()).not.toContain(key);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { scratch, snapshot } from "../../../../test/support/scratch.ts";
-import { repository, shelfWith, skill, statuses } from "../catalog.fixture.ts";
+import { capabilitiesWith, repository, skill, statuses } from "../catalog.fixture.ts";
 
 /** A HOME whose Git finds every GitHub repository in a scratch folder. */
 function github(repositories) {
@@ -14,12 +14,12 @@ const serve = (fetch) => Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
 
 test("a GitHub source is named after its repository, and records its page", async () => {
   const env = github({ "acme/ponytail": { "ponytail-review/SKILL.md": skill("ponytail-review") } });
-  const shelf = shelfWith(
+  const capabilities = capabilitiesWith(
     { "sources/p.json": { id: "p", type: "github", repository: "acme/ponytail", ref: "main" } },
     { env },
   );
-  await shelf.sync({ apply: true });
-  const { provenance } = shelf.catalog.get("ponytail-review");
+  await capabilities.sync({ apply: true });
+  const { provenance } = capabilities.catalog.get("ponytail-review");
   expect(provenance).toMatchObject({ type: "github", repository: "acme/ponytail", ref: "main" });
   expect(provenance.url).toBe(`https://github.com/acme/ponytail/tree/${provenance.commit}/ponytail-review`);
 });
@@ -41,21 +41,23 @@ describe("another host, over HTTP", () => {
     const seen = [];
     using host = gitHost(repository({ "a/SKILL.md": skill("a") }).folder, seen);
     const url = `http://me:made-up-password@127.0.0.1:${host.port}/team/kit.git`;
-    const shelf = shelfWith(
+    const capabilities = capabilitiesWith(
       { "sources/kit.json": { id: "kit", type: "git", url } },
       { env: { GITHUB_TOKEN: "made-up-token" } },
     );
-    const report = await shelf.sync({ apply: true });
+    const report = await capabilities.sync({ apply: true });
     expect(statuses(report)).toEqual({ "kit-a": "new+" });
     expect(seen.join()).not.toContain(btoa("x-access-token:made-up-token"));
-    const written = [report, snapshot(join(shelf.root, "capabilities")), snapshot(shelf.options.home)];
+    const written = [report, snapshot(join(capabilities.root, "capabilities")), snapshot(capabilities.options.home)];
     expect(JSON.stringify(written)).not.toContain("made-up");
   });
 
   test("a host that wants a password fails at once, with the remedy", async () => {
     using host = serve(() => new Response("", { status: 401, headers: { "www-authenticate": "Basic" } }));
-    const shelf = shelfWith({ "sources/kit.json": { id: "kit", type: "git", url: `${host.url}kit.git` } });
-    expect((await shelf.sync()).sources[0].errors).toEqual([expect.stringContaining("give Git a credential")]);
+    const capabilities = capabilitiesWith({
+      "sources/kit.json": { id: "kit", type: "git", url: `${host.url}kit.git` },
+    });
+    expect((await capabilities.sync()).sources[0].errors).toEqual([expect.stringContaining("give Git a credential")]);
   });
 });
 
@@ -75,22 +77,22 @@ describe("a web catalogue", () => {
     const env = github(
       Object.fromEntries(["one", "two", "three"].map((name) => [`acme/${name}`, { "a/SKILL.md": skill(name) }])),
     );
-    const shelf = shelfWith({ "sources/site.json": catalogue(site) }, { env, network });
-    expect(statuses(await shelf.sync({ apply: true }))).toEqual({});
+    const capabilities = capabilitiesWith({ "sources/site.json": catalogue(site) }, { env, network });
+    expect(statuses(await capabilities.sync({ apply: true }))).toEqual({});
 
-    shelf.write({
+    capabilities.write({
       "sources/site.json": catalogue(site, { allowedRepositories: ["acme/one", "acme/two", "acme/four"] }),
       "sources/two.json": { id: "two", type: "github", repository: "acme/two", namespace: "own" },
     });
-    const report = await shelf.sync({ apply: true });
+    const report = await capabilities.sync({ apply: true });
     expect(report.sources[0].links).toEqual([
       { repository: "acme/one", status: "allowed" },
       { repository: "Acme/Three", status: "not-allowed" },
       { repository: "acme/two", status: "owned", owner: "two" },
       { repository: "acme/four", status: "unlisted" },
     ]);
-    expect(shelf.ids()).toEqual(["one-a", "own-a"]);
-    expect(shelf.catalog.get("one-a").provenance).toMatchObject({
+    expect(capabilities.ids()).toEqual(["one-a", "own-a"]);
+    expect(capabilities.catalog.get("one-a").provenance).toMatchObject({
       type: "github",
       discoverySource: { type: "website" },
     });
@@ -99,7 +101,7 @@ describe("a web catalogue", () => {
   test("must be on a public address", async () => {
     let requests = 0;
     using site = serve(() => new Response(`${requests++}`));
-    const report = await shelfWith({ "sources/site.json": catalogue(site, { url: site.url.href }) }).sync();
+    const report = await capabilitiesWith({ "sources/site.json": catalogue(site, { url: site.url.href }) }).sync();
     expect([report.ok, requests]).toEqual([false, 0]);
   });
 });

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
-import { repository, shelfWith, skill, statuses } from "../catalog.fixture.ts";
+import { capabilitiesWith, repository, skill, statuses } from "../catalog.fixture.ts";
 import { installedSource, sourceAt } from "./address.ts";
 import { declareSource, readSources } from "./source.ts";
 
@@ -18,25 +18,31 @@ test("installed skill folders are read, never written, and a skill linked into t
   symlinkSync(join(HOME, "nowhere"), join(HOME, ".claude/skills/dangling"));
   symlinkSync(join(HOME, ".claude/skills"), join(HOME, ".claude/skills/loop"));
   const source = { id: "installed", type: "folder", paths: ["~/.claude/skills", "~/.agents/skills"], update: "auto" };
-  const shelf = shelfWith({ "sources/installed.json": source }, { env: { HOME } });
+  const capabilities = capabilitiesWith({ "sources/installed.json": source }, { env: { HOME } });
   const before = snapshot(join(HOME, ".agents"));
-  expect(statuses(await shelf.sync({ apply: true }))).toEqual({ "installed-deep": "new+", "installed-shared": "new+" });
-  expect(shelf.catalog.get("installed-shared").files.map(({ path }) => path)).toEqual(["SKILL.md"]);
+  expect(statuses(await capabilities.sync({ apply: true }))).toEqual({
+    "installed-deep": "new+",
+    "installed-shared": "new+",
+  });
+  expect(capabilities.catalog.get("installed-shared").files.map(({ path }) => path)).toEqual(["SKILL.md"]);
   expect(snapshot(join(HOME, ".agents"))).toEqual(before);
 
   writeFiles(HOME, { ".agents/skills/shared/SKILL.md": skill("shared", "Edited.") });
-  await shelf.sync({ apply: true });
-  expect(shelf.catalog.get("installed-shared").description).toBe("Edited.");
+  await capabilities.sync({ apply: true });
+  expect(capabilities.catalog.get("installed-shared").description).toBe("Edited.");
 });
 
 test("the installed source follows the clients' folders as they come and go, and a removal names overrides", async () => {
   const HOME = scratch({ ".claude/skills/a/SKILL.md": skill("a"), ".claude/skills/b/SKILL.md": skill("b") });
-  const shelf = shelfWith({ "sources/installed.json": await installedSource(HOME, {}) }, { env: { HOME } });
-  await shelf.sync({ apply: true });
-  writeFiles(shelf.catalog.get("installed-b").folder, { "overrides/mine.md": "mine" });
+  const capabilities = capabilitiesWith(
+    { "sources/installed.json": await installedSource(HOME, {}) },
+    { env: { HOME } },
+  );
+  await capabilities.sync({ apply: true });
+  writeFiles(capabilities.catalog.get("installed-b").folder, { "overrides/mine.md": "mine" });
   rmSync(join(HOME, ".claude"), { recursive: true });
   writeFiles(HOME, { ".cursor/skills/a/SKILL.md": skill("a", "Moved."), ".cursor/skills/c/SKILL.md": skill("c") });
-  const report = await shelf.sync({ apply: true });
+  const report = await capabilities.sync({ apply: true });
   expect(statuses(report)).toEqual({ "installed-a": "update+", "installed-b": "removed", "installed-c": "new+" });
   expect(report.sources[0].items[1].detail).toContain("Your overrides/");
 });
@@ -52,12 +58,12 @@ describe("definitions", () => {
     [{ includes: ["a"] }, 'Write "include"'],
     [{ branch: "dev" }, 'Write "ref"'],
   ])("%j is refused with its cause", (fault, cause) => {
-    const { root } = shelfWith({ "sources/s.json": { id: "s", type: "github", repository: "a/b", ...fault } });
+    const { root } = capabilitiesWith({ "sources/s.json": { id: "s", type: "github", repository: "a/b", ...fault } });
     expect(readSources(root)).toEqual({ sources: [], broken: [{ id: "s", error: expect.stringContaining(cause) }] });
   });
 
   test("a BOM, comments and trailing commas are fine", () => {
-    const { root } = shelfWith({
+    const { root } = capabilitiesWith({
       "sources/s.json": '\ufeff{ // mine\r\n"id": "s", "type": "github", "repository": "a/b",}',
     });
     expect(readSources(root).sources).toMatchObject([{ update: "review", maxFileBytes: 524_288, maxFiles: 200 }]);
@@ -80,6 +86,6 @@ describe("definitions", () => {
 
 test("a folder offers a capability that has only an mcp.json, but not an editor's own", async () => {
   const folder = scratch({ "db/mcp.json": '{"url": "env:DB_URL"}', ".vscode/mcp.json": '{"servers": {}}' });
-  const shelf = shelfWith({ "sources/mine.json": { id: "mine", type: "folder", paths: [folder] } });
-  expect(statuses(await shelf.sync({ apply: true }))).toEqual({ "mine-db": "new+" });
+  const capabilities = capabilitiesWith({ "sources/mine.json": { id: "mine", type: "folder", paths: [folder] } });
+  expect(statuses(await capabilities.sync({ apply: true }))).toEqual({ "mine-db": "new+" });
 });

@@ -13,13 +13,13 @@ const IS_UPSTREAM = "LIBRARIAN_UPSTREAM";
 const SHORTEST_HIDDEN = 6;
 
 /** Whether an upstream may be contacted. Only `allowed` has a connection. */
-export type Verdict = { transport?: Connection["transport"]; variables: string[] } & (
+export type Permission = { transport?: Connection["transport"]; variables: string[] } & (
   | { state: "allowed"; connection: Connection }
   | { state: "blocked" | "disabled" | "invalid" | "unconfigured"; reason: string }
 );
 
 /** Decides from the files alone. A reason names variables, never their values. */
-export function verdictOn(capability: Capability, env: Environment): Verdict {
+export function permissionFor(capability: Capability, env: Environment): Permission {
   const { id, folder, review } = capability;
   const { location, layer } = fileOf(capability, "mcp.json");
   let declaration: Declaration;
@@ -30,7 +30,7 @@ export function verdictOn(capability: Capability, env: Environment): Verdict {
   }
   const variables = variablesOf(declaration);
   const facts = { transport: transportOf(declaration), variables };
-  const refuse = (state: Exclude<Verdict["state"], "allowed">, reason: string): Verdict => ({
+  const refuse = (state: Exclude<Permission["state"], "allowed">, reason: string): Permission => ({
     ...facts,
     state,
     reason,

@@ -2,8 +2,8 @@ import { expect, spyOn, test } from "bun:test";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, repoRoot, scratch, snapshot } from "../../../../test/support/scratch.ts";
-import { shelfFrom, shelfWith } from "../catalog.fixture.ts";
-import { verdictOn, withoutValues } from "./policy.ts";
+import { capabilitiesFrom, capabilitiesWith } from "../catalog.fixture.ts";
+import { permissionFor, withoutValues } from "./policy.ts";
 import { UpstreamProxy } from "./proxy.ts";
 import { startUpstream } from "./server.fixture.ts";
 import { describeUpstreams } from "./status.ts";
@@ -14,8 +14,8 @@ const NEVER = 1e9;
 const at = (id) => `capabilities/local/${id}/mcp.json`;
 const stdioServer = join(repoRoot, "packages/net/src/server.fixture.ts");
 
-function proxyOf(shelf, timing = {}) {
-  const proxy = new UpstreamProxy(shelf.catalog, shelf.options, {
+function proxyOf(capabilities, timing = {}) {
+  const proxy = new UpstreamProxy(capabilities.catalog, capabilities.options, {
     ...TIMING,
     discoveryMs: NEVER,
     firstListMs: NEVER,
@@ -33,7 +33,7 @@ test("tools are listed under names that every client takes, and called by those 
   using upstream = startUpstream();
   const long = "x".repeat(60);
   upstream.tools.push("a.b", "a_b", long);
-  await using proxy = proxyOf(shelfWith({ [at("db")]: { type: "mcp-remote", url: upstream.url } }));
+  await using proxy = proxyOf(capabilitiesWith({ [at("db")]: { type: "mcp-remote", url: upstream.url } }));
   const names = await proxy.names();
   expect(names.slice(0, 2)).toEqual(["db__echo", "db__slow"]);
   expect(new Set(names.filter((name) => /^[\w-]{1,48}$/.test(name))).size).toBe(5);
@@ -48,8 +48,11 @@ test("tools are listed under names that every client takes, and called by those 
 test("a variable reaches the server, but its value is never shown or stored", async () => {
   using upstream = startUpstream();
   const env = { DB_URL: upstream.url, DB_KEY: "plain words" };
-  const shelf = shelfWith({ [at("db")]: { url: "env:DB_URL", headers: { "x-key": "env:DB_KEY" } } }, { env });
-  await using proxy = proxyOf(shelf);
+  const capabilities = capabilitiesWith(
+    { [at("db")]: { url: "env:DB_URL", headers: { "x-key": "env:DB_KEY" } } },
+    { env },
+  );
+  await using proxy = proxyOf(capabilities);
   const shown = [await proxy.tools(), await proxy.say("db__echo", { text: upstream.url })];
   expect(shown[1]).toMatch(/^1: \[env:DB_URL\] \[(hidden|env:DB_KEY)\]$/);
   expect(await proxy.say("db__echo", { text: shown[1] })).toMatch(/^Error: nothing was sent.*DB_URL/);
@@ -60,7 +63,7 @@ test("a variable reaches the server, but its value is never shown or stored", as
   );
   expect(shown[2]).toStartWith("Error: the upstream server failed (unauthorized)");
   expect(shown[3]).toContain("- db: unavailable (unauthorized)\n  http; variables DB_URL, DB_KEY;");
-  expect(JSON.stringify([shown, snapshot(shelf.options.home)])).not.toMatch(/plain words|127\.0\.0\.1/);
+  expect(JSON.stringify([shown, snapshot(capabilities.options.home)])).not.toMatch(/plain words|127\.0\.0\.1/);
 });
 
 test("what may not be contacted is not, and says why", async () => {
@@ -72,7 +75,7 @@ test("what may not be contacted is not, and says why", async () => {
     [at("unset")]: { url, headers: { a: "env:MISSING" } },
     [at("wrong")]: { mcpServers: { a: { url }, b: { url } } },
   };
-  await using proxy = proxyOf(shelfWith(files, { env: { AUTH_TOKEN: "made-up-token" } }));
+  await using proxy = proxyOf(capabilitiesWith(files, { env: { AUTH_TOKEN: "made-up-token" } }));
   expect(await proxy.names()).toEqual([]);
   expect((await proxy.status()).map(({ state }) => state)).toEqual(["disabled", "blocked", "unconfigured", "invalid"]);
   await expect(proxy.say("unset__echo")).rejects.toThrow("Set MISSING");
@@ -81,15 +84,15 @@ test("what may not be contacted is not, and says why", async () => {
 
 test("an import is contacted only while its review holds", async () => {
   using upstream = startUpstream();
-  const { shelf } = shelfFrom({ "db/mcp.json": JSON.stringify({ url: upstream.url }) });
-  await shelf.sync({ apply: true });
-  await using proxy = proxyOf(shelf);
+  const { capabilities } = capabilitiesFrom({ "db/mcp.json": JSON.stringify({ url: upstream.url }) });
+  await capabilities.sync({ apply: true });
+  await using proxy = proxyOf(capabilities);
   expect(await proxy.names()).toEqual([]);
   await expect(proxy.say("pack-db__echo")).rejects.toThrow("librarian review pack-db");
   expect(upstream.requests).toBe(0);
-  shelf.review("pack-db");
+  capabilities.review("pack-db");
   expect(await proxy.say("pack-db__echo", { text: "hi" })).toBe("1: hi");
-  shelf.write({ "capabilities/pack/db/upstream/extra.md": "New." });
+  capabilities.write({ "capabilities/pack/db/upstream/extra.md": "New." });
   await expect(proxy.say("pack-db__echo", { text: "hi" })).rejects.toThrow("review-required");
   expect(await proxy.names()).toEqual([]);
 });
@@ -100,15 +103,15 @@ test("a command runs only when the user wrote it, and ends with the proxy", asyn
     command: process.execPath,
     args: [stdioServer, JSON.stringify({ tools: [{ name: "go" }], pidFile })],
   };
-  const { shelf } = shelfFrom({ "db/mcp.json": JSON.stringify(declaration) });
-  await shelf.sync({ apply: true });
-  shelf.review("pack-db");
-  const proxy = proxyOf(shelf);
+  const { capabilities } = capabilitiesFrom({ "db/mcp.json": JSON.stringify(declaration) });
+  await capabilities.sync({ apply: true });
+  capabilities.review("pack-db");
+  const proxy = proxyOf(capabilities);
   expect(await proxy.status()).toMatchObject([{ state: "blocked", reason: expect.stringContaining("never run") }]);
   expect(readFileSync(pidFile, "utf8")).toBe("");
 
-  shelf.write({ "capabilities/pack/db/overrides/mcp.json": { mcpServers: { db: declaration } } });
-  shelf.review("pack-db");
+  capabilities.write({ "capabilities/pack/db/overrides/mcp.json": { mcpServers: { db: declaration } } });
+  capabilities.review("pack-db");
   expect([await proxy.say("pack-db__go", { n: 1 }), await proxy.say("pack-db__go", { n: 2 })]).toEqual([
     '["go",{"n":1}]',
     '["go",{"n":2}]',
@@ -124,24 +127,24 @@ test("a Librarian that is its own upstream does not loop", async () => {
   const files = {
     [at("self")]: { command: process.execPath, args: [stdioServer, JSON.stringify({ name: "librarian", tools })] },
   };
-  await using proxy = proxyOf(shelfWith(files));
+  await using proxy = proxyOf(capabilitiesWith(files));
   expect(await proxy.names()).toEqual(["self__memory_search"]);
-  const shelf = shelfWith(files);
-  const { connection } = verdictOn(shelf.catalog.get("self"), {});
-  expect(verdictOn(shelf.catalog.get("self"), connection.env).state).toBe("disabled");
+  const capabilities = capabilitiesWith(files);
+  const { connection } = permissionFor(capabilities.catalog.get("self"), {});
+  expect(permissionFor(capabilities.catalog.get("self"), connection.env).state).toBe("disabled");
 });
 
 test("a list is cached across processes, kept when the server fails, and announced when it changes", async () => {
   using upstream = startUpstream();
-  const shelf = shelfWith({ [at("db")]: { url: upstream.url } });
-  await using first = proxyOf(shelf, { cacheMs: NEVER });
-  await using second = proxyOf(shelf, { cacheMs: NEVER });
+  const capabilities = capabilitiesWith({ [at("db")]: { url: upstream.url } });
+  await using first = proxyOf(capabilities, { cacheMs: NEVER });
+  await using second = proxyOf(capabilities, { cacheMs: NEVER });
   await first.names();
 
   upstream.tools.push("later");
   expect([await first.names(), await second.names()]).toEqual(Array(2).fill(["db__echo", "db__slow"]));
 
-  await using proxy = proxyOf(shelf, { cacheMs: 0 });
+  await using proxy = proxyOf(capabilities, { cacheMs: 0 });
   upstream.fault = 500;
   await proxy.names();
   let changes = 0;
@@ -160,13 +163,13 @@ test("a server that never answers holds up neither the list nor another's calls,
   using alive = startUpstream();
   using dead = startUpstream();
   dead.fault = "hang";
-  const shelf = shelfWith({ [at("alive")]: { url: alive.url }, [at("dead")]: { url: dead.url } });
-  await using patient = proxyOf(shelf, { graceMs: 10 });
+  const capabilities = capabilitiesWith({ [at("alive")]: { url: alive.url }, [at("dead")]: { url: dead.url } });
+  await using patient = proxyOf(capabilities, { graceMs: 10 });
   expect(await patient.names()).toEqual(["alive__echo", "alive__slow"]);
   expect(await patient.say("alive__echo", { text: "hi" })).toBe("1: hi");
   await patient.close();
 
-  await using hasty = proxyOf(shelf, { discoveryMs: 50 });
+  await using hasty = proxyOf(capabilities, { discoveryMs: 50 });
   expect((await hasty.status())[1]).toMatchObject({
     id: "dead",
     state: "unavailable",
@@ -174,13 +177,13 @@ test("a server that never answers holds up neither the list nor another's calls,
     cache: "empty",
   });
   // Known to be dead, it is not waited for at all: this proxy would otherwise wait for ever.
-  await using later = proxyOf(shelf, { cacheMs: 0 });
+  await using later = proxyOf(capabilities, { cacheMs: 0 });
   expect(await later.names()).toEqual(["alive__echo", "alive__slow"]);
 });
 
 test("a call that outlasts the wait goes on, and the same call takes its result", async () => {
   using upstream = startUpstream();
-  await using proxy = proxyOf(shelfWith({ [at("db")]: { url: upstream.url } }));
+  await using proxy = proxyOf(capabilitiesWith({ [at("db")]: { url: upstream.url } }));
   expect(await proxy.say("db__slow", {}, 10)).toContain("still running");
   expect(await proxy.say("db__slow", {}, 10)).toContain("still running");
   upstream.release();
@@ -190,7 +193,7 @@ test("a call that outlasts the wait goes on, and the same call takes its result"
 test("the wait for a server that was never asked is spent once, not on every list", async () => {
   using dead = startUpstream();
   dead.fault = "hang";
-  await using proxy = proxyOf(shelfWith({ [at("dead")]: { url: dead.url } }));
+  await using proxy = proxyOf(capabilitiesWith({ [at("dead")]: { url: dead.url } }));
   proxy.follow();
   const later = spyOn(performance, "now").mockReturnValue(performance.now() + NEVER);
   const names = proxy.names();
@@ -201,7 +204,7 @@ test("the wait for a server that was never asked is spent once, not on every lis
 test("a server that was down at first is announced once it is up, with no call from the client", async () => {
   using upstream = startUpstream();
   upstream.fault = 503;
-  await using proxy = proxyOf(shelfWith({ [at("db")]: { url: upstream.url } }), { cacheMs: 0 });
+  await using proxy = proxyOf(capabilitiesWith({ [at("db")]: { url: upstream.url } }), { cacheMs: 0 });
   expect(await proxy.names()).toEqual([]);
   let changes = 0;
   proxy.onToolsChanged(() => changes++);
@@ -224,7 +227,7 @@ test("a value is struck from structured content and a link's name, but not from 
 });
 
 test("mcp.json is not served unmasked under a linked name", () => {
-  const shelf = shelfWith({ [at("db")]: { url: "env:DB_URL", headers: { key: "made-up-key" } } });
-  symlinkSync("mcp.json", join(shelf.root, "capabilities/local/db/.mcp.json"));
-  expect(shelf.catalog.get("db").files.map(({ path }) => path)).toEqual(["mcp.json"]);
+  const capabilities = capabilitiesWith({ [at("db")]: { url: "env:DB_URL", headers: { key: "made-up-key" } } });
+  symlinkSync("mcp.json", join(capabilities.root, "capabilities/local/db/.mcp.json"));
+  expect(capabilities.catalog.get("db").files.map(({ path }) => path)).toEqual(["mcp.json"]);
 });

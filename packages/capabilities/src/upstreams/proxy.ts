@@ -4,14 +4,14 @@ import { forAtMost, Jobs, within } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type CapabilityOptions, cacheFolder } from "../options.ts";
-import { type Verdict, verdictOn } from "./policy.ts";
+import { type Permission, permissionFor } from "./policy.ts";
 import type { UpstreamStatus } from "./status.ts";
 import { type ProxiedTool, proxiedName, proxiedTool, type ToolResult } from "./tools.ts";
 import { fingerprintOf, TIMING, type Timing, Upstream } from "./upstream.ts";
 
 interface Declared {
   id: string;
-  verdict: Verdict;
+  permission: Permission;
   upstream?: Upstream;
 }
 
@@ -43,8 +43,8 @@ export class UpstreamProxy {
    */
   async tools(): Promise<ProxiedTool[]> {
     const { firstListMs, graceMs } = this.timing;
-    const checks = this.#declared().flatMap(({ verdict, upstream }) =>
-      upstream ? [{ upstream, isCommand: verdict.transport === "stdio", done: upstream.check() }] : [],
+    const checks = this.#declared().flatMap(({ permission, upstream }) =>
+      upstream ? [{ upstream, isCommand: permission.transport === "stdio", done: upstream.check() }] : [],
     );
     const anyListed = new Promise<void>((resolve) => {
       for (const { upstream, done } of checks) {
@@ -73,8 +73,8 @@ export class UpstreamProxy {
    * never given a list is asked again, since a client cannot call a tool that it was not told of.
    */
   follow(): void {
-    for (const { verdict, upstream } of this.#declared()) {
-      if (!upstream?.last || (!upstream.last.tools && verdict.transport !== "stdio")) void upstream?.check();
+    for (const { permission, upstream } of this.#declared()) {
+      if (!upstream?.last || (!upstream.last.tools && permission.transport !== "stdio")) void upstream?.check();
     }
     this.#announce();
   }
@@ -84,10 +84,10 @@ export class UpstreamProxy {
     const declared = this.#declared();
     const checks = Promise.all(declared.map(({ upstream }) => upstream?.check({ force })));
     await within(checks, forAtMost(waitMs));
-    return declared.map(({ id, verdict, upstream }): UpstreamStatus => {
-      const facts = { id, transport: verdict.transport, variables: verdict.variables };
-      if (verdict.state !== "allowed")
-        return { ...facts, state: verdict.state, reason: verdict.reason, cache: "empty", tools: [] };
+    return declared.map(({ id, permission, upstream }): UpstreamStatus => {
+      const facts = { id, transport: permission.transport, variables: permission.variables };
+      if (permission.state !== "allowed")
+        return { ...facts, state: permission.state, reason: permission.reason, cache: "empty", tools: [] };
       if (!upstream?.last) return { ...facts, state: "unchecked", cache: "empty", tools: [] };
       const { failure, tools, checkedAt, latencyMs } = upstream.last;
       return {
@@ -116,8 +116,9 @@ export class UpstreamProxy {
       declared.find((entry) => toolOf(entry, name)) ??
       declared.find(({ id }) => name.startsWith(`${id}__`) || name.startsWith(`${id}.`));
     if (!target) return undefined;
-    const { id, verdict, upstream } = target;
-    if (verdict.state !== "allowed") throw new UserError(`The upstream ${id} is ${verdict.state}. ${verdict.reason}`);
+    const { id, permission, upstream } = target;
+    if (permission.state !== "allowed")
+      throw new UserError(`The upstream ${id} is ${permission.state}. ${permission.reason}`);
 
     const key = JSON.stringify([name, Object.entries(args).sort()]);
     const result = await this.#calls.join(key, { ...forAtMost(waitMs), signal }, "exclusive", (job) =>
@@ -137,17 +138,20 @@ export class UpstreamProxy {
 
   #declared(): Declared[] {
     const { env } = this.options;
-    const verdicts = new Map(this.catalog.withUpstreams().map((each) => [each.id, verdictOn(each, env)]));
+    const permissions = new Map(this.catalog.withUpstreams().map((each) => [each.id, permissionFor(each, env)]));
     for (const [id, { fingerprint }] of this.#upstreams) {
-      const verdict = verdicts.get(id);
-      if (verdict?.state !== "allowed" || fingerprintOf(verdict.connection) !== fingerprint) this.#retire(id);
+      const permission = permissions.get(id);
+      if (permission?.state !== "allowed" || fingerprintOf(permission.connection) !== fingerprint) this.#retire(id);
     }
-    return [...verdicts].map(([id, verdict]) => {
-      if (verdict.state === "allowed" && !this.#upstreams.has(id)) {
+    return [...permissions].map(([id, permission]) => {
+      if (permission.state === "allowed" && !this.#upstreams.has(id)) {
         const file = join(cacheFolder(this.options), "upstreams", `${id}.json`);
-        this.#upstreams.set(id, new Upstream({ ...verdict, env, file, timing: this.timing }, () => this.#announce()));
+        this.#upstreams.set(
+          id,
+          new Upstream({ ...permission, env, file, timing: this.timing }, () => this.#announce()),
+        );
       }
-      return { id, verdict, upstream: this.#upstreams.get(id) };
+      return { id, permission, upstream: this.#upstreams.get(id) };
     });
   }
 

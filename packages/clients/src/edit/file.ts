@@ -1,8 +1,8 @@
-import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { decode, encode } from "@librarian/base/encoding";
 import { codeOf, UserError } from "@librarian/base/errors";
+import { writeAtomically } from "@librarian/base/files";
 import { readBytes } from "../document.ts";
 
 /** A planned change to one file, with exact bytes. `undefined` is no file. */
@@ -53,22 +53,13 @@ export function applyEdit(edit: FileEdit, backups?: string): void {
 }
 
 function replaceFile(target: string, bytes: Uint8Array, mode: number | undefined, lastCheck: () => void): void {
-  fs.mkdirSync(dirname(target), { recursive: true });
   const old = fs.statSync(target, { throwIfNoEntry: false });
-  const temporary = join(dirname(target), `.${basename(target)}.${randomUUID()}.tmp`);
-  const handle = fs.openSync(temporary, "wx", 0o600);
-  try {
-    fs.writeFileSync(handle, bytes);
+  const oldMode = old && old.mode & 0o7777;
+  writeAtomically(target, bytes, mode ?? oldMode ?? 0o600, (temporary) => {
     // Under sudo, the file would otherwise become root's.
-    if (old && process.getuid?.() === 0) fs.fchownSync(handle, old.uid, old.gid);
-    fs.fchmodSync(handle, mode ?? (old ? old.mode & 0o7777 : 0o600));
-    fs.fsyncSync(handle);
+    if (old && process.getuid?.() === 0) fs.chownSync(temporary, old.uid, old.gid);
     lastCheck();
-    fs.renameSync(temporary, target);
-  } finally {
-    fs.closeSync(handle);
-    fs.rmSync(temporary, { force: true });
-  }
+  });
 }
 
 /** Never overwrites a copy, so that the backup is the file as it was before the run's first edit. */

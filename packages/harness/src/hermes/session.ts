@@ -1,6 +1,7 @@
 import { type Session, type SessionContext, STEP_LIMIT } from "../adapter.ts";
 import type { Child } from "../child.ts";
-import { excerpt, modelFailure, noAnswer, outOfSteps } from "../failure.ts";
+import { excerpt } from "../excerpt.ts";
+import { modelFailure, noAnswer, outOfSteps } from "../failure.ts";
 import { compareTools, lostTools, withoutPrefix, wrongTools } from "../toolset.ts";
 import { HarnessError, type Usage, type WorkerEvent } from "../types.ts";
 import { decline, type Frame, type Payload } from "./protocol.ts";

@@ -1,5 +1,5 @@
 import { type Edit, type KnowledgeBase, toConcept } from "@librarian/bundle";
-import { bytesOf, listProposals, movedPaths, type Proposal, readProposal } from "@librarian/bundle/proposals";
+import { bytesOf, changedPaths, listProposals, type Proposal, readProposal } from "@librarian/bundle/proposals";
 import { conceptAt } from "../query/citations.ts";
 
 /** How many of the latest declined proposals a new dream's edits are compared with. The signals of all are ignored. */
@@ -19,7 +19,7 @@ export async function findDeclined(kb: KnowledgeBase): Promise<Declined> {
   );
   const latest = await Promise.all(headers.slice(0, COMPARED).map(({ id }) => readProposal(kb, id)));
   const isUnchanged = (proposal: Proposal): boolean =>
-    movedPaths(kb.root, { ...proposal, status: "pending" }).length === 0 &&
+    changedPaths(kb.root, { ...proposal, status: "pending" }).length === 0 &&
     Object.entries(proposal.basis ?? {}).every(([path, hash]) => conceptAt(kb, path)?.hash === hash);
   return { signals: new Set(headers.flatMap(({ signals = [] }) => signals)), proposals: latest.filter(isUnchanged) };
 }

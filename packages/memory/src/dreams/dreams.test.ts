@@ -47,7 +47,7 @@ describe("signals", () => {
     ]);
   });
 
-  test("other shelves and deprecated concepts give none, and no signal starts no worker", async () => {
+  test("playbooks, books and deprecated concepts give none, and no signal starts no worker", async () => {
     const book = `---\ntype: Book Text\ntitle: Cache\n---\n${"word ".repeat(2000)}`;
     const old = concept("Cache", "", "status: deprecated\n");
     await using it = openDreams({ ...HEALTHY, "books/a.md": book, "books/b.md": book, "old.md": old });

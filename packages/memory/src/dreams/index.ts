@@ -1,3 +1,3 @@
-export { type DreamOptions, Dreams } from "./dreams.ts";
+export { Dreams } from "./dreams.ts";
 export { readSchedule } from "./schedule.ts";
-export type { DreamRun, DreamStatus, Guidance, Outcome, Schedule, Signal } from "./types.ts";
+export type { DreamStatus, Outcome, Schedule } from "./types.ts";

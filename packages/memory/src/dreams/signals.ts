@@ -1,6 +1,6 @@
 import { sha256 } from "@librarian/base/hash";
 import { clip, plural } from "@librarian/base/text";
-import { type Entry, isInbox, isPlaybookOrBook, type KnowledgeBase, linksIn, wantedBy } from "@librarian/bundle";
+import { type Entry, isInbox, isPlaybookOrBook, type KnowledgeBase, linksIn, linkTarget } from "@librarian/bundle";
 import { isProposalEntry } from "@librarian/bundle/proposals";
 import { type LogEntry, outline } from "@librarian/okf";
 import { conceptAt } from "../query/citations.ts";
@@ -106,7 +106,7 @@ export class SignalFinder {
     return log
       .slice(0, seen < 0 ? undefined : seen)
       .filter(({ date, text }) => date >= oldest && !isProposalEntry(text))
-      .map(({ text }) => linksIn(text, 0).flatMap((link) => wantedBy(link, "/log.md")?.target ?? []))
+      .map(({ text }) => linksIn(text, 0).flatMap((link) => linkTarget(link, "/log.md")?.target ?? []))
       .map((paths) => paths.filter((path) => notes.has(path)))
       .filter((paths) => paths.length > 0);
   }

@@ -1,4 +1,4 @@
-import type { Staged } from "@librarian/bundle/transfer";
+import type { ProposalOutcome } from "@librarian/bundle/transfer";
 
 /** In the order in which a dream takes them. */
 export const SIGNAL_KINDS = ["inbox", "duplicate", "stale", "broken-link", "orphan", "oversized", "activity"] as const;
@@ -21,7 +21,7 @@ export type Guidance =
   | { mode: "maintain"; focus?: string };
 
 /** How a run ended. `ran` is whether it made a proposal; otherwise `reason` says why not. */
-export interface Outcome extends Staged {
+export interface Outcome extends ProposalOutcome {
   /** Set when the worker failed. */
   error?: string;
   /** The pending proposal that kept this run from starting. */

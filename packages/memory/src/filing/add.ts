@@ -3,7 +3,7 @@ import { type Waiting, within } from "@librarian/base/jobs";
 import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { type ChangeHeader, Draft, HASH_KEY } from "@librarian/bundle";
-import { checkAndRedact, lines, redactionNote, refuseInsideWorker } from "../input.ts";
+import { checkAndRedact, joinLines, redactionNote, refuseInsideWorker } from "../input.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { earlierFiling, type Filing, startFiling } from "./filing.ts";
@@ -136,7 +136,7 @@ function filedReply(filing: Filing, known: Pick<WriteReply, "redacted" | "warnin
   if (filing.state === "kept") throw new Error("Only a filed note has an outcome to report.");
   const { summary, files, changeId, traceId } = filing;
   const warnings = [...new Set([...known.warnings, ...filing.warnings])];
-  const text = lines(lead + summary, changeId && printFiles(files, changeId));
+  const text = joinLines(lead + summary, changeId && printFiles(files, changeId));
   return writeReply(text, { state: "filed", files, changeId, traceId, redacted: known.redacted, warnings });
 }
 
@@ -147,7 +147,7 @@ export function printFiles(files: ChangeHeader["files"], id: string): string {
 }
 
 function writeReply(text: string, fields: Omit<WriteReply, "text">): WriteReply {
-  return { text: lines(text, redactionNote(fields.redacted), ...fields.warnings), ...fields };
+  return { text: joinLines(text, redactionNote(fields.redacted), ...fields.warnings), ...fields };
 }
 
 /** Waits for a write, which is slow only while another process holds the bundle. It is never given less than 5 s. */

@@ -2,7 +2,7 @@ import { messageOf } from "@librarian/base/errors";
 import type { Job, Waiting } from "@librarian/base/jobs";
 import { clip, plural } from "@librarian/base/text";
 import { type ChangeHeader, type Committed, Draft, type Inventory, isInbox, repair } from "@librarian/bundle";
-import { lines, refuseInsideWorker } from "../input.ts";
+import { joinLines, refuseInsideWorker } from "../input.ts";
 import { dateOf, fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
@@ -45,7 +45,7 @@ async function runMaintenance(memory: Memory, job: Job): Promise<MaintainReply> 
   const left = describeRemaining(await kb.inventory());
   const all = batch?.change?.files.length ? [...changes, batch.change] : changes;
   const next = harness ? "Call memory_maintain again for the next batch." : `That needs a worker. ${NO_HARNESS}`;
-  const text = lines(
+  const text = joinLines(
     ...changes.map(({ summary, files, id }) => `${summary}. ${printFiles(files, id)}`),
     batch?.summary,
     all.length > changes.length && batch?.change && printFiles(batch.change.files, batch.change.id),

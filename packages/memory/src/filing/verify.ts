@@ -11,7 +11,7 @@ export function overlap(note: Concept, concepts: Concept[]): number {
 }
 
 /** Like `overlap`, but 0 unless they hold all its numbers: a note that differs only in a figure is a new fact. */
-export function coverage(note: Concept, concepts: Concept[]): number {
+function coverage(note: Concept, concepts: Concept[]): number {
   const wanted = wordsOf([note.body]);
   const held = wordsOf(concepts.map(({ text }) => text));
   const lacksNumber = wanted.values().some((word) => /\d/.test(word) && !held.has(word));

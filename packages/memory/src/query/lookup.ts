@@ -1,19 +1,20 @@
 import { readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
+import type { Waiting } from "@librarian/base/jobs";
 import { within } from "@librarian/base/jobs";
 import { PAGE_CHARS, pageWithHint } from "@librarian/base/paging";
 import {
+  conceptPage,
   type Entry,
-  excerptOf,
   isReserved,
   type KnowledgeBase,
-  marksOf,
   printHits,
   type Selection,
+  trustLabels,
 } from "@librarian/bundle";
 import { meaningNote } from "@librarian/search";
-import { lines, MAX_INPUT_CHARS } from "../input.ts";
-import type { Reply, Waiting } from "../types.ts";
+import { joinLines, MAX_INPUT_CHARS } from "../input.ts";
+import type { Reply } from "../types.ts";
 
 export interface SearchRequest extends Selection {
   query: string;
@@ -36,7 +37,7 @@ export interface ReadReply extends Reply {
 }
 
 /** Waits for something that needs the index, which is slow only while a very large bundle is first read. */
-export async function indexed<T>(work: Promise<T>, { deadline }: Waiting): Promise<T> {
+export async function waitForIndex<T>(work: Promise<T>, { deadline }: Waiting): Promise<T> {
   const result = await within(work, { deadline: deadline && Math.max(deadline, Date.now() + 1000) });
   if (result === undefined) throw new UserError("The bundle is still being indexed. Make the same call again shortly.");
   return result;
@@ -46,10 +47,13 @@ export async function indexed<T>(work: Promise<T>, { deadline }: Waiting): Promi
 export async function search(kb: KnowledgeBase, request: SearchRequest, waiting: Waiting = {}): Promise<SearchReply> {
   const { query, limit = 8, ...selection } = request;
   if (query.length > MAX_INPUT_CHARS) throw new UserError("query is over 250,000 characters. Search for fewer words.");
-  const { hits, meaning, filtered } = await indexed(kb.search({ text: query, limit, ...selection }), waiting);
+  const { hits, meaning, filtered } = await waitForIndex(kb.search({ text: query, limit, ...selection }), waiting);
   const listed = printHits(hits, query, 320, Math.max(PAGE_CHARS, limit * 400));
   return {
-    text: lines(listed || `Nothing matches. Try other words${filtered ? ", or no filter" : ""}.`, meaningNote(meaning)),
+    text: joinLines(
+      listed || `Nothing matches. Try other words${filtered ? ", or no filter" : ""}.`,
+      meaningNote(meaning),
+    ),
     hits: hits.map(({ path, title, type, date, trust, status, heading, passage, stale }) => {
       return { path, title, type, date, trust, status, heading, passage, stale };
     }),
@@ -76,7 +80,7 @@ export async function read(
     const remedy = nearest ? `The nearest are ${nearest}.` : "Find it with memory_search.";
     throw new UserError(`There is no concept ${path}. ${remedy}`, "not-found");
   }
-  const { printed, text: content, next } = excerptOf(concept, request);
-  const text = `${concept.path} (${marksOf(concept, kb.staleness(concept))})\n\n${printed}`;
+  const { printed, text: content, next } = conceptPage(concept, request);
+  const text = `${concept.path} (${trustLabels(concept, kb.staleness(concept))})\n\n${printed}`;
   return { text, path: concept.path, content, next };
 }

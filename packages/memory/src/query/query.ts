@@ -2,18 +2,18 @@ import { messageOf } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import type { Job, Waiting } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
-import { type ConceptHit, Draft, isPlaybookOrBook, marksOf, printHits } from "@librarian/bundle";
+import { type ConceptHit, Draft, isPlaybookOrBook, printHits, trustLabels } from "@librarian/bundle";
 import { instant } from "@librarian/okf";
 import { meaningNote } from "@librarian/search";
 import { fileLeftoverNotes } from "../filing/filing.ts";
-import { checkAndRedact, lines, redactionNote, refuseInsideWorker } from "../input.ts";
+import { checkAndRedact, joinLines, redactionNote, refuseInsideWorker } from "../input.ts";
 import type { ConceptVersion } from "../outcome-cache.ts";
 import { dateOf, fillTemplate, fitInPrompt, passagesOf } from "../prompt.ts";
 import { beginTrace, type Trace } from "../trace.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { type Citations, citationsIn, conceptAt } from "./citations.ts";
-import { indexed } from "./lookup.ts";
+import { waitForIndex } from "./lookup.ts";
 import template from "./query.md" with { type: "text" };
 
 export interface Question {
@@ -54,9 +54,9 @@ export async function query(memory: Memory, asked: Question, waiting: Waiting = 
   const request = { question, project: asked.project };
   const withRedactionNote = (reply: QueryReply): QueryReply => ({
     ...reply,
-    text: lines(reply.text, redactionNote(found)),
+    text: joinLines(reply.text, redactionNote(found)),
   });
-  const fingerprint = await indexed(memory.kb.fingerprint(), waiting);
+  const fingerprint = await waitForIndex(memory.kb.fingerprint(), waiting);
   const { harness, cache, jobs } = memory;
   if (!harness)
     return withRedactionNote(await passagesReply(memory, request, `These are the best passages. ${NO_HARNESS}`));
@@ -131,7 +131,7 @@ async function firstPrompt(
     .flatMap(({ path }) => conceptAt(kb, path) ?? [])
     .map((concept) => ({
       path: concept.path,
-      state: marksOf(concept, kb.staleness(concept)),
+      state: trustLabels(concept, kb.staleness(concept)),
       text: clip(concept.body.trim(), 700),
     }));
   const earlier = cache
@@ -150,10 +150,10 @@ async function firstPrompt(
 /** The reply for an answer. Its sources are read again, so that a cached answer shows which have gone stale since. */
 function answerReply({ kb }: Memory, answer: Answer, layer: QueryReply["layer"]): QueryReply {
   const sources = answer.cited.slice(0, 15).flatMap((path) => conceptAt(kb, path) ?? []);
-  const text = lines(
+  const text = joinLines(
     `${answer.text}\n`,
     sources.length > 0 ? "Sources:" : "The answer cites no concept.",
-    ...sources.map((concept) => `- ${concept.path} (${marksOf(concept, kb.staleness(concept))})`),
+    ...sources.map((concept) => `- ${concept.path} (${trustLabels(concept, kb.staleness(concept))})`),
     ...answer.missing.map((path) => `Warning: the answer cites ${clip(path, 200)}, which does not exist.`),
     ...answer.unseen.map((path) => `Warning: the answer cites ${path}, which the worker never saw.`),
     `[layer: ${layer}]`,
@@ -165,7 +165,7 @@ function answerReply({ kb }: Memory, answer: Answer, layer: QueryReply["layer"])
 async function passagesReply({ kb }: Memory, { question, project }: Question, why: string): Promise<QueryReply> {
   const { hits, meaning } = await kb.search({ text: question, limit: 5, project });
   const listed = printHits(hits, question, 900) || "No passage matches. Try other words with memory_search.";
-  const text = lines(`${listed}\n`, why, meaningNote(meaning), "[layer: passages]");
+  const text = joinLines(`${listed}\n`, why, meaningNote(meaning), "[layer: passages]");
   return { text, layer: "passages", sources: hits.map((hit: ConceptHit) => hit.path), flagged: [], pending: false };
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { openPlaybooks } from "../shelf.fixture.ts";
+import { openPlaybooks } from "../playbooks.fixture.ts";
 import { readable } from "./readable.ts";
 
 const HTML = `<!doctype html><title>Skipped</title><nav>Menu</nav><main><h1>Send &amp; receive</h1>

@@ -6,7 +6,7 @@ import { clip } from "@librarian/base/text";
 import { fetchPublic, type Network, webUrl } from "@librarian/net/fetch";
 import * as z from "zod";
 import type { Cache } from "../cache.ts";
-import { pageSize, RESULT_BYTES, splitBudget } from "../help/fit.ts";
+import { pageSize, RESULT_BYTES, splitBudget } from "../help/budget.ts";
 import { readable } from "./readable.ts";
 
 export interface DocsRequest {

@@ -1,22 +1,22 @@
 import { UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
-import { keyOf } from "../names.ts";
+import { nameKey } from "../names.ts";
 import type { ListedServer } from "../types.ts";
+import { byteLength, clipBytes, paragraphs, RESULT_BYTES } from "./budget.ts";
 import { categoryOf, notesOf, summaryOf, toolsOf, UNCATEGORIZED } from "./entries.ts";
-import { cut, paragraphs, RESULT_BYTES, sizeOf } from "./fit.ts";
 
 /** Lists the servers by category, one a line. Descriptions are shortened until the list fits one result. */
 export function serverDirectory(servers: ListedServer[], category?: string): string {
   if (servers.length === 0) return "No MCP servers are known yet. librarian_onboarding gives the steps to index them.";
   const last = (key: string) => Number(key === UNCATEGORIZED);
-  const all = [...Map.groupBy(servers, (server) => keyOf(categoryOf(server)))].sort(
+  const all = [...Map.groupBy(servers, (server) => nameKey(categoryOf(server)))].sort(
     ([a], [b]) => last(a) - last(b) || a.localeCompare(b),
   );
-  const groups = category ? all.filter(([key]) => key === keyOf(category)) : all;
+  const groups = category ? all.filter(([key]) => key === nameKey(category)) : all;
   if (groups.length === 0) {
-    const known = cut(all.map(([key]) => key).join(", "), 1000);
+    const known = clipBytes(all.map(([key]) => key).join(", "), 1000);
     throw new UserError(
-      `No server is in the category "${cut(category ?? "", 200)}". The categories are: ${known}.`,
+      `No server is in the category "${clipBytes(category ?? "", 200)}". The categories are: ${known}.`,
       "not-found",
     );
   }
@@ -25,7 +25,7 @@ export function serverDirectory(servers: ListedServer[], category?: string): str
       ...groups.map(([key, members]) => [`## ${key}`, ...members.map((server) => line(server, bytes))].join("\n")),
       "librarian_help(server) gives a playbook; librarian_search(query) finds a tool.",
     );
-  return render([200, 140, 100, 70, 40].find((bytes) => sizeOf(render(bytes)) < RESULT_BYTES - 100) ?? 0);
+  return render([200, 140, 100, 70, 40].find((bytes) => byteLength(render(bytes)) < RESULT_BYTES - 100) ?? 0);
 }
 
 function line(server: ListedServer, bytes: number): string {
@@ -39,7 +39,7 @@ function line(server: ListedServer, bytes: number): string {
     notes.length > 0 && plural(notes.length, "note"),
     stale > 0 && `${stale} possibly stale`,
   ].filter(Boolean);
-  const about = bytes > 0 ? cut(summaryOf(server) || tools.map((tool) => tool.name).join(", "), bytes) : "";
-  const warning = server.problem ? ` ⚠ ${cut(server.problem, Math.max(bytes, 40))}` : "";
+  const about = bytes > 0 ? clipBytes(summaryOf(server) || tools.map((tool) => tool.name).join(", "), bytes) : "";
+  const warning = server.problem ? ` ⚠ ${clipBytes(server.problem, Math.max(bytes, 40))}` : "";
   return `- ${server.name}${facts.length > 0 ? ` (${facts.join(", ")})` : ""}${about && `: ${about}`}${warning}`;
 }

@@ -3,7 +3,7 @@ import { toolsNamedIn } from "../manifest/manifest.ts";
 import { mentions } from "../names.ts";
 import { topLevel } from "../tools/arguments.ts";
 import type { Note, Server, Stored, Tool } from "../types.ts";
-import { cut, firstSentence } from "./fit.ts";
+import { clipBytes, firstSentence } from "./budget.ts";
 
 /** The category of a server that has none. */
 export const UNCATEGORIZED = "uncategorized";
@@ -48,8 +48,8 @@ export function isAboutTool(note: Note, tool: string): boolean {
 /** A note as a list item, its claim within `bytes`. */
 export function noteItem(note: Note, bytes = Number.POSITIVE_INFINITY): string {
   const facts = [note.kind, note.filedAt?.slice(0, 10)].filter(Boolean).join(", ");
-  const warning = note.stale ? ` ⚠ possibly stale: ${cut(note.stale, Math.min(bytes, 200))}` : "";
-  return listItem(`${note.tool ? `${note.tool}: ` : ""}${cut(note.claim, bytes)} (${facts})${warning}`);
+  const warning = note.stale ? ` ⚠ possibly stale: ${clipBytes(note.stale, Math.min(bytes, 200))}` : "";
+  return listItem(`${note.tool ? `${note.tool}: ` : ""}${clipBytes(note.claim, bytes)} (${facts})${warning}`);
 }
 
 /** A list item. Further lines are indented, so that nothing in them reads as a heading or a hit. */

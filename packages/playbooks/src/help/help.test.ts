@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { confirmed, openPlaybooks, scriptedServer, tool } from "../shelf.fixture.ts";
-import { paged, sizeOf } from "./fit.ts";
+import { confirmed, openPlaybooks, scriptedServer, tool } from "../playbooks.fixture.ts";
+import { byteLength, paged } from "./budget.ts";
 
 const ids = (hits) => [...hits.matchAll(/^\d+\. (.*)/gm)].map((hit) => hit[1]);
 
@@ -112,7 +112,7 @@ test("a huge server, in any script, stays within one result, and paging reaches 
     await playbooks.help("chat"),
     await playbooks.search("group0_action_0 thing"),
   ];
-  for (const result of [list, help, hits]) expect(sizeOf(result)).toBeLessThanOrEqual(10_000);
+  for (const result of [list, help, hits]) expect(byteLength(result)).toBeLessThanOrEqual(10_000);
   expect(list.match(/^- /gm)).toHaveLength(81);
   expect(help).toMatch(/more: topic "gotchas".*group8: .*more: topic "notes"/s);
   expect(hits.match(/argument_7/g)).toHaveLength(10);
@@ -121,7 +121,7 @@ test("a huge server, in any script, stays within one result, and paging reaches 
   let read = "";
   for (let offset = 0; !Number.isNaN(offset); ) {
     const page = paged(all, offset);
-    expect(sizeOf(page)).toBeLessThanOrEqual(10_000);
+    expect(byteLength(page)).toBeLessThanOrEqual(10_000);
     offset = Number(/offset (\d+)\.\]$/.exec(page)?.[1]);
     read += page.replace(/\n\[Characters.*$/, "");
   }

@@ -2,8 +2,8 @@ import { oneLine } from "@librarian/base/text";
 import { mentions } from "../names.ts";
 import { topLevel } from "../tools/arguments.ts";
 import type { Argument, Note, Server, Tool } from "../types.ts";
+import { byteLength, clipBytes, fitItems, splitBudget } from "./budget.ts";
 import { isAboutTool, notesOf } from "./entries.ts";
-import { cut, fitItems, sizeOf, splitBudget } from "./fit.ts";
 
 /**
  * What it takes to call a tool, within about `bytes`: its description, its required arguments and its gotchas.
@@ -19,17 +19,20 @@ export function toolHit(server: Server, tool: Tool, bytes: number, alreadyShown:
     const none = tool.unrecorded ? "not recorded" : "nothing";
     return `Requires: ${required.map((argument) => argumentText(argument, tool, detail)).join("; ") || none}`;
   };
-  const about = cut(oneLine(tool.description), 300);
-  const options = optional.length > 0 ? cut(`Optional: ${optional.join(", ")}`, 160) : "";
-  const wanted = [about, requires(100), options, warnings.join("\n")].map(sizeOf);
+  const about = clipBytes(oneLine(tool.description), 300);
+  const options = optional.length > 0 ? clipBytes(`Optional: ${optional.join(", ")}`, 160) : "";
+  const wanted = [about, requires(100), options, warnings.join("\n")].map(byteLength);
   const [forAbout = 0, forRequired = 0, forOptions = 0] = splitBudget(wanted, bytes);
   const lines = [
-    cut(about, forAbout),
+    clipBytes(about, forAbout),
     // Required names and types may exceed their share of the bytes, since a call fails without them.
-    cut(requires([100, 50].find((detail) => sizeOf(requires(detail)) <= forRequired) ?? 0), Math.max(bytes * 0.7, 300)),
-    cut(options, forOptions),
+    clipBytes(
+      requires([100, 50].find((detail) => byteLength(requires(detail)) <= forRequired) ?? 0),
+      Math.max(bytes * 0.7, 300),
+    ),
+    clipBytes(options, forOptions),
   ].filter(Boolean);
-  const shown = fitItems(warnings, Math.max(bytes - sizeOf(lines.join("\n")), 200), more).split("\n");
+  const shown = fitItems(warnings, Math.max(bytes - byteLength(lines.join("\n")), 200), more).split("\n");
   for (const warning of shown) alreadyShown.add(`${server.name}\n${warning}`);
   return [...lines, ...shown].filter(Boolean);
 }
@@ -37,7 +40,7 @@ export function toolHit(server: Server, tool: Tool, bytes: number, alreadyShown:
 /** A note on one line, with how far to trust it. */
 export function noteLine(note: Note): string {
   const label = note.basis === "inferred" ? "Inferred note" : "Note";
-  return `${label}${note.stale ? " (⚠ possibly stale)" : ""}: ${cut(oneLine(note.claim), 300)}`;
+  return `${label}${note.stale ? " (⚠ possibly stale)" : ""}: ${clipBytes(oneLine(note.claim), 300)}`;
 }
 
 function argumentText(argument: Argument, tool: Tool, detail: number): string {
@@ -45,15 +48,15 @@ function argumentText(argument: Argument, tool: Tool, detail: number): string {
   const prefix = type.includes("[]") ? `${name}[].` : `${name}.`;
   const inner = tool.arguments.filter((other) => other.required && other.name.startsWith(prefix));
   const fields = inner.map((other) => other.name.slice(prefix.length)).filter((field) => !field.includes("."));
-  const facts = [type, fields.length > 0 && `{${fields.join(", ")}}`, values && cut(values.join("|"), 120)];
+  const facts = [type, fields.length > 0 && `{${fields.join(", ")}}`, values && clipBytes(values.join("|"), 120)];
   const shape = facts.filter(Boolean).join(" ");
-  return `${name}${shape && ` (${shape})`}${detail > 0 && description ? ` ${cut(description, detail)}` : ""}`;
+  return `${name}${shape && ` (${shape})`}${detail > 0 && description ? ` ${clipBytes(description, detail)}` : ""}`;
 }
 
 /** The tool's own gotchas and notes first, then those on the whole server. */
 function warningsOn(server: Server, tool: Tool, alreadyShown: Set<string>): string[] {
   const gotchas = server.playbook?.manifest.gotchas ?? [];
-  const gotchaLine = (text: string) => `Gotcha: ${cut(oneLine(text), 300)}`;
+  const gotchaLine = (text: string) => `Gotcha: ${clipBytes(oneLine(text), 300)}`;
   const notes = notesOf(server);
   const own = [
     ...gotchas.filter((gotcha) => mentions(gotcha, tool.name)).map(gotchaLine),

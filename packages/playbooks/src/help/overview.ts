@@ -3,6 +3,7 @@ import { toolsNamedIn } from "../manifest/manifest.ts";
 import { OVERVIEW } from "../manifest/markdown.ts";
 import { lowerHeadings } from "../manifest/verbatim.ts";
 import type { ListedServer, Server, Tool } from "../types.ts";
+import { byteLength, clipBytes, firstSentence, fitItems, paragraphs, RESULT_BYTES, splitBudget } from "./budget.ts";
 import {
   categoryOf,
   groupsOf,
@@ -14,7 +15,6 @@ import {
   toolsOf,
   UNCATEGORIZED,
 } from "./entries.ts";
-import { cut, firstSentence, fitItems, paragraphs, RESULT_BYTES, sizeOf, splitBudget } from "./fit.ts";
 
 const NOTE_BYTES = 500;
 
@@ -42,9 +42,9 @@ export function overview(server: ListedServer): string {
   ].filter((section) => section.render(RESULT_BYTES));
   const head = heading(server);
   const foot = nextStep(server);
-  const room = RESULT_BYTES - sizeOf(head + foot) - sections.length * 40;
+  const room = RESULT_BYTES - byteLength(head + foot) - sections.length * 40;
   const shares = splitBudget(
-    sections.map((section) => sizeOf(section.render(room))),
+    sections.map((section) => byteLength(section.render(room))),
     room,
   );
   const body = sections.map((section, at) => `## ${section.heading}\n${section.render(shares[at] ?? 0)}`);
@@ -96,7 +96,7 @@ function toolGroups(groups: Map<string, Tool[]>, bytes: number): string {
   ];
   for (const form of forms) {
     const text = form().join("\n");
-    if (sizeOf(text) <= bytes) return text;
+    if (byteLength(text) <= bytes) return text;
   }
   return fitItems(named(2), bytes, (left) => `(${left} more groups: topic "tools")`);
 }
@@ -115,13 +115,13 @@ function heading(server: ListedServer): string {
     problem && `⚠ ${problem}`,
     missing.length > 0 && `⚠ The manifest names tools that the server does not list: ${missing.join(", ")}`,
   ];
-  return lines.flatMap((line) => (line ? cut(line, 500) : [])).join("\n");
+  return lines.flatMap((line) => (line ? clipBytes(line, 500) : [])).join("\n");
 }
 
 function nextStep(server: Server): string {
   const more = [
     toolsOf(server).length > 0 && "a tool's name for all its arguments and notes; a group's name for its tools",
-    notesOf(server).some((note) => sizeOf(note.claim) > NOTE_BYTES) && '"notes" for the notes in full',
+    notesOf(server).some((note) => byteLength(note.claim) > NOTE_BYTES) && '"notes" for the notes in full',
     server.list?.instructions && '"instructions" for the server\'s own',
     server.playbook && '"manifest" for the TOML',
   ].filter(Boolean);

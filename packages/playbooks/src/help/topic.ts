@@ -2,17 +2,17 @@ import { UserError } from "@librarian/base/errors";
 import { oneLine } from "@librarian/base/text";
 import { toObject } from "../manifest/manifest.ts";
 import { toToml } from "../manifest/toml.ts";
-import { keyOf, listedName, mentions, similarNames } from "../names.ts";
+import { listedName, mentions, nameKey, similarNames } from "../names.ts";
 import { argumentLines } from "../tools/tools-file.ts";
 import type { Note, Server, Tool } from "../types.ts";
+import { clipBytes, paragraphs } from "./budget.ts";
 import { groupsOf, isAboutTool, listItem, noteItem, notesOf, toolsOf } from "./entries.ts";
-import { cut, paragraphs } from "./fit.ts";
 import { toolItem, topicItems, workflowText } from "./overview.ts";
 
 /** One page of a server's playbook, in full. Where a name stands for several things, all of them are shown. */
 export function topicPage(server: Server, topic: string): string {
   const manifest = server.playbook?.manifest;
-  const plain = (name: string) => keyOf(name).replace(/[\s_-]+/g, " ");
+  const plain = (name: string) => nameKey(name).replace(/[\s_-]+/g, " ");
   const is = (name = "") => plain(name) === plain(topic);
   if (is("manifest") && manifest) return toToml(manifest);
   if (is("manifest_json") && manifest) return JSON.stringify(toObject(manifest), null, 1);
@@ -76,6 +76,7 @@ function unknownTopic(server: Server, topic: string): UserError {
     ...(list?.instructions ? ["instructions"] : []),
     ...similarNames(topic, tools),
   ]);
-  const remedy = topics.size > 0 ? `Try: ${cut([...topics].join(", "), 1500)}.` : "Leave topic out for the overview.";
-  return new UserError(`${server.name} has nothing on "${cut(topic, 200)}". ${remedy}`, "not-found");
+  const remedy =
+    topics.size > 0 ? `Try: ${clipBytes([...topics].join(", "), 1500)}.` : "Leave topic out for the overview.";
+  return new UserError(`${server.name} has nothing on "${clipBytes(topic, 200)}". ${remedy}`, "not-found");
 }

@@ -1,7 +1,7 @@
 import { withEol } from "@librarian/base/encoding";
 import { type Fields, listOf } from "@librarian/okf";
 import { type FileContent, textField } from "../concept-file.ts";
-import { keyOf, slug } from "../names.ts";
+import { nameKey, slug } from "../names.ts";
 import { TYPES } from "../types.ts";
 import type { Manifest } from "./manifest.ts";
 import {
@@ -92,7 +92,7 @@ interface Part {
 
 /** Adds a section to the manifest, and returns the text in it that the manifest has no place for. */
 function readSection(manifest: Manifest, section: Part): string {
-  const is = (title: string) => keyOf(section.heading) === keyOf(title);
+  const is = (title: string) => nameKey(section.heading) === nameKey(title);
   const { lead, parts } = split(section.text, /^###(?:[ \t]+(.*))?$/);
   const names = (text: string) => items(text).map((item) => unescapeText(item.replace(/^`([^`]+)`\s*$/, "$1")));
   if (is(HEADINGS.gotchas)) {

@@ -1,8 +1,8 @@
 import { UserError } from "@librarian/base/errors";
 import { sameBytes } from "@librarian/base/files";
-import { diffOf, type Edit } from "@librarian/bundle";
+import { diffOf, type Edit, invert } from "@librarian/bundle";
 import type { Plan } from "../confirmation.ts";
-import { cut, fitItems, paragraphs } from "../help/fit.ts";
+import { clipBytes, fitItems, paragraphs } from "../help/budget.ts";
 import { withoutSecrets } from "../secrets.ts";
 import type { ServerStore } from "../server-store.ts";
 import type { Server } from "../types.ts";
@@ -35,7 +35,7 @@ export async function planWrite(store: ServerStore, request: ManifestRequest): P
   const head = [
     `${playbook ? "REPLACE" : "Create"} the manifest of ${name}: ${contentsOf(manifest)}.`,
     playbook && `It now holds: ${contentsOf(playbook.manifest) || "nothing"}.`,
-    unknown.length > 0 && cut(`⚠ The server lists no such tools: ${unknown.join(", ")}`, 500),
+    unknown.length > 0 && clipBytes(`⚠ The server lists no such tools: ${unknown.join(", ")}`, 500),
     notice,
   ];
   return {
@@ -53,8 +53,9 @@ export function planRestore(store: ServerStore, server: Server): Plan {
       "conflict",
     );
   }
-  const edit = { path, before: now, after: isCurrent ? last.before : last.after };
-  if (!edit.after)
+  // A manifest that was deleted by hand comes back as its last change left it.
+  const [edit] = isCurrent ? invert([last]) : [{ path, before: now, after: last.after }];
+  if (!edit?.after)
     throw new UserError(`The manifest of ${server.name} has no earlier version to restore.`, "not-found");
   const reply = `Restored ${path}.${now ? " A second restore undoes this one." : ""}`;
   return {
@@ -98,7 +99,7 @@ function manifestIn({ manifest_toml, manifest }: ManifestRequest): Manifest {
 function shortDiff(edit: Edit): string {
   const lines = diffOf(edit).trimEnd().split("\n");
   return fitItems(
-    lines.map((line) => cut(line, 2_000)),
+    lines.map((line) => clipBytes(line, 2_000)),
     8_000,
     (left) => `(${left} more lines are not shown)`,
   );

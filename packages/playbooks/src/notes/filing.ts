@@ -4,7 +4,7 @@ import { clip, oneLine } from "@librarian/base/text";
 import type { Edit } from "@librarian/bundle";
 import { instant, replaceBody } from "@librarian/okf";
 import { withFields } from "../concept-file.ts";
-import { sizeOf } from "../help/fit.ts";
+import { byteLength } from "../help/budget.ts";
 import { listedName, similarNames } from "../names.ts";
 import { withoutSecrets } from "../secrets.ts";
 import type { ServerStore } from "../server-store.ts";
@@ -78,7 +78,7 @@ export function freePath(store: ServerStore, server: Server, note: Note, taken =
 
 function checkNote({ kind, basis, claim, tool = "", topic = "", tags = [] }: NoteRequest): Note {
   if (!claim.trim()) throw new UserError("The claim is empty. Say in a sentence what you learned.");
-  if (sizeOf(claim) > MAX_CLAIM_BYTES) {
+  if (byteLength(claim) > MAX_CLAIM_BYTES) {
     throw new UserError(
       `The claim is over ${MAX_CLAIM_BYTES / 1024} KiB. Shorten it, or put the detail in a manifest's topic.`,
     );

@@ -3,7 +3,7 @@ import { sha256 } from "@librarian/base/hash";
 import { clip, oneLine } from "@librarian/base/text";
 import type { Concept } from "@librarian/bundle";
 import { type FileContent, textField } from "../concept-file.ts";
-import { keyOf, slug } from "../names.ts";
+import { nameKey, slug } from "../names.ts";
 import { NOTE_KINDS, type Note, TYPES } from "../types.ts";
 
 /** A note as a concept: the claim is its body. */
@@ -37,7 +37,7 @@ export function readNote({ frontmatter, body, ...meta }: Concept): Note {
 
 /** A claim without the differences that carry no meaning: case, spacing and the final stop. */
 export function plainClaim(claim: string): string {
-  return keyOf(oneLine(claim)).replace(/[ .!。]+$/, "");
+  return nameKey(oneLine(claim)).replace(/[ .!。]+$/, "");
 }
 
 /** What makes two notes on one server the same note. */

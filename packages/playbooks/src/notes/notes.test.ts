@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { approveProposal } from "@librarian/bundle/proposals";
 import { snapshot } from "../../../../test/support/scratch.ts";
-import { openPlaybooks } from "../shelf.fixture.ts";
+import { openPlaybooks } from "../playbooks.fixture.ts";
 import { redundantNotes } from "./redundant.ts";
 
 test("a note is a concept that memory's search finds, and is filed once", async () => {

@@ -1,6 +1,6 @@
 import { clip, oneLine } from "@librarian/base/text";
 import { clientTitle, discoverServers, type FileProblem, type Machine, type ServerEntry } from "@librarian/clients";
-import { isOwnName, keyOf } from "../names.ts";
+import { isOwnName, nameKey } from "../names.ts";
 
 export type Enabled = Extract<ServerEntry, { state: "enabled" }>;
 
@@ -26,7 +26,7 @@ export function readConfigs(machine: Machine): ClientConfigs {
   const nameOf = (entry: ServerEntry) => clip(oneLine(entry.name), 128);
   const others = servers.filter((entry) => entry.state !== "self" && nameOf(entry) && !isOwnName(entry.name));
   const configured = new Map<string, ConfiguredServer>();
-  for (const [key, entries] of Map.groupBy(others, (entry) => keyOf(nameOf(entry)))) {
+  for (const [key, entries] of Map.groupBy(others, (entry) => nameKey(nameOf(entry)))) {
     configured.set(key, mergeEntries(entries.map(nameOf)[0] ?? key, entries));
   }
   return { servers: configured, problems };

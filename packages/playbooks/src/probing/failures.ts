@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Cache } from "../cache.ts";
-import { keyOf } from "../names.ts";
+import { nameKey } from "../names.ts";
 
 const record = z.object({ version: z.literal(1), why: z.string(), on: z.string(), self: z.boolean().optional() });
 
@@ -13,19 +13,19 @@ export class ProbeFailures {
   }
 
   of(server: string): z.infer<typeof record> | undefined {
-    return this.cache.read(keyOf(server), record);
+    return this.cache.read(nameKey(server), record);
   }
 
   record(server: string, why: string, at: Date): void {
-    this.cache.write(keyOf(server), { version: 1, why, on: at.toISOString().slice(0, 10) });
+    this.cache.write(nameKey(server), { version: 1, why, on: at.toISOString().slice(0, 10) });
   }
 
   /** The entry turned out to be Librarian under another name. */
   markSelf(server: string): void {
-    this.cache.write(keyOf(server), { version: 1, why: "", on: "", self: true });
+    this.cache.write(nameKey(server), { version: 1, why: "", on: "", self: true });
   }
 
   clear(server: string): void {
-    this.cache.remove(keyOf(server));
+    this.cache.remove(nameKey(server));
   }
 }

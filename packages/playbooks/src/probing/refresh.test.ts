@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
-import { openPlaybooks, scriptedServer, tool } from "../shelf.fixture.ts";
+import { openPlaybooks, scriptedServer, tool } from "../playbooks.fixture.ts";
 
 const text = { type: "string" };
 const states = ({ outcomes }) => Object.fromEntries(outcomes.map(({ server, state }) => [server, state]));

@@ -3,7 +3,7 @@ import { sha256 } from "@librarian/base/hash";
 import { forAtMost, Jobs, within } from "@librarian/base/jobs";
 import { plural } from "@librarian/base/text";
 import type { Environment } from "@librarian/net/mcp";
-import { cut, fitItems, paragraphs, RESULT_BYTES, sizeOf, splitBudget } from "../help/fit.ts";
+import { byteLength, clipBytes, fitItems, paragraphs, RESULT_BYTES, splitBudget } from "../help/budget.ts";
 import type { ServerStore } from "../server-store.ts";
 import { planRevision } from "../tools/revision.ts";
 import type { ToolList } from "../types.ts";
@@ -123,18 +123,18 @@ function report(outcomes: Outcome[], problems: ClientConfigs["problems"]): strin
   const counts = [...Map.groupBy(outcomes, (outcome) => outcome.state)].map(([state, all]) => `${all.length} ${state}`);
   const lines = outcomes.map(({ server, state, detail }) => `- ${server}: ${state}, ${detail}`);
   const unread = fitItems(
-    problems.map(({ file, message }) => `- ${file}: ${cut(message, 300)}`),
+    problems.map(({ file, message }) => `- ${file}: ${clipBytes(message, 300)}`),
     1_500,
     (left) => `(and ${left} more)`,
   );
-  const room = RESULT_BYTES - sizeOf(unread) - 500;
-  const shares = splitBudget(lines.map(sizeOf), room - lines.length);
+  const room = RESULT_BYTES - byteLength(unread) - 500;
+  const shares = splitBudget(lines.map(byteLength), room - lines.length);
   return paragraphs(
     outcomes.length > 0
       ? `${plural(outcomes.length, "server")}: ${counts.join(", ")}.`
       : "No client's config lists an MCP server. Seed a hosted one with librarian_seed_playbook, or name a file with an mcpServers object in MCP_LIBRARIAN_CONFIG.",
     fitItems(
-      lines.map((line, at) => cut(line, Math.max(shares[at] ?? 0, 80))),
+      lines.map((line, at) => clipBytes(line, Math.max(shares[at] ?? 0, 80))),
       room,
       (left) => `(and ${left} more: see librarian_list)`,
     ),

@@ -1,11 +1,11 @@
-import { keyOf } from "../names.ts";
+import { nameKey } from "../names.ts";
 import type { ListedServer, Server } from "../types.ts";
 import type { ClientConfigs, ConfiguredServer } from "./configured.ts";
 import type { ProbeFailures } from "./failures.ts";
 
 /** The bundle's servers and those that a client runs, each with its status, sorted by name. */
 export function listServers(stored: Server[], configs: ClientConfigs, failures: ProbeFailures): ListedServer[] {
-  const known = new Set(stored.map((server) => keyOf(server.name)));
+  const known = new Set(stored.map((server) => nameKey(server.name)));
   const isRun = ({ name, withheld }: ConfiguredServer) => (withheld?.inUse ?? true) && !failures.of(name)?.self;
   const unprobed = [...configs.servers].filter(([key, configured]) => !known.has(key) && isRun(configured));
   return [...stored, ...unprobed.map(([, { name }]): Server => ({ name, notes: [] }))]
@@ -15,7 +15,7 @@ export function listServers(stored: Server[], configs: ClientConfigs, failures: 
 
 /** A server with the clients that list it, and why its tool list may be missing or old. */
 export function withStatus(server: Server, configs: ClientConfigs, failures: ProbeFailures): ListedServer {
-  const configured = configs.servers.get(keyOf(server.name));
+  const configured = configs.servers.get(nameKey(server.name));
   return { ...server, clients: configured?.clients ?? [], problem: problemOf(server, configured, failures) };
 }
 

@@ -1,8 +1,8 @@
 import { UserError } from "@librarian/base/errors";
 import { oneLine, plural } from "@librarian/base/text";
 import type { Plan } from "../confirmation.ts";
-import { cut, fitItems, paragraphs, sizeOf } from "../help/fit.ts";
-import { keyOf } from "../names.ts";
+import { byteLength, clipBytes, fitItems, paragraphs } from "../help/budget.ts";
+import { nameKey } from "../names.ts";
 import { withoutSecrets } from "../secrets.ts";
 import type { ServerStore } from "../server-store.ts";
 import type { Server, Tool, ToolList } from "../types.ts";
@@ -49,7 +49,7 @@ export async function planSeeds(store: ServerStore, given: Seed[]): Promise<Plan
         ? `REPLACES the ${server.list.source} list of ${plural(server.list.tools.length, "tool")}`
         : "new";
       const details = [report, list.category, list.summary, list.tools.map((tool) => tool.name).join(", ")];
-      return `- ${server.name} (${action}): ${cut(details.filter(Boolean).join(". "), room)}`;
+      return `- ${server.name} (${action}): ${clipBytes(details.filter(Boolean).join(". "), room)}`;
     });
   const [only] = planned.length === 1 ? planned : [];
   const subject = only ? only.server.name : plural(planned.length, "server");
@@ -112,21 +112,21 @@ export function seededList({ tools, summary, category }: Omit<Seed, "server">): 
 function checkSeeds(seeds: Seed[]): void {
   if (seeds.length === 0 || seeds.length > MAX_SERVERS)
     throw new UserError(`Give 1 to ${MAX_SERVERS} servers in one call.`);
-  if (sizeOf(JSON.stringify(seeds)) > MAX_SEED_MIB * 2 ** 20) {
+  if (byteLength(JSON.stringify(seeds)) > MAX_SEED_MIB * 2 ** 20) {
     throw new UserError(
       `The tool lists are over ${MAX_SEED_MIB} MiB. Shorten the descriptions, or seed fewer servers at once.`,
     );
   }
   refuseRepeats(
-    seeds.map((seed) => keyOf(seed.server)),
+    seeds.map((seed) => nameKey(seed.server)),
     "server",
   );
   for (const { server, tools } of seeds) {
     const names = tools.map((tool) => oneLine(tool.name));
     if (names.length > MAX_TOOLS)
-      throw new UserError(`${cut(server, 200)} has over ${MAX_TOOLS} tools. Seed those that you use.`);
+      throw new UserError(`${clipBytes(server, 200)} has over ${MAX_TOOLS} tools. Seed those that you use.`);
     if (names.some((name) => !name || name.length > 200)) {
-      throw new UserError(`Give each tool of ${cut(server, 200)} a name of 1 to 200 characters.`);
+      throw new UserError(`Give each tool of ${clipBytes(server, 200)} a name of 1 to 200 characters.`);
     }
     refuseRepeats(names, "tool");
   }
@@ -134,5 +134,6 @@ function checkSeeds(seeds: Seed[]): void {
 
 function refuseRepeats(names: string[], noun: string): void {
   const repeated = names.find((name, at) => names.indexOf(name) !== at);
-  if (repeated !== undefined) throw new UserError(`The ${noun} "${cut(repeated, 200)}" is given twice. Give it once.`);
+  if (repeated !== undefined)
+    throw new UserError(`The ${noun} "${clipBytes(repeated, 200)}" is given twice. Give it once.`);
 }

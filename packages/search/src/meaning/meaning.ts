@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import { isWritable } from "@librarian/base/files";
 import { type Embedder, type EmbedderOptions, ProcessEmbedder } from "./embedder.ts";
-import type { IndexVectors } from "./index-vectors.ts";
 import { installedModel, installPaths, type Model } from "./model.ts";
 import { VectorStore } from "./vector-store.ts";
 
@@ -30,6 +29,13 @@ export interface Progress {
   total: number;
 }
 
+/** An index whose passages are embedded. */
+interface EmbeddedIndex {
+  readonly isOpen: boolean;
+  progress(session: ModelSession): Promise<Progress>;
+  embedSoon(pauseMs: number): void;
+}
+
 /** After a failure, the model is not tried again for this long. */
 const RETRY_AFTER_MS = 30_000;
 
@@ -42,7 +48,7 @@ export class Meaning {
   private current?: ModelSession;
   private failure?: { model: string; error: unknown; until: number };
   private closed = false;
-  private indexes: WeakRef<IndexVectors>[] = [];
+  private indexes: WeakRef<EmbeddedIndex>[] = [];
 
   constructor(private readonly options: MeaningOptions) {
     this.waitMs = options.waitMs ?? 3000;
@@ -75,7 +81,7 @@ export class Meaning {
   }
 
   /** Counts an index in `progress` and `embedAll` for as long as it is open. */
-  register(index: IndexVectors): void {
+  register(index: EmbeddedIndex): void {
     this.indexes = [...this.openIndexes(), index].map((each) => new WeakRef(each));
   }
 
@@ -112,7 +118,7 @@ export class Meaning {
     this.endSession();
   }
 
-  private openIndexes(): IndexVectors[] {
+  private openIndexes(): EmbeddedIndex[] {
     return this.indexes.flatMap((each) => each.deref() ?? []).filter((index) => index.isOpen);
   }
 

@@ -1,4 +1,4 @@
-import type { Graph } from "../../../src/routes/wire.ts";
+import type { Graph } from "../../../src/routes/api-types.ts";
 
 /** A concept, or with `missing` the target of a broken link. */
 export interface Node {

@@ -2,7 +2,7 @@ import "./graph.css";
 import { plural } from "@librarian/base/text";
 import { ArrowLeft, BookOpen, Waypoints } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Graph } from "../../../src/routes/wire.ts";
+import type { Graph } from "../../../src/routes/api-types.ts";
 import {
   Button,
   count,

@@ -1,7 +1,7 @@
 import { plural } from "@librarian/base/text";
 import type { Committed } from "@librarian/bundle";
 import { MoonStar, Undo2 } from "lucide-preact";
-import type { ChangePage as Change } from "../../../src/routes/wire.ts";
+import type { ChangePage as Change } from "../../../src/routes/api-types.ts";
 import {
   actorName,
   Button,

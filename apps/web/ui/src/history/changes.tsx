@@ -2,7 +2,7 @@ import "./history.css";
 import { plural } from "@librarian/base/text";
 import { Bot, ChevronDown, ChevronRight, GitCommitHorizontal, User } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { HistoryEntry } from "../../../src/routes/wire.ts";
+import type { HistoryEntry } from "../../../src/routes/api-types.ts";
 import { actorName, Badge, Button, Empty, Loaded, More, Time, useApi, withQuery } from "../kit/index.ts";
 import { ChangeDiff } from "./change.tsx";
 

@@ -1,7 +1,7 @@
 import "./history.css";
 import { ScrollText } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { LogLine } from "../../../src/routes/wire.ts";
+import type { LogLine } from "../../../src/routes/api-types.ts";
 import { day, Empty, Loaded, Markdown, More, useApi, withQuery } from "../kit/index.ts";
 
 const STEP = 100;

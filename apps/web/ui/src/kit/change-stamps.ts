@@ -1,11 +1,11 @@
-import type { Pulse } from "../../../src/routes/wire.ts";
+import type { ChangeStamps } from "../../../src/routes/api-types.ts";
 import { ApiError, get } from "./api.ts";
 import { Store } from "./store.ts";
 
 const EVERY_MS = 1000;
 
 /** A stamp for each kind of file that the views show. A stamp changes when those files do. */
-export const changeStamps = new Store<Partial<Pulse>>({});
+export const changeStamps = new Store<Partial<ChangeStamps>>({});
 export const offline = new Store(false);
 
 /**
@@ -15,7 +15,7 @@ export const offline = new Store(false);
 export async function pollChangeStamps(): Promise<void> {
   const poll = async (): Promise<void> => {
     try {
-      changeStamps.set(await get<Pulse>("/api/pulse"));
+      changeStamps.set(await get<ChangeStamps>("/api/pulse"));
       offline.set(false);
     } catch (error) {
       offline.set(error instanceof ApiError && error.status === 0);

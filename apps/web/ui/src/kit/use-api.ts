@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Pulse } from "../../../src/routes/wire.ts";
+import type { ChangeStamps } from "../../../src/routes/api-types.ts";
 import { ApiError, get, writes } from "./api.ts";
 import { changeStamps, offline } from "./change-stamps.ts";
 import { useStore } from "./store.ts";
@@ -16,7 +16,7 @@ export interface Query<T> {
 
 export interface QueryOptions {
   /** Load again when these files change. The default is the bundle. */
-  follows?: keyof Pulse;
+  follows?: keyof ChangeStamps;
   /** Also load again this often, for what no stamp covers. */
   everyMs?: number;
   /** Keep showing the last answer while another URL loads, as for search as you type. */

@@ -1,6 +1,6 @@
 import { Archive, Hourglass } from "lucide-preact";
 import { useMemo } from "preact/hooks";
-import type { ConceptPage as Concept } from "../../../src/routes/wire.ts";
+import type { ConceptPage as Concept } from "../../../src/routes/api-types.ts";
 import { actorName, Badge, day, Markdown, Notice, Paged, pathHref, Time, withQuery } from "../kit/index.ts";
 import { Rendered } from "../markdown/markdown.tsx";
 import { type Heading, parse } from "../markdown/parse.ts";

@@ -1,5 +1,5 @@
 import { Archive, BadgeCheck, Bot, CircleDashed, Hourglass, PencilLine } from "lucide-preact";
-import type { Card } from "../../../src/routes/wire.ts";
+import type { ConceptSummary } from "../../../src/routes/api-types.ts";
 import { Badge } from "../kit/index.ts";
 
 const TRUST = {
@@ -19,7 +19,7 @@ const TRUST = {
 } as const;
 
 /** A concept's type, status, trust and staleness. `brief` leaves out what is usual, for a list. */
-export function Badges({ concept, stale = [], brief }: { concept: Card; stale?: string[]; brief?: boolean }) {
+export function Badges({ concept, stale = [], brief }: { concept: ConceptSummary; stale?: string[]; brief?: boolean }) {
   const { text, ...trust } = TRUST[concept.trust];
   return (
     <>

@@ -1,11 +1,11 @@
 import { FileText } from "lucide-preact";
-import type { Card } from "../../../src/routes/wire.ts";
+import type { ConceptSummary } from "../../../src/routes/api-types.ts";
 import { type Crumb, Markdown, Paged, pathHref, Time } from "../kit/index.ts";
 import { Badges } from "./badges.tsx";
 
 /** Concepts as the rows of a `Box`. */
-export function Cards({ cards }: { cards: Card[] }) {
-  const row = (card: Card) => (
+export function Cards({ cards }: { cards: ConceptSummary[] }) {
+  const row = (card: ConceptSummary) => (
     <li key={card.path}>
       <FileText size={16} />
       <div class="grow">

@@ -1,7 +1,7 @@
 import type { Committed } from "@librarian/bundle";
 import { BadgeCheck, BookOpen, FileClock, Pencil, Waypoints } from "lucide-preact";
 import { useRef } from "preact/hooks";
-import type { ConceptPage as Concept } from "../../../src/routes/wire.ts";
+import type { ConceptPage as Concept } from "../../../src/routes/api-types.ts";
 import { Changes } from "../history/changes.tsx";
 import {
   Button,

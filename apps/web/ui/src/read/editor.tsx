@@ -1,7 +1,7 @@
 import type { Committed } from "@librarian/bundle";
 import { applyPatch, structuredPatch } from "diff";
 import { useEffect, useState } from "preact/hooks";
-import type { ConceptPage as Concept } from "../../../src/routes/wire.ts";
+import type { ConceptPage as Concept } from "../../../src/routes/api-types.ts";
 import {
   Button,
   Confirm,

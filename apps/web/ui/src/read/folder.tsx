@@ -1,6 +1,6 @@
 import { plural } from "@librarian/base/text";
 import { Folder, Search } from "lucide-preact";
-import type { FolderPage as Listing } from "../../../src/routes/wire.ts";
+import type { FolderPage as Listing } from "../../../src/routes/api-types.ts";
 import { Box, Button, count, Loaded, Markdown, Page, Paged, pathHref, useApi, withQuery } from "../kit/index.ts";
 import { Cards, crumbsOf } from "./cards.tsx";
 

@@ -1,6 +1,6 @@
 import { plural } from "@librarian/base/text";
 import { CircleAlert, GitCommitHorizontal, LayoutGrid, ScrollText } from "lucide-preact";
-import type { FolderPage, Validation } from "../../../src/routes/wire.ts";
+import type { FolderPage, Validation } from "../../../src/routes/api-types.ts";
 import { Changes } from "../history/changes.tsx";
 import { Log } from "../history/log.tsx";
 import { Loaded, Page, Tabs, useApi, useSession } from "../kit/index.ts";

@@ -1,5 +1,5 @@
 import { CircleCheck, MoonStar } from "lucide-preact";
-import type { Validation } from "../../../src/routes/wire.ts";
+import type { Validation } from "../../../src/routes/api-types.ts";
 import { Box, Button, count, Empty, Notice, Paged, pathHref } from "../kit/index.ts";
 
 interface Finding {

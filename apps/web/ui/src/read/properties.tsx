@@ -1,6 +1,6 @@
 import { FileText, Globe, Quote } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import type { ConceptPage as Concept, Source } from "../../../src/routes/wire.ts";
+import type { ConceptPage as Concept, Source } from "../../../src/routes/api-types.ts";
 import { Badge, Facts, Markdown, pathHref } from "../kit/index.ts";
 
 /** The fields that the page already shows in its own way. */

@@ -1,7 +1,7 @@
 import "./tree.css";
 import { ChevronRight } from "lucide-preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { TreeConcept, TreeFolder } from "../../../src/routes/wire.ts";
+import type { TreeConcept, TreeFolder } from "../../../src/routes/api-types.ts";
 import { count, navigate, pathHref } from "../kit/index.ts";
 
 /** A folder shows this many children at a time. */

@@ -1,7 +1,7 @@
 import "./read.css";
 import { ListTree } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import type { TreeFolder } from "../../../src/routes/wire.ts";
+import type { TreeFolder } from "../../../src/routes/api-types.ts";
 import { ChangePage } from "../history/change.tsx";
 import { Button, Loaded, useApi, useLocation, type ViewProps } from "../kit/index.ts";
 import { SearchPage } from "../search/page.tsx";
@@ -21,7 +21,7 @@ export function ReadView({ rest }: ViewProps) {
   const bare = tree.data?.concepts === 0;
   return (
     <div class={bare ? "reader bare" : "reader"}>
-      <nav class={open ? "shelf open" : "shelf"} aria-label="Concepts" hidden={bare}>
+      <nav class={open ? "tree-pane open" : "tree-pane"} aria-label="Concepts" hidden={bare}>
         <Button small tone="quiet" icon={ListTree} pressed={open} onClick={() => setOpen(!open)}>
           Browse
         </Button>

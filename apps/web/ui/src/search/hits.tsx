@@ -1,6 +1,6 @@
 import "./search.css";
 import { useEffect, useState } from "preact/hooks";
-import type { SearchHit } from "../../../src/routes/wire.ts";
+import type { SearchHit } from "../../../src/routes/api-types.ts";
 import { Filter, Marked, pathHref, type Query, Time, useApi, withQuery } from "../kit/index.ts";
 import { anchorOf } from "../markdown/parse.ts";
 import { Badges } from "../read/badges.tsx";

@@ -2,7 +2,7 @@ import "./shell.css";
 import { messageOf } from "@librarian/base/errors";
 import { CircleAlert, Compass, Lock, Unplug } from "lucide-preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
-import type { Config } from "../../../src/routes/wire.ts";
+import type { Config } from "../../../src/routes/api-types.ts";
 import { offline } from "../kit/change-stamps.ts";
 import { Button, Empty, Loaded, Notice, Page, useApi, useLocation, type View } from "../kit/index.ts";
 import { unescapeUrl } from "../kit/router.ts";

@@ -1,5 +1,5 @@
 import { KeyRound, LogOut } from "lucide-preact";
-import type { Config } from "../../../src/routes/wire.ts";
+import type { Config } from "../../../src/routes/api-types.ts";
 import { ApiError, request } from "../kit/api.ts";
 import { Button, Dialog, toast, useSession } from "../kit/index.ts";
 import { signingIn } from "../kit/session.ts";

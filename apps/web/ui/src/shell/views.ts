@@ -26,7 +26,7 @@ export const SECTIONS: Record<string, View[]> = {
     { name: "graph", title: "Graph", icon: Waypoints, component: GraphView },
     { name: "chat", title: "Chat", icon: MessageCircle, component: ChatView },
   ],
-  Shelves: [...servers, ...books, ...capabilities],
+  Library: [...servers, ...books, ...capabilities],
   Calls: [
     { name: "traces", title: "Traces", icon: Route, component: TracesView },
     { name: "activity", title: "Activity", icon: Activity, component: ActivityView },

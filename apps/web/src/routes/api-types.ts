@@ -16,7 +16,7 @@ export interface Config {
 }
 
 /** A stamp for each kind of file. It changes when those files do. */
-export type Pulse = Record<"bundle" | "dreams" | "traces" | "activity", string>;
+export type ChangeStamps = Record<"bundle" | "dreams" | "traces" | "activity", string>;
 
 export interface TreeFolder {
   kind: "directory";
@@ -33,16 +33,19 @@ export interface TreeConcept extends Pick<Entry, "path" | "title" | "type" | "st
 }
 
 /** A concept in a list. */
-export type Card = Pick<Entry, "path" | "title" | "type" | "description" | "tags" | "status" | "trust" | "date">;
+export type ConceptSummary = Pick<
+  Entry,
+  "path" | "title" | "type" | "description" | "tags" | "status" | "trust" | "date"
+>;
 
 export interface FolderPage {
   path: string;
   /** The concepts in it and below it. */
   total: number;
   folders: { name: string; path: string; concepts: number }[];
-  concepts: Card[];
+  concepts: ConceptSummary[];
   /** The latest changed, in it and below it. */
-  newest: Card[];
+  newest: ConceptSummary[];
   /** The text of its `index.md`, without frontmatter. */
   index?: string;
 }
@@ -55,7 +58,7 @@ export interface ConceptPage extends Entry {
   /** Why it may be out of date. */
   stale: string[];
   links: GraphLink[];
-  backlinks: Card[];
+  backlinks: ConceptSummary[];
   sources: Source[];
 }
 
@@ -70,7 +73,7 @@ export interface Source {
   changed: boolean;
 }
 
-export interface SearchHit extends Card {
+export interface SearchHit extends ConceptSummary {
   heading: string;
   snippet: string;
   score: number;

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Item } from "./sets.ts";
 
 /** A corpus laid out as a user would have it. */
-export interface Stocked {
+export interface CorpusFolder {
   /** The public tool that searches it. */
   tool: string;
   /** A tool to call once before searching. */
@@ -12,7 +12,7 @@ export interface Stocked {
   ids: Map<string, string>;
 }
 
-/** Where a stocked folder keeps each shelf, as settings. */
+/** The settings that point Librarian at a corpus folder. */
 export function settingsFor(folder: string): Record<string, string> {
   return {
     BUNDLE_ROOT: join(folder, "bundle"),
@@ -21,15 +21,15 @@ export function settingsFor(folder: string): Record<string, string> {
   };
 }
 
-/** Puts a corpus in a folder, on the shelf that its items belong to. */
-export function stock(folder: string, corpus: Item[]): Stocked {
+/** Puts a corpus in a folder, as concepts, playbooks or skills. */
+export function writeCorpus(folder: string, corpus: Item[]): CorpusFolder {
   mkdirSync(join(folder, "bundle"), { recursive: true });
   if (corpus.every(({ name }) => name)) return stockTools(folder, corpus);
   const areSkills = corpus.every(({ description, text }) => description !== undefined && text?.startsWith("---"));
   return areSkills ? stockSkills(folder, corpus) : stockConcepts(folder, corpus);
 }
 
-function stockConcepts(folder: string, corpus: Item[]): Stocked {
+function stockConcepts(folder: string, corpus: Item[]): CorpusFolder {
   const ids = new Map<string, string>();
   for (const [at, { id, title, text = "" }] of corpus.entries()) {
     write(join(folder, `bundle/${at}.md`), `---\ntype: Note\ntitle: ${JSON.stringify(title ?? id)}\n---\n\n${text}\n`);
@@ -38,7 +38,7 @@ function stockConcepts(folder: string, corpus: Item[]): Stocked {
   return { tool: "memory_search", ids };
 }
 
-function stockSkills(folder: string, corpus: Item[]): Stocked {
+function stockSkills(folder: string, corpus: Item[]): CorpusFolder {
   const ids = new Map<string, string>();
   for (const { id, text = "" } of corpus) {
     const slug = id.toLowerCase().replace(/[^a-z0-9]+/g, "-");
@@ -48,7 +48,7 @@ function stockSkills(folder: string, corpus: Item[]): Stocked {
   return { tool: "librarian_search_capabilities", ids };
 }
 
-function stockTools(folder: string, corpus: Item[]): Stocked {
+function stockTools(folder: string, corpus: Item[]): CorpusFolder {
   const ids = new Map<string, string>();
   const servers = [...Map.groupBy(corpus, ({ server }) => server || "tools")].map(([server, items], at) => {
     const file = join(folder, `tools/${at}.json`);

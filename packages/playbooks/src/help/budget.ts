@@ -5,13 +5,13 @@ import { oneLine } from "@librarian/base/text";
 export const RESULT_BYTES = 10_000;
 
 /** The size of a text as UTF-8. */
-export function sizeOf(text: string): number {
+export function byteLength(text: string): number {
   return Buffer.byteLength(text);
 }
 
 /** The text, cut to at most `bytes` with an ellipsis. */
-export function cut(text: string, bytes: number): string {
-  if (sizeOf(text) <= bytes) return text;
+export function clipBytes(text: string, bytes: number): string {
+  if (byteLength(text) <= bytes) return text;
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(0, bytes - 3)));
   return `${text.slice(0, read).trimEnd()}…`;
 }
@@ -24,18 +24,18 @@ export function firstSentence(text: string, bytes: number): string {
       .trim()
       .split(/\n\s*\n/)[0] ?? "",
   );
-  return cut(/^.{20,}?(?:(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?= |$)|。)/.exec(paragraph)?.[0] ?? paragraph, bytes);
+  return clipBytes(/^.{20,}?(?:(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?= |$)|。)/.exec(paragraph)?.[0] ?? paragraph, bytes);
 }
 
 /** As many of the items as fit in `bytes`, then the line that `more` makes of the number left out. */
 export function fitItems(items: string[], bytes: number, more: (left: number) => string, gap = "\n"): string {
   const whole = items.join(gap);
-  if (sizeOf(whole) <= bytes) return whole;
-  let room = bytes - sizeOf(more(items.length));
+  if (byteLength(whole) <= bytes) return whole;
+  let room = bytes - byteLength(more(items.length));
   const shown: string[] = [];
   for (const item of items) {
-    const part = shown.length === 0 ? cut(item, room - gap.length) : item;
-    room -= sizeOf(part) + gap.length;
+    const part = shown.length === 0 ? clipBytes(item, room - gap.length) : item;
+    room -= byteLength(part) + gap.length;
     if (room < 0) break;
     shown.push(part);
   }
@@ -70,6 +70,6 @@ export function paged(text: string, offset = 0): string {
   return pageWithHint(
     text,
     offset,
-    offset === 0 && sizeOf(text) <= RESULT_BYTES ? text.length : pageSize(text, offset),
+    offset === 0 && byteLength(text) <= RESULT_BYTES ? text.length : pageSize(text, offset),
   );
 }

@@ -2,13 +2,13 @@ import { posix } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
 import type { Concept, KnowledgeBase } from "@librarian/bundle";
+import { BOOK_FORMAT, describeBook, formatOf } from "./book-fields.ts";
 import { BOOK_TYPE, BOOKS_FOLDER } from "./book-files.ts";
 import { readBookmarks } from "./bookmarks.ts";
-import { BOOK_FORMAT, describeBook, formatOf } from "./card.ts";
 import type { Book } from "./types.ts";
 
 /** The books that a bundle holds. A concept's type makes it a book, wherever a person has moved it. */
-export class Stock {
+export class BookList {
   /** Descriptions by the concept's path and hash, so that a call reads no file that has not changed. */
   private described = new Map<string, Book>();
 

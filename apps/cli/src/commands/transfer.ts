@@ -13,29 +13,46 @@ import { basename, resolve } from "node:path";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "@librarian/bundle";
-import { type Exported, exportBundle, importPath, type Staged, stageImport } from "@librarian/bundle/transfer";
+import { type Exported, exportBundle, importPath, type ProposalOutcome, stageImport } from "@librarian/bundle/transfer";
 import { importMcpLibrarian, isMcpLibrarianFolder } from "@librarian/playbooks/import";
 import { TemporaryFile } from "@librarian/web/temporary-file";
-import type { Cli } from "./cli.ts";
+import type { Command } from "commander";
+import type { Cli } from "../cli.ts";
 
-export interface ImportFlags {
+interface ImportFlags {
   replace?: boolean;
   into?: string;
   keepSecrets?: boolean;
 }
 
+/** No command applies a proposal. Only the web service does, for a person who holds `AUTH_TOKEN`. */
+export function addCommands(program: Command, cli: Cli): void {
+  program
+    .command("import <source>")
+    .description("stage an export, a folder of Markdown, Hermes's memory or mcp-librarian's data for review")
+    .option("--replace", "also delete what the source lacks")
+    .option("--into <folder>", "the bundle folder for Markdown or Hermes's memory")
+    .option("--keep-secrets", "do not redact keys and passwords in Markdown or Hermes's memory")
+    .action((source: string, flags) => runImport(cli, source, flags));
+
+  program
+    .command("export [file]")
+    .description("write the bundle as librarian.bundle.v1 JSON, to a file or standard output")
+    .action((file?: string) => runExport(cli, file));
+}
+
 /** `librarian import`: stages a proposal, which only the web UI can apply. */
-export async function runImport(cli: Cli, source: string, flags: ImportFlags): Promise<void> {
+async function runImport(cli: Cli, source: string, flags: ImportFlags): Promise<void> {
   const app = cli.app();
   const { ran, reason, proposal } = await stage(await app.kb(), resolve(app.cwd, source), flags);
   if (!proposal) return cli.print({ ran, reason }, reason ?? "");
   const { id, status, summary, reasons, paths } = proposal;
-  const next = `Staged as proposal ${id}. Nothing has changed yet: run \`librarian web\` and review it under Dreams.`;
+  const next = `ProposalOutcome as proposal ${id}. Nothing has changed yet: run \`librarian web\` and review it under Dreams.`;
   cli.print({ ran, proposal: { id, status, summary, reasons, paths } }, [`${summary}.`, ...reasons, next].join("\n"));
 }
 
 /** `librarian export`: to a file, or to standard output. */
-export async function runExport(cli: Cli, file?: string): Promise<void> {
+async function runExport(cli: Cli, file?: string): Promise<void> {
   const app = cli.app();
   const kb = await app.kb();
   const target = file && file !== "-" ? resolve(app.cwd, file) : undefined;
@@ -46,7 +63,11 @@ export async function runExport(cli: Cli, file?: string): Promise<void> {
   cli.print({ file: target, ...exported }, `Exported ${counts} to ${target}.`);
 }
 
-async function stage(kb: KnowledgeBase, path: string, { replace, into, keepSecrets }: ImportFlags): Promise<Staged> {
+async function stage(
+  kb: KnowledgeBase,
+  path: string,
+  { replace, into, keepSecrets }: ImportFlags,
+): Promise<ProposalOutcome> {
   const strategy = replace ? "replace" : "merge";
   if (!isMcpLibrarianFolder(path)) return importPath(kb, path, { strategy, into, keepSecrets });
   if (into) throw new UserError("Playbooks have their own place in the bundle. Leave --into out.");
@@ -85,8 +106,8 @@ async function exportToFile(kb: KnowledgeBase, file: string): Promise<Exported> 
 
 /** Through a temporary file, so that a slow reader keeps no writer of the bundle waiting. */
 async function exportToOutput(kb: KnowledgeBase): Promise<Exported> {
-  using spool = new TemporaryFile();
-  const exported = await exportBundle(kb, (part) => spool.write(part));
-  for await (const chunk of spool.stream()) await new Promise((written) => process.stdout.write(chunk, written));
+  using copy = new TemporaryFile();
+  const exported = await exportBundle(kb, (part) => copy.write(part));
+  for await (const chunk of copy.stream()) await new Promise((written) => process.stdout.write(chunk, written));
   return exported;
 }

@@ -7,7 +7,7 @@ import { isConflictPath, isInboxNote } from "./paths.ts";
 import type { Concept, ConceptHit, Entry } from "./types.ts";
 
 /** A concept's date, and whatever bears on trusting it: `2026-07-01, human-reviewed`. */
-export function marksOf(entry: Entry, stale: string[]): string {
+export function trustLabels(entry: Entry, stale: string[]): string {
   const { path, date, trust, status, project } = entry;
   const marks = [
     date.slice(0, 10),
@@ -25,7 +25,7 @@ export function marksOf(entry: Entry, stale: string[]): string {
 export function printHits(hits: ConceptHit[], query: string, passageChars: number, budget = PAGE_CHARS): string {
   const heads = hits.map((hit, i) => {
     const heading = hit.heading && hit.heading !== hit.title ? ` > ${clip(hit.heading, 120)}` : "";
-    return `${i + 1}. ${hit.path}\n   ${clip(hit.title, 120)}${heading} (${marksOf(hit, hit.stale)})`;
+    return `${i + 1}. ${hit.path}\n   ${clip(hit.title, 120)}${heading} (${trustLabels(hit, hit.stale)})`;
   });
   const charsPerHit = Math.floor((budget - heads.join("").length) / hits.length) - 8;
   const size = Math.max(60, Math.min(passageChars, charsPerHit));
@@ -42,13 +42,16 @@ function passageOf({ passage, description, type }: ConceptHit, query: string, si
   return keepsLines ? block : oneLine(snippet(shown.join("\n"), query, size));
 }
 
-export interface Excerpt extends Page {
+export interface ConceptPage extends Page {
   /** The page, followed by a hint on how to read the rest. */
   printed: string;
 }
 
 /** One page of a concept's file, or of one heading's section. */
-export function excerptOf(concept: Concept, { heading, offset = 0 }: { heading?: string; offset?: number }): Excerpt {
+export function conceptPage(
+  concept: Concept,
+  { heading, offset = 0 }: { heading?: string; offset?: number },
+): ConceptPage {
   const long = concept.text.length > PAGE_CHARS && offset === 0;
   const headings = heading || long ? outline(concept.text, concept.bodyStart).headings : [];
   const section = heading ? findHeading(headings, heading) : undefined;

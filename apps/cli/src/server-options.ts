@@ -1,17 +1,17 @@
 import { readOverview } from "@librarian/bundle/overview";
 import type { ServerOptions } from "@librarian/mcp";
 import type { App } from "./app.ts";
-import type { Feature } from "./feature.ts";
+import { FEATURES } from "./features/index.ts";
 
 /** How long after a change the overview for the next server is saved. */
 const OVERVIEW_DELAY_MS = 3000;
 
 /** The public server's options, the same over stdio and HTTP. */
-export function serverOptions(app: App, features: Feature[]): ServerOptions {
+export function serverOptions(app: App): ServerOptions {
   const { BUNDLE_ROOT, LIBRARIAN_TOOLSETS, LIBRARIAN_WAIT } = app.settings;
   return {
     version: app.version,
-    toolsets: features.flatMap((feature) => feature.toolset?.(app) ?? []),
+    toolsets: FEATURES.flatMap((feature) => feature.toolset?.(app) ?? []),
     only: LIBRARIAN_TOOLSETS,
     waitMs: LIBRARIAN_WAIT,
     overview: () => readOverview(BUNDLE_ROOT),

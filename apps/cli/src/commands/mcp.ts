@@ -1,0 +1,16 @@
+import { serveOnStdio } from "@librarian/mcp";
+import { ActivityLog } from "@librarian/mcp/activity";
+import type { Command } from "commander";
+import type { Cli } from "../cli.ts";
+import { serverOptions } from "../server-options.ts";
+
+export function addCommands(program: Command, cli: Cli): void {
+  program
+    .command("mcp")
+    .description("serve the MCP tools on stdio")
+    .action(async () => {
+      const app = cli.app({ resident: true });
+      const folder = app.projectFolder;
+      await serveOnStdio({ ...serverOptions(app), folder }, new ActivityLog(app.settings.LIBRARIAN_HOME));
+    });
+}

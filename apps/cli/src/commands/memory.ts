@@ -1,0 +1,151 @@
+import { plural } from "@librarian/base/text";
+import {
+  add,
+  type Memory,
+  maintain,
+  query,
+  type Reply,
+  read,
+  type Status,
+  search,
+  status,
+  update,
+} from "@librarian/memory";
+import { projectOf } from "@librarian/memory/project";
+import type { Command } from "commander";
+import type { App } from "../app.ts";
+import { repeated, textOf, wholeNumber } from "../arguments.ts";
+import type { Cli } from "../cli.ts";
+
+const PROJECT = ["--project <name>", "the project that is meant (default: this Git repository)"] as const;
+const NO_WAIT = ["--no-wait", "only save it in the inbox"] as const;
+
+interface Opened {
+  app: App;
+  memory: Memory;
+  project?: string;
+}
+
+export function addCommands(program: Command, cli: Cli): void {
+  const waiting = { signal: cli.signal, onProgress: cli.progress };
+
+  async function open(options: { project?: string } = {}, app = cli.appOnExistingBundle()): Promise<Opened> {
+    const project = options.project ?? projectOf(app.cwd, app.settings.HOME);
+    return { app, memory: await app.memory(), project };
+  }
+
+  /** Prints the reply to a write, then waits for the filing of any notes that were left behind earlier. */
+  async function report(reply: Reply, memory: Memory): Promise<void> {
+    cli.print(reply, reply.text);
+    if (memory.jobs.running > 0) cli.progress("Checking the inbox for earlier notes");
+    await memory.jobs.idle();
+    await memory.kb.saveOverview();
+  }
+
+  program
+    .command("query <question...>")
+    .description("answer a question from the memory, with citations")
+    .option(...PROJECT)
+    .action(async (words: string[], options) => {
+      const { memory, project } = await open(options);
+      const reply = await query(memory, { question: await textOf(words), project }, waiting);
+      cli.print(reply, reply.text);
+    });
+
+  program
+    .command("add <content...>")
+    .description("remember something (- reads standard input)")
+    .option("--path <path>", "where it might be filed")
+    .option("--source <source>", "a file, concept or URL that it comes from (repeatable)", repeated)
+    .option(...PROJECT)
+    .option(...NO_WAIT)
+    .action(async (words: string[], { path: suggestedPath, source: sources, wait, ...options }) => {
+      const { app, memory, project } = await open(options, cli.app());
+      const folders = { cwd: app.cwd, home: app.settings.HOME };
+      const addition = { content: await textOf(words), suggestedPath, sources, folders, project, wait };
+      await report(await add(memory, addition, waiting), memory);
+    });
+
+  program
+    .command("update [instruction...]")
+    .description("correct the memory by an instruction, or exactly with --path, --old and --new")
+    .option("--path <path>", "the concept to correct")
+    .option("--old <text>", "text that occurs once in it")
+    .option("--new <text>", "what replaces that text")
+    .option(...PROJECT)
+    .option(...NO_WAIT)
+    .action(async (words: string[], options) => {
+      const { memory, project } = await open(options);
+      const request = { ...options, instruction: await textOf(words), project };
+      await report(await update(memory, request, waiting), memory);
+    });
+
+  program
+    .command("search [words...]")
+    .description("find passages, with no model")
+    .option("-n, --limit <count>", "how many", wholeNumber(1), 8)
+    .option("--type <type>", "only this type")
+    .option("--tag <tag>", "only with this tag (repeatable)", repeated)
+    .option("--folder <folder>", "only in this folder")
+    .option(...PROJECT)
+    .action(async (words: string[], { tag: tags, ...options }) => {
+      const { memory, project } = await open(options);
+      const reply = await search(memory.kb, { ...options, query: await textOf(words), tags, project });
+      cli.print(reply, reply.text);
+    });
+
+  program
+    .command("read <path>")
+    .description("print a concept, a page at a time")
+    .option("--heading <heading>", "only this section")
+    .option("--offset <characters>", "where to continue", wholeNumber(0))
+    .action(async (path: string, options) => {
+      const { memory } = await open();
+      const reply = await read(memory.kb, { path, ...options });
+      cli.print(reply, reply.text);
+    });
+
+  program
+    .command("status")
+    .description("show the memory's size and health")
+    .option("--all", "list every finding, not the first ten of each kind")
+    .action(async ({ all }) => {
+      const { memory } = await open();
+      const result = await status(memory, all ? Number.POSITIVE_INFINITY : undefined);
+      cli.print(result, printStatus(result));
+    });
+
+  program
+    .command("maintain")
+    .description("file waiting notes, mend broken links and link orphans")
+    .action(async () => {
+      const { memory } = await open();
+      const reply = await maintain(memory, waiting);
+      await report(reply, memory);
+      if (reply.error) process.exitCode = 1;
+    });
+}
+
+function printStatus({ graph, errors, errorCount, details, pendingProposal, ...status }: Status): string {
+  const more = errorCount > errors.length ? [`and ${errorCount - errors.length} more (--all)`] : [];
+  const findings = {
+    "Not as OKF requires": [...errors.map(({ path, line, message }) => `${path}:${line}: ${message}`), ...more],
+    Conflicts: details.conflicts,
+    "Possibly stale": details.stale,
+    Warnings: details.warnings,
+    "Broken links": details.brokenLinks,
+    Orphans: details.orphans,
+    "Not yet filed": details.inbox,
+    "Waiting for review in the web UI": pendingProposal && [`${pendingProposal.id}: ${pendingProposal.summary}`],
+    Interrupted: status.interrupted && [status.interrupted],
+  };
+  const sections = Object.entries(findings).flatMap(([title, items]) =>
+    Array.isArray(items) && items.length > 0 ? [`\n${title}:\n  ${items.join("\n  ")}`] : [],
+  );
+  const size = `${plural(status.concepts, "concept")}, ${plural(status.directories, "folder")}, ${plural(graph.links, "link")}`;
+  return [
+    `${status.bundle}: ${size}`,
+    `Backend: ${status.backend}`,
+    ...(sections.length ? sections : ["No problems."]),
+  ].join("\n");
+}
