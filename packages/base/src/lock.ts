@@ -1,7 +1,6 @@
 import { Database } from "bun:sqlite";
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
 import { codeOf, UserError } from "./errors.ts";
+import { privateFile } from "./private-files.ts";
 
 export type Release = () => void;
 
@@ -10,8 +9,7 @@ export type Release = () => void;
  * SQLite file, so the operating system frees it when its holder dies.
  */
 export function tryLock(file: string): Release | undefined {
-  mkdirSync(dirname(file), { recursive: true });
-  const db = new Database(file);
+  const db = new Database(privateFile(file));
   try {
     db.run("PRAGMA journal_mode = MEMORY");
     db.run("BEGIN EXCLUSIVE");
