@@ -47,10 +47,11 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
         type: z.string().optional(),
         tags: z.array(z.string()).optional().describe("All must match"),
         folder: z.string().optional(),
+        only_project: z.boolean().optional().describe("Only this project's notes and global ones"),
       },
       annotations: READ_ONLY,
-      async run(request, call) {
-        const scoped = { ...request, project: await projectFor(call) };
+      async run({ only_project: onlyProject, ...request }, call) {
+        const scoped = { ...request, onlyProject, project: await projectFor(call) };
         const { search } = await loadPackage();
         const { kb } = await open();
         const reply = await search(kb, scoped, call);

@@ -20,6 +20,7 @@ export {
   STATE,
 } from "./paths.ts";
 export { conceptPage, printHits, trustLabels } from "./print-concepts.ts";
+export { isInScope } from "./project.ts";
 export { repair } from "./repair.ts";
 export { HASH_KEY } from "./sources.ts";
 export { gitIgnoredFolder, stateFolder } from "./state.ts";

@@ -104,8 +104,12 @@ export interface Selection {
   tags?: string[];
   /** A folder with its subfolders, or one concept's path. */
   folder?: string;
-  /** Concepts about this project rank a little higher in a search. It leaves no concept out. */
+  /** Concepts about this project rank a little higher in a search. By itself, it leaves no concept out. */
   project?: string;
+  /** Only the concepts of `project` and global ones, as `isInScope` decides. With no `project`, only global ones. */
+  onlyProject?: boolean;
+  /** A person typed `project`, so with `onlyProject` a bare `api` also takes the concepts of `red/api`. */
+  anyOwner?: boolean;
   /** Paths to leave out. */
   exclude?: string[];
 }

@@ -2,25 +2,38 @@ import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 
 /**
- * The name of the Git repository that a folder is in: that of its `origin`, else of its main working tree. All its
- * worktrees share it. A home folder under Git holds dotfiles, and is no project.
+ * The name of the Git repository that a folder is in: `owner/name` from its `origin`, else the name of its main working
+ * tree. All its worktrees share it. A home folder under Git holds dotfiles, and is no project.
  *
  * Every search needs this, so it reads Git's files instead of starting Git, which takes longer than the search.
  */
 export function projectOf(folder: string, home?: string): string | undefined {
-  for (let at = resolve(folder); at !== dirname(at) && at !== home; at = dirname(at)) {
-    const gitDir = gitDirOf(at);
-    if (!gitDir) continue;
-    const common = resolve(gitDir, textOf(join(gitDir, "commondir")).trim());
-    const origin = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(.+)$/m.exec(textOf(join(common, "config")))?.[1];
-    const named = origin
-      ?.trim()
-      .replace(/[?#].*|\/+$/, "")
-      .split(/[/:]/)
-      .at(-1);
-    return (named || basename(basename(common).startsWith(".") ? dirname(common) : common)).replace(/\.git$/, "");
+  const gitDir = checkoutOf(folder, home)?.gitDir;
+  if (!gitDir) return undefined;
+  const common = resolve(gitDir, textOf(join(gitDir, "commondir")).trim());
+  const origin = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*"?([^"\r\n]+)/m.exec(textOf(join(common, "config")))?.[1];
+  const mainTree = basename(common).startsWith(".") ? dirname(common) : common;
+  const name = ownerAndName(origin ?? "") || basename(mainTree);
+  return name.replace(/\.git$/, "");
+}
+
+function checkoutOf(folder: string, home?: string): { root: string; gitDir: string } | undefined {
+  for (let root = resolve(folder); root !== dirname(root) && root !== home; root = dirname(root)) {
+    const gitDir = gitDirOf(root);
+    if (gitDir) return { root, gitDir };
   }
   return undefined;
+}
+
+/** The last two parts of a remote's path. The host is left out, so SSH, HTTPS and a mirror give one name. */
+function ownerAndName(url: string): string {
+  const path = url
+    .trim()
+    .replace(/^\w[\w+.-]*:\/\/[^/]*|^[^/]*:/, "")
+    .replace(/[?#].*/, "");
+  // Azure DevOps puts `_git` before the name.
+  const parts = path.split("/").filter((part) => !["", ".", "..", "~", ".git", "_git"].includes(part));
+  return parts.slice(-2).join("/");
 }
 
 function gitDirOf(folder: string): string | undefined {

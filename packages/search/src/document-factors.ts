@@ -9,11 +9,11 @@ export function documentFactors(
   slotTable: SlotTable,
   { filter = {}, boost = [] }: Query,
 ): (document: DocumentSlots) => number {
-  const required = (filter.all ?? []).map((label) => markLabelled(slotTable, [label]));
+  const required = (filter.all ?? []).map((label) => markLabelled(slotTable, [label].flat()));
   if (filter.any?.length) required.push(markLabelled(slotTable, filter.any));
   const forbidden = filter.none?.length ? markLabelled(slotTable, filter.none) : undefined;
   const excludedIds = new Set(filter.exclude);
-  const boosts = boost.map(({ label, factor }) => ({ marks: markLabelled(slotTable, [label]), factor }));
+  const boosts = boost.map(({ label, factor }) => ({ marks: markLabelled(slotTable, [label].flat()), factor }));
   return ({ id, start, weight }) => {
     if (forbidden?.[start] || excludedIds.has(id)) return 0;
     for (const marks of required) if (!marks[start]) return 0;

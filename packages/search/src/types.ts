@@ -22,8 +22,8 @@ export interface SearchDocument {
 
 /** Which documents take part, decided before ranking. An empty list sets no condition. */
 export interface Filter {
-  /** Every one of these labels. */
-  all?: string[];
+  /** Every one of these labels. A list stands for any one of its labels. */
+  all?: (string | string[])[];
   /** At least one of these labels. */
   any?: string[];
   /** None of these labels. */
@@ -41,7 +41,7 @@ export interface Query {
   /** The most hits from one document, each under a distinct heading. The default is 1; `Infinity` is allowed. */
   perDocument?: number;
   /** Multiplies the score of documents that carry a label. */
-  boost?: { label: string; factor: number }[];
+  boost?: { label: string | string[]; factor: number }[];
   /** Raises a document's best passage when it holds the words of a short query in a row. */
   favourPhrase?: boolean;
 }

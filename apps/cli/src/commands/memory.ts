@@ -87,10 +87,12 @@ export function addCommands(program: Command, cli: Cli): void {
     .option("--type <type>", "only this type")
     .option("--tag <tag>", "only with this tag (repeatable)", repeated)
     .option("--folder <folder>", "only in this folder")
+    .option("--only-project", "only this project's notes and global ones")
     .option(...PROJECT)
     .action(async (words: string[], { tag: tags, ...options }) => {
       const { memory, project } = await open(options);
-      const reply = await search(memory.kb, { ...options, query: await textOf(words), tags, project });
+      const anyOwner = options.project !== undefined;
+      const reply = await search(memory.kb, { ...options, query: await textOf(words), tags, project, anyOwner });
       cli.print(reply, reply.text);
     });
 

@@ -82,12 +82,18 @@ export class BundleIndex {
   find(selection: Selection, newest?: number): Entry[] {
     const { all, any, exclude } = resolveSelection(selection).filter;
     const placeholders = (values: string[]): string => values.map(() => "?").join();
-    const conditions = all.map(() => "instr(labels, char(10) || ? || char(10))");
+    const hasLabel = (): string => "instr(labels, char(10) || ? || char(10))";
+    const conditions = all.map((labels) => `(${[labels].flat().map(hasLabel).join(" OR ")})`);
     if (any.length > 0) conditions.push(`path IN (SELECT path FROM types WHERE label IN (${placeholders(any)}))`);
     if (exclude.length > 0) conditions.push(`path NOT IN (${placeholders(exclude)})`);
     const order = newest === undefined ? "path" : `date DESC LIMIT ${Math.trunc(newest)}`;
     const where = conditions.join(" AND ") || "1";
-    return this.entries(`SELECT entry FROM concepts WHERE ${where} ORDER BY ${order}`, ...all, ...any, ...exclude);
+    return this.entries(
+      `SELECT entry FROM concepts WHERE ${where} ORDER BY ${order}`,
+      ...all.flat(),
+      ...any,
+      ...exclude,
+    );
   }
 
   /** The paths under a folder. `prefix` is the folder's path with a final slash. */

@@ -1,4 +1,5 @@
 import { foldersOf } from "../paths.ts";
+import { keysOfNote } from "../project.ts";
 import type { Entry } from "../types.ts";
 
 export const BOOK_LABEL = label("type", "Book Text");
@@ -19,7 +20,7 @@ export function labelsOf({ path, types, tags, project }: Entry): string[] {
     ...types.map((type) => label("type", type)),
     ...tags.flatMap(withParentTags).map((tag) => label("tag", tag)),
     ...[path, ...foldersBelowRoot].map((place) => label("in", place)),
-    ...(project ? [label("project", project)] : []),
+    ...keysOfNote(project).map((key) => label("project", key)),
   ];
   return [...new Set(labels)];
 }

@@ -1,5 +1,6 @@
 import type { Filter, Query } from "@librarian/search";
 import { normalizePath } from "../paths.ts";
+import { GLOBAL_KEY, keysOfProject } from "../project.ts";
 import type { Entry, Selection } from "../types.ts";
 import { label, labelsOf } from "./labels.ts";
 
@@ -14,15 +15,17 @@ export interface ResolvedSelection {
 
 /** The only place that interprets a `Selection`. Searches, listings and drafts all use its result. */
 export function resolveSelection(selection: Selection): ResolvedSelection {
-  const { type = [], tags = [], folder = "/", project, exclude = [] } = selection;
+  const { type = [], tags = [], folder = "/", project, onlyProject, anyOwner, exclude = [] } = selection;
   const types = [type].flat().filter(Boolean);
   const typeLabels = types.map((name) => label("type", name));
   const tagLabels = tags.map((tag) => label("tag", tag.replace(/^#/, "")));
   const folderPath = normalizePath(folder);
   const folderLabels = folderPath === "/" ? [] : [label("in", folderPath)];
+  const projectLabels = (keys: string[]): string[] => keys.map((key) => label("project", key));
+  const scopeLabels = onlyProject ? [projectLabels([GLOBAL_KEY, ...keysOfProject(project, anyOwner)])] : [];
   return {
-    filter: { all: [...tagLabels, ...folderLabels], any: typeLabels, exclude },
-    boost: project ? [{ label: label("project", project), factor: PROJECT_BOOST }] : [],
+    filter: { all: [...tagLabels, ...folderLabels, ...scopeLabels], any: typeLabels, exclude },
+    boost: project ? [{ label: projectLabels(keysOfProject(project, true)), factor: PROJECT_BOOST }] : [],
   };
 }
 
@@ -30,6 +33,6 @@ export function resolveSelection(selection: Selection): ResolvedSelection {
 export function isSelected(entry: Entry, selection: Selection): boolean {
   const { all, any, exclude } = resolveSelection(selection).filter;
   const labels = labelsOf(entry);
-  const has = (wanted: string): boolean => labels.includes(wanted);
-  return all.every(has) && (any.length === 0 || any.some(has)) && !exclude.includes(entry.path);
+  const has = (wanted: string | string[]): boolean => [wanted].flat().some((one) => labels.includes(one));
+  return all.every(has) && (any.length === 0 || has(any)) && !exclude.includes(entry.path);
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Concept } from "@librarian/bundle";
+import { type Concept, isInScope } from "@librarian/bundle";
 import { words } from "@librarian/search";
 import { forEachYielding } from "./for-each-yielding.ts";
 
@@ -48,7 +48,7 @@ export async function findDuplicates(concepts: Fingerprint[]): Promise<Duplicate
   const best = new Map<string, Duplicate>();
   for (const by of ["title", "body"] as const) {
     await eachCandidate(concepts, by, (earlier, later) => {
-      if (differ(earlier.numbers, later.numbers) || differ(earlier.project, later.project)) return;
+      if (differ(earlier.numbers, later.numbers) || !shareAProject(earlier, later)) return;
       const overlap = jaccard(earlier[by], later[by]);
       if (overlap < MIN_OVERLAP || overlap <= (best.get(later.path)?.overlap ?? 0)) return;
       best.set(later.path, { paths: [earlier.path, later.path], overlap, by });
@@ -101,6 +101,10 @@ function jaccard(a: Uint32Array, b: Uint32Array): number {
     if (difference >= 0) j++;
   }
   return shared / (a.length + b.length - shared);
+}
+
+function shareAProject(a: Fingerprint, b: Fingerprint): boolean {
+  return isInScope(a, b.project) || isInScope(b, a.project);
 }
 
 function differ(a: string | undefined, b: string | undefined): boolean {
