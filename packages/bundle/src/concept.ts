@@ -28,6 +28,11 @@ export function toEntry({ frontmatter, body, bodyStart, problems, text, bytes, .
   return entry;
 }
 
+/** A concept's entry alone. It is a copy, since a title that is a slice of the text would keep all of that in memory. */
+export function entryOf(path: string, bytes: Uint8Array): Entry {
+  return JSON.parse(JSON.stringify(toEntry(toConcept(path, bytes))));
+}
+
 /** Reads the concept at a located path, or returns null when there is none. */
 export function loadConcept(root: string, path: string, stat: Stats | undefined = statOf(root + path)): Concept | null {
   if (!stat?.isFile()) return null;

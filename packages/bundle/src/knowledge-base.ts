@@ -8,6 +8,7 @@ import { lock, tryLock } from "@librarian/base/lock";
 import { instant, type LogEntry, logEntries } from "@librarian/okf";
 import { writeChange } from "./changes/commit.ts";
 import { type ChangeRecord, changeHeaders, pruneHistory, readRecord } from "./changes/history.ts";
+import { loadEdit } from "./changes/payloads.ts";
 import { hasUnfinishedCommit, recoverCommit } from "./changes/transaction.ts";
 import { loadConcept } from "./concept.ts";
 import { Autocommit } from "./git/autocommit.ts";
@@ -27,6 +28,7 @@ import type {
   CommitOptions,
   Committed,
   Concept,
+  Content,
   Entry,
   GraphLink,
   Inventory,
@@ -137,8 +139,9 @@ export class KnowledgeBase {
   }
 
   /** One committed change with its bytes. */
-  change(id: string): ChangeRecord {
-    return readRecord(this.root, id);
+  change(id: string): ChangeRecord<Uint8Array> {
+    const record = readRecord(this.root, id);
+    return { ...record, edits: record.edits.map(loadEdit) };
   }
 
   /** Writes a change whole or not at all. Throws `ConflictError` when a file is not as its `before` says. */
@@ -205,7 +208,7 @@ export class KnowledgeBase {
     this.indexer.close();
   }
 
-  private async write(change: Change, options: CommitOptions): Promise<Committed> {
+  private async write(change: Change<Content>, options: CommitOptions): Promise<Committed> {
     const { header, paths } = writeChange(this.root, this.disk, this.now(), change, options);
     const warnings: string[] = [];
     const warnOnFailure = async (failure: string, step: () => unknown): Promise<void> => {

@@ -18,23 +18,36 @@ export interface BundleOptions {
   disk?: Disk;
 }
 
+/** A version of a file that is kept on disk, so that a change may be larger than memory. `loadContent` reads it. */
+export interface Payload {
+  /** SHA-256 of the bytes, in hex. */
+  hash: string;
+  file: string;
+  length: number;
+}
+
+/** A version of a file, in memory or on disk. */
+export type Content = Uint8Array | Payload;
+
 /** One file before and after, as exact bytes. `null` is absent. Paths start at the bundle root: `/a/b.md`. */
-export interface Edit {
+export interface Edit<Version extends Content = Uint8Array> {
   path: string;
-  before: Uint8Array | null;
-  after: Uint8Array | null;
+  before: Version | null;
+  after: Version | null;
   /** This file's own line in `log.md`. Where no edit has one, the change's summary is logged once. */
   summary?: string;
   /** The path that this file had before a move. */
   movedFrom?: string;
+  /** In a proposal, edits with the same group are applied together or not at all. So are all those without one. */
+  group?: string;
 }
 
 /** The unit of writing: it happens whole or not at all. */
-export interface Change {
+export interface Change<Version extends Content = Uint8Array> {
   /** `<producer>/<version>`, `human:<id>` or `process:<id>`. */
   actor: string;
   summary: string;
-  edits: Edit[];
+  edits: Edit<Version>[];
   /** An earlier change that this one completes, as filing completes a capture. They are undone together. */
   follows?: string;
   /** The change that this one reverses. */
@@ -59,7 +72,7 @@ export interface Committed extends ChangeHeader {
 
 export interface CommitOptions {
   /** Files replaced in the same transaction but kept out of history, such as a proposal's own record. */
-  alongside?: Edit[];
+  alongside?: Edit<Content>[];
   /** Merge with edits made meanwhile where they do not overlap. Never for what a person has reviewed. */
   merge?: boolean;
   /** Allows edits of `index.md` files. Without it, they change only as a result of edits to concepts. */
@@ -67,7 +80,7 @@ export interface CommitOptions {
 }
 
 /** Commits while the bundle's lock is held. */
-export type Commit = (change: Change, options?: CommitOptions) => Promise<Committed>;
+export type Commit = (change: Change<Content>, options?: CommitOptions) => Promise<Committed>;
 
 /** Files are no longer as a change expected them. Nothing was written. */
 export class ConflictError extends UserError {

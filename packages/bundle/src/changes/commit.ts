@@ -1,7 +1,7 @@
 import type { Disk } from "@librarian/base/disk";
 import { clip, oneLine } from "@librarian/base/text";
 import { instant } from "@librarian/okf";
-import type { Change, ChangeHeader, CommitOptions } from "../types.ts";
+import type { Change, ChangeHeader, CommitOptions, Content } from "../types.ts";
 import { conceptEditsOf } from "./concept-edits.ts";
 import { checkAgainstDisk, rebaseEdits } from "./disk-check.ts";
 import { actionOf, newChangeId, printRecord, recordPath } from "./history.ts";
@@ -17,7 +17,7 @@ export function writeChange(
   root: string,
   disk: Disk,
   now: Date,
-  { edits: requested, ...about }: Change,
+  { edits: requested, ...about }: Change<Content>,
   options: CommitOptions,
 ): { header: ChangeHeader; paths: string[] } {
   const edits = checkAgainstDisk(root, requested, options);

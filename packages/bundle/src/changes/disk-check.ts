@@ -3,7 +3,8 @@ import { readBytes, sameBytes } from "@librarian/base/files";
 import { checkSize } from "../concept.ts";
 import { mergeConcept } from "../draft/merge.ts";
 import { isConceptPath, isReserved, locate, statOf } from "../paths.ts";
-import { type CommitOptions, ConflictError, type Edit } from "../types.ts";
+import { type CommitOptions, ConflictError, type Content, type Edit } from "../types.ts";
+import { fileHolds, loadEdit, sameContent } from "./payloads.ts";
 
 /**
  * The edits as they apply to the disk now, without those that would change nothing. Throws `UserError` for a path
@@ -11,28 +12,27 @@ import { type CommitOptions, ConflictError, type Edit } from "../types.ts";
  */
 export function checkAgainstDisk(
   root: string,
-  edits: Edit[],
+  edits: Edit<Content>[],
   { merge = false, indexes = false }: Pick<CommitOptions, "merge" | "indexes">,
-): Edit[] {
+): Edit<Content>[] {
   const located = locateEdits(root, edits, indexes);
   const rebased = rebaseEdits(root, located, merge);
-  return rebased.filter(({ before, after }) => !sameBytes(before, after));
+  return rebased.filter(({ before, after }) => !sameContent(before, after));
 }
 
 /**
  * Compares each edit's `before` with the disk. A file that has changed since is never overwritten: with `merge` the
  * two changes are joined where they do not overlap, and otherwise this throws `ConflictError`.
  */
-export function rebaseEdits(root: string, edits: Edit[], merge: boolean): Edit[] {
-  const rebased: Edit[] = [];
+export function rebaseEdits(root: string, edits: Edit<Content>[], merge: boolean): Edit<Content>[] {
+  const rebased: Edit<Content>[] = [];
   const conflicts: string[] = [];
   for (const edit of edits) {
-    const current = readBytes(root + edit.path);
-    if (sameBytes(current, edit.before)) {
+    if (fileHolds(root + edit.path, edit.before)) {
       rebased.push(edit);
       continue;
     }
-    const merged = merge && mergeEdit(edit, current);
+    const merged = merge && mergeEdit(loadEdit(edit), readBytes(root + edit.path));
     if (merged) rebased.push(merged);
     else conflicts.push(edit.path);
   }
@@ -41,7 +41,7 @@ export function rebaseEdits(root: string, edits: Edit[], merge: boolean): Edit[]
 }
 
 /** Whether an edit can be written exactly as it is: its path leads to the same file, and that file holds `before`. */
-export function appliesExactly(root: string, edit: Edit): boolean {
+export function appliesExactly(root: string, edit: Edit<Content>): boolean {
   try {
     if (locate(root, edit.path) !== edit.path) return false;
     checkIsFile(root, edit.path);
@@ -54,7 +54,7 @@ export function appliesExactly(root: string, edit: Edit): boolean {
 }
 
 /** The edits with their paths spelled as on the disk. */
-function locateEdits(root: string, edits: Edit[], mayEditIndexes: boolean): Edit[] {
+function locateEdits(root: string, edits: Edit<Content>[], mayEditIndexes: boolean): Edit<Content>[] {
   const seen = new Set<string>();
   return edits.map((edit) => {
     const path = locate(root, edit.path);

@@ -3,7 +3,8 @@ import { closeSync, openSync, readSync, rmSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
 import { namesIn, readBytes } from "@librarian/base/files";
 import { STATE, statOf } from "../paths.ts";
-import type { Action, ChangeHeader, Edit } from "../types.ts";
+import type { Action, ChangeHeader, Content, Edit } from "../types.ts";
+import { isPayload, payloadAt } from "./payloads.ts";
 
 /** History keeps the newest changes, up to this many and up to this age. */
 const KEPT_CHANGES = 10_000;
@@ -13,20 +14,20 @@ const KEPT_BYTES = 2 ** 30;
 const CHANGES = `${STATE}/changes`;
 const ID = /^[0-9a-z]{13}$/;
 
-/** A committed change with its bytes. */
-export interface ChangeRecord extends ChangeHeader {
-  edits: Edit[];
+/** A committed change with the versions of its files. */
+export interface ChangeRecord<Version extends Content = Content> extends ChangeHeader {
+  edits: Edit<Version>[];
 }
 
-/** File content in JSON: text where it is UTF-8, base64 where it is not. */
-type Stored = string | { base64: string } | null;
+/** File content in JSON: text where it is UTF-8, base64 where it is not, or the hash of a payload. */
+type Stored = string | { base64: string } | { payload: string } | null;
 
 /** A new change id. Ids sort by time; commits are serial and each takes longer than the clock's tick. */
 export function newChangeId(): string {
   return Date.now().toString(36).padStart(9, "0") + crypto.randomUUID().slice(0, 4);
 }
 
-export function actionOf({ before, after }: Edit): Action {
+export function actionOf({ before, after }: Edit<Content>): Action {
   if (before === null) return "create";
   return after === null ? "delete" : "update";
 }
@@ -43,7 +44,7 @@ export function printRecord({ edits, ...header }: ChangeRecord): Buffer {
     before: toStored(before),
     after: toStored(after),
   }));
-  return Buffer.concat([{ version: 1, ...header }, ...rows].map((row) => Buffer.from(`${JSON.stringify(row)}\n`)));
+  return Buffer.concat([{ version: 2, ...header }, ...rows].map((row) => Buffer.from(`${JSON.stringify(row)}\n`)));
 }
 
 /** The headers of committed changes, newest first. A damaged record is passed over. */
@@ -69,7 +70,7 @@ export function readRecord(root: string, id: string): ChangeRecord {
   const header = toHeader(lines[0] ?? "");
   const edits = lines.slice(1).map((line) => {
     const { before, after, ...names } = JSON.parse(line) as { path: string; before: Stored; after: Stored };
-    return { ...names, before: fromStored(before), after: fromStored(after) };
+    return { ...names, before: fromStored(root, before), after: fromStored(root, after) };
   });
   if (edits.length !== header.files.length) throw new UserError(`The record of change ${id} is cut short.`);
   return { ...header, edits };
@@ -114,12 +115,14 @@ function firstLine(file: string): string {
   }
 }
 
-function toStored(bytes: Uint8Array | null): Stored {
-  if (bytes === null) return null;
-  return isUtf8(bytes) ? Buffer.from(bytes).toString() : { base64: Buffer.from(bytes).toString("base64") };
+function toStored(content: Content | null): Stored {
+  if (content === null) return null;
+  if (isPayload(content)) return { payload: content.hash };
+  return isUtf8(content) ? Buffer.from(content).toString() : { base64: Buffer.from(content).toString("base64") };
 }
 
-function fromStored(stored: Stored): Uint8Array | null {
+function fromStored(root: string, stored: Stored): Content | null {
   if (stored === null) return null;
-  return typeof stored === "string" ? Buffer.from(stored) : Buffer.from(stored.base64, "base64");
+  if (typeof stored === "string") return Buffer.from(stored);
+  return "payload" in stored ? payloadAt(root, stored.payload) : Buffer.from(stored.base64, "base64");
 }

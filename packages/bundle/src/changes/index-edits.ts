@@ -11,7 +11,7 @@ import {
 import { afterMove } from "../draft/relink.ts";
 import { linkName } from "../links.ts";
 import { foldersOf, isInbox, locate, statOf } from "../paths.ts";
-import type { Concept, Edit, Entry } from "../types.ts";
+import type { Edit, Entry } from "../types.ts";
 import type { ConceptEdit } from "./concept-edits.ts";
 import { conceptEntry, entriesOnDisk, folderEntry } from "./index-entries.ts";
 import { textEdit } from "./text-edit.ts";
@@ -123,7 +123,7 @@ function entryChanges(concepts: ConceptEdit[], subfolders: Edit[]): EntryChanges
   return changes;
 }
 
-function isReworded(before: Concept, after: Concept): boolean {
+function isReworded(before: Entry, after: Entry): boolean {
   return before.title !== after.title || before.description !== after.description;
 }
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { namesIn, readBytes } from "@librarian/base/files";
 import { clip } from "@librarian/base/text";
 import { type IndexEntry, MAX_CONCEPT_BYTES } from "@librarian/okf";
-import { toConcept } from "../concept.ts";
+import { entryOf } from "../concept.ts";
 import { isConceptPath, isHidden, statOf } from "../paths.ts";
 import type { Entry } from "../types.ts";
 
@@ -29,7 +29,7 @@ export function entriesOnDisk(root: string, folder: string, skipped: Set<string>
     if (!stat?.isFile() || !isConceptPath(path) || skipped.has(path) || stat.size > MAX_CONCEPT_BYTES) return [];
     try {
       const bytes = readBytes(root + path) ?? new Uint8Array();
-      return [conceptEntry(toConcept(path, bytes))];
+      return [conceptEntry(entryOf(path, bytes))];
     } catch {
       return []; // `librarian status` reports a file that cannot be read.
     }

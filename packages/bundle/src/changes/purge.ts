@@ -7,10 +7,11 @@ import { toConcept } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInbox, isReserved, locateConcept, STATE, statOf } from "../paths.ts";
 import { forgetInProposals } from "../proposals/store.ts";
-import type { ChangeHeader, Concept, Edit } from "../types.ts";
+import type { ChangeHeader, Concept, Content, Edit } from "../types.ts";
 import { actionOf, type ChangeRecord, changeHeaders, printRecord, readRecord, recordPath } from "./history.ts";
 import { forgetInIndexes } from "./index-edits.ts";
 import { forgetInLog } from "./log-edits.ts";
+import { loadContent } from "./payloads.ts";
 
 /** How much of the start of two bodies is compared, to tell whether they are versions of one concept. */
 const OPENING_CHARS = 200;
@@ -36,7 +37,7 @@ export async function purge(kb: KnowledgeBase, input: string): Promise<Purged> {
     const history = [...changeHeaders(root)];
     const paths = pathsToForget(kb, path, history);
     const before = readBytes(root + path);
-    const revealsConcept = (edit: Edit): boolean => paths.includes(edit.path) || listsAny(edit, paths);
+    const revealsConcept = (edit: Edit<Content>): boolean => paths.includes(edit.path) || listsAny(edit, paths);
     const records = history
       .filter(({ files }) => files.some((file) => paths.includes(file.path) || isReserved(file.path)))
       .map(({ id }) => readRecord(root, id))
@@ -90,7 +91,9 @@ function pathsToForget(kb: KnowledgeBase, path: string, history: ChangeHeader[])
 function namesBeforeManualRename(kb: KnowledgeBase, path: string, history: ChangeHeader[]): string[] {
   const oldest = history.findLast(({ files }) => files.some((file) => file.path === path));
   const first = oldest && readRecord(kb.root, oldest.id).edits.find((edit) => edit.path === path)?.before;
-  const versions = [readBytes(kb.root + path), first].flatMap((bytes) => (bytes ? toConcept("", bytes) : []));
+  const versions = [readBytes(kb.root + path), first].flatMap((bytes) =>
+    bytes ? toConcept("", loadContent(bytes)) : [],
+  );
   const lastTouched = new Map(history.toReversed().flatMap(({ id, files }) => files.map((file) => [file.path, id])));
   const isMissing = (name: string, id: string): boolean => lastTouched.get(name) === id && !statOf(kb.root + name);
   // A record is read once, however many of its files are missing: an import's may hold thousands.
@@ -98,7 +101,7 @@ function namesBeforeManualRename(kb: KnowledgeBase, path: string, history: Chang
     .filter(({ id, files }) => files.some((file) => file.action !== "delete" && isMissing(file.path, id)))
     .flatMap(({ id }) =>
       readRecord(kb.root, id).edits.flatMap(({ path: name, after }) => {
-        const recorded = after && isMissing(name, id) && toConcept("", after);
+        const recorded = after && isMissing(name, id) && toConcept("", loadContent(after));
         return recorded && versions.some((version) => isVersionOf(recorded, version)) ? [name] : [];
       }),
     );
@@ -113,7 +116,7 @@ function isVersionOf(old: Concept, now: Concept): boolean {
 }
 
 /** Rewrites a history record without the forgotten edits, and without its summary, which may quote them. */
-function forgetInRecord(root: string, record: ChangeRecord, isForgotten: (edit: Edit) => boolean): Edit {
+function forgetInRecord(root: string, record: ChangeRecord, isForgotten: (edit: Edit<Content>) => boolean): Edit {
   const edits = record.edits.filter((edit) => !isForgotten(edit));
   const files = edits.map((edit) => ({ path: edit.path, action: actionOf(edit) }));
   const after = edits.length > 0 ? printRecord({ ...record, summary: "(forgotten)", files, edits }) : null;
@@ -121,7 +124,9 @@ function forgetInRecord(root: string, record: ChangeRecord, isForgotten: (edit: 
 }
 
 /** Whether an edit is of an `index.md` that lists one of the paths, and so holds its title and description. */
-function listsAny({ path, before, after }: Edit, paths: string[]): boolean {
-  const links = isReserved(path) ? [before, after].flatMap((bytes) => (bytes ? findLinks(readText(bytes)) : [])) : [];
+function listsAny({ path, before, after }: Edit<Content>, paths: string[]): boolean {
+  const links = isReserved(path)
+    ? [before, after].flatMap((bytes) => (bytes ? findLinks(readText(loadContent(bytes))) : []))
+    : [];
   return links.some(({ target }) => paths.includes(linkedPath(target, path)));
 }

@@ -1,9 +1,10 @@
 import { existsSync, rmdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Disk } from "@librarian/base/disk";
-import { namesIn, readBytes, sameBytes } from "@librarian/base/files";
+import { namesIn, readBytes } from "@librarian/base/files";
 import { conflictPath, foldersOf, normalizePath, STATE, statOf } from "../paths.ts";
-import { ConflictError, type Edit } from "../types.ts";
+import { ConflictError, type Content, type Edit } from "../types.ts";
+import { fileHolds, loadContent, readLargeFile } from "./payloads.ts";
 
 /**
  * Several files are replaced as one, in four steps: the new versions and hard links to the old ones are staged, this
@@ -40,7 +41,7 @@ export function hasUnfinishedCommit(root: string): boolean {
 }
 
 /** Applies all the edits, or throws with none applied. */
-export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit[]): void {
+export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit<Content>[]): void {
   const files = edits.map(({ path, before, after }) => ({ path, before: checksum(before), after: checksum(after) }));
   const journal: Journal = { version: 1, id, files };
   const steps = stepsOf(root, disk, journal);
@@ -48,7 +49,7 @@ export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit[]
     disk.makeFolder(root + STAGE);
     clearStage(root, disk);
     edits.forEach(({ path, before, after }, i) => {
-      if (after) disk.write(stagedFile(root, i, "new"), after, statOf(root + path)?.mode);
+      if (after) disk.write(stagedFile(root, i, "new"), loadContent(after), statOf(root + path)?.mode);
       if (before && after) disk.keep(root + path, stagedFile(root, i, "old"));
     });
     disk.write(`${root + JOURNAL}.new`, JSON.stringify(journal));
@@ -56,7 +57,7 @@ export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit[]
     disk.syncFolder(root + STAGE);
     edits.forEach(({ path, before }, i) => {
       // An editor takes no lock, so the file is checked again just before it is replaced.
-      if (!sameBytes(readBytes(root + path), before)) throw new ConflictError([path]);
+      if (!fileHolds(root + path, before)) throw new ConflictError([path]);
       steps[i]?.apply();
     });
     syncFolders(root, disk, journal);
@@ -117,7 +118,7 @@ function stepsOf(root: string, disk: Disk, journal: Journal): FileSteps[] {
     return {
       before,
       after,
-      current: (): string | null => checksum(readBytes(file)),
+      current: (): string | null => checksum(readLargeFile(file)),
       applied: (): boolean => (after === null ? existsSync(stagedOld) : !existsSync(stagedNew)),
       apply: (): void => (after === null ? disk.rename(file, stagedOld) : moveIn(stagedNew, file)),
       revert: (): void => (before === null ? disk.remove(file) : moveIn(stagedOld, file)),
@@ -131,8 +132,8 @@ function stagedFile(root: string, index: number, version: "new" | "old"): string
   return `${root}${STAGE}/${index}.${version}`;
 }
 
-function checksum(bytes: Uint8Array | null): string | null {
-  return bytes && Bun.hash.xxHash64(bytes).toString(16);
+function checksum(content: Content | null): string | null {
+  return content && Bun.hash.xxHash64(loadContent(content)).toString(16);
 }
 
 function syncFolders(root: string, disk: Disk, journal: Journal): void {

@@ -2,10 +2,11 @@ import { UserError } from "@librarian/base/errors";
 import { namesIn, readBytes, writeAtomically } from "@librarian/base/files";
 import { clip, oneLine } from "@librarian/base/text";
 import { checkAgainstDisk } from "../changes/disk-check.ts";
+import { loadEdit } from "../changes/payloads.ts";
 import { hasUnfinishedCommit } from "../changes/transaction.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { foldersOf, statOf } from "../paths.ts";
-import type { Edit } from "../types.ts";
+import type { Content, Edit } from "../types.ts";
 import {
   digestOf,
   loadHeader,
@@ -56,7 +57,10 @@ export function propose(
     // Nobody has reviewed the edits yet, so they may be merged with what has changed in the meantime.
     const checked = checkAgainstDisk(kb.root, requested, { merge: true });
     checkFolders(kb.root, checked);
-    const edits = checked.sort((a, b) => (a.path < b.path ? -1 : 1)).map(toProposalEdit);
+    const edits = checked
+      .sort((a, b) => (a.path < b.path ? -1 : 1))
+      .map(loadEdit)
+      .map(toProposalEdit);
     if (edits.length === 0) return undefined;
     const at = kb.now().toISOString();
     const proposal: Proposal = {
@@ -144,7 +148,7 @@ function nextId(kb: KnowledgeBase): string {
 }
 
 /** Refuses edits that need a folder where there is a file. A commit would find that out only after the review. */
-function checkFolders(root: string, edits: Edit[]): void {
+function checkFolders(root: string, edits: Edit<Content>[]): void {
   const paths = new Set(edits.map(({ path }) => path));
   const folders = new Set(edits.filter(({ after }) => after).flatMap(({ path }) => foldersOf(path)));
   for (const folder of folders) {

@@ -1,0 +1,73 @@
+import { UserError } from "@librarian/base/errors";
+import { readBytes, sameBytes, writeAtomically } from "@librarian/base/files";
+import { sha256 } from "@librarian/base/hash";
+import { STATE, statOf } from "../paths.ts";
+import type { Content, Edit, Payload } from "../types.ts";
+
+/** The versions of files in large proposals and in their history records, each named by its SHA-256. */
+const PAYLOADS = `${STATE}/payloads`;
+/** Memory is collected before a file of this size is read. The collector alone lets several such files pile up. */
+const LARGE_BYTES = 16 * 2 ** 20;
+
+/** The payload with this hash, whether or not its file is there. */
+export function payloadAt(root: string, hash: string): Payload {
+  if (!/^[0-9a-f]{64}$/.test(hash)) throw new UserError("A stored version has no valid hash.", "conflict");
+  const file = `${root}${PAYLOADS}/${hash}`;
+  return { hash, file, length: statOf(file)?.size ?? 0 };
+}
+
+/** Keeps content as a payload. Hold the bundle's lock until something stored refers to it, or it may be removed. */
+export function storePayload(root: string, content: Content): Payload {
+  if (isPayload(content)) return content;
+  if (statOf(root + PAYLOADS)?.isSymbolicLink()) {
+    throw new UserError(`${root + PAYLOADS} is a symbolic link, and Librarian writes only inside the bundle.`);
+  }
+  const payload = { ...payloadAt(root, sha256(content)), length: content.length };
+  if (!fileHolds(payload.file, payload)) writeAtomically(payload.file, content, 0o600);
+  return payload;
+}
+
+export function isPayload(content: Content | null): content is Payload {
+  return content !== null && !(content instanceof Uint8Array);
+}
+
+/** The bytes of some content. Throws when a payload is missing or damaged. Hold one file's bytes at a time. */
+export function loadContent(content: Content): Uint8Array {
+  if (!isPayload(content)) return content;
+  const bytes = readLargeFile(content.file);
+  if (bytes && sha256(bytes) === content.hash) return bytes;
+  throw new UserError(
+    `The stored version ${content.file} is missing or damaged. Restore it from a backup.`,
+    "conflict",
+  );
+}
+
+/** An edit with both versions in memory. */
+export function loadEdit(edit: Edit<Content>): Edit {
+  return { ...edit, before: edit.before && loadContent(edit.before), after: edit.after && loadContent(edit.after) };
+}
+
+/** SHA-256 in hex. It reads no payload. */
+function hashOf(content: Content | null): string | null {
+  return isPayload(content) ? content.hash : content && sha256(content);
+}
+
+export function sameContent(a: Content | null, b: Content | null): boolean {
+  return isPayload(a) || isPayload(b) ? hashOf(a) === hashOf(b) : sameBytes(a, b);
+}
+
+/** Whether a file has exactly this content, or is absent for `null`. */
+export function fileHolds(file: string, content: Content | null): boolean {
+  return sameContent(readLargeFile(file), content);
+}
+
+/** `readBytes` for a loop over files that may be large. */
+export function readLargeFile(file: string): Buffer | null {
+  makeRoomFor(statOf(file)?.size ?? 0);
+  return readBytes(file);
+}
+
+/** Call it before taking this many bytes of memory in a loop. */
+function makeRoomFor(bytes: number): void {
+  if (bytes >= LARGE_BYTES) Bun.gc(true);
+}
