@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { MODEL_NAME } from "./model.ts";
 import { needs } from "./needs.ts";
 import { minimalEnv, repoRoot, scratch, writeFiles } from "./scratch.ts";
@@ -48,7 +48,44 @@ disabledProviders: [${OMP_PROVIDERS.join(", ")}]
   ".omp/agent/.env": `SCRIPTED_KEY=${MODEL_KEY}\n`,
 }));
 
-/** `for (const harness of harnesses) describe.if(harness.available())(harness.backend, ...)` */
+/** Logged in with a made-up subscription. */
+export const claudeCode = realHarness("claude-code", "node_modules/.bin/claude", (model) => ({
+  ".claude/settings.json": JSON.stringify({
+    model: MODEL_NAME,
+    env: { ANTHROPIC_BASE_URL: new URL(model.url).origin, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
+  }),
+  ".claude/.credentials.json": JSON.stringify({
+    claudeAiOauth: {
+      accessToken: MODEL_KEY,
+      expiresAt: Date.now() + 86_400_000,
+      scopes: ["user:inference"],
+      subscriptionType: "max",
+    },
+  }),
+}));
+
+/** Logged in with a made-up key. */
+export const codex = realHarness("codex", "node_modules/.bin/codex", (model) => ({
+  ".codex/config.toml": `model = "${MODEL_NAME}"
+model_provider = "local"
+check_for_update_on_startup = false
+analytics.enabled = false
+features = { apps = false, plugins = false, remote_plugin = false }
+
+[model_providers.local]
+name = "Local"
+base_url = "${model.url}"
+requires_openai_auth = true
+request_max_retries = 0
+stream_max_retries = 0
+`,
+  ".codex/auth.json": JSON.stringify({ auth_mode: "apikey", OPENAI_API_KEY: MODEL_KEY }),
+}));
+
+/**
+ * The harnesses that run workers unasked.
+ * `for (const harness of harnesses) describe.if(harness.available())(harness.backend, ...)`
+ */
 export const harnesses = [hermes, omp];
 
 function realHarness(backend, program, profileFiles) {
@@ -71,7 +108,7 @@ function realHarness(backend, program, profileFiles) {
       writeFiles(home, profileFiles(model));
       const bin = join(home, ".local/bin");
       mkdirSync(bin, { recursive: true });
-      for (const [name, target] of Object.entries({ [backend]: command, bun: process.execPath })) {
+      for (const [name, target] of Object.entries({ [basename(command)]: command, bun: process.execPath })) {
         if (!existsSync(join(bin, name))) symlinkSync(target, join(bin, name));
       }
       const env = minimalEnv({ HOME: home, ...loopbackOnly(model) });
