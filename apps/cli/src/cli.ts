@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
+import { forTerminal, lineForTerminal } from "@librarian/base/terminal-text";
 import { clip } from "@librarian/base/text";
 import type { Command } from "commander";
 import { App } from "./app.ts";
@@ -52,17 +53,23 @@ export class Cli {
     return app;
   }
 
-  /** Prints a result: as JSON under `--json`, else as `text`. On a terminal, notes cannot send it control codes. */
+  /** Prints a result: as JSON under `--json`, else as `text`. */
   print(result: unknown, text: string): void {
     this.clearProgress();
-    const shown = process.stdout.isTTY ? text.replace(/[^\P{Cc}\n\t\r]/gu, "\uFFFD") : text;
-    process.stdout.write(`${this.json ? JSON.stringify(result, null, 2) : shown}\n`);
+    const shown = this.json ? JSON.stringify(result, null, 2) : text;
+    process.stdout.write(`${forTerminal(shown)}\n`);
   }
+
+  /** Prints an error or a remark on stderr. */
+  readonly warn = (message: string): void => {
+    this.clearProgress();
+    process.stderr.write(`${forTerminal(message)}\n`);
+  };
 
   /** Shows what long work is doing, on one line of a terminal. */
   readonly progress = (message: string): void => {
     if (!process.stderr.isTTY) return;
-    process.stderr.write(`\r\x1b[K${clip(message.replace(/\p{Cc}/gu, " "), (process.stderr.columns || 80) - 1)}`);
+    process.stderr.write(`\r\x1b[K${clip(lineForTerminal(message), (process.stderr.columns || 80) - 1)}`);
     this.progressShown = true;
   };
 

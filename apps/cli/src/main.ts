@@ -1,6 +1,7 @@
 import { constants } from "node:os";
-import { parseArgs } from "node:util";
+import { inspect, parseArgs } from "node:util";
 import { messageOf, UserError } from "@librarian/base/errors";
+import { forTerminal } from "@librarian/base/terminal-text";
 import { Command, CommanderError } from "commander";
 import { description, version } from "../../../package.json";
 import { Cli } from "./cli.ts";
@@ -19,6 +20,7 @@ async function main(): Promise<void> {
     .option("--json", "print the result as JSON")
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Run `librarian --help` for usage. Put -- before text that starts with a dash.")
+    .configureOutput({ outputError: (message, write) => write(forTerminal(message)) })
     .exitOverride();
   const cli = new Cli(program);
 
@@ -38,9 +40,8 @@ async function main(): Promise<void> {
     await end();
   } catch (error) {
     if (error instanceof CommanderError) return end(error.exitCode === 0 ? 0 : EXIT.usage);
-    cli.clearProgress();
     if (cli.json) cli.print({ error: messageOf(error) }, "");
-    console.error(error instanceof UserError ? `Error: ${error.message}` : error);
+    cli.warn(error instanceof UserError ? `Error: ${error.message}` : inspect(error));
     await end(EXIT.failure);
   }
 }

@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { forModel } from "@librarian/base/model-text";
 import { clip } from "@librarian/base/text";
 import { callTool, listingOf, type Tool } from "@librarian/base/tool";
 import { McpServer, ProtocolError, ProtocolErrorCode, type ServerContext } from "@modelcontextprotocol/server";
@@ -99,7 +100,8 @@ function listedTools(options: ServerOptions): Tool<Call>[] {
 function instructionsOf(options: ServerOptions): string {
   const toolsets = enabledToolsets(options);
   const overview = toolsets.some(({ name }) => name === "memory") ? options.overview() : undefined;
-  const text = [...toolsets.map((toolset) => toolset.instructions?.()), overview].filter(Boolean).join("\n\n");
+  const parts = [...toolsets.map((toolset) => toolset.instructions?.()), overview];
+  const text = forModel(parts.filter(Boolean).join("\n\n"));
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MAX_INSTRUCTIONS_BYTES)).read);
 }
 
@@ -108,7 +110,7 @@ function progressOf({ mcpReq }: ServerContext): Call["onProgress"] {
   let progress = 0;
   return (message) => {
     if (progressToken === undefined) return;
-    const params = { progressToken, progress: ++progress, message };
+    const params = { progressToken, progress: ++progress, message: forModel(message) };
     mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
   };
 }

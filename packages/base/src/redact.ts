@@ -88,7 +88,7 @@ const RULES: Rule[] = [
   ),
   assigned(`${PASSWORD}(?:${IS}|[ \\t]+is[ \\t]+)`, "i", isPassword),
   assigned(
-    `(?:${SECRET}${IS}|--[\\w-]{0,30}${SECRET}[ \\t]+|api key is[ \\t]+)`,
+    `(?:(?<!confirm_)${SECRET}${IS}|--[\\w-]{0,30}${SECRET}[ \\t]+|api key is[ \\t]+)`,
     "i",
     (value) => looksRandom(value) && !isName(value),
   ),
@@ -103,7 +103,7 @@ function assigned(name: string, flags: string, accept: (value: string) => boolea
 }
 
 /** Replaces keys, tokens and passwords. Commit hashes, UUIDs and references such as `$API_KEY` stay. */
-export function redact(input: string): Redaction {
+export function redact(input: string, replacement = (_secret: string) => REDACTED): Redaction {
   const found = new Set<string>();
   let text = input;
   for (const { kind, pattern, accept } of RULES) {
@@ -113,10 +113,15 @@ export function redact(input: string): Redaction {
       const [start, end] = match.indices?.groups?.secret ?? match.indices?.groups?.bare ?? [0, 0];
       if (accept && !accept(text.slice(start, end))) continue;
       found.add(kind);
-      result += text.slice(copied, start) + REDACTED;
+      result += text.slice(copied, start) + replacement(text.slice(start, end));
       copied = end;
     }
     text = result + text.slice(copied);
   }
   return { text, found: [...found] };
+}
+
+/** The text with each secret replaced by what `replacement` gives for it. */
+export function replaceSecrets(text: string, replacement: (secret: string) => string): string {
+  return redact(text, replacement).text;
 }

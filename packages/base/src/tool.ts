@@ -1,6 +1,7 @@
 import type { CallToolResult, Tool as Listing, ToolAnnotations } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { messageOf, UserError } from "./errors.ts";
+import { forModel } from "./model-text.ts";
 import { MAX_RESULT_CHARS } from "./paging.ts";
 import { clip } from "./text.ts";
 
@@ -64,7 +65,9 @@ export async function callTool<Context>(
   }
 }
 
-function textResult(text: string): CallToolResult {
+/** The result that gives a model this text, with its secrets masked and within the size limit. */
+export function textResult(unmasked: string): CallToolResult {
+  const text = forModel(unmasked);
   const cut = "\n[Cut at the size limit. Ask for less at a time.]";
   const within = text.length > MAX_RESULT_CHARS ? clip(text, MAX_RESULT_CHARS - cut.length) + cut : text;
   return { content: [{ type: "text", text: within.toWellFormed() }] };

@@ -1,6 +1,5 @@
 export { Capabilities } from "./capabilities.ts";
 export { type Capability, fileOf, textOf } from "./catalog/capability.ts";
-export { printable } from "./catalog/content.ts";
 export { attest, awaitsReview, hashOnDisk } from "./catalog/review.ts";
 export { describeQueue, describeReview } from "./catalog/review-text.ts";
 export { capabilityChecks } from "./doctor.ts";

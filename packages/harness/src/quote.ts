@@ -1,6 +1,8 @@
-/** A value as JSON that no harness expands: `@`, which would attach a file, is written as its JSON escape. */
+import { dataForModel } from "@librarian/base/model-text";
+
+/** A value as JSON for a prompt. Secrets are masked, and `@`, which would attach a file, is written as its escape. */
 export function quote(value: unknown): string {
-  return escapeMentions(JSON.stringify(value) ?? "null");
+  return escapeMentions(JSON.stringify(dataForModel(value)) ?? "null");
 }
 
 /** A whole prompt that can neither attach a file nor be taken for a command such as `/model`. */

@@ -58,7 +58,7 @@ async function addAll(cli: Cli, paths: string[], shelf: string | undefined): Pro
   const fail = (error: unknown): void => {
     if (!(error instanceof UserError) || cli.signal.aborted) throw error;
     cli.clearProgress();
-    console.error(`Error: ${error.message}`);
+    cli.warn(`Error: ${error.message}`);
     result.errors.push(error.message);
     process.exitCode = 1;
   };

@@ -4,7 +4,6 @@ import {
   describeUpstreams,
   listCapabilities,
   loadCapability,
-  printable,
   summaryOf,
 } from "@librarian/capabilities";
 import type { Command } from "commander";
@@ -15,7 +14,7 @@ import { capabilitiesOf } from "../features/capabilities.ts";
 export function addCommands(program: Command, cli: Cli): void {
   const command = program.command("capabilities").description("list, search and read skills");
   const open = (): Promise<Capabilities> => cli.app().get(capabilitiesOf);
-  const show = (text: string, result: unknown = { text }): void => cli.print(result, printable(text));
+  const show = (text: string, result: unknown = { text }): void => cli.print(result, text);
   command
     .command("list", { isDefault: true })
     .description("list every capability")

@@ -1,5 +1,6 @@
 import { userInfo } from "node:os";
 import { UserError } from "@librarian/base/errors";
+import { lineForTerminal } from "@librarian/base/terminal-text";
 import { type ChangeHeader, type Committed, diffOf, undo } from "@librarian/bundle";
 import { sync } from "@librarian/bundle/sync";
 import { forget } from "@librarian/memory";
@@ -42,7 +43,10 @@ export function addCommands(program: Command, cli: Cli): void {
       const kb = await cli.app().kb();
       if (!yes && process.stdin.isTTY) {
         const { confirm } = await import("@clack/prompts");
-        const agreed = await confirm({ message: `Forget ${path}? This cannot be undone.`, initialValue: false });
+        const agreed = await confirm({
+          message: `Forget ${lineForTerminal(path)}? This cannot be undone.`,
+          initialValue: false,
+        });
         if (agreed !== true) throw new UserError("Nothing was forgotten.");
       }
       const reply = await forget(kb, path);

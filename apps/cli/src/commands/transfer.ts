@@ -57,7 +57,7 @@ async function runExport(cli: Cli, file?: string): Promise<void> {
   const kb = await app.kb();
   const target = file && file !== "-" ? resolve(app.cwd, file) : undefined;
   const exported = await (target ? exportToFile(kb, target) : exportToOutput(kb));
-  for (const { path, reason } of exported.skipped) console.error(`Left out ${JSON.stringify(path)}: ${reason}`);
+  for (const { path, reason } of exported.skipped) cli.warn(`Left out ${JSON.stringify(path)}: ${reason}`);
   if (!target) return;
   const counts = `${plural(exported.concepts, "concept")} and ${plural(exported.files, "other file")}`;
   cli.print({ file: target, ...exported }, `Exported ${counts} to ${target}.`);

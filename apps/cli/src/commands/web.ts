@@ -28,7 +28,7 @@ async function serveWeb(cli: Cli, { example }: { example?: boolean }): Promise<n
   createSettings(cli);
   const app = example ? await exampleApp(cli) : cli.app({ resident: true });
   checkAccess(accessOf(app.settings));
-  const { url } = await app.get(() => openService(app));
+  const { url } = await app.get(() => openService(app, cli.warn));
   const { AUTH_TOKEN, BUNDLE_ROOT, file } = app.settings;
   const schedule = readSchedule(app.settings);
   const link = AUTH_TOKEN ? `${url}/#token=${encodeURIComponent(AUTH_TOKEN)}` : url;
@@ -41,12 +41,12 @@ async function serveWeb(cli: Cli, { example }: { example?: boolean }): Promise<n
     `  Bundle  ${BUNDLE_ROOT}${example ? " (a copy of the example, removed on exit)" : ""}`,
     `  Dreams  ${describeSchedule(schedule, app)}`,
   ];
-  if (schedule.configurationError) console.error(`Warning: ${schedule.configurationError}`);
+  if (schedule.configurationError) cli.warn(`Warning: ${schedule.configurationError}`);
   cli.print({ url, link, bundle: BUNDLE_ROOT }, lines.join("\n"));
   return new Promise(() => {});
 }
 
-async function openService(app: App): Promise<WebService> {
+async function openService(app: App, report: (message: string) => void): Promise<WebService> {
   const { settings } = app;
   const memory = await app.memory();
   const options = serverOptions(app);
@@ -66,7 +66,7 @@ async function openService(app: App): Promise<WebService> {
       ...featureRoutes,
       routes({ memory, activity, person, installRoot, uiFolder: join(installRoot, "dist/ui") }),
     ],
-    report: console.error,
+    report,
   });
   options.onListed?.();
   return service;
@@ -77,9 +77,9 @@ function createSettings(cli: Cli): void {
   if ("AUTH_TOKEN" in process.env) return;
   const { LIBRARIAN_HOME, file } = cli.app().settings;
   try {
-    if (ensureSettingsFile(LIBRARIAN_HOME)) console.error(`Created ${file} with a new AUTH_TOKEN.`);
+    if (ensureSettingsFile(LIBRARIAN_HOME)) cli.warn(`Created ${file} with a new AUTH_TOKEN.`);
   } catch (error) {
-    console.error(`Warning: ${messageOf(error)}`);
+    cli.warn(`Warning: ${messageOf(error)}`);
   }
 }
 

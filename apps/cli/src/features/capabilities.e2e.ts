@@ -133,7 +133,7 @@ test("a source that cannot be read fails the command, and shows in the list", as
 test("a skill is read on the command line, and its text cannot steer the terminal", async () => {
   const text = skill("odd", '"Clears \\e[2J it."', "## Steps\r\n\r\n\tFirst \x1b[2J.\r\n\r\n## Notes\r\n");
   const { run } = newUser({ ".librarian/catalog/capabilities/local/odd/SKILL.md": text });
-  expect((await run("capabilities")).stdout).toContain("Clears \ufffd[2J it.");
+  expect((await run("capabilities")).stdout).toContain("Clears \\u001b[2J it.");
   const { stdout } = await run("capabilities", "load", "odd", "--heading", "steps");
-  expect(stdout.trimEnd()).toBe("## Steps\r\n\r\n\tFirst \ufffd[2J.");
+  expect(stdout.trimEnd()).toBe("## Steps\r\n\r\n\tFirst \\u001b[2J.");
 });

@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import type { Check } from "@librarian/base/check";
 import { messageOf } from "@librarian/base/errors";
+import { lineForTerminal } from "@librarian/base/terminal-text";
 import { plural } from "@librarian/base/text";
 import { buildCheck, checkInstallation, handshakeChecks, liveCheck } from "@librarian/install";
 import type { App } from "../app.ts";
@@ -53,8 +54,8 @@ async function checksOf(feature: Feature, app: App): Promise<Check[]> {
 }
 
 function lineOf(check: Check, app: App): string {
-  // A detail can quote a note's name or a server's message, which must not reach the terminal as control codes.
-  const plain = (text: string) => withTilde(text, app).replace(/\p{Cc}+/gu, " ");
+  // The line is coloured, so its parts pass the terminal's gate here.
+  const plain = (text: string) => lineForTerminal(withTilde(text, app));
   const status = styleText(COLOURS[check.status], check.status.padEnd(4), { stream: process.stdout });
   const remedy = check.status === "ok" ? "" : `\n      ${plain(check.remedy)}`;
   return `${status}  ${plain(`${check.name.replace(/^./, (first) => first.toUpperCase())}: ${check.detail}`)}${remedy}`;

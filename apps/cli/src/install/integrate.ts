@@ -1,3 +1,4 @@
+import { forTerminal } from "@librarian/base/terminal-text";
 import { dropDamagedIndex } from "@librarian/bundle/checks";
 import { BACKEND_NAMES, backendTitles, hasProfile, isAutomatic } from "@librarian/harness/backends";
 import {
@@ -47,7 +48,7 @@ export function clientsOf(given: string[] = []): Registrable[] {
       const harnesses = BACKEND_NAMES.filter(hasProfile);
       const isHarness = harnesses.some((backend) => backend === name.toLowerCase());
       const hint = isHarness ? `${backendTitles("and", harnesses)} need no --client.` : "For any other, see --print.";
-      console.error(`error: there is no client '${name}'. Choose from ${REGISTRABLE.join(", ")}. ${hint}`);
+      console.error(forTerminal(`error: there is no client '${name}'. Choose from ${REGISTRABLE.join(", ")}. ${hint}`));
       throw new CommanderError(2, "librarian.unknownClient", name);
     });
 }

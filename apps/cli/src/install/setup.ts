@@ -25,7 +25,7 @@ interface SetupFlags extends Partial<Answers>, Pick<IntegrateFlags, "client" | "
 export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...flags }: SetupFlags): Promise<void> {
   const present = await openInstallation(cli);
   const ask = !yes && !cli.json && Boolean(process.stdin.isTTY && process.stdout.isTTY);
-  if (!yes && !ask) console.error("There is no terminal to ask on, so setup takes its flags and the defaults.");
+  if (!yes && !ask) cli.warn("There is no terminal to ask on, so setup takes its flags and the defaults.");
   const bundle = flags.bundle === undefined ? undefined : present.app.settings.BUNDLE_ROOT;
   const given = { ...flags, bundle, clients: client && clientsOf(client) };
   const choices = await choose(present.app, present.installation, given, ask);

@@ -39,7 +39,7 @@ export async function readPdf(path: string, progress: Progress): Promise<PdfText
   }
 
   const labels = printedLabels(declared, margins);
-  const pages = mendHyphens(texts).map(redact);
+  const pages = mendHyphens(texts).map((text) => redact(text));
   return {
     title: short(pdf.metadata("Title"), 200) || undefined,
     author: short(pdf.metadata("Author"), 200) || undefined,

@@ -1,6 +1,7 @@
 import { UserError } from "@librarian/base/errors";
 import { type GitEnv, runGit } from "@librarian/base/git";
 import { type ChangedFile, Repository } from "@librarian/base/repository";
+import { forTerminal } from "@librarian/base/terminal-text";
 import { isHidden } from "../paths.ts";
 
 /** These hidden files are committed, because a clone without them would commit what this one ignores. */
@@ -77,7 +78,10 @@ export class Git {
     // A file that was staged and then deleted has never been in a commit.
     const files = changed.filter(({ state }) => state !== "AD");
     if (files.length === 0) return 0;
-    await this.text(["commit", "--only", "-m", message, ...fromInput], { ...list(files), env: await this.identity() });
+    await this.text(["commit", "--only", "-m", forTerminal(message), ...fromInput], {
+      ...list(files),
+      env: await this.identity(),
+    });
     return files.length;
   }
 }

@@ -58,8 +58,3 @@ export function contentHash(files: { path: string; sha: string }[]): string {
   const lines = files.map(({ path, sha }) => `${path}:${sha}`).sort(new Intl.Collator("en").compare);
   return `sha256:${sha256(lines.join("\n"))}`;
 }
-
-/** Replaces control and direction characters, so that imported text is safe to print in a terminal. */
-export function printable(text: string): string {
-  return text.replace(/(?!\r\n)[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
-}

@@ -1,13 +1,12 @@
 import { plural } from "@librarian/base/text";
 import { originOf } from "../reading/load.ts";
 import { type Capability, fileOf, textOf } from "./capability.ts";
-import { printable } from "./content.ts";
 
 /** The imports that wait for a review, for a terminal. */
 export function describeQueue(queue: Capability[]): string {
   if (queue.length === 0) return "Nothing waits for review.";
   const rows = queue.map((capability) => `${capability.review.padEnd(16)} ${capability.id}  (${originOf(capability)})`);
-  return printable([...rows, "", "See one with `librarian review <id>`."].join("\n"));
+  return [...rows, "", "See one with `librarian review <id>`."].join("\n");
 }
 
 /** The files and the hash that a review of this import would cover, for a terminal. */
@@ -28,5 +27,5 @@ export function describeReview(capability: Capability, hash: string): string {
   lines.push("", `Hash: ${hash}`);
   if (review !== "reviewed")
     lines.push(`Once you have read them: librarian review ${id} --reviewer <name> --hash ${hash}`);
-  return printable(lines.join("\n"));
+  return lines.join("\n");
 }

@@ -1,5 +1,4 @@
 import { clip, plural } from "@librarian/base/text";
-import { printable } from "../catalog/content.ts";
 import type { SourceHealth } from "./health.ts";
 import type { Link, SourceReport, SyncItem, SyncReport } from "./report.ts";
 
@@ -16,7 +15,7 @@ export function describeSync({ sources, orphans, apply }: SyncReport): string {
     const all = apply ? "" : "`--apply` takes what the update policies allow; ";
     lines.push(`${waiting.length} waiting. ${all}\`--apply <source or capability>\` accepts what you name.`);
   }
-  return printable(lines.join("\n"));
+  return lines.join("\n");
 }
 
 function sourceLines({ id, address, update, revision, errors, warnings, links = [], items }: SourceReport): string[] {
@@ -68,7 +67,7 @@ export function describeHealth(sources: SourceHealth[]): string {
         : []),
     ];
   });
-  return printable(lines.join("\n"));
+  return lines.join("\n");
 }
 
 const NO_SOURCES = "No source is declared. Add one with `librarian sources add <owner/name, Git URL or folder>`.";
