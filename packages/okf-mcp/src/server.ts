@@ -4,7 +4,7 @@ import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { clip } from "@librarian/base/text";
-import { callTool, listingOf } from "@librarian/base/tool";
+import { callTool, listingOf, textResult } from "@librarian/base/tool";
 import type { Draft } from "@librarian/bundle";
 import { type CallToolResult, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
@@ -93,5 +93,5 @@ export async function servePrivateTools(): Promise<PrivateServer> {
 }
 
 function refusal(reason: string): CallToolResult {
-  return { content: [{ type: "text", text: `Error: ${reason}` }] };
+  return textResult(`Error: ${reason}`);
 }
