@@ -72,14 +72,21 @@ export class App {
 }
 
 async function openBundle(app: App): Promise<KnowledgeBase> {
-  const { BUNDLE_ROOT: root, GIT_AUTOCOMMIT: autocommit, env } = app.settings;
+  const { BUNDLE_ROOT: root, GIT_AUTOCOMMIT: autocommit, LIBRARIAN_EXCLUDE: exclude, env } = app.settings;
   if (existsSync(root) && !statSync(root).isDirectory()) {
     throw new UserError(`The bundle ${root} is a file. Set BUNDLE_ROOT or --bundle to a folder.`);
   }
   const [{ KnowledgeBase }, meaning] = await Promise.all([import("@librarian/bundle"), app.get(meaningOf)]);
   const waitMs = app.resident ? Math.min(app.settings.LIBRARIAN_WAIT / 2, 3000) : undefined;
   const readAhead = app.installation.file("read-ahead");
-  return new KnowledgeBase({ root, watch: app.resident, git: { autocommit, env, waitMs }, meaning, readAhead });
+  return new KnowledgeBase({
+    root,
+    exclude,
+    watch: app.resident,
+    git: { autocommit, env, waitMs },
+    meaning,
+    readAhead,
+  });
 }
 
 async function openMemory(app: App): Promise<Memory> {

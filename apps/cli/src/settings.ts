@@ -44,6 +44,10 @@ const harnessSettings = Object.fromEntries(HARNESS_SETTINGS.map((name) => [name,
 /** Every setting. docs/settings.md explains them. Durations come out in milliseconds. */
 const SCHEMA = z.object({
   BUNDLE_ROOT: text,
+  LIBRARIAN_EXCLUDE: z
+    .string()
+    .transform((patterns) => patterns.split(",").map((pattern) => pattern.trim()))
+    .optional(),
   LIBRARIAN_CATALOG: text,
   LIBRARIAN_AGENT_BACKEND: z
     .string()

@@ -13,9 +13,13 @@ import { checkFormat } from "./state.ts";
 import type { BundleOptions } from "./types.ts";
 
 /** Doctor's checks of a bundle and its index. Nothing is written: the files are read into an index in memory. */
-export async function bundleChecks(root: string, git: NonNullable<BundleOptions["git"]>): Promise<Check[]> {
+export async function bundleChecks(
+  root: string,
+  git: NonNullable<BundleOptions["git"]>,
+  exclude?: string[],
+): Promise<Check[]> {
   if (!existsSync(root)) return [{ name: "bundle", status: "ok", detail: `${root} is created by the first write` }];
-  const checks = [await contentCheck(root), indexCheck(root)];
+  const checks = [await contentCheck(root, exclude), indexCheck(root)];
   if (git.autocommit && !(await new Git(root, git.env).ask(["rev-parse", "--git-dir"]))) {
     const detail = "GIT_AUTOCOMMIT is on, but Git is missing or the bundle is in no repository";
     checks.push({ name: "autocommit", status: "fail", detail, remedy: `Run \`git init\` in ${root}, or turn it off.` });
@@ -23,10 +27,10 @@ export async function bundleChecks(root: string, git: NonNullable<BundleOptions[
   return checks;
 }
 
-async function contentCheck(root: string): Promise<Check> {
+async function contentCheck(root: string, exclude?: string[]): Promise<Check> {
   const name = "bundle";
   const warn = (detail: string, remedy: string): Check => ({ name, status: "warn", detail, remedy });
-  const indexer = new Indexer(root, { inMemory: true, onChange() {} });
+  const indexer = new Indexer(root, { inMemory: true, exclude, onChange() {} });
   try {
     if (!statSync(root).isDirectory()) throw new Error(`${root} is not a folder`);
     accessSync(root, constants.R_OK | constants.X_OK);

@@ -11,6 +11,7 @@ import { type ChangeRecord, changeHeaders, pruneHistory, readRecord } from "./ch
 import { loadEdit } from "./changes/payloads.ts";
 import { hasUnfinishedCommit, recoverCommit } from "./changes/transaction.ts";
 import { loadConcept } from "./concept.ts";
+import { Exclusions } from "./exclusions.ts";
 import { Autocommit } from "./git/autocommit.ts";
 import { Git } from "./git/git.ts";
 import type { BundleIndex } from "./index/bundle-index.ts";
@@ -37,41 +38,58 @@ import type {
   Selection,
 } from "./types.ts";
 
+/** The parts of a bundle that are bound to its real folder. */
+interface Folder {
+  root: string;
+  git: Git;
+  sources: Sources;
+  indexer: Indexer;
+  autocommit?: Autocommit;
+}
+
 /** One bundle: reads from its files, answers from its index, and the only way to write it. */
 export class KnowledgeBase {
-  readonly root: string;
-  readonly git: Git;
-  readonly sources: Sources;
+  readonly exclusions: Exclusions;
   readonly now: () => Date;
   private readonly disk: Disk;
-  private readonly indexer: Indexer;
-  private readonly autocommit?: Autocommit;
+  private folder: Folder;
+  /** How many writes and reads of the index are under way. They end in the folder that they began in. */
+  private running = 0;
   private readonly listeners = new Set<() => void>();
   private writers: Promise<unknown> = Promise.resolve();
   private commits = 0;
 
   /** Creates no file: the index is opened by the first call that needs it. */
-  constructor(options: BundleOptions) {
-    this.root = realPath(resolve(options.root));
-    this.git = new Git(this.root, options.git?.env ?? {});
-    if (options.git?.autocommit) this.autocommit = new Autocommit(this.root, this.git, options.git.waitMs);
-    this.sources = new Sources(this.root);
+  constructor(private readonly options: BundleOptions) {
+    this.exclusions = new Exclusions(options.exclude);
     this.now = options.now ?? (() => new Date());
     this.disk = options.disk ?? realDisk;
-    const onChange = (): void => {
-      for (const listener of this.listeners) listener();
-    };
-    this.indexer = new Indexer(this.root, { ...options, onChange });
+    this.folder = this.openFolder(realPath(resolve(options.root)));
+  }
+
+  /** The bundle's real path. It changes when a symbolic link to the bundle is pointed elsewhere. */
+  get root(): string {
+    return this.folder.root;
+  }
+
+  get git(): Git {
+    return this.folder.git;
+  }
+
+  get sources(): Sources {
+    return this.folder.sources;
   }
 
   /** A concept as it is on disk now, or null. The `.md` may be left out. */
   read(path: string): Concept | null {
-    return loadConcept(this.root, locateConcept(this.root, path));
+    this.followRoot();
+    return loadConcept(this.root, this.exclusions.check(locateConcept(this.root, path)));
   }
 
   /** The bytes of any file in the bundle, or null. */
   readFile(path: string): Uint8Array | null {
-    return readBytes(this.root + locate(this.root, path));
+    this.followRoot();
+    return readBytes(this.root + this.exclusions.check(locate(this.root, path)));
   }
 
   /** The newest entries of `log.md`. */
@@ -81,9 +99,11 @@ export class KnowledgeBase {
   }
 
   /** Runs `read` on the index, once that is up to date and any interrupted commit is settled. */
-  async withIndex<T>(read: (index: BundleIndex) => T | Promise<T>): Promise<T> {
-    await this.recoverInterruptedCommit();
-    return this.indexer.use(read);
+  withIndex<T>(read: (index: BundleIndex) => T | Promise<T>): Promise<T> {
+    return this.inOneFolder(async () => {
+      await this.recoverInterruptedCommit();
+      return this.folder.indexer.use(read);
+    });
   }
 
   /** The concepts of a selection, by path; or its `newest` few. */
@@ -107,8 +127,9 @@ export class KnowledgeBase {
     return this.withIndex((index) => index.fingerprint());
   }
 
-  inventory(): Promise<Inventory> {
-    return this.withIndex((index) => index.inventory());
+  async inventory(): Promise<Inventory> {
+    const inventory = await this.withIndex((index) => index.inventory());
+    return { ...inventory, problems: [...this.folder.indexer.problems(), ...inventory.problems] };
   }
 
   /** Why a concept may be out of date: it is past `stale_after`, or a source has changed. */
@@ -151,15 +172,16 @@ export class KnowledgeBase {
 
   /** Runs `work` while no other writer, in any process, can run. Inside it, write through `commit` only. */
   locked<T>(work: (commit: Commit) => T | Promise<T>): Promise<T> {
-    const turn = this.writers.then(async () => {
+    const underLock = async (): Promise<T> => {
       const release = await lock(`${stateFolder(this.root)}/lock`);
       try {
-        if (hasUnfinishedCommit(this.root)) await this.indexer.refresh(recoverCommit(this.root, this.disk));
+        if (hasUnfinishedCommit(this.root)) await this.folder.indexer.refresh(recoverCommit(this.root, this.disk));
         return await work((change, options) => this.write(change, options ?? {}));
       } finally {
         release();
       }
-    });
+    };
+    const turn = this.writers.then(() => this.inOneFolder(underLock));
     this.writers = turn.catch(() => {});
     return turn.catch((error) => {
       throw explainWriteError(error, this.root);
@@ -181,7 +203,7 @@ export class KnowledgeBase {
     } catch {
       return true;
     }
-    await this.indexer.refresh(paths);
+    await this.folder.indexer.refresh(paths);
     return false;
   }
 
@@ -193,7 +215,7 @@ export class KnowledgeBase {
 
   /** Sweeps the bundle again at the next read, as after Git has changed it. */
   rescan(): void {
-    this.indexer.reset();
+    this.folder.indexer.reset();
   }
 
   /** Saves an overview for the next server's `instructions`. */
@@ -204,11 +226,42 @@ export class KnowledgeBase {
   /** Waits for writes under way, then closes the index and the watcher. */
   async close(): Promise<void> {
     await this.writers;
-    await this.autocommit?.idle();
-    this.indexer.close();
+    await this.folder.autocommit?.idle();
+    this.folder.indexer.close();
+  }
+
+  private openFolder(root: string): Folder {
+    const { env = {}, autocommit, waitMs } = this.options.git ?? {};
+    const git = new Git(root, env);
+    const onChange = (): void => {
+      for (const listener of this.listeners) listener();
+    };
+    const indexer = new Indexer(root, { ...this.options, onChange });
+    const sources = new Sources(root);
+    return { root, git, sources, indexer, autocommit: autocommit ? new Autocommit(root, git, waitMs) : undefined };
+  }
+
+  /** Moves to the folder that the bundle's path now leads to, unless work is under way in the old one. */
+  private followRoot(): void {
+    if (this.running > 0 || !existsSync(this.options.root)) return;
+    const root = realpathSync.native(this.options.root);
+    if (root === this.root) return;
+    this.folder.indexer.close();
+    this.folder = this.openFolder(root);
+  }
+
+  private async inOneFolder<T>(work: () => Promise<T>): Promise<T> {
+    this.followRoot();
+    this.running++;
+    try {
+      return await work();
+    } finally {
+      this.running--;
+    }
   }
 
   private async write(change: Change<Content>, options: CommitOptions): Promise<Committed> {
+    for (const { path } of change.edits) this.exclusions.check(locate(this.root, path));
     const { header, paths } = writeChange(this.root, this.disk, this.now(), change, options);
     const warnings: string[] = [];
     const warnOnFailure = async (failure: string, step: () => unknown): Promise<void> => {
@@ -218,15 +271,15 @@ export class KnowledgeBase {
         warnings.push(`The change is saved, but ${failure}: ${messageOf(error)}`);
       }
     };
-    await warnOnFailure("the index was not updated", () => this.indexer.refresh(paths));
+    await warnOnFailure("the index was not updated", () => this.folder.indexer.refresh(paths));
     const large = change.edits.some(({ before, after }) => (before?.length ?? 0) + (after?.length ?? 0) > 100_000);
     const pruneIsDue = this.commits % 100 === 0;
     this.commits++;
     if (pruneIsDue || large) {
       await warnOnFailure("history was not pruned", () => pruneHistory(this.root, this.now(), large));
     }
-    if (this.autocommit && paths.length > 0) {
-      const gitWarnings = await this.autocommit.add(header.summary, paths);
+    if (this.folder.autocommit && paths.length > 0) {
+      const gitWarnings = await this.folder.autocommit.add(header.summary, paths);
       warnings.push(...gitWarnings);
     }
     return { ...header, warnings };

@@ -1,7 +1,8 @@
-import { lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+import { lstatSync, realpathSync, type Stats } from "node:fs";
 import { posix } from "node:path";
 import { codeOf, UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
+import { spellingOnDisk } from "./spelling.ts";
 import type { Entry } from "./types.ts";
 
 export const INBOX = "/inbox";
@@ -70,7 +71,7 @@ export function normalizePath(input: string): string {
 }
 
 /**
- * The bundle path of the file that `input` means: in the spelling that the disk has (NFC or NFD), and with
+ * The bundle path of the file that `input` means: in the spelling that the disk has (see `spellingOnDisk`), and with
  * symbolic links followed as long as they stay inside the bundle. The file need not exist.
  */
 export function locate(root: string, input: string): string {
@@ -79,8 +80,6 @@ export function locate(root: string, input: string): string {
     path = `${path}/${spellingOnDisk(root + path, name)}`;
     if (statOf(root + path)?.isSymbolicLink()) path = followLink(root, path);
   }
-  // On a disk that ignores case, the real path gives the case that the name is stored in.
-  if (process.platform === "darwin" && statOf(root + path)) path = followLink(root, path);
   return path || "/";
 }
 
@@ -101,11 +100,6 @@ export function statOf(file: string): Stats | undefined {
     if (codeOf(error) === "ENOTDIR") return undefined;
     throw error;
   }
-}
-
-function spellingOnDisk(folder: string, name: string): string {
-  if (/^[ -~]*$/.test(name) || statOf(`${folder}/${name}`) || !statOf(folder)?.isDirectory()) return name;
-  return readdirSync(folder).find((other) => other.normalize("NFC") === name.normalize("NFC")) ?? name;
 }
 
 function followLink(root: string, path: string): string {

@@ -14,11 +14,12 @@ import type { Committed, Concept, Edit } from "./types.ts";
  * only concept of its name, and brings `index.md` files up to date with concepts added or removed by hand.
  */
 export async function repair(kb: KnowledgeBase, actor: string): Promise<Committed[]> {
-  const { problems, brokenLinks, folders } = await kb.inventory();
+  const { problems, brokenLinks } = await kb.inventory();
   const namesakes = await namesakesIn(kb, new Map());
-  const entries = Map.groupBy(await kb.find(), ({ path }) => posix.dirname(path));
+  const notes = (await kb.find()).filter(({ ignored }) => !ignored);
+  const entries = Map.groupBy(notes, ({ path }) => posix.dirname(path));
   const faultyPaths = new Set([...problems.map(({ path }) => path), ...brokenLinks.map(({ from }) => from)]);
-  const indexedFolders = new Set(Object.keys(folders).flatMap((folder) => foldersOf(posix.join(folder, "index.md"))));
+  const indexedFolders = new Set(entries.keys().flatMap((folder) => foldersOf(posix.join(folder, "index.md"))));
   return kb.locked(async (commit) => {
     const mended = new Set<string>();
     const onMend = (from: string, to: string): void => void mended.add(`from ${from} to ${to}`);

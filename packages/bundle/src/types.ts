@@ -10,6 +10,8 @@ export interface BundleOptions {
   watch?: boolean;
   /** `env` is the environment that Git runs in. A write waits no longer than `waitMs` for its Git commit. */
   git?: { autocommit: boolean; waitMs?: number; env: Record<string, string | undefined> };
+  /** Paths to leave out altogether, written as the lines of a `.gitignore`. */
+  exclude?: string[];
   meaning?: Meaning;
   /** The file of the program that reads large or many files on a second thread. Without it, this thread reads them. */
   readAhead?: string;
@@ -101,6 +103,8 @@ export interface Entry extends Meta {
   size: number;
   /** SHA-256 of the bytes, in hex. */
   hash: string;
+  /** Set in the index when Git ignores the file and it has no type, like a README in `venv/`. It is only searched. */
+  ignored?: true;
 }
 
 /** A concept as it is on disk now. `text` is the whole file; to edit it, pass `bytes` to `editBytes`. */

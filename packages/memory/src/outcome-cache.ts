@@ -90,7 +90,7 @@ export class OutcomeCache {
   }
 
   private open(): CacheFile {
-    if (this.file?.isGone) this.close();
+    if (this.file?.isGone || this.file?.root !== this.kb.root) this.close();
     this.file ??= new CacheFile(this.kb.root, "outcomes", "1", createTable);
     return this.file;
   }

@@ -6,6 +6,7 @@ export const memory: Feature = {
 
   async checks(app) {
     const { bundleChecks } = await import("@librarian/bundle/checks");
-    return bundleChecks(app.settings.BUNDLE_ROOT, { autocommit: app.settings.GIT_AUTOCOMMIT, env: app.settings.env });
+    const { BUNDLE_ROOT, GIT_AUTOCOMMIT: autocommit, LIBRARIAN_EXCLUDE, env } = app.settings;
+    return bundleChecks(BUNDLE_ROOT, { autocommit, env }, LIBRARIAN_EXCLUDE);
   },
 };

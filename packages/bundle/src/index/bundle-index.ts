@@ -39,7 +39,7 @@ export class BundleIndex {
       if (signature === undefined) this.run("DELETE FROM files WHERE path = ?", path);
       else this.run("INSERT OR REPLACE INTO files VALUES (?, ?)", path, signature);
       const old = this.entry(path);
-      if (old && old.hash === concept?.entry.hash && old.date === concept.entry.date) continue;
+      if (old && concept && isSameVersion(old, concept.entry)) continue;
       this.run("DELETE FROM problems WHERE path = ?", path);
       for (const { severity, line, message } of problems) {
         this.run("INSERT INTO problems VALUES (?, ?, ?, ?)", path, severity, line, message);
@@ -199,8 +199,13 @@ export class BundleIndex {
   }
 }
 
+function isSameVersion(a: Entry, b: Entry): boolean {
+  return a.hash === b.hash && a.date === b.date && a.ignored === b.ignored;
+}
+
 /** A concept's role in the inventory. Only a `note` can be reported as an orphan. */
 export function roleOf(entry: Entry): "note" | "inbox" | "conflict" | "other" {
+  if (entry.ignored) return "other";
   if (isConflictPath(entry.path)) return "conflict";
   if (isInboxNote(entry)) return "inbox";
   return isPlaybookOrBook(entry.types) || isInbox(entry.path) ? "other" : "note";

@@ -16,7 +16,13 @@ export class CacheFile {
   private inode?: number;
 
   /** `version` is part of the file's name: a change of schema starts a new file and removes the old one. */
-  constructor(root: string, name: string, version: string, schema: (db: Database) => void, inMemory = false) {
+  constructor(
+    readonly root: string,
+    name: string,
+    version: string,
+    schema: (db: Database) => void,
+    inMemory = false,
+  ) {
     const onDisk = inMemory ? undefined : this.openFile(root, name, version, schema);
     this.db = onDisk ?? new Database(":memory:");
     if (!this.file) schema(this.db);

@@ -10,6 +10,9 @@ import { type Citation, citationsOf } from "../sources.ts";
 import type { Concept, Entry } from "../types.ts";
 import { toDocument } from "./document.ts";
 
+/** What multiplies the score of a file that Git ignores and that has no type. */
+const IGNORED_WEIGHT = 0.3;
+
 /** All that the index takes from one file. It is plain data, so another thread can make it. */
 export interface FileRecord {
   path: string;
@@ -49,6 +52,16 @@ export function readForIndex(root: string, path: string, counter: TermCounter): 
     problems: concept?.problems ?? [],
     concept: concept ? toConceptRecord(concept, counter) : undefined,
   };
+}
+
+/** The record of a file that Git ignores. Unless it is a typed concept, it is searched and no more. */
+export function asIgnored(record: FileRecord): FileRecord {
+  const { concept } = record;
+  if (concept?.entry.type) return record;
+  if (!concept) return { ...record, problems: [] };
+  const entry: Entry = { ...concept.entry, ignored: true };
+  const document = { ...concept.document, weight: IGNORED_WEIGHT };
+  return { ...record, problems: [], concept: { entry, document, links: [], citations: [] } };
 }
 
 /** A file's metadata, or undefined when the file is absent or access is denied. */

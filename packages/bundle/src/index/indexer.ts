@@ -2,17 +2,22 @@ import { type Dirent, readdirSync, readFileSync, type Stats } from "node:fs";
 import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
 import { INDEX_VERSION } from "@librarian/search";
-import { isConceptPath, isHidden, statOf } from "../paths.ts";
-import type { BundleOptions } from "../types.ts";
+import { Exclusions } from "../exclusions.ts";
+import { isConceptPath, isHidden, STATE, statOf } from "../paths.ts";
+import type { BundleOptions, FileProblem } from "../types.ts";
 import { inBatches } from "./batches.ts";
 import { BundleIndex } from "./bundle-index.ts";
 import { CacheFile, isDamaged, isUnwritable } from "./cache-file.ts";
-import { readForIndex, statIfAllowed } from "./file-record.ts";
+import { asIgnored, type FileRecord, readForIndex, statIfAllowed } from "./file-record.ts";
+import { GitIgnores } from "./git-ignores.ts";
 import { BUNDLE_INDEX_VERSION } from "./schema.ts";
 import { Watcher } from "./watcher.ts";
 
 const DEBOUNCE_MS = 100;
+const IGNORED_MARK = ":ignored";
 const BULK_FILES = 500;
+/** With no watches, a read sweeps again once this many times the last sweep's length has passed, and a second. */
+const PAUSE_PER_SWEEP = 60;
 /** SQLite's small page cache and frequent checkpoints suit a server, but not the writing of a whole index. */
 const FOR_BULK = "PRAGMA cache_size = -128000; PRAGMA wal_autocheckpoint = 30000";
 const FOR_SERVING =
@@ -20,8 +25,11 @@ const FOR_SERVING =
 
 /** Keeps the index in step with the files: one sweep at first use, then only what the watcher reports. */
 export class Indexer {
-  private open?: { file: CacheFile; index: BundleIndex; hadRoot: boolean };
+  private open?: { file: CacheFile; index: BundleIndex; rootId?: string; awaitsState: boolean };
+  /** Only the first opening may create `.librarian/`. If it is missing later, someone is removing or cloning the bundle. */
+  private hasOpened = false;
   private swept = false;
+  private nextSweepAt = 0;
   private inMemory: boolean;
   private closed = false;
   private catchingUp: Promise<unknown> = Promise.resolve();
@@ -31,15 +39,19 @@ export class Indexer {
   private readonly deferred = new Set<string>();
   private timer?: Timer;
   private readonly watcher?: Watcher;
+  private readonly exclusions: Exclusions;
+  private readonly gitIgnores: GitIgnores;
 
   constructor(
     private readonly root: string,
-    private readonly options: Pick<BundleOptions, "watch" | "meaning" | "readAhead"> & {
+    private readonly options: Pick<BundleOptions, "watch" | "exclude" | "meaning" | "readAhead"> & {
       inMemory?: boolean;
       onChange: () => void;
     },
   ) {
     this.inMemory = options.inMemory ?? false;
+    this.exclusions = new Exclusions(options.exclude);
+    this.gitIgnores = new GitIgnores(root);
     if (options.watch) this.watcher = new Watcher(root, () => this.catchUpSoon());
   }
 
@@ -69,6 +81,15 @@ export class Indexer {
     this.options.onChange();
   }
 
+  /** What status should say of the watching itself. */
+  problems(): FileProblem[] {
+    if (!this.watcher?.hasFailed) return [];
+    const message =
+      "The system has no file watches left, so an edit made by hand can take a while to show. Leave large folders " +
+      "out with LIBRARIAN_EXCLUDE, or on Linux raise fs.inotify.max_user_watches. Then restart Librarian.";
+    return [{ path: "/", severity: "warning", line: 1, message }];
+  }
+
   /** Closes the index, so that the next use sweeps every file again. Call it after many files have changed. */
   reset(): void {
     this.open?.file.close();
@@ -85,15 +106,23 @@ export class Indexer {
 
   private current(): { file: CacheFile; index: BundleIndex } {
     if (this.closed) throw new Error("The bundle has been closed.");
-    const rootAppeared = this.open && !this.open.hadRoot && statOf(this.root);
-    if (rootAppeared || this.open?.file.isGone) this.reset();
+    if (this.isOutdated()) this.reset();
     if (!this.open) {
       const version = `${BUNDLE_INDEX_VERSION}.${INDEX_VERSION}`;
-      const hadRoot = statOf(this.root) !== undefined;
-      const file = new CacheFile(this.root, "index", version, BundleIndex.create, this.inMemory);
-      this.open = { file, index: new BundleIndex(file.db, this.options.meaning), hadRoot };
+      const rootId = identityOf(this.root);
+      const awaitsState = (this.hasOpened || !rootId) && !statOf(this.root + STATE);
+      const file = new CacheFile(this.root, "index", version, BundleIndex.create, this.inMemory || awaitsState);
+      this.open = { file, index: new BundleIndex(file.db, this.options.meaning), rootId, awaitsState };
+      this.hasOpened = true;
     }
     return this.open;
+  }
+
+  /** Whether the open index has been deleted, is that of another folder, or can move from memory to the disk. */
+  private isOutdated(): boolean {
+    if (!this.open) return false;
+    const { file, rootId, awaitsState } = this.open;
+    return file.isGone || rootId !== identityOf(this.root) || (awaitsState && statOf(this.root + STATE) !== undefined);
   }
 
   /** Starts over with a new index when this one is damaged, and with one in memory when it cannot be written. */
@@ -117,15 +146,22 @@ export class Indexer {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
       // A failure here shows again in the next request, which can report it.
-      this.use(this.options.onChange).catch(() => {});
+      this.catchUpUnasked().catch(() => {});
     }, DEBOUNCE_MS).unref();
+  }
+
+  private async catchUpUnasked(): Promise<void> {
+    // A new index file would get in the way of whoever is removing the bundle, so that waits for a request.
+    if (this.open && !this.isOutdated()) await this.use(() => {});
+    this.options.onChange();
   }
 
   private async catchUp(): Promise<void> {
     const opened = this.current();
     const released = [...this.deferred.difference(this.refreshing)];
     for (const path of released) this.deferred.delete(path);
-    const changed = this.swept ? (this.watcher?.take() ?? []) : ["/"];
+    const sweepIsDue = !this.swept || (this.watcher?.hasFailed && performance.now() > this.nextSweepAt);
+    const changed = sweepIsDue ? ["/"] : (this.watcher?.take() ?? []);
     const paths = [...changed, ...released];
     this.swept = false;
     const files = paths.flatMap((path) => {
@@ -146,11 +182,14 @@ export class Indexer {
 
   /** The files under a folder that are not as the index has them. Only metadata is read. */
   private sweep(top: string): string[] {
+    const started = performance.now();
     const known = this.current().index.signatures(top);
     const changed: string[] = [];
+    this.gitIgnores.clear();
     this.watcher?.drop(top);
     const folders = statOf(this.root + top.replace(/\/$/, ""))?.isDirectory() ? [top] : [];
     for (const folder of folders) {
+      if (this.exclusions.has(folder, true)) continue;
       this.watcher?.add(folder);
       let entries: Dirent[] = [];
       try {
@@ -163,37 +202,59 @@ export class Indexer {
         const path = `${folder === "/" ? "" : folder}/${entry.name}`;
         if (entry.isDirectory()) folders.push(path);
         else if (entry.isSymbolicLink() || isConceptPath(path)) {
-          const isCurrent = known.has(path) && known.get(path) === signatureOf(statIfAllowed(this.root + path));
+          const isCurrent =
+            known.has(path) && known.get(path) === this.signature(path, statIfAllowed(this.root + path));
           if (!isCurrent) changed.push(path);
           known.delete(path);
         }
       }
     }
+    const ended = performance.now();
+    this.nextSweepAt = ended + Math.max(1000, (ended - started) * PAUSE_PER_SWEEP);
     return [...changed, ...known.keys()];
+  }
+
+  /** Changes when a file does, or whether Git ignores it. Undefined for a file that is absent or left out. */
+  private signature(path: string, stat: Stats | undefined): string | undefined {
+    if (!stat || this.exclusions.has(path)) return undefined;
+    return signatureOf(stat) + (this.gitIgnores.has(path) ? IGNORED_MARK : "");
+  }
+
+  /** A record as `.gitignore` leaves it. */
+  private withGitIgnores(record: FileRecord): FileRecord {
+    if (!record.signature || !this.gitIgnores.has(record.path)) return record;
+    return { ...asIgnored(record), signature: record.signature + IGNORED_MARK };
   }
 
   /** Indexes changed files. An edit can keep size and times, so `reported` files are compared by hash too. */
   private async index(paths: string[], reported = new Set<string>()): Promise<void> {
     const needsIndexing = (path: string, stat: Stats | undefined): boolean => {
       const { index } = this.open ?? this.current();
-      if (index.signature(path) !== signatureOf(stat)) return true;
+      if (index.signature(path) !== this.signature(path, stat)) return true;
       return reported.has(path) && !hasHash(this.root + path, index.entry(path)?.hash);
     };
     for await (const batch of inBatches(this.root, paths, needsIndexing, this.options.readAhead)) {
       const { file, index } = this.current();
       // Each file is looked at inside the transaction, so an older record never replaces another process's newer one.
       await file.write(() => {
-        const records = batch.paths.flatMap((path, at) => {
+        const records = batch.paths.flatMap((path, at): FileRecord | FileRecord[] => {
           const stat = statIfAllowed(this.root + path);
           if (!needsIndexing(path, stat)) return [];
+          if (this.exclusions.has(path)) return { path, problems: [] };
           const readAhead = batch.records[at];
           if (readAhead && readAhead.signature === signatureOf(stat)) return readAhead;
           return readForIndex(this.root, path, index.fullText.counter);
         });
-        index.put(records);
+        index.put(records.map((record) => this.withGitIgnores(record)));
       });
     }
   }
+}
+
+/** Tells a folder from another that later has its path, and perhaps its inode. Undefined when there is none. */
+function identityOf(folder: string): string | undefined {
+  const stat = statOf(folder);
+  return stat && `${stat.dev}:${stat.ino}:${stat.birthtimeMs}`;
 }
 
 /** Whether a file's SHA-256 is `hash`. False when it cannot be read. */

@@ -32,7 +32,7 @@ export async function exportBundle(kb: KnowledgeBase, write: (text: string) => v
 }
 
 function writeExport(kb: KnowledgeBase, write: (text: string) => void): Exported {
-  const { paths, skipped } = listFiles(kb.root);
+  const { paths, skipped } = listFiles(kb.root, kb.exclusions);
   const exported = { concepts: 0, files: 0, skipped };
   function* rows(list: "concepts" | "files"): Generator<{ path: string; raw: string; encoding?: "base64" }> {
     for (const path of paths) {

@@ -3,6 +3,7 @@ import { messageOf, UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
 import { plural } from "@librarian/base/text";
 import { checkSize } from "../concept.ts";
+import type { Exclusions } from "../exclusions.ts";
 import { isConceptPath, isHidden, normalizePath, statOf } from "../paths.ts";
 
 /** The largest file that is not a concept. */
@@ -19,13 +20,14 @@ export interface Skipped {
  * is in `skipped` with its reason, so that a replacing import does not take it for deleted. A glob cannot do this: it
  * does not say which folders it could not read, and `**` matches no name that holds a line separator.
  */
-export function listFiles(root: string): { paths: string[]; skipped: Skipped[] } {
+export function listFiles(root: string, exclusions?: Exclusions): { paths: string[]; skipped: Skipped[] } {
   const paths: string[] = [];
   const skipped: Skipped[] = [];
   const visit = (path: string): void => {
     try {
       normalizePath(path);
       const stat = statOf(root + path);
+      exclusions?.check(path, stat?.isDirectory());
       if (stat?.isDirectory()) {
         for (const name of readdirSync(root + path)) if (!isHidden(name)) visit(`${path}/${name}`);
       } else if (stat?.isFile()) {

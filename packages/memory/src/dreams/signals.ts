@@ -40,8 +40,8 @@ export class SignalFinder {
     const inventory = await kb.inventory();
     const stale = await kb.stale();
     const conflicts = new Set(inventory.conflicts);
-    const isLive = ({ path, types, status }: Entry): boolean =>
-      !isInbox(path) && !isPlaybookOrBook(types) && !conflicts.has(path) && status !== "deprecated";
+    const isLive = ({ path, types, status, ignored }: Entry): boolean =>
+      !ignored && !isInbox(path) && !isPlaybookOrBook(types) && !conflicts.has(path) && status !== "deprecated";
     const notes = new Map([...entries].filter(([, entry]) => isLive(entry)));
     const measurements = await this.measure(notes);
     const sourceHashes = await kb.withIndex((index) =>

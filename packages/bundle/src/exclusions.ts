@@ -1,0 +1,23 @@
+import { UserError } from "@librarian/base/errors";
+import ignore, { type Ignore } from "ignore";
+
+/** The paths that `LIBRARIAN_EXCLUDE` leaves out of the bundle: they are not searched, read, written or exported. */
+export class Exclusions {
+  private readonly patterns?: Ignore;
+
+  /** `patterns` are written as the lines of a `.gitignore` at the bundle's root. */
+  constructor(patterns: string[] = []) {
+    if (patterns.length > 0) this.patterns = ignore().add(patterns);
+  }
+
+  has(path: string, isFolder = false): boolean {
+    if (!this.patterns || path.length < 2) return false;
+    return this.patterns.ignores(path.slice(1) + (isFolder ? "/" : ""));
+  }
+
+  /** Returns `path`, or throws a `UserError` if it is left out. */
+  check(path: string, isFolder = false): string {
+    if (!this.has(path, isFolder)) return path;
+    throw new UserError(`${path} is left out by LIBRARIAN_EXCLUDE. Change that setting to use it.`);
+  }
+}
