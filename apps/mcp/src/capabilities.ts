@@ -57,7 +57,7 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
       async run({ id, offset, ...request }) {
         const { capabilityInfo } = await loadPackage();
         const { catalog } = await open();
-        const info = await capabilityInfo(catalog.get(id), request);
+        const info = await capabilityInfo(catalog.getForAgent(id), request);
         return pageWithHint(info, offset);
       },
     }),
@@ -77,7 +77,7 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
       async run({ id, ...request }) {
         const { loadCapability } = await loadPackage();
         const { catalog } = await open();
-        return loadCapability(catalog.get(id), request);
+        return loadCapability(catalog.getForAgent(id), request);
       },
     }),
     tool({
@@ -88,7 +88,7 @@ function toolsOf(open: () => Promise<Capabilities>): Toolset["tools"] {
       async run({ offset }) {
         const { listCapabilities } = await loadPackage();
         const { catalog } = await open();
-        const all = catalog.all({ fresh: true });
+        const all = catalog.allForAgents({ fresh: true });
         return pageWithHint(listCapabilities(all), offset);
       },
     }),

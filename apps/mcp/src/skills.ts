@@ -7,7 +7,7 @@ const loadPackage = (): Promise<typeof import("@librarian/capabilities")> => imp
 
 /** The catalog as `skill://` resources, and through the MCP skills extension. */
 export function skillsExtension(open: () => Promise<Capabilities>, root: string): SkillsExtension {
-  const all = async (): Promise<Capability[]> => (hasCapabilities(root) ? (await open()).catalog.all() : []);
+  const all = async (): Promise<Capability[]> => (hasCapabilities(root) ? (await open()).catalog.allForAgents() : []);
   return new SkillsExtension({
     source: {
       async listResources() {

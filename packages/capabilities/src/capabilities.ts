@@ -25,8 +25,8 @@ export class Capabilities {
     diagnostic?: boolean;
   }): Promise<string> {
     const { query, limit, capabilityId, diagnostic } = request;
-    const within = capabilityId ? this.catalog.get(capabilityId) : undefined;
-    const all = this.catalog.all();
+    const within = capabilityId ? this.catalog.getForAgent(capabilityId) : undefined;
+    const all = this.catalog.allForAgents();
     const search = { query, limit, within };
     const ranking = await this.#index.use(all, (index) => rank(index, all, search));
     return describeRanking(ranking, search, diagnostic);
@@ -35,7 +35,7 @@ export class Capabilities {
   /** What to load for a task. */
   resolve(request: ResolveRequest): Promise<Resolution> {
     // The result includes review states, so the catalog is read afresh.
-    const all = this.catalog.all({ fresh: true });
+    const all = this.catalog.allForAgents({ fresh: true });
     return this.#index.use(all, (index) => resolve(index, all, request));
   }
 

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isCredentialFile } from "@librarian/base/credential-files";
 import { decode, encode, readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
@@ -50,6 +51,13 @@ export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOp
       (path) => (linkedNames.has(linkName(path)) ? "attached" : "loose"),
     );
     for (const path of others.attached ?? []) {
+      if (isCredentialFile(path)) {
+        skipped.push({
+          path,
+          reason: "Its name is that of a file that holds credentials. Copy it by hand if it is not.",
+        });
+        continue;
+      }
       const bytes = readOrSkip(folder, path, skipped);
       if (bytes) yield { path: prefix + path, bytes };
     }

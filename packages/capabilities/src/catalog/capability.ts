@@ -30,6 +30,8 @@ export interface Capability extends CapabilityFolder {
   name: string;
   description: string;
   tags: string[];
+  /** Its `SKILL.md` has `disable-model-invocation`, so no agent is offered it or given it. */
+  personOnly: boolean;
   components: ("skill" | "mcp")[];
   files: CapabilityFile[];
   review: ReviewStatus;
@@ -75,6 +77,7 @@ export function readCapability(place: CapabilityFolder, known?: Capability): Cap
     name: metadata?.name || oneLine(declared?.name ?? "") || place.slug,
     description: metadata?.description || oneLine(declared?.description ?? ""),
     tags: metadata?.tags ?? [],
+    personOnly: metadata?.personOnly ?? false,
     components: [...(skill ? ["skill" as const] : []), ...(mcp ? ["mcp" as const] : [])],
     files,
     review: imported ? (attempt(() => reviewStatusOf(folder, attestation, provenance)) ?? "review-required") : "local",

@@ -61,6 +61,20 @@ export class Catalog {
     throw new UserError(`There is no capability "${clip(name, 200)}". ${hint}`, "not-found");
   }
 
+  /** Like `all`, without the skills that only a person may ask for. */
+  allForAgents(options?: { fresh?: boolean }): Capability[] {
+    return this.all(options).filter(({ personOnly }) => !personOnly);
+  }
+
+  /** Like `get`, but a skill that only a person may ask for is an error. */
+  getForAgent(name: string): Capability {
+    const capability = this.get(name);
+    if (!capability.personOnly) return capability;
+    throw new UserError(
+      `${capability.id} has disable-model-invocation, so only the user can start it: in their own client, or by giving you its text.`,
+    );
+  }
+
   /** The capabilities that declare an upstream server, as they are on disk now. It reads no others. */
   withUpstreams(): Capability[] {
     const all = this.#folders();

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, sep } from "node:path";
+import { isCredentialFile } from "@librarian/base/credential-files";
 import { codeOf } from "@librarian/base/errors";
 import { signatureOf } from "@librarian/base/files";
 
@@ -20,12 +21,11 @@ export interface Listing {
   refused: { path: string; reason: "symlink" | "unsafe-path" | "unreadable" }[];
 }
 
-const EXCLUDED_NAME =
-  /^(\.git|\.DS_Store|\.venv|node_modules|__pycache__|\.env(\.(?!example$|sample$|template$).*)?)$/i;
+const GENERATED_NAME = /^(\.git|\.DS_Store|\.venv|node_modules|__pycache__)$/i;
 
-/** Whether a path is never imported or served: `.env` files, and what tools generate, such as `node_modules`. */
+/** Whether a path is never imported or served: credentials, and what tools generate, such as `node_modules`. */
 export function isExcluded(path: string): boolean {
-  return path.split("/").some((name) => EXCLUDED_NAME.test(name));
+  return isCredentialFile(path) || path.split("/").some((name) => GENERATED_NAME.test(name));
 }
 
 /** Whether a relative path stays under its folder on every system and fits on one line. */

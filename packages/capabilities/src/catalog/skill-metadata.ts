@@ -7,6 +7,8 @@ export interface SkillMetadata {
   name: string;
   description: string;
   tags: string[];
+  /** `disable-model-invocation`: only a person may ask for the skill. */
+  personOnly: boolean;
   /** Why the frontmatter is not valid YAML. The other fields then come from its `key: value` lines. */
   error?: { line: number; message: string };
 }
@@ -16,6 +18,9 @@ type Values = Record<"name" | "description" | "tags", unknown[]>;
 
 /** gray-matter sets no limit of its own, so a longer block goes to the concept reader, which does. */
 const MAX_MATTER_CHARS = 16 * 1024;
+
+/** Read from the text, so that it holds in frontmatter that is not valid YAML, and however the yes is spelt. */
+const PERSON_ONLY = /(?:^|[{,])[ \t]*["']?disable[-_]model[-_]invocation["']?[ \t]*:\s*["']?(?:true|yes|on|1)\b/im;
 
 /** Reads a skill's name, description and tags. With no description, its first paragraph is used. It never throws. */
 export function readSkillMetadata(text: string): SkillMetadata {
@@ -27,6 +32,7 @@ export function readSkillMetadata(text: string): SkillMetadata {
     name: clip(oneLine(strings(name).join(" ")), 200),
     description: oneLine(strings(description).join(" ")) || firstParagraph(text, block?.bodyStart),
     tags: strings(tags).flatMap((tag) => tag.split(",").map(oneLine).filter(Boolean)),
+    personOnly: block !== undefined && PERSON_ONLY.test(text.slice(block.start, block.end)),
     error: lenient?.error,
   };
 }

@@ -36,11 +36,11 @@ export function extensionFolder({ id, name }: Capability): string {
   return name === id ? id : `${id}.skill/${name}`;
 }
 
-/** The capability and the file at a `skill://` address. */
+/** The capability and the file at a `skill://` address. A skill that only a person may ask for has none. */
 export function locate(catalog: Catalog, uri: string): { capability: Capability; file: CapabilityFile } | undefined {
   const [, id = "", named, rest = ""] = /^skill:\/\/([a-z0-9-]+)(\.skill\/[^/]+)?\/([^?#]+)$/.exec(uri) ?? [];
   const capability = id ? catalog.find(id) : undefined;
-  if (!capability || (named && id + named !== extensionFolder(capability))) return undefined;
+  if (!capability || capability.personOnly || (named && id + named !== extensionFolder(capability))) return undefined;
   const path = unescapePath(rest);
   const file = capability.files.find((file) => file.path === path);
   return file && { capability, file };

@@ -4,6 +4,7 @@ import { lock } from "@librarian/base/lock";
 import { clip } from "@librarian/base/text";
 import { type CapabilityOptions, cacheFolder } from "../options.ts";
 import { readIdOwners } from "./compare.ts";
+import { removeCopiedCredentials } from "./copied-credentials.ts";
 import { recordHealth } from "./health.ts";
 import type { SourceReport, SyncItem, SyncReport } from "./report.ts";
 import { readSources } from "./source.ts";
@@ -19,7 +20,7 @@ export interface SyncRequest {
   onSource?: (id: string) => void;
 }
 
-/** Compares the catalog with its sources and, if asked, imports what the policies allow. It never deletes. */
+/** Compares the catalog with its sources and, if asked, imports what the policies allow. It deletes no capability. */
 export async function syncSources(options: CapabilityOptions, request: SyncRequest = {}): Promise<SyncReport> {
   const release = await lock(join(cacheFolder(options), "sync.lock"));
   return syncAll(options, request).finally(release);
@@ -30,6 +31,7 @@ async function syncAll(options: CapabilityOptions, request: SyncRequest): Promis
   const { sources: declared, broken } = readSources(options.root);
   const sourceIds = [...declared, ...broken].map(({ id }) => id);
   const owners = readIdOwners(options.root);
+  if (apply) owners.forEach(removeCopiedCredentials);
   const matched = new Set(targets.filter((target) => sourceIds.includes(target)));
   const run: SyncRun = { options, apply, targets, declared, sourceIds, owners, matched };
 
