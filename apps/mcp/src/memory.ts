@@ -81,7 +81,9 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
           .array(z.string())
           .max(100)
           .optional()
-          .describe("Files, concepts (/a.md#Heading) or URLs it comes from; it is marked stale when they change"),
+          .describe(
+            "Project files, concepts (/a.md#Heading) or URLs it comes from; it is marked stale when they change",
+          ),
         project,
         wait,
       },

@@ -54,3 +54,13 @@ test("a local file is followed only where a caller has cited it", async () => {
   rmSync(file);
   expect(kb.staleness(kb.read("/fact.md"))).toEqual([`its source ${resource} is gone`]);
 });
+
+test("a hash that a worker makes up for a local file is dropped, so staleness says nothing about the file", async () => {
+  const resource = `file://${scratch({ "pin.txt": "1234" })}/pin.txt`;
+  await using kb = open();
+  const draft = draftOf(kb);
+  draft.write("/guess.md", { type: "Fact", sources: [{ resource, content_hash: "sha256:0" }] }, "A guess", "s");
+  await commitDraft(kb, draft);
+  expect(kb.read("/guess.md").frontmatter.sources).toEqual([{ resource }]);
+  expect(await kb.stale()).toEqual([]);
+});

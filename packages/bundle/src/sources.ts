@@ -1,5 +1,6 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { isCredentialFile } from "@librarian/base/credential-files";
 import { readText, withEol } from "@librarian/base/encoding";
 import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
@@ -51,8 +52,12 @@ export class Sources {
 
   constructor(private readonly root: string) {}
 
-  /** The hash of a concept (`/a.md`), a heading (`/a.md#Setup`) or a local file (`file:///etc/x`), if it is there. */
+  /**
+   * The hash of a concept (`/a.md`), a heading (`/a.md#Setup`) or a local file (`file:///etc/x`), if it is there.
+   * A file that holds credentials has none.
+   */
   hash(resource: string, from = "/"): string | undefined {
+    if (namesCredentials(resource)) return undefined;
     if (resource.startsWith("file:")) return this.cachedHash(resource, () => fileURLToPath(resource), hashOfFile);
     const { paths = [], heading } = conceptResource(resource, from) ?? {};
     for (const path of paths) {
@@ -72,7 +77,7 @@ export class Sources {
   /** Why a citation no longer holds, or undefined when it does. */
   staleReason({ resource, hash }: Citation, from: string): string | undefined {
     const current = this.hash(resource, from);
-    if (current === hash) return undefined;
+    if (current === hash || namesCredentials(resource)) return undefined;
     return `its source ${resource} ${current ? "has changed" : "is gone"}`;
   }
 
@@ -92,6 +97,17 @@ export class Sources {
     } catch {
       return undefined;
     }
+  }
+}
+
+/** Whether a resource is a local file that holds credentials, or a link to one. */
+function namesCredentials(resource: string): boolean {
+  if (!resource.startsWith("file:")) return false;
+  try {
+    const file = fileURLToPath(resource);
+    return isCredentialFile(file) || isCredentialFile(realpathSync(file));
+  } catch {
+    return false;
   }
 }
 

@@ -17,6 +17,11 @@ export function projectOf(folder: string, home?: string): string | undefined {
   return name.replace(/\.git$/, "");
 }
 
+/** The top of the working tree that a folder is in, else the folder itself. */
+export function projectRoot(folder: string, home?: string): string {
+  return checkoutOf(folder, home)?.root ?? resolve(folder);
+}
+
 function checkoutOf(folder: string, home?: string): { root: string; gitDir: string } | undefined {
   for (let root = resolve(folder); root !== dirname(root) && root !== home; root = dirname(root)) {
     const gitDir = gitDirOf(root);

@@ -61,7 +61,7 @@ export function addCommands(program: Command, cli: Cli): void {
     .option(...NO_WAIT)
     .action(async (words: string[], { path: suggestedPath, source: sources, wait, ...options }) => {
       const { app, memory, project } = await open(options, cli.app());
-      const folders = { cwd: app.cwd, home: app.settings.HOME };
+      const folders = { cwd: app.cwd, home: app.settings.HOME, anywhere: true };
       const addition = { content: await textOf(words), suggestedPath, sources, folders, project, wait };
       await report(await add(memory, addition, waiting), memory);
     });

@@ -4,18 +4,27 @@ import { isInbox } from "../paths.ts";
 import { conceptResource, HASH_KEY, hashOfPart } from "../sources.ts";
 import type { Overlay } from "./overlay.ts";
 
-/** The hash to record for a resource that the concept at `from` cites, or undefined to record none. */
-export type SourceHasher = (resource: string, from: string) => string | undefined;
+/**
+ * The hash to record for a resource that the concept at `from` cites, or undefined to record none. `given` is the hash
+ * that the entry has already.
+ */
+export type SourceHasher = (resource: string, from: string, given: unknown) => unknown;
 
 /**
- * Hashes sources as they will be once a draft is committed. A local file is hashed only if the bundle cites it
- * already, because a hash would otherwise let a worker learn about any file on the machine.
+ * Hashes sources as they will be once a draft is committed. A draft cannot bring in a local file: one is hashed only if
+ * the bundle cites it already, and a hash that the bundle does not hold is not believed. Otherwise a worker or an agent
+ * could test guesses about any file on the machine, by seeing whether the concept turns stale.
  */
 export async function sourceHasher(kb: KnowledgeBase, overlay: Overlay): Promise<SourceHasher> {
   const citations = await kb.withIndex((index) => index.citations());
-  const cited = new Set(citations.map(({ resource }) => resource));
-  return (resource, from) => {
-    if (resource.startsWith("file:")) return cited.has(resource) ? kb.sources.hash(resource) : undefined;
+  const cited = Map.groupBy(citations, ({ resource }) => resource);
+  return (resource, from, given) => {
+    if (resource.startsWith("file:")) {
+      const known = cited.get(resource);
+      if (!known) return undefined;
+      return known.some(({ hash }) => hash === given) ? given : kb.sources.hash(resource);
+    }
+    if (given) return given;
     const { paths = [], heading } = conceptResource(resource, from) ?? {};
     if (paths.some((path) => path === from || isInbox(path))) return undefined;
     const draftedPath = paths.find((path) => overlay.has(path));
@@ -25,16 +34,17 @@ export async function sourceHasher(kb: KnowledgeBase, overlay: Overlay): Promise
   };
 }
 
-/** The text of the concept at `path`, with a hash in each `sources` entry that lacked one and can have one. */
+/** The text of the concept at `path`, with each `sources` entry holding the hash that `hashOf` gives it. */
 export function addSourceHashes(text: string, path: string, hashOf: SourceHasher): string {
-  let added = false;
+  let changed = false;
   const sources = listOf(readFrontmatter(text).fields.sources).map((source) => {
     const entry = (typeof source === "string" ? { resource: source } : source) as Fields | null;
-    if (typeof entry?.resource !== "string" || entry[HASH_KEY]) return source;
-    const hash = hashOf(entry.resource, path);
-    if (!hash) return source;
-    added = true;
-    return { ...entry, [HASH_KEY]: hash };
+    if (typeof entry?.resource !== "string") return source;
+    const { [HASH_KEY]: given, ...rest } = entry;
+    const hash = hashOf(entry.resource, path, given);
+    if (hash === given) return source;
+    changed = true;
+    return hash ? { ...rest, [HASH_KEY]: hash } : rest;
   });
-  return added ? patchFrontmatter(text, { sources }) : text;
+  return changed ? patchFrontmatter(text, { sources }) : text;
 }

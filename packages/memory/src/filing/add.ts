@@ -8,7 +8,7 @@ import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { earlierFiling, type Filing, startFiling } from "./filing.ts";
 import { type Note, notePath, printNote } from "./inbox.ts";
-import { type SourceFolders, sourceEntry } from "./sources.ts";
+import { type SourceFolders, sourceEntry, unfollowedWarning } from "./sources.ts";
 
 interface WriteOptions {
   project?: string;
@@ -56,9 +56,7 @@ export async function add(memory: Memory, addition: Addition, waiting: Waiting =
   const sources = named.map((source) => sourceEntry(memory.kb, source.text.trim(), addition.folders));
   const note = { intent: "add" as const, text, sources, ...hints(addition.project, addition.suggestedPath) };
   const unfollowed = sources.filter((entry) => !entry[HASH_KEY] && !/^https?:/.test(String(entry.resource)));
-  const warnings = unfollowed.map(
-    ({ resource }) => `${resource} is no concept or file, so changes to it are not followed.`,
-  );
+  const warnings = unfollowed.map(({ resource }) => unfollowedWarning(resource, addition.folders));
   const redacted = [...found, ...named.flatMap((source) => source.found)];
   return saveAndFile(memory, note, { redacted, warnings, wait: addition.wait }, waiting);
 }
