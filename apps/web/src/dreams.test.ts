@@ -23,7 +23,7 @@ async function stage(files = { "/a.md": note(crypto.randomUUID()), [`/${crypto.r
 
 const act = (id, action, ...rest) => web.api("POST", `/dreams/${id}/${action}`, ...rest);
 
-test("a proposal is listed, refuses a second, and is applied and rolled back only with AUTH_TOKEN", async () => {
+test("a proposal is listed, holds up a dream, and is applied and rolled back only with AUTH_TOKEN", async () => {
   const before = content();
   const proposal = await stage();
   const { id, digest } = proposal;

@@ -7,11 +7,12 @@ import {
   listProposals,
   type Proposal,
   type ProposalHeader,
+  printWithTexts,
   readProposal,
   rejectProposal,
   rollBackProposal,
 } from "@librarian/bundle/proposals";
-import { exportBundle, fromExport, readRows } from "@librarian/bundle/transfer";
+import { exportBundle, fromExport, readExportJson } from "@librarian/bundle/transfer";
 import type { Dreams, Outcome } from "@librarian/memory/dreams";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
@@ -22,7 +23,7 @@ import { TemporaryFile } from "./temporary-file.ts";
 const JSON_TYPE = { "Content-Type": "application/json" };
 const count = z.coerce.number().int().min(0);
 const paging = z.object({ offset: count.default(0), limit: count.default(Number.MAX_SAFE_INTEGER) });
-const approval = z.object({ digest: z.string().optional() });
+const approval = z.object({ digest: z.string().optional(), paths: z.array(z.string()).optional() });
 const guidedRequest = z.discriminatedUnion("mode", [
   z.object({ mode: z.literal("add"), content: z.string(), suggestedPath: z.string().optional() }),
   z.object({ mode: z.literal("update"), instruction: z.string() }),
@@ -43,13 +44,14 @@ export function dreamRoutes({ kb, dreams, person }: DreamRouteOptions): Hono<Web
   const app = new Hono<WebEnv>().basePath("/api");
 
   app.get("/dreams", async (c) => {
-    const { offset, limit } = checked(c.req.query(), paging);
-    const headers = (await listProposals(kb)).slice(offset, offset + limit);
+    const headers = await listProposals(kb, checked(c.req.query(), paging));
     if (isBrief(c)) return c.json(headers.map(brief));
     using file = new TemporaryFile();
     file.write("[");
-    for (const [i, { id }] of headers.entries())
-      file.write((i ? "," : "") + JSON.stringify(await readProposal(kb, id)));
+    for (const [i, { id }] of headers.entries()) {
+      if (i > 0) file.write(",");
+      for (const part of printWithTexts(kb.root, await readProposal(kb, id))) file.write(part);
+    }
     file.write("]");
     return c.body(file.stream(), 200, JSON_TYPE);
   });
@@ -60,25 +62,26 @@ export function dreamRoutes({ kb, dreams, person }: DreamRouteOptions): Hono<Web
     const proposal = await readProposal(kb, c.req.param("id"));
     const edits = proposal.edits.slice(offset, offset + limit);
     const editCount = proposal.edits.length;
-    return c.json({ ...proposal, edits, editCount, stale: changedPaths(kb.root, proposal) });
+    const page = { ...proposal, edits, editCount, stale: changedPaths(kb.root, proposal) };
+    return jsonInParts(c, 200, printWithTexts(kb.root, page));
   });
 
-  app.post("/dreams/propose", async (c) => outcomeResponse(c, await dreams.dream("manual")));
+  app.post("/dreams/propose", async (c) => outcomeResponse(c, kb, await dreams.dream("manual")));
   app.post("/dreams/guided", async (c) => {
     using file = new TemporaryFile();
     await file.receive(c.req.raw);
     const asked = checked(readJsonBody(file), guidedRequest);
-    if (asked.mode !== "import") return outcomeResponse(c, await dreams.guide(asked));
-    return outcomeResponse(c, await dreams.import(fromExport(asked.bundle), asked.strategy));
+    if (asked.mode !== "import") return outcomeResponse(c, kb, await dreams.guide(asked));
+    return outcomeResponse(c, kb, await dreams.import(fromExport(asked.bundle), asked.strategy));
   });
 
   app.post("/dreams/:id/approve", async (c) => {
-    const { digest } = (await c.req.text()) ? await jsonBody(c, approval) : {};
-    return c.json(proposalJson(c, await approveProposal(kb, c.req.param("id"), person, digest)));
+    const { digest, paths } = (await c.req.text()) ? await jsonBody(c, approval) : {};
+    return proposalResponse(c, kb, await approveProposal(kb, c.req.param("id"), person, digest, paths));
   });
-  app.post("/dreams/:id/reject", async (c) => c.json(proposalJson(c, await rejectProposal(kb, c.req.param("id")))));
+  app.post("/dreams/:id/reject", async (c) => proposalResponse(c, kb, await rejectProposal(kb, c.req.param("id"))));
   app.post("/dreams/:id/rollback", async (c) =>
-    c.json(proposalJson(c, await rollBackProposal(kb, c.req.param("id"), person))),
+    proposalResponse(c, kb, await rollBackProposal(kb, c.req.param("id"), person)),
   );
 
   app.get("/bundle/export", async (c) => {
@@ -92,25 +95,45 @@ export function dreamRoutes({ kb, dreams, person }: DreamRouteOptions): Hono<Web
 
 function readJsonBody(file: TemporaryFile): unknown {
   try {
-    return readRows(file.descriptor);
+    return readExportJson(file.descriptor);
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     throw new UserError(`The request's body is not JSON (${error.message}). Send one JSON object.`);
   }
 }
 
-function outcomeResponse(c: Context, { proposal, ...outcome }: Outcome): Response {
-  return proposal ? c.json({ ...outcome, proposal: proposalJson(c, proposal) }, 201) : c.json(outcome);
+function outcomeResponse(c: Context, kb: KnowledgeBase, { proposal, ...outcome }: Outcome): Response {
+  if (!proposal) return c.json(outcome);
+  if (isBrief(c)) return c.json({ ...outcome, proposal: brief(headerOf(proposal)) }, 201);
+  return jsonInParts(c, 201, printOutcome(outcome, printWithTexts(kb.root, proposal)));
 }
 
-function proposalJson(c: Context, proposal: Proposal): object {
-  return isBrief(c) ? brief(headerOf(proposal)) : proposal;
+function* printOutcome(outcome: Outcome, proposal: Iterable<string>): Generator<string> {
+  yield `${JSON.stringify(outcome).slice(0, -1)},"proposal":`;
+  yield* proposal;
+  yield "}";
+}
+
+function proposalResponse(c: Context, kb: KnowledgeBase, proposal: Proposal): Response {
+  return isBrief(c) ? c.json(brief(headerOf(proposal))) : jsonInParts(c, 200, printWithTexts(kb.root, proposal));
+}
+
+/** Sends JSON that may be larger than memory. Each part is made when the client is ready for it. */
+function jsonInParts(c: Context, status: 200 | 201, parts: Iterator<string>): Response {
+  const body = new ReadableStream({
+    pull(controller): void {
+      const { done, value } = parts.next();
+      if (done) controller.close();
+      else controller.enqueue(Buffer.from(value));
+    },
+  });
+  return c.body(body, status, JSON_TYPE);
 }
 
 function isBrief(c: Context): boolean {
   return ["1", "true"].includes(c.req.query("brief") ?? "");
 }
 
-function brief({ paths, signals, basis, ...header }: ProposalHeader): object {
+function brief({ paths, signals, basis, waiting, ...header }: ProposalHeader): object {
   return { ...header, editCount: paths.length };
 }

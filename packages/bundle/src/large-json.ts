@@ -1,23 +1,43 @@
+/**
+ * Exports and proposals are ordinary JSON that may be larger than memory. The contents of files are written and read
+ * a piece at a time, and only what surrounds them is held whole.
+ */
 import { isUtf8 } from "node:buffer";
-import { readSync } from "node:fs";
+import { fstatSync, readSync } from "node:fs";
+import { StringDecoder } from "node:string_decoder";
 import { UserError } from "@librarian/base/errors";
 
-/**
- * Exports and proposals are ordinary JSON, laid out with one file's object a line. A reader that knows the layout
- * holds one such row at a time, so the whole may be larger than the largest string, or than memory.
- */
-const ROW_START = Buffer.from('{"path":');
-/** The most that one row, or all that is outside the rows, may take. */
-const MAX_PART_BYTES = 1.5 * 2 ** 30;
+/** A multiple of three, so that pieces of base64 can be joined. */
+const PIECE_BYTES = 3 * 2 ** 18;
+const [QUOTE, BACKSLASH, COLON, SPACE] = Buffer.from('"\\: ') as unknown as [number, number, number, number];
 
-/** The text of `{...head, ...lists}` in parts. The first line holds all of `head`. */
-export function* printRows(head: object, lists: Record<string, Iterable<{ path: string }>>): Generator<string> {
+/** A file's content as a value in a row. It is loaded only while it is printed. */
+export class FileText {
+  constructor(
+    private readonly load: () => Uint8Array,
+    private readonly encoding?: "base64",
+  ) {}
+
+  *print(): Generator<string> {
+    const bytes = this.load();
+    const decoder = new StringDecoder(this.encoding);
+    yield '"';
+    for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
+      const piece = Buffer.from(bytes.subarray(at, at + PIECE_BYTES));
+      yield JSON.stringify(decoder.write(piece)).slice(1, -1);
+    }
+    yield `${decoder.end()}"`;
+  }
+}
+
+/** The text of `{...head, ...lists}` in parts. The first line holds all of `head`, and each row has a line. */
+export function* printRows(head: object, lists: Record<string, Iterable<object>>): Generator<string> {
   yield JSON.stringify(head).slice(0, -1);
   for (const [name, rows] of Object.entries(lists)) {
     yield `,\n${JSON.stringify(name)}:[`;
     let separator = "\n";
-    for (const { path, ...rest } of rows) {
-      yield separator + JSON.stringify({ path, ...rest });
+    for (const row of rows) {
+      yield* printRow(separator, row);
       separator = ",\n";
     }
     yield "\n]";
@@ -25,41 +45,66 @@ export function* printRows(head: object, lists: Record<string, Iterable<{ path: 
   yield "}\n";
 }
 
+function* printRow(prefix: string, row: object): Generator<string> {
+  let text = `${prefix}{`;
+  let separator = "";
+  for (const [key, value] of Object.entries(row)) {
+    if (value === undefined) continue;
+    text += `${separator}${JSON.stringify(key)}:`;
+    separator = ",";
+    for (const piece of value instanceof FileText ? value.print() : [JSON.stringify(value)]) {
+      text += piece;
+      if (text.length < PIECE_BYTES) continue;
+      yield text;
+      text = "";
+    }
+  }
+  yield `${text}}`;
+}
+
 /** The `head` of a file that `printRows` wrote, or undefined when it is laid out otherwise. */
 export function readHead(descriptor: number): unknown {
-  const [first] = linesOf(descriptor);
-  return parseOrUndefined(`${first?.bytes.toString().replace(/,\n$/, "")}}`);
+  for (let size = 8192; ; size *= 8) {
+    const bytes = readRange(descriptor, 0, size);
+    const end = bytes.indexOf(",\n");
+    if (end < 0 && bytes.length === size) continue;
+    try {
+      return JSON.parse(`${bytes.toString("utf8", 0, end)}}`);
+    } catch {
+      return undefined;
+    }
+  }
 }
 
 /**
- * Parses an open JSON file of any layout, and throws `SyntaxError` when it is not JSON. Rows stay on disk: pass each
- * item of a list through `loadRow` while the file is open.
+ * Parses an open JSON file of any layout, and throws `SyntaxError` when it is not JSON. The strings under `keys` stay
+ * on disk as `StoredString`s, to be read while the file is open. The rest may take `maxBytes`.
  */
-export function readRows(descriptor: number): unknown {
-  // Each row is replaced by `{"<placeholder>": <its number>}`, and what remains is small enough to parse whole.
+export function readLargeJson(descriptor: number, keys: string[], maxBytes = Number.POSITIVE_INFINITY): unknown {
+  // Each such string is replaced by `{"<placeholder>": <its number>}`, and what remains is parsed whole.
   const placeholder = crypto.randomUUID();
-  const rows: Row[] = [];
+  const strings: StoredString[] = [];
   const rest: string[] = [];
-  let size = 0;
-  for (const { bytes, start } of linesOf(descriptor)) {
-    if (!isUtf8(bytes)) throw new SyntaxError("it is not UTF-8 text");
-    const end = bytes.lastIndexOf("}") + 1;
-    if (bytes.subarray(0, ROW_START.length).equals(ROW_START) && parseOrUndefined(bytes.toString("utf8", 0, end))) {
-      rest.push(`{"${placeholder}":${rows.length}}${bytes.toString("utf8", end)}`);
-      rows.push(new Row(descriptor, start, end));
-    } else {
-      size += bytes.length;
-      checkPartSize(size);
-      rest.push(bytes.toString());
+  let restBytes = 0;
+  const keep = (start: number, end: number): void => {
+    restBytes += end - start;
+    if (restBytes > maxBytes) {
+      throw new UserError(`This JSON holds over ${maxBytes / 2 ** 20} MiB besides the contents of files. Split it.`);
     }
+    const bytes = readRange(descriptor, start, end);
+    if (!isUtf8(bytes)) throw new SyntaxError("it is not UTF-8 text");
+    rest.push(bytes.toString());
+  };
+  let position = 0;
+  for (const { start, end } of stringsUnder(descriptor, keys)) {
+    keep(position, start - 1);
+    rest.push(`{"${placeholder}":${strings.length}}`);
+    strings.push(new StoredString(descriptor, start, end));
+    position = end + 1;
   }
+  keep(position, fstatSync(descriptor).size);
   const text = rest.join("").replace(/^\uFEFF/, "");
-  return rows.length ? JSON.parse(text, (_key, value) => rows[value?.[placeholder]] ?? value) : JSON.parse(text);
-}
-
-/** An item of a list that `readRows` returned. */
-export function loadRow(item: unknown): unknown {
-  return item instanceof Row ? item.load() : item;
+  return strings.length ? JSON.parse(text, (_key, value) => strings[value?.[placeholder]] ?? value) : JSON.parse(text);
 }
 
 /** Whether bytes go into JSON as they are. A zero byte is valid UTF-8, but marks UTF-16 or a binary file. */
@@ -67,52 +112,86 @@ export function isText(bytes: Uint8Array | null): boolean {
   return bytes === null || (isUtf8(bytes) && !bytes.includes(0));
 }
 
-/** Where a row lies in an open file. */
-class Row {
+/** A JSON string in an open file. `start` and `end` lie inside its quotes. */
+export class StoredString {
   constructor(
     private readonly descriptor: number,
     private readonly start: number,
-    private readonly length: number,
+    private readonly end: number,
   ) {}
 
-  load(): unknown {
-    const bytes = Buffer.allocUnsafe(this.length);
-    const length = readSync(this.descriptor, bytes, 0, this.length, this.start);
-    return JSON.parse(bytes.toString("utf8", 0, length));
+  /** Its size in the file, which its text in UTF-8 never exceeds. */
+  get size(): number {
+    return this.end - this.start;
   }
-}
 
-/** A file's lines with their line ends, and where each starts. */
-function* linesOf(descriptor: number): Generator<{ bytes: Buffer; start: number }> {
-  let parts: Buffer[] = [];
-  let start = 0;
-  for (let position = 0; ; ) {
-    const buffer = Buffer.allocUnsafe(position === 0 ? 8192 : 2 ** 20);
-    const chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, position));
-    if (chunk.length === 0) break;
-    let from = 0;
-    for (let end = chunk.indexOf(10) + 1; end > 0; end = chunk.indexOf(10, from) + 1) {
-      yield { bytes: Buffer.concat([...parts, chunk.subarray(from, end)]), start };
-      parts = [];
-      from = end;
-      start = position + end;
+  /** Its text, in pieces that split no character. Throws `SyntaxError` when it is not valid JSON. */
+  *pieces(): Generator<string> {
+    for (let at = this.start; at < this.end; ) {
+      let bytes = readRange(this.descriptor, at, Math.min(at + PIECE_BYTES, this.end));
+      if (bytes.length === 0) throw new SyntaxError("it is cut short");
+      if (bytes.length === PIECE_BYTES) bytes = bytes.subarray(0, lastBoundary(bytes));
+      if (!isUtf8(bytes)) throw new SyntaxError("it is not UTF-8 text");
+      yield JSON.parse(`"${bytes}"`);
+      at += bytes.length;
     }
-    parts.push(chunk.subarray(from));
-    position += chunk.length;
-    checkPartSize(position - start);
   }
-  yield { bytes: Buffer.concat(parts), start };
 }
 
-function checkPartSize(size: number): void {
-  if (size <= MAX_PART_BYTES) return;
-  throw new UserError("JSON over 1.5 GiB must keep one file a line, as `librarian export` writes it.");
+/** A place near the end of a piece of a JSON string that is inside no character, escape or pair of escapes. */
+function lastBoundary(bytes: Buffer): number {
+  const startsEscape = (at: number): boolean => {
+    let first = at;
+    while (bytes[first - 1] === BACKSLASH) first--;
+    return bytes[at] === BACKSLASH && (at - first) % 2 === 0;
+  };
+  const isLowSurrogate = (at: number): boolean => /^\\ud[c-f]/i.test(bytes.toString("latin1", at, at + 4));
+  // An escape takes up to six bytes and a pair twelve, so `last` is inside none unless one starts in this stretch.
+  const last = bytes.length - 6;
+  for (let at = last; at > last - 12; at--) if (startsEscape(at) && !isLowSurrogate(at)) return at;
+  let at = last;
+  while (at > last - 3 && (bytes.readUint8(at) & 0xc0) === 0x80) at--;
+  return at;
 }
 
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
+/** Where the string values of some keys lie in a JSON file, without their quotes. */
+function* stringsUnder(descriptor: number, keys: string[]): Generator<{ start: number; end: number }> {
+  const longestKey = Math.max(...keys.map((key) => key.length));
+  const isWanted = ({ start, end }: { start: number; end: number }): boolean =>
+    end - start <= longestKey && keys.includes(readRange(descriptor, start, end).toString());
+  let key = { start: 0, end: 0 };
+  for (const string of stringsIn(descriptor)) {
+    if (string.followsColon && isWanted(key)) yield string;
+    key = string;
   }
+}
+
+function* stringsIn(descriptor: number): Generator<{ start: number; end: number; followsColon: boolean }> {
+  const buffer = Buffer.allocUnsafe(PIECE_BYTES);
+  /** Where the string that is open starts, or -1 between strings. */
+  let start = -1;
+  let followsColon = false;
+  let isEscaped = false;
+  for (let position = 0, length = 1; length > 0; position += length) {
+    length = readSync(descriptor, buffer, 0, buffer.length, position);
+    for (let at = 0; at < length; at++) {
+      const byte = buffer[at] as number;
+      if (start < 0) {
+        if (byte === QUOTE) start = position + at + 1;
+        else if (byte > SPACE) followsColon = byte === COLON;
+      } else if (isEscaped || byte === BACKSLASH) {
+        isEscaped = !isEscaped;
+      } else if (byte === QUOTE) {
+        yield { start, end: position + at, followsColon };
+        start = -1;
+        followsColon = false;
+      }
+    }
+  }
+  if (start >= 0) throw new SyntaxError("it ends inside a string");
+}
+
+function readRange(descriptor: number, start: number, end: number): Buffer {
+  const bytes = Buffer.allocUnsafe(end - start);
+  return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, start));
 }

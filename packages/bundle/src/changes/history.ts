@@ -11,7 +11,7 @@ const KEPT_CHANGES = 10_000;
 const KEPT_DAYS = 365;
 /** Records of large changes, such as books, are also kept only up to this size in all. */
 const KEPT_BYTES = 2 ** 30;
-const CHANGES = `${STATE}/changes`;
+export const CHANGES = `${STATE}/changes`;
 const ID = /^[0-9a-z]{13}$/;
 
 /** A committed change with the versions of its files. */

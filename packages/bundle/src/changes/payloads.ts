@@ -1,11 +1,12 @@
 import { UserError } from "@librarian/base/errors";
-import { readBytes, sameBytes, writeAtomically } from "@librarian/base/files";
+import { readBytes, sameBytes } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
+import { privateFolder, writePrivately } from "@librarian/base/private-files";
 import { STATE, statOf } from "../paths.ts";
 import type { Content, Edit, Payload } from "../types.ts";
 
 /** The versions of files in large proposals and in their history records, each named by its SHA-256. */
-const PAYLOADS = `${STATE}/payloads`;
+export const PAYLOADS = `${STATE}/payloads`;
 /** Memory is collected before a file of this size is read. The collector alone lets several such files pile up. */
 const LARGE_BYTES = 16 * 2 ** 20;
 
@@ -19,11 +20,9 @@ export function payloadAt(root: string, hash: string): Payload {
 /** Keeps content as a payload. Hold the bundle's lock until something stored refers to it, or it may be removed. */
 export function storePayload(root: string, content: Content): Payload {
   if (isPayload(content)) return content;
-  if (statOf(root + PAYLOADS)?.isSymbolicLink()) {
-    throw new UserError(`${root + PAYLOADS} is a symbolic link, and Librarian writes only inside the bundle.`);
-  }
+  privateFolder(root, PAYLOADS);
   const payload = { ...payloadAt(root, sha256(content)), length: content.length };
-  if (!fileHolds(payload.file, payload)) writeAtomically(payload.file, content, 0o600);
+  if (!fileHolds(payload.file, payload)) writePrivately(payload.file, content);
   return payload;
 }
 
@@ -48,7 +47,7 @@ export function loadEdit(edit: Edit<Content>): Edit {
 }
 
 /** SHA-256 in hex. It reads no payload. */
-function hashOf(content: Content | null): string | null {
+export function hashOf(content: Content | null): string | null {
   return isPayload(content) ? content.hash : content && sha256(content);
 }
 
@@ -68,6 +67,6 @@ export function readLargeFile(file: string): Buffer | null {
 }
 
 /** Call it before taking this many bytes of memory in a loop. */
-function makeRoomFor(bytes: number): void {
+export function makeRoomFor(bytes: number): void {
   if (bytes >= LARGE_BYTES) Bun.gc(true);
 }

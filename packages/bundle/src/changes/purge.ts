@@ -7,6 +7,7 @@ import { toConcept } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInbox, isReserved, locateConcept, STATE, statOf } from "../paths.ts";
 import { forgetInProposals } from "../proposals/store.ts";
+import { removeUnusedPayloads } from "../proposals/unused-payloads.ts";
 import type { ChangeHeader, Concept, Content, Edit } from "../types.ts";
 import { actionOf, type ChangeRecord, changeHeaders, printRecord, readRecord, recordPath } from "./history.ts";
 import { forgetInIndexes } from "./index-edits.ts";
@@ -60,6 +61,7 @@ export async function purge(kb: KnowledgeBase, input: string): Promise<Purged> {
       ...proposals,
     ];
     const { warnings } = await commit({ actor: "librarian", summary: "Forgot a concept", edits: [] }, { alongside });
+    removeUnusedPayloads(root);
     kb.rescan();
     rmSync(`${root}${STATE}/cache`, { recursive: true, force: true });
     return {

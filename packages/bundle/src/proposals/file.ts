@@ -1,35 +1,34 @@
-import { closeSync, openSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync } from "node:fs";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
-import { namesIn } from "@librarian/base/files";
-import { sha256 } from "@librarian/base/hash";
 import { z } from "zod";
-import { actionOf } from "../changes/history.ts";
-import { isText, loadRow, printRows, readHead, readRows } from "../large-json.ts";
+import { printRows, readHead, readLargeJson, StoredString } from "../large-json.ts";
 import { STATE, statOf } from "../paths.ts";
-import type { Edit } from "../types.ts";
-import { PROPOSAL_STATUSES, type Proposal, type ProposalEdit, type ProposalHeader } from "./types.ts";
+import { PROPOSAL_STATUSES, type Proposal, type ProposalHeader } from "./types.ts";
 
 export const PROPOSALS = `${STATE}/dream-proposals`;
-const VERSION = 1;
+const VERSION = 2;
 const ID = /^[A-Za-z0-9-]{1,100}$/;
 
 const textOrNull = z.string().nullable().default(null);
-const editSchema = z.preprocess(
-  loadRow,
-  z.object({
-    path: z.string(),
-    action: z.enum(["create", "update", "delete"]),
-    encoding: z.literal("base64").optional(),
-    summary: z.string().optional(),
-    movedFrom: z.string().optional(),
-    before: textOrNull,
-    after: textOrNull,
-    applied: textOrNull,
-    beforeHash: textOrNull,
-    afterHash: textOrNull,
-    appliedHash: textOrNull,
-  }),
+const fileText = z.preprocess(
+  (text) => (text instanceof StoredString ? [...text.pieces()].join("") : text),
+  textOrNull,
 );
+const editSchema = z.object({
+  path: z.string(),
+  action: z.enum(["create", "update", "delete"]),
+  encoding: z.literal("base64").optional(),
+  summary: z.string().optional(),
+  movedFrom: z.string().optional(),
+  group: z.string().optional(),
+  inPayloads: z.literal(true).optional(),
+  before: fileText,
+  after: fileText,
+  applied: fileText,
+  beforeHash: textOrNull,
+  afterHash: textOrNull,
+  appliedHash: textOrNull,
+});
 /** Our own fields are optional, so that the proposals of other programs that use this format open too. */
 const headerSchema = z.object({
   status: z.enum(PROPOSAL_STATUSES),
@@ -41,6 +40,9 @@ const headerSchema = z.object({
   reasons: z.array(z.string()).default([]),
   paths: z.array(z.string()),
   digest: z.string().optional(),
+  partOf: z.string().optional(),
+  restId: z.string().optional(),
+  waiting: z.array(z.string()).optional(),
   signals: z.array(z.string()).optional(),
   basis: z.record(z.string(), z.string()).optional(),
   traceId: z.string().optional(),
@@ -57,7 +59,9 @@ export function proposalPath(id: string): string {
 
 /** The ids of the stored proposals, newest first. */
 export function proposalIds(root: string): string[] {
-  return namesIn(root + PROPOSALS)
+  if (!existsSync(root + PROPOSALS)) return [];
+  return readdirSync(root + PROPOSALS, { withFileTypes: true })
+    .flatMap((entry) => (entry.isFile() ? [entry.name] : []))
     .flatMap((name) => (name.endsWith(".json") && ID.test(name.slice(0, -5)) ? [name.slice(0, -5)] : []))
     .sort()
     .reverse();
@@ -72,7 +76,7 @@ export function printProposal({ id, status, edits, indexes, ...rest }: Proposal)
 export function loadProposal(root: string, id: string): Proposal & { damaged?: true } {
   return withFile(root, id, (descriptor) => {
     try {
-      const json = readRows(descriptor);
+      const json = readLargeJson(descriptor, ["before", "after", "applied"]);
       checkVersion(id, json);
       const stored = proposalSchema.parse(json);
       return { id, ...stored, paths: stored.edits.map(({ path }) => path) };
@@ -93,46 +97,15 @@ export function loadHeader(root: string, id: string): ProposalHeader {
   return header.success ? { id, ...header.data } : headerOf(loadProposal(root, id));
 }
 
+/** The ids of the proposals that waited when this one was made. Undefined when its file does not say. */
+export function loadWaiting(root: string, id: string): string[] | undefined {
+  const head = withFile(root, id, readHead) as { version?: unknown } | undefined;
+  // Version 1 made no proposal while another waited.
+  return head?.version === 1 ? [] : headerSchema.safeParse(head).data?.waiting;
+}
+
 export function headerOf({ edits, indexes, damaged, ...header }: Proposal & { damaged?: true }): ProposalHeader {
   return header;
-}
-
-export function toProposalEdit(edit: Edit): ProposalEdit {
-  const { path, summary, movedFrom, before, after } = edit;
-  const encoding = isText(before) && isText(after) ? undefined : "base64";
-  const print = (bytes: Uint8Array | null): string | null => bytes && Buffer.from(bytes).toString(encoding);
-  return {
-    path,
-    action: actionOf(edit),
-    ...(encoding && { encoding }),
-    ...(summary && { summary }),
-    ...(movedFrom && { movedFrom }),
-    before: print(before),
-    after: print(after),
-    applied: null,
-    beforeHash: hashOf(before),
-    afterHash: hashOf(after),
-    appliedHash: null,
-  };
-}
-
-/** A stored edit as bytes, from `before` to the version that was proposed (`after`) or written (`applied`). */
-export function toEdit(edit: ProposalEdit, version: "after" | "applied"): Edit {
-  return { path: edit.path, before: bytesOf(edit, "before"), after: bytesOf(edit, version), movedFrom: edit.movedFrom };
-}
-
-/** The bytes of one version of a stored edit. */
-export function bytesOf(edit: ProposalEdit, version: "before" | "after" | "applied"): Uint8Array | null {
-  const text = edit[version];
-  return text === null ? null : Buffer.from(text, edit.encoding);
-}
-
-export function hashOf(bytes: Uint8Array | null): string | null {
-  return bytes && sha256(bytes);
-}
-
-export function digestOf(edits: ProposalEdit[]): string {
-  return sha256(JSON.stringify(edits.map((edit) => [edit.path, edit.beforeHash, edit.afterHash])));
 }
 
 function checkVersion(id: string, stored: unknown): void {

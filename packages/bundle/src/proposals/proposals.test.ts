@@ -53,7 +53,7 @@ test("a proposal is plain JSON with exact versions, and changes no live file", a
   expect(snapshot(kb.root)).toEqual(before);
   expect(id).toMatch(/^\d{13}-[0-9a-f-]{36}$/);
   const stored = JSON.parse(readFileSync(file, "utf8"));
-  expect(stored).toMatchObject({ version: 1, id, status: "pending", reasons: ["Alike"] });
+  expect(stored).toMatchObject({ version: 2, id, status: "pending", reasons: ["Alike"] });
   expect(stored.edits).toMatchObject([
     { path: "/a.md", action: "update", before: FILES["a.md"], beforeHash: sha256(FILES["a.md"]), applied: null },
     { path: "/b.md", action: "delete", encoding: "base64", before: FILES["b.md"].toString("base64"), after: null },
@@ -78,13 +78,13 @@ test("an edit made while the plan was drawn up is merged in, or refuses it", asy
   expect((await propose(kb, drawn)).edits[0].after).toMatch(/uno.*five, café/s);
 });
 
-test("of four processes that propose at once one succeeds, and the refusals name it", async () => {
+test("of four processes that propose a dream at once one succeeds, and the refusals name it", async () => {
   const root = scratch(FILES);
   const script = `
     import { KnowledgeBase } from "${import.meta.dir}/../index.ts";
     import { propose } from "${import.meta.dir}/index.ts";
     const edits = [{ path: "/" + process.pid + ".md", before: null, after: Buffer.from("x") }];
-    const made = propose(new KnowledgeBase({ root: "${root}" }), { kind: "add", instruction: "", summary: "", edits });
+    const made = propose(new KnowledgeBase({ root: "${root}" }), { kind: "dream", instruction: "", summary: "", edits });
     console.log(await made.then(() => "made", (error) => error.message));`;
   const run = () => Bun.spawn([process.execPath, "-e", script], { env: minimalEnv() }).stdout.text();
   const replies = await Promise.all([run(), run(), run(), run()]);
@@ -208,7 +208,7 @@ test("a proposal with only the shared fields opens and applies; one of a later v
   expect(pendingProposal(root).paths).toEqual(["/z.md"]);
   await approveProposal(kb, "1-a", "human:t");
   expect(snapshot(root)["/z.md"]).toBe("Z");
-  rewrite(`${root}/.librarian/dream-proposals/1-a.json`, (later) => Object.assign(later, { version: 2 }));
+  rewrite(`${root}/.librarian/dream-proposals/1-a.json`, (later) => Object.assign(later, { version: 3 }));
   await expect(rollBackProposal(kb, "1-a", "human:t")).rejects.toThrow("later Librarian");
   await expect(readProposal(kb, "../format")).rejects.toMatchObject({ mistake: "not-found" });
 });

@@ -7,20 +7,15 @@ import { appliesExactly } from "../changes/disk-check.ts";
 import { actionOf } from "../changes/history.ts";
 import { indexEdits } from "../changes/index-edits.ts";
 import { invert } from "../changes/invert.ts";
+import { hashOf, loadContent } from "../changes/payloads.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isReserved, normalizePath } from "../paths.ts";
-import { type Change, ConflictError, type Edit } from "../types.ts";
-import {
-  bytesOf,
-  digestOf,
-  hashOf,
-  loadProposal,
-  printProposal,
-  proposalPath,
-  toEdit,
-  toProposalEdit,
-} from "./file.ts";
-import { saveProposal } from "./store.ts";
+import { type Change, ConflictError, type Content, type Edit } from "../types.ts";
+import { contentOf, digestOf, toEdit, toProposalEdit } from "./edits.ts";
+import { loadProposal, printProposal, proposalPath } from "./file.ts";
+import { splitByGroups } from "./groups.ts";
+import { pendingProposals } from "./pending.ts";
+import { nextId, saveProposal } from "./store.ts";
 import type { Proposal, ProposalEdit, ProposalStatus } from "./types.ts";
 
 /** A resolved proposal, and what went wrong once its change was safe, such as a failed Git commit. */
@@ -30,44 +25,42 @@ export type ResolvedProposal = Proposal & { warnings: string[] };
  * Applies a pending proposal, byte for byte and in one transaction with its own record. One that was altered in
  * storage becomes `failed`, and one whose files have changed since becomes `conflicted`. `reviewed` is the `digest` of
  * what the person was shown.
+ *
+ * With `paths`, only the groups that hold them are applied, and the others become a new pending proposal. A changed
+ * file in those groups then leaves the proposal pending, since other groups may still apply.
  */
 export function approveProposal(
   kb: KnowledgeBase,
   id: string,
   actor: string,
   reviewed?: string,
+  paths?: string[],
 ): Promise<ResolvedProposal> {
   return kb.locked(async (commit) => {
-    const proposal = loadWithStatus(kb, id, "pending", "applied");
+    const whole = loadWithStatus(kb, id, "pending", "applied");
+    const refusal = (cause: string): UserError => new UserError(`Proposal ${id} was not applied. ${cause}`, "conflict");
     const closeAs = (status: ProposalStatus, error: string): UserError => {
-      saveProposal(kb.root, { ...withStatus(kb, proposal, status), error });
-      return new UserError(`Proposal ${id} was not applied. ${error}`, "conflict");
+      saveProposal(kb.root, { ...withStatus(kb, whole, status), error });
+      return refusal(error);
     };
-    const conflict = (paths: string[]): UserError =>
-      closeAs(
-        "conflicted",
-        `${listPaths(paths)} changed after it was made. Make a new proposal from the current files.`,
-      );
+    const conflict = (moved: string[]): UserError => {
+      const cause = `${listPaths(moved)} changed after it was made.`;
+      if (paths) return refusal(`${cause} Apply only the groups whose files have not changed.`);
+      return closeAs("conflicted", `${cause} Make a new proposal from the current files.`);
+    };
 
-    const alteration = findAlteration(proposal, reviewed);
+    const alteration = findAlteration(kb.root, whole, reviewed);
     if (alteration) throw closeAs("failed", `It was altered after it was made: ${alteration}. Make a new proposal.`);
+    const [proposal, rest] = paths ? splitByGroups(whole, paths, nextId(kb)) : [whole];
     const moved = changedPaths(kb.root, proposal);
     if (moved.length > 0) throw conflict(moved);
 
-    const change: Change = {
-      actor,
-      proposal: id,
-      summary: logLine(proposal, proposal.summary),
-      edits: proposal.edits.map((edit) => ({
-        ...toEdit(edit, "after"),
-        summary: edit.summary && logLine(proposal, edit.summary),
-      })),
-    };
-    const applied = withStatus(kb, proposal, "applied");
-    applied.edits = proposal.edits.map((edit) => ({ ...edit, applied: edit.after, appliedHash: edit.afterHash }));
-    applied.indexes = indexEdits(kb.root, conceptEditsOf(change.edits)).edits.map(toProposalEdit);
+    const change = changeOf(kb.root, proposal, actor);
+    const applied = asApplied(kb, proposal, change);
+    const records = rest ? [applied, asNewest(kb, rest)] : [applied];
     try {
-      const { warnings } = await commit(change, { alongside: [proposalFileEdit(kb.root, applied)] });
+      const alongside = records.map((record) => proposalFileEdit(kb.root, record));
+      const { warnings } = await commit(change, { alongside, indexes: true });
       return { ...applied, warnings };
     } catch (error) {
       throw error instanceof ConflictError ? conflict(error.paths) : error;
@@ -89,7 +82,7 @@ export function rollBackProposal(kb: KnowledgeBase, id: string, actor: string): 
     const proposal = loadWithStatus(kb, id, "applied", "rolled back");
     const refusal = (cause: string): UserError =>
       new UserError(`Proposal ${id} was not rolled back. ${cause}`, "conflict");
-    const alteration = findAlteration(proposal);
+    const alteration = findAlteration(kb.root, proposal);
     if (alteration) throw refusal(`It was altered after it was applied: ${alteration}.`);
     const moved = changedPaths(kb.root, proposal);
     if (moved.length > 0)
@@ -101,9 +94,9 @@ export function rollBackProposal(kb: KnowledgeBase, id: string, actor: string): 
         actor,
         proposal: id,
         summary: logLine(proposal, `Roll back: ${proposal.summary}`),
-        edits: rollbackEdits(proposal),
+        edits: rollbackEdits(kb.root, proposal),
       },
-      { alongside: [...restoredIndexes(kb.root, proposal), proposalFileEdit(kb.root, rolledBack)] },
+      { alongside: [...restoredIndexes(kb.root, proposal), proposalFileEdit(kb.root, rolledBack)], indexes: true },
     );
     return { ...rolledBack, warnings };
   });
@@ -113,13 +106,38 @@ export function rollBackProposal(kb: KnowledgeBase, id: string, actor: string): 
 export function changedPaths(root: string, proposal: Proposal): string[] {
   const { status } = proposal;
   if (status !== "pending" && status !== "applied") return [];
-  const edits = status === "pending" ? proposal.edits.map((edit) => toEdit(edit, "after")) : rollbackEdits(proposal);
+  const edits =
+    status === "pending" ? proposal.edits.map((edit) => toEdit(root, edit, "after")) : rollbackEdits(root, proposal);
   return edits.filter((edit) => !appliesExactly(root, edit)).map(({ path }) => path);
 }
 
 /** Whether a line of `log.md` records a proposal. */
 export function isProposalEntry(text: string): boolean {
   return /\(proposal [\w-]+\)$/.test(text);
+}
+
+function changeOf(root: string, proposal: Proposal, actor: string): Change<Content> {
+  const edits = proposal.edits.map((edit) => ({
+    ...toEdit(root, edit, "after"),
+    summary: edit.summary && logLine(proposal, edit.summary),
+  }));
+  return { actor, proposal: proposal.id, summary: logLine(proposal, proposal.summary), edits };
+}
+
+/** The record of a proposal once `change` is committed. An index that it brings itself is among its edits already. */
+function asApplied(kb: KnowledgeBase, proposal: Proposal, change: Change<Content>): Proposal {
+  const own = new Set(proposal.paths);
+  const indexes = indexEdits(kb.root, conceptEditsOf(change.edits)).edits.filter(({ path }) => !own.has(path));
+  return {
+    ...withStatus(kb, proposal, "applied"),
+    edits: proposal.edits.map((edit) => ({ ...edit, applied: edit.after, appliedHash: edit.afterHash })),
+    indexes: indexes.map((edit) => toProposalEdit(kb.root, edit)),
+  };
+}
+
+function asNewest(kb: KnowledgeBase, proposal: Proposal): Proposal {
+  const waiting = pendingProposals(kb.root).map(({ id }) => id);
+  return { ...withStatus(kb, proposal, "pending"), waiting };
 }
 
 function logLine({ id }: Proposal, summary: string): string {
@@ -152,38 +170,41 @@ function proposalFileEdit(root: string, proposal: Proposal): Edit {
 }
 
 /** How a stored proposal disagrees with its own hashes, if it does. */
-function findAlteration({ edits, digest }: Proposal, reviewed?: string): string | undefined {
-  const wrong = edits.find((edit) => !matchesHashes(edit) || isReserved(edit.path));
+function findAlteration(root: string, { kind, edits, digest }: Proposal, reviewed?: string): string | undefined {
+  const mayEdit = (path: string): boolean => !isReserved(path) || (kind === "import" && path.endsWith("/index.md"));
+  const wrong = edits.find((edit) => !matchesHashes(root, edit) || !mayEdit(edit.path));
   if (wrong) return `the edit of ${JSON.stringify(clip(wrong.path, 200))} does not match its hashes, or names no file`;
   if (new Set(edits.map(({ path }) => path)).size < edits.length) return "it names a file twice";
   if (digest && digest !== digestOf(edits)) return "its edits do not match its digest";
   return reviewed && reviewed !== digestOf(edits) ? "its edits are not those that were shown" : undefined;
 }
 
-function matchesHashes(edit: ProposalEdit): boolean {
-  const { before, after } = toEdit(edit, "after");
+function matchesHashes(root: string, edit: ProposalEdit): boolean {
   try {
+    const { before, after } = toEdit(root, edit, "after");
+    // Throws for a payload that is missing or damaged.
+    for (const version of [before, after]) if (version) loadContent(version);
     return (
       normalizePath(edit.path) === edit.path &&
       (before ?? after) !== null &&
       actionOf({ path: edit.path, before, after }) === edit.action &&
       hashOf(before) === edit.beforeHash &&
       hashOf(after) === edit.afterHash &&
-      hashOf(bytesOf(edit, "applied")) === edit.appliedHash
+      hashOf(contentOf(root, edit, "applied")) === edit.appliedHash
     );
   } catch {
     return false;
   }
 }
 
-function rollbackEdits({ edits }: Proposal): Edit[] {
-  return invert(edits.map((edit) => toEdit(edit, "applied")));
+function rollbackEdits(root: string, { edits }: Proposal): Edit<Content>[] {
+  return invert(edits.map((edit) => toEdit(root, edit, "applied")));
 }
 
 /** Indexes go back to their old bytes unless one has changed since. Then the commit updates their entries instead. */
-function restoredIndexes(root: string, { indexes = [] }: Proposal): Edit[] {
-  if (!indexes.every((edit) => edit.path.endsWith("/index.md") && matchesHashes(edit))) return [];
-  const inverses = invert(indexes.map((edit) => toEdit(edit, "after")));
+function restoredIndexes(root: string, { indexes = [] }: Proposal): Edit<Content>[] {
+  if (!indexes.every((edit) => edit.path.endsWith("/index.md") && matchesHashes(root, edit))) return [];
+  const inverses = invert(indexes.map((edit) => toEdit(root, edit, "after")));
   return inverses.every((edit) => appliesExactly(root, edit)) ? inverses : [];
 }
 

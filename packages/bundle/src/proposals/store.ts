@@ -1,88 +1,69 @@
 import { UserError } from "@librarian/base/errors";
 import { namesIn, readBytes, writeAtomically } from "@librarian/base/files";
-import { clip, oneLine } from "@librarian/base/text";
 import { checkAgainstDisk } from "../changes/disk-check.ts";
-import { loadEdit } from "../changes/payloads.ts";
 import { hasUnfinishedCommit } from "../changes/transaction.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { foldersOf, statOf } from "../paths.ts";
 import type { Content, Edit } from "../types.ts";
-import {
-  digestOf,
-  loadHeader,
-  loadProposal,
-  PROPOSALS,
-  printProposal,
-  proposalIds,
-  proposalPath,
-  toProposalEdit,
-} from "./file.ts";
+import { digestOf, toProposalEdit } from "./edits.ts";
+import { loadHeader, loadProposal, PROPOSALS, printProposal, proposalIds, proposalPath } from "./file.ts";
+import { checkRoomBeside, pendingProposals } from "./pending.ts";
 import type { Proposal, ProposalHeader } from "./types.ts";
 
 /** What a proposal is made from. */
 export interface ProposalInput
   extends Pick<ProposalHeader, "kind" | "instruction" | "summary" | "signals" | "basis" | "traceId" | "sessionId"> {
   reasons?: string[];
-  edits: Edit[];
+  edits: Edit<Content>[];
 }
 
-/** Only one proposal waits at a time, so that no two are planned against the same files. */
-export class PendingError extends UserError {
-  constructor(readonly pending: ProposalHeader) {
-    super(
-      `Proposal ${pending.id} (${clip(oneLine(pending.summary), 120)}) is waiting for review. Apply or reject it in the web UI first.`,
-      "conflict",
-    );
-  }
+/**
+ * Stores edits for a person to review, and changes no live file. Undefined when they would change nothing. Throws
+ * `PendingError` when a proposal that waits is in the way.
+ */
+export function propose(kb: KnowledgeBase, input: ProposalInput): Promise<Proposal | undefined> {
+  return kb.locked(() => storeProposal(kb, input));
 }
 
-/** The proposal that waits for a person, with the `paths` that it touches. It reads one line of each stored file. */
-export function pendingProposal(root: string): ProposalHeader | undefined {
-  return storedHeaders(root).find(({ status }) => status === "pending");
-}
-
-/** Throws `PendingError` when a proposal waits. Call it before costly work; `propose` checks again. */
-export function refuseIfPending(root: string): void {
-  const pending = pendingProposal(root);
-  if (pending) throw new PendingError(pending);
-}
-
-/** Stores edits for a person to review, and changes no live file. Undefined when they would change nothing. */
-export function propose(
+/** `propose`, for a caller that holds the bundle's lock. */
+export function storeProposal(
   kb: KnowledgeBase,
   { edits: requested, reasons = [], ...about }: ProposalInput,
-): Promise<Proposal | undefined> {
-  return kb.locked(() => {
-    refuseIfPending(kb.root);
-    // Nobody has reviewed the edits yet, so they may be merged with what has changed in the meantime.
-    const checked = checkAgainstDisk(kb.root, requested, { merge: true });
-    checkFolders(kb.root, checked);
-    const edits = checked
-      .sort((a, b) => (a.path < b.path ? -1 : 1))
-      .map(loadEdit)
-      .map(toProposalEdit);
-    if (edits.length === 0) return undefined;
-    const at = kb.now().toISOString();
-    const proposal: Proposal = {
-      id: nextId(kb),
-      status: "pending",
-      createdAt: at,
-      updatedAt: at,
-      ...about,
-      reasons,
-      paths: edits.map(({ path }) => path),
-      digest: digestOf(edits),
-      edits,
-    };
-    saveProposal(kb.root, proposal);
-    return proposal;
-  });
+): Proposal | undefined {
+  // Nobody has reviewed the edits yet, so they may be merged with what has changed in the meantime.
+  const checked = checkAgainstDisk(kb.root, requested, { merge: true, indexes: about.kind === "import" });
+  if (checked.length === 0) return undefined;
+  checkFolders(kb.root, checked);
+  checked.sort((a, b) => (a.path < b.path ? -1 : 1));
+  const paths = checked.map(({ path }) => path);
+  const pending = pendingProposals(kb.root);
+  checkRoomBeside(pending, about.kind, paths);
+  const edits = checked.map((edit) => toProposalEdit(kb.root, edit));
+  const at = kb.now().toISOString();
+  const proposal: Proposal = {
+    id: nextId(kb),
+    status: "pending",
+    createdAt: at,
+    updatedAt: at,
+    ...about,
+    reasons,
+    paths,
+    digest: digestOf(edits),
+    waiting: pending.map(({ id }) => id),
+    edits,
+  };
+  saveProposal(kb.root, proposal);
+  return proposal;
 }
 
-/** Every proposal, newest first. */
-export async function listProposals(kb: KnowledgeBase): Promise<ProposalHeader[]> {
+/** Proposals, newest first: all, or one page. Only those that it returns are read. */
+export async function listProposals(
+  kb: KnowledgeBase,
+  { offset = 0, limit = Number.POSITIVE_INFINITY } = {},
+): Promise<ProposalHeader[]> {
   await waitForCommit(kb);
-  return [...storedHeaders(kb.root)];
+  const ids = proposalIds(kb.root).slice(offset, offset + limit);
+  return ids.map((id) => loadHeader(kb.root, id));
 }
 
 export async function readProposal(kb: KnowledgeBase, id: string): Promise<Proposal> {
@@ -130,19 +111,13 @@ export function forgetInProposals(root: string, paths: string[]): Edit[] {
   });
 }
 
-function* storedHeaders(root: string): Generator<ProposalHeader> {
-  for (const id of proposalIds(root)) {
-    if (statOf(root + proposalPath(id))?.isFile()) yield loadHeader(root, id);
-  }
-}
-
 /** Waits for a commit under way, or recovers an interrupted one. Until then a stored status may still be rolled back. */
 async function waitForCommit(kb: KnowledgeBase): Promise<void> {
   if (hasUnfinishedCommit(kb.root)) await kb.locked(() => {});
 }
 
 /** Later than every stored id even when the clock has gone back, so that ids sort by age. */
-function nextId(kb: KnowledgeBase): string {
+export function nextId(kb: KnowledgeBase): string {
   const newest = Math.max(0, ...proposalIds(kb.root).map((id) => Number(/^\d{13}(?=-)/.exec(id)?.[0] ?? 0)));
   return `${Math.max(kb.now().getTime(), newest + 1)}-${crypto.randomUUID()}`;
 }

@@ -16,6 +16,10 @@ export interface ProposalEdit {
   summary?: string;
   /** The path that this file had before a move. */
   movedFrom?: string;
+  /** Edits with the same group are applied together or not at all. So are all those without one. */
+  group?: string;
+  /** The three texts are null here, and the versions are the payloads that the hashes name. No route sends this. */
+  inPayloads?: true;
   before: string | null;
   after: string | null;
   /** What approval wrote, which is always `after`. */
@@ -40,8 +44,14 @@ export interface ProposalHeader {
   reasons: string[];
   /** The files that it changes, sorted. */
   paths: string[];
-  /** A hash over every edit's path and hashes. */
+  /** A hash over every edit's path, hashes and group. */
   digest?: string;
+  /** On each part of a proposal that was applied in part: the id that the whole had. */
+  partOf?: string;
+  /** The proposal that took over the groups which were not applied. */
+  restId?: string;
+  /** The ids of the proposals that were pending when it was made. */
+  waiting?: string[];
   /** The keys of the signals that a dream answered. Rejecting the proposal silences them. */
   signals?: string[];
   /** The hashes of the files that those signals were about. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { isText, printRows } from "../large-json.ts";
+import { FileText, isText, printRows } from "../large-json.ts";
 import { isConceptPath, isReserved } from "../paths.ts";
 import { listFiles, readOrSkip, type Skipped } from "./files.ts";
 
@@ -34,7 +34,7 @@ export async function exportBundle(kb: KnowledgeBase, write: (text: string) => v
 function writeExport(kb: KnowledgeBase, write: (text: string) => void): Exported {
   const { paths, skipped } = listFiles(kb.root, kb.exclusions);
   const exported = { concepts: 0, files: 0, skipped };
-  function* rows(list: "concepts" | "files"): Generator<{ path: string; raw: string; encoding?: "base64" }> {
+  function* rows(list: "concepts" | "files"): Generator<{ path: string; raw: FileText; encoding?: "base64" }> {
     for (const path of paths) {
       const belongsIn = isConceptPath(path) ? "concepts" : "files";
       if (isReserved(path) || belongsIn !== list) continue;
@@ -42,7 +42,7 @@ function writeExport(kb: KnowledgeBase, write: (text: string) => void): Exported
       if (!bytes) continue;
       const encoding = isText(bytes) ? undefined : "base64";
       exported[list]++;
-      yield { path, raw: bytes.toString(encoding), encoding };
+      yield { path, raw: new FileText(() => bytes, encoding), encoding };
     }
   }
   const head = { schemaVersion: SCHEMA_VERSION, exportedAt: kb.now().toISOString() };

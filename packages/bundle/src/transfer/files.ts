@@ -1,13 +1,13 @@
 import { readdirSync } from "node:fs";
 import { messageOf, UserError } from "@librarian/base/errors";
-import { readBytes } from "@librarian/base/files";
 import { plural } from "@librarian/base/text";
+import { readLargeFile } from "../changes/payloads.ts";
 import { checkSize } from "../concept.ts";
 import type { Exclusions } from "../exclusions.ts";
 import { isConceptPath, isHidden, normalizePath, statOf } from "../paths.ts";
 
 /** The largest file that is not a concept. */
-const MAX_FILE_BYTES = 256 * 2 ** 20;
+export const MAX_FILE_BYTES = 256 * 2 ** 20;
 
 /** A file that was left out of an import or an export, and why. */
 export interface Skipped {
@@ -54,7 +54,7 @@ export function checkFileSize(path: string, size: number): void {
 /** A file's bytes. One that cannot be read is added to `skipped`. */
 export function readOrSkip(root: string, path: string, skipped: Skipped[]): Buffer | null {
   try {
-    return readBytes(root + path);
+    return readLargeFile(root + path);
   } catch (error) {
     skipped.push({ path, reason: messageOf(error) });
     return null;

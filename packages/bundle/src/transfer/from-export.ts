@@ -1,20 +1,33 @@
 import { UserError } from "@librarian/base/errors";
 import { z } from "zod";
-import { loadRow } from "../large-json.ts";
+import { makeRoomFor } from "../changes/payloads.ts";
+import { readLargeJson, StoredString } from "../large-json.ts";
 import { isConceptPath, isReserved } from "../paths.ts";
 import { SCHEMA_VERSION } from "./export.ts";
-import { describeFiles } from "./files.ts";
+import { checkFileSize, describeFiles, MAX_FILE_BYTES } from "./files.ts";
 import type { ImportSource } from "./import.ts";
 
 const exportSchema = z.object({
   schemaVersion: z.literal(SCHEMA_VERSION),
   concepts: z.array(z.unknown()),
   files: z.array(z.unknown()).optional(),
-  skipped: z.array(z.preprocess(loadRow, z.object({ path: z.string() }))).default([]),
+  skipped: z.array(z.object({ path: z.string() })).default([]),
 });
-const fileSchema = z.object({ path: z.string(), raw: z.string(), encoding: z.enum(["base64", "utf-8"]).optional() });
+const fileSchema = z.object({
+  path: z.string(),
+  raw: z.union([z.string(), z.instanceof(StoredString)], "expected a string"),
+  encoding: z.enum(["base64", "utf-8"]).optional(),
+});
 
-/** A `librarian.bundle.v1` value, parsed whole or by `readRows`, as a source. */
+/** The most that an export may hold besides the contents of its files. */
+const MAX_LIST_BYTES = 32 * 2 ** 20;
+
+/** Parses an open file that holds an export, and leaves the contents of its files on disk. Keep it open meanwhile. */
+export function readExportJson(descriptor: number): unknown {
+  return readLargeJson(descriptor, ["raw"], MAX_LIST_BYTES);
+}
+
+/** A `librarian.bundle.v1` value, parsed whole or by `readExportJson`, as a source. */
 export function fromExport(value: unknown, name = "the export"): ImportSource {
   const { concepts, files, skipped } = parse(exportSchema, value, []);
   const skippedPaths = new Set(skipped.map(({ path }) => path));
@@ -23,15 +36,12 @@ export function fromExport(value: unknown, name = "the export"): ImportSource {
   function* read(): Generator<{ path: string; bytes: Uint8Array }> {
     for (const [list, items] of Object.entries({ concepts, files: files ?? [] })) {
       for (const [at, item] of items.entries()) {
-        const { path, raw, encoding } = parse(fileSchema, loadRow(item), [list, at]);
+        const file = parse(fileSchema, item, [list, at]);
+        const { path } = file;
         if (list === "concepts" && !isConceptPath(path) && !isReserved(path)) {
           throw new UserError(`${path} is among the concepts but does not end in .md. List it under "files".`);
         }
-        const bytes = Buffer.from(raw, encoding);
-        if (encoding === "base64" ? bytes.toString("base64") !== raw : !raw.isWellFormed()) {
-          throw new UserError(`The content of ${path} is not valid ${encoding ?? "Unicode"}. Export the bundle again.`);
-        }
-        yield { path, bytes };
+        yield { path, bytes: decodeFile(file) };
       }
     }
   }
@@ -44,6 +54,34 @@ export function fromExport(value: unknown, name = "the export"): ImportSource {
       ? [`The export left out ${describeFiles([...skippedPaths])}. Its "skipped" list says why.`]
       : [],
   };
+}
+
+/** A file's bytes, decoded a piece at a time. */
+function decodeFile({ path, raw, encoding }: z.infer<typeof fileSchema>): Uint8Array {
+  const invalid = (): UserError =>
+    new UserError(`The content of ${path} is not valid ${encoding ?? "Unicode"}. Export the bundle again.`);
+  const isStored = raw instanceof StoredString;
+  const room = Math.min(isStored ? raw.size : Buffer.byteLength(raw), MAX_FILE_BYTES);
+  makeRoomFor(room);
+  const bytes = Buffer.allocUnsafe(room);
+  let length = 0;
+  // Base64 is decoded four letters at a time, and those left over wait for the next piece.
+  let leftOver = "";
+  try {
+    for (const piece of isStored ? raw.pieces() : [raw]) {
+      const text = leftOver + piece;
+      const whole = encoding === "base64" ? text.slice(0, text.length - (text.length % 4)) : text;
+      leftOver = text.slice(whole.length);
+      const decoded = Buffer.from(whole, encoding);
+      if (encoding === "base64" ? decoded.toString("base64") !== whole : !whole.isWellFormed()) throw invalid();
+      checkFileSize(path, length + decoded.length);
+      length += decoded.copy(bytes, length);
+    }
+  } catch (error) {
+    throw error instanceof SyntaxError ? invalid() : error;
+  }
+  if (leftOver) throw invalid();
+  return bytes.subarray(0, length);
 }
 
 function parse<T>(schema: z.ZodType<T>, value: unknown, at: (string | number)[]): T {

@@ -2,8 +2,7 @@ import { closeSync, existsSync, openSync, readdirSync, realpathSync, statSync } 
 import { basename, dirname, join } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { readRows } from "../large-json.ts";
-import { fromExport } from "./from-export.ts";
+import { fromExport, readExportJson } from "./from-export.ts";
 import { type FolderOptions, fromFolder } from "./from-folder.ts";
 import { fromHermes, HERMES_FILES } from "./from-hermes.ts";
 import { type ImportSource, type ProposalOutcome, type Strategy, stageImport } from "./import.ts";
@@ -31,7 +30,7 @@ export async function importPath(
   if (options.into) throw new UserError("An export keeps its own paths, so it cannot be imported into a folder.");
   const descriptor = openSync(real, "r");
   try {
-    return await stage(fromExport(readRows(descriptor), basename(path)));
+    return await stage(fromExport(readExportJson(descriptor), basename(path)));
   } catch (error) {
     throw error instanceof SyntaxError ? new UserError(`${path} is not JSON (${error.message}). ${CHOICES}`) : error;
   } finally {

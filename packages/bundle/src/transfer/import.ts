@@ -1,18 +1,22 @@
 import { readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
-import { readBytes, sameBytes } from "@librarian/base/files";
+import { sameBytes } from "@librarian/base/files";
 import { plural } from "@librarian/base/text";
 import { parseConcept } from "@librarian/okf";
 import { actionOf } from "../changes/history.ts";
+import { readLargeFile, storePayload } from "../changes/payloads.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isConceptPath, isReserved, locate, statOf } from "../paths.ts";
-import { propose, refuseIfPending } from "../proposals/store.ts";
+import { storeProposal } from "../proposals/store.ts";
 import type { Proposal } from "../proposals/types.ts";
-import type { Edit } from "../types.ts";
+import { removeUnusedPayloads } from "../proposals/unused-payloads.ts";
+import type { Content, Edit } from "../types.ts";
 import { checkFileSize, describeFiles, listFiles } from "./files.ts";
 
-/** A change is held in memory, so an import larger than this is staged one part at a time. */
-const PART_BYTES = 256 * 2 ** 20;
+/** An import's first files are kept in the proposal itself, up to this size. The others become payloads. */
+const INLINE_BYTES = 2 ** 20;
+/** A proposal's list of files is held in memory, so this bounds the memory that an import takes. */
+const MAX_FILES = 100_000;
 
 /** `merge` adds and overwrites. `replace` also deletes what the source lacks. */
 export type Strategy = "merge" | "replace";
@@ -43,39 +47,48 @@ export async function stageImport(
   kb: KnowledgeBase,
   source: ImportSource,
   strategy: Strategy = "merge",
-  partBytes = PART_BYTES,
 ): Promise<ProposalOutcome> {
-  refuseIfPending(kb.root);
   if (strategy === "replace" && !source.mayDelete) {
     throw new UserError(`Only an export or a folder of Markdown can replace the bundle. Merge ${source.name} instead.`);
   }
-  const edits: Edit[] = [];
-  let bytes = 0;
-  let postponed = 0;
-  for (const edit of importEdits(kb.root, source, strategy)) {
-    bytes += (edit.before?.length ?? 0) + (edit.after?.length ?? 0);
-    if (bytes <= partBytes || edits.length === 0) edits.push(edit);
-    else postponed++;
-  }
-  const notes = source.notes ?? [];
-  const reasons = [...missingTypeNotes(edits), ...notes];
-  if (postponed > 0) {
-    reasons.unshift(
-      `This is one part of a large import. Apply it, then import again for ${plural(postponed, "more file")}.`,
-    );
-  }
-  const proposal = await propose(kb, {
-    kind: "import",
-    instruction: `Import ${source.name} (${strategy})`,
-    summary: `Import ${source.name}: ${countByAction(edits)}`,
-    reasons,
-    edits,
+  const proposal = await kb.locked(() => {
+    try {
+      return proposeImport(kb, source, strategy);
+    } finally {
+      removeUnusedPayloads(kb.root);
+    }
   });
   if (proposal) return { ran: true, proposal };
+  const notes = source.notes ?? [];
   return { ran: false, reason: [`The bundle already holds everything in ${source.name}.`, ...notes].join(" ") };
 }
 
-/** Deletions come last, so that no part of an import takes away what a later part was to replace. */
+/** Holds one file in memory at a time. Each is a group of its own. The caller holds the bundle's lock. */
+function proposeImport(kb: KnowledgeBase, source: ImportSource, strategy: Strategy): Proposal | undefined {
+  const edits: Edit<Content>[] = [];
+  const untyped: string[] = [];
+  let inlineBytes = 0;
+  for (const { path, before, after } of importEdits(kb.root, source, strategy)) {
+    if (edits.length === MAX_FILES) {
+      throw new UserError(`An import changes at most ${MAX_FILES.toLocaleString("en")} files. Import fewer at once.`);
+    }
+    if (after && isConceptPath(path) && hasErrors(path, after)) untyped.push(path);
+    const size = (before?.length ?? 0) + (after?.length ?? 0);
+    const isInline = inlineBytes + size <= INLINE_BYTES;
+    if (isInline) inlineBytes += size;
+    const keep = (bytes: Uint8Array | null): Content | null =>
+      bytes && !isInline ? storePayload(kb.root, bytes) : bytes;
+    edits.push({ path, before: keep(before), after: keep(after), group: path });
+  }
+  return storeProposal(kb, {
+    kind: "import",
+    instruction: `Import ${source.name} (${strategy})`,
+    summary: `Import ${source.name}: ${countByAction(edits)}`,
+    reasons: [...missingTypeNotes(untyped), ...(source.notes ?? [])],
+    edits,
+  });
+}
+
 function* importEdits(root: string, source: ImportSource, strategy: Strategy): Generator<Edit> {
   const seen = new Set<string>();
   for (const file of source.files) {
@@ -85,18 +98,18 @@ function* importEdits(root: string, source: ImportSource, strategy: Strategy): G
     if (statOf(root + path)?.isFile() === false) throw new UserError(`${path} is a folder here. Rename one of them.`);
     checkFileSize(path, file.bytes.length);
     seen.add(path);
-    const before = readBytes(root + path);
+    const before = readLargeFile(root + path);
     if (before && source.addsOnly) continue;
     if (!sameBytes(before, file.bytes)) yield { path, before, after: file.bytes };
   }
   if (strategy === "merge") return;
   for (const path of listFiles(root).paths) {
     if (seen.has(path) || isReserved(path) || !source.mayDelete?.(path)) continue;
-    yield { path, before: readBytes(root + path), after: null };
+    yield { path, before: readLargeFile(root + path), after: null };
   }
 }
 
-function countByAction(edits: Edit[]): string {
+function countByAction(edits: Edit<Content>[]): string {
   const words = { create: "new", update: "overwritten", delete: "deleted" };
   return [...Map.groupBy(edits, actionOf)]
     .map(([action, some]) => `${plural(some.length, "file")} ${words[action]}`)
@@ -104,10 +117,7 @@ function countByAction(edits: Edit[]): string {
 }
 
 /** Tells the reviewer of concepts that are not valid OKF. They are imported all the same. */
-function missingTypeNotes(edits: Edit[]): string[] {
-  const paths = edits
-    .filter(({ path, after }) => after && isConceptPath(path) && hasErrors(path, after))
-    .map(({ path }) => path);
+function missingTypeNotes(paths: string[]): string[] {
   return paths.length
     ? [`No readable \`type\` in ${describeFiles(paths)}. They are kept as they are, and searchable.`]
     : [];

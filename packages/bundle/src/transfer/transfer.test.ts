@@ -90,25 +90,6 @@ describe("an export imports byte for byte", () => {
     await apply(to, importPath(to, fileOf(await exportText(from))));
     expect(content(to)).toEqual(content(from));
   });
-
-  test("in parts when it is too large for one proposal, deleting last", async () => {
-    const from = bundle({ "a.md": "a".repeat(60), "b.md": "b".repeat(60), "c.md": "c".repeat(160) });
-    const to = bundle({ "0.md": "old" });
-    const exported = JSON.parse(await exportText(from));
-    const parts = [];
-    for (;;) {
-      const staged = await stageImport(to, fromExport(exported), "replace", 130);
-      if (!staged.ran) break;
-      parts.push([staged.proposal.paths, /import again/.test(staged.proposal.reasons.join())]);
-      await apply(to, staged);
-    }
-    expect(parts).toEqual([
-      [["/a.md", "/b.md"], true],
-      [["/c.md"], true],
-      [["/0.md"], false],
-    ]);
-    expect(content(to)).toEqual(content(from));
-  });
 });
 
 test("merge keeps other files, replace deletes them, and both roll back", async () => {

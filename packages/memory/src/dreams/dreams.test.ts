@@ -90,8 +90,10 @@ describe("a dream", () => {
 
     const refused = { ran: false, pendingId: proposal.id, reason: expect.stringContaining(proposal.id) };
     expect(await it.dreams.dream("scheduled")).toEqual(refused);
-    expect(await it.dreams.guide({ mode: "add", content: "x" })).toEqual(refused);
-    const source = fromExport({ schemaVersion: "librarian.bundle.v1", concepts: [] });
+    const source = fromExport({
+      schemaVersion: "librarian.bundle.v1",
+      concepts: [{ path: proposal.paths[0], raw: "" }],
+    });
     expect(await it.dreams.import(source, "merge")).toEqual(refused);
     expect(it.worker.prompts).toHaveLength(1);
   });

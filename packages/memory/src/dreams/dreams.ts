@@ -2,7 +2,7 @@ import { messageOf } from "@librarian/base/errors";
 import { tryLock } from "@librarian/base/lock";
 import { clip, oneLine, plural } from "@librarian/base/text";
 import { stateFolder } from "@librarian/bundle";
-import { PendingError, pendingProposal, refuseIfPending } from "@librarian/bundle/proposals";
+import { PendingError, pendingProposals, refuseIfPending } from "@librarian/bundle/proposals";
 import { type ImportSource, type Strategy, stageImport } from "@librarian/bundle/transfer";
 import { Cron } from "croner";
 import { checkAndRedact, redactionNote, refuseInsideWorker } from "../input.ts";
@@ -62,13 +62,15 @@ export class Dreams {
 
   status(): DreamStatus {
     const { kb, cache } = this.memory;
+    const pendingIds = pendingProposals(kb.root).map(({ id }) => id);
     return {
       ...this.options.schedule,
       running: this.working !== undefined,
       working: this.working,
       nextRunAt: this.next?.isRunning() ? this.next.nextRun()?.toISOString() : undefined,
       lastRun: this.lastRun ?? cache.get<DreamRun>("dream", "last", NO_EXPIRY_MS),
-      pendingId: pendingProposal(kb.root)?.id,
+      pendingId: pendingIds[0],
+      pendingIds,
     };
   }
 
@@ -111,7 +113,10 @@ export class Dreams {
       return this.runExclusively("maintain", async () => {
         const { signals: all } = await this.signals.find();
         if (all.length === 0 && !focus) return { ran: false, reason: HEALTHY };
-        const work = { kind: "maintain" as const, batch: batchOf(all), all, focus: focus?.text };
+        const held = new Set(pendingProposals(memory.kb.root).flatMap(({ paths }) => paths));
+        const free = all.filter(({ paths }) => !paths.some((path) => held.has(path)));
+        if (free.length === 0 && !focus) refuseIfPending(memory.kb.root);
+        const work = { kind: "maintain" as const, batch: batchOf(free), all, focus: focus?.text };
         return this.withWorker(() => consolidate(memory, { ...work, remarks: remarksOn(focus?.found) }));
       });
     }
@@ -132,6 +137,7 @@ export class Dreams {
   }
 
   private async dreamOnce(trigger: DreamRun["trigger"]): Promise<Outcome> {
+    refuseIfPending(this.memory.kb.root);
     const { all, batch, declined, past, logMark } = await this.plan(trigger);
     if (all.length === 0) return { ran: false, reason: HEALTHY };
     if (batch.length === 0) {
@@ -166,14 +172,13 @@ export class Dreams {
     return { all, batch: batchOf(open), declined, past, logMark };
   }
 
-  /** Runs `work` unless another run is under way or a proposal waits. */
+  /** Runs `work` unless another run is under way. */
   private async runExclusively(working: DreamStatus["working"], work: () => Promise<Outcome>): Promise<Outcome> {
     const { root } = this.memory.kb;
     const release = this.working ? undefined : tryLock(`${stateFolder(root)}/dream-lock`);
     if (!release) return this.busyOutcome();
     this.working = working;
     try {
-      refuseIfPending(root);
       return await work();
     } catch (error) {
       if (!(error instanceof PendingError)) throw error;

@@ -24,7 +24,7 @@ export type Guidance =
 export interface Outcome extends ProposalOutcome {
   /** Set when the worker failed. */
   error?: string;
-  /** The pending proposal that kept this run from starting. */
+  /** The pending proposal that was in the way. */
   pendingId?: string;
   traceId?: string;
 }
@@ -59,5 +59,8 @@ export interface DreamStatus extends Schedule {
   working?: "dream" | "import" | Guidance["mode"];
   nextRunAt?: string;
   lastRun?: DreamRun;
+  /** The newest of `pendingIds`. */
   pendingId?: string;
+  /** The proposals that wait for a person, newest first. */
+  pendingIds: string[];
 }

@@ -1,0 +1,86 @@
+import { UserError } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
+import { actionOf } from "../changes/history.ts";
+import { hashOf, isPayload, loadContent, payloadAt, storePayload } from "../changes/payloads.ts";
+import { FileText, isText, printRows } from "../large-json.ts";
+import type { Content, Edit } from "../types.ts";
+import type { Proposal, ProposalEdit } from "./types.ts";
+
+const VERSIONS = ["before", "after", "applied"] as const;
+type Version = (typeof VERSIONS)[number];
+
+/** An edit as it is stored. When one version is a payload, the other becomes one too. The caller holds the lock. */
+export function toProposalEdit(root: string, edit: Edit<Content>): ProposalEdit {
+  const { path, summary, movedFrom, group, before, after } = edit;
+  return {
+    path,
+    action: actionOf(edit),
+    ...(summary && { summary }),
+    ...(movedFrom && { movedFrom }),
+    ...(group && { group }),
+    ...(isPayload(before) || isPayload(after) ? asPayloads(root, [before, after]) : asTexts(before, after)),
+    applied: null,
+    beforeHash: hashOf(before),
+    afterHash: hashOf(after),
+    appliedHash: null,
+  };
+}
+
+/** A stored edit from `before` to the version that was proposed (`after`) or written (`applied`). */
+export function toEdit(root: string, edit: ProposalEdit, version: "after" | "applied"): Edit<Content> {
+  const { path, movedFrom } = edit;
+  return { path, before: contentOf(root, edit, "before"), after: contentOf(root, edit, version), movedFrom };
+}
+
+export function contentOf(root: string, edit: ProposalEdit, version: Version): Content | null {
+  if (!edit.inPayloads) return bytesOf(edit, version);
+  const hash = edit[`${version}Hash`];
+  return hash === null ? null : payloadAt(root, hash);
+}
+
+/** The bytes of one version of an edit that holds its own texts. */
+export function bytesOf(edit: ProposalEdit, version: Version): Uint8Array | null {
+  const text = edit[version];
+  return text === null ? null : Buffer.from(text, edit.encoding);
+}
+
+/** An edit without a group adds nothing for it, so version 1 digests still hold. */
+export function digestOf(edits: ProposalEdit[]): string {
+  const rows = edits.map(({ path, beforeHash, afterHash, group }) => [path, beforeHash, afterHash, group || []].flat());
+  return sha256(JSON.stringify(rows));
+}
+
+/** A proposal as JSON in parts, with the texts of its payloads filled in. It holds one file in memory at a time. */
+export function printWithTexts(root: string, { edits, indexes, ...head }: Proposal): Generator<string> {
+  const rows = (list: ProposalEdit[]): Iterable<object> => list.values().map((edit) => withTexts(root, edit));
+  return printRows(head, { edits: rows(edits), ...(indexes && { indexes: rows(indexes) }) });
+}
+
+/** An edit whose payload is damaged has no texts, and says why. The rest of its proposal can still be read. */
+function withTexts(root: string, { inPayloads, ...edit }: ProposalEdit): object {
+  if (!inPayloads) return edit;
+  try {
+    const versions = VERSIONS.map((version) => contentOf(root, { ...edit, inPayloads }, version));
+    const areText = versions.slice(0, 2).map((one) => isText(one && loadContent(one)));
+    const encoding = areText.includes(false) ? "base64" : undefined;
+    const [before, after, applied] = versions.map((one) => one && new FileText(() => loadContent(one), encoding));
+    return { ...edit, encoding, before, after, applied };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ...edit, summary: error.message };
+  }
+}
+
+function asPayloads(root: string, versions: (Content | null)[]): Pick<ProposalEdit, "inPayloads" | "before" | "after"> {
+  for (const version of versions) if (version) storePayload(root, version);
+  return { inPayloads: true, before: null, after: null };
+}
+
+function asTexts(
+  before: Uint8Array | null,
+  after: Uint8Array | null,
+): Pick<ProposalEdit, "encoding" | "before" | "after"> {
+  const encoding = isText(before) && isText(after) ? undefined : "base64";
+  const print = (bytes: Uint8Array | null): string | null => bytes && Buffer.from(bytes).toString(encoding);
+  return { ...(encoding && { encoding }), before: print(before), after: print(after) };
+}
