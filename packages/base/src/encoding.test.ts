@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { decode, editBytes, encode, readText } from "./encoding.ts";
+import { editBytes, ifEncodable, readText } from "./encoding.ts";
 
 const utf16be = (text) => Buffer.from(text, "utf16le").swap16();
 
-test("any bytes come back as they were", () => {
+test("an edit of any bytes keeps them all, or is refused", () => {
   const piece = fc.oneof(
     fc.uint8Array({ maxLength: 6 }),
     fc.string({ unit: "binary", maxLength: 4 }).map((text) => Buffer.from(text)),
@@ -12,8 +12,9 @@ test("any bytes come back as they were", () => {
   );
   const roundTrip = fc.property(fc.array(piece, { maxLength: 6 }), (pieces) => {
     const bytes = Buffer.concat(pieces);
-    const { text, encoding } = decode(bytes);
-    expect(Buffer.from(encode(text, encoding))).toEqual(bytes);
+    const edited = ifEncodable(() => editBytes(bytes, (text) => `${text}!`));
+    if (edited) expect(Buffer.from(edited).subarray(0, bytes.length)).toEqual(bytes);
+    expect(editBytes(bytes, (text) => text)).toBe(bytes);
   });
   fc.assert(roundTrip, { seed: 1, numRuns: 3000 });
 });
@@ -22,20 +23,24 @@ test.each([
   ["UTF-8 with a BOM", (text) => Buffer.from(`\uFEFF${text}`)],
   ["UTF-16LE", (text) => Buffer.from(`\uFEFF${text}`, "utf16le")],
   ["UTF-16BE", (text) => utf16be(`\uFEFF${text}`)],
-  ["UTF-16 without a BOM", (text) => Buffer.from(text, "utf16le")],
   ["Latin-1", (text) => Buffer.from(text, "latin1")],
 ])("%s is read and kept by an edit", (_name, save) => {
   expect(readText(save("--- café"))).toBe("--- café");
   expect(Buffer.from(editBytes(save("--- café"), (text) => `${text} crème`))).toEqual(save("--- café crème"));
 });
 
-test("Latin-1 becomes UTF-8 rather than lose a letter", () => {
-  const edited = editBytes(Buffer.from("caf\xe9 \x80", "latin1"), (text) => `${text} 鍵`);
-  expect(Buffer.from(edited).toString()).toBe("café € 鍵");
+test("text that Windows-1252 cannot hold is refused, with the remedy", () => {
+  const cyrillic = Buffer.from("cff0e8e2e5f2", "hex");
+  expect(() => editBytes(cyrillic, (text) => `${text} мир`)).toThrow("Save the file as UTF-8");
+  expect(readText(editBytes(Buffer.from("caf\xe9", "latin1"), (text) => `${text} €`))).toBe("café €");
 });
 
-test("a stray byte in UTF-8 spoils neither itself nor its neighbours", () => {
-  const bytes = Buffer.concat([Buffer.from("鍵 caf"), Buffer.of(0xe9)]);
-  expect(readText(bytes)).toBe("鍵 café");
-  expect(Buffer.from(editBytes(bytes, (text) => `ü${text}`))).toEqual(Buffer.concat([Buffer.from("ü"), bytes]));
+test.each([
+  ["a byte that Windows-1252 leaves unassigned", "6181e9"],
+  ["a stray byte after a UTF-8 mark", "efbbbf61e9"],
+  ["half a UTF-16 letter", "fffe610062"],
+])("a file with %s is read, but not edited", (_name, hex) => {
+  const bytes = Buffer.from(hex, "hex");
+  expect(readText(bytes)).toStartWith("a");
+  expect(() => editBytes(bytes, (text) => `${text}!`)).toThrow("an edit would lose them");
 });

@@ -9,6 +9,7 @@ import { hasUnfinishedCommit } from "./changes/transaction.ts";
 import { Git } from "./git/git.ts";
 import { Indexer } from "./index/indexer.ts";
 import { STATE } from "./paths.ts";
+import { allProblems } from "./reserved-files.ts";
 import { checkFormat } from "./state.ts";
 import type { BundleOptions } from "./types.ts";
 
@@ -35,7 +36,9 @@ async function contentCheck(root: string, exclude?: string[]): Promise<Check> {
     if (!statSync(root).isDirectory()) throw new Error(`${root} is not a folder`);
     accessSync(root, constants.R_OK | constants.X_OK);
     checkFormat(root);
-    const { concepts, problems, conflicts } = await indexer.use((index) => index.inventory());
+    const inventory = await indexer.use((index) => index.inventory());
+    const { concepts, conflicts } = inventory;
+    const problems = allProblems(root, inventory);
     const faulty = new Set([
       ...problems.filter(({ severity }) => severity === "error").map(({ path }) => path),
       ...conflicts,

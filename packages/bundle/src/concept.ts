@@ -1,15 +1,18 @@
 import { readFileSync, type Stats } from "node:fs";
-import { readText } from "@librarian/base/encoding";
+import { type Decoded, decode } from "@librarian/base/encoding";
 import { codeOf, UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
-import { instant, MAX_CONCEPT_BYTES, parseConcept } from "@librarian/okf";
+import { instant, MAX_CONCEPT_BYTES, type Problem, parseConcept } from "@librarian/okf";
 import { statOf } from "./paths.ts";
 import type { Concept, Entry } from "./types.ts";
 
 /** Parses a concept's bytes. `modified` dates it when its frontmatter does not. */
 export function toConcept(path: string, bytes: Uint8Array, modified = new Date()): Concept {
-  const text = readText(bytes);
+  const decoded = decode(bytes);
+  const { text } = decoded;
   const { meta, ...parsed } = parseConcept(text, path);
+  const misread = encodingProblem(decoded);
+  if (misread) parsed.problems.push(misread);
   const date = meta.changedAt ?? instant(modified);
   return {
     path,
@@ -17,11 +20,20 @@ export function toConcept(path: string, bytes: Uint8Array, modified = new Date()
     date,
     size: bytes.length,
     hash: sha256(bytes),
+    ...(misread && { unknownEncoding: true }),
     ...meta,
     ...parsed,
     text,
     bytes,
   };
+}
+
+/** The warning for a file whose letters may be misread. UTF-16 without its mark can be valid UTF-8, with zero bytes. */
+export function encodingProblem({ text, encoding }: Decoded): Problem | undefined {
+  const warning = (cause: string): Problem => ({ severity: "warning", line: 1, message: `${cause} Save it as UTF-8.` });
+  if (text.includes("\0")) return warning("It holds zero bytes, as UTF-16 without a byte order mark does.");
+  if (encoding.charset === "windows-1252") return warning("It is not UTF-8, so it is read as Windows-1252.");
+  return encoding.lossy ? warning(`It holds bytes that are not ${encoding.charset}.`) : undefined;
 }
 
 export function toEntry({ frontmatter, body, bodyStart, problems, text, bytes, ...entry }: Concept): Entry {

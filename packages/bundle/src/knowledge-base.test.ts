@@ -26,6 +26,7 @@ describe("files as people keep them", () => {
       "/script.md:1 error",
       "/types.md:2 error",
       "/NOTE.MD:3 warning",
+      "/latin1.md:1 warning",
       "/types.md:3 warning",
     ]);
     expect(snapshot(kb.root)).toEqual(before);

@@ -1,3 +1,4 @@
+import { localDay } from "@librarian/base/day";
 import { withEol } from "@librarian/base/encoding";
 import { PAGE_CHARS, type Page, page } from "@librarian/base/paging";
 import { clip, oneLine } from "@librarian/base/text";
@@ -10,11 +11,13 @@ import type { Concept, ConceptHit, Entry } from "./types.ts";
 export function trustLabels(entry: Entry, stale: string[]): string {
   const { path, date, trust, status, project } = entry;
   const marks = [
-    date.slice(0, 10),
+    localDay(date),
     trust === "human-reviewed" && trust,
     status !== "stable" && status,
     isInboxNote(entry) && "not yet filed",
     isConflictPath(path) && "conflicting copy",
+    entry.unmerged && "unresolved Git conflict",
+    entry.unknownEncoding && "not UTF-8, read as Windows-1252: save it as UTF-8",
     project && `project ${clip(project, 60)}`,
     stale.length > 0 && `possibly stale: ${clip(stale.join("; "), 300)}`,
   ];

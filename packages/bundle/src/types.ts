@@ -105,6 +105,8 @@ export interface Entry extends Meta {
   hash: string;
   /** Set in the index when Git ignores the file and it has no type, like a README in `venv/`. It is only searched. */
   ignored?: true;
+  /** It is neither UTF-8 nor marked as UTF-16, so its letters may be misread. */
+  unknownEncoding?: boolean;
 }
 
 /** A concept as it is on disk now. `text` is the whole file; to edit it, pass `bytes` to `editBytes`. */
@@ -184,6 +186,6 @@ export interface Inventory {
   brokenLinks: GraphLink[];
   /** Notes that are captured but not filed. */
   inbox: string[];
-  /** Second versions of files, kept when a sync or a recovery could not choose. */
+  /** Second versions of files, kept when a sync or a recovery could not choose, and files with Git's conflict markers. */
   conflicts: string[];
 }

@@ -1,3 +1,4 @@
+import { localDay } from "@librarian/base/day";
 import { UserError } from "@librarian/base/errors";
 import { redact } from "@librarian/base/redact";
 import { clip } from "@librarian/base/text";
@@ -5,7 +6,7 @@ import { type Committed, Draft } from "@librarian/bundle";
 import { quote, type WorkerEvent } from "@librarian/harness";
 import type { Step } from "@librarian/okf-mcp";
 import { checkAndRedact, redactionNote, refuseInsideWorker } from "./input.ts";
-import { dateOf, fillTemplate, layoutOf, passagesOf } from "./prompt.ts";
+import { fillTemplate, layoutOf, passagesOf } from "./prompt.ts";
 import template from "./prompts/chat.md" with { type: "text" };
 import type { Memory } from "./types.ts";
 
@@ -55,7 +56,7 @@ export async function chat(
     const { hits } = await kb.search({ text: `${message} ${clip(context ?? "", 300)}`, limit: 8, perDocument: 2 });
     const passages = passagesOf(hits, PASSAGE_CHARS);
     for (const { path } of passages) draft.seen.add(path);
-    const today = dateOf(kb.now());
+    const today = localDay(kb.now());
     const layout = layoutOf(await kb.inventory());
     return fillTemplate(template, { today, layout, passages, earlier, message });
   };

@@ -1,7 +1,6 @@
 import { clip } from "@librarian/base/text";
 import { type ConceptHit, type Inventory, trustLabels } from "@librarian/bundle";
 import { quote } from "@librarian/harness";
-import { instant } from "@librarian/okf";
 import writingRules from "./prompts/writing.md" with { type: "text" };
 
 /**
@@ -26,11 +25,6 @@ export function fitInPrompt<T>(items: T[], budget: number): T[] {
     left -= size;
     return true;
   });
-}
-
-/** The date of `now` as a prompt gives it: `2026-03-01`. */
-export function dateOf(now: Date): string {
-  return instant(now).slice(0, 10);
 }
 
 /** Hits as a prompt holds them, within `budget` characters. */

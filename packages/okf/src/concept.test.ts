@@ -90,3 +90,13 @@ test("printed fields are read back, and head and body make up the text", () => {
   });
   fc.assert(roundTrip, { seed: 3, numRuns: 300 });
 });
+
+test.each([
+  ["stale_after: 2026-02-30", "`stale_after` is ignored"],
+  ["sources: [{resource: a}, {title: b}]", "Source 2 has no `resource`"],
+  ["a: 1\nb: {c: 1, c: 2}", "unique"],
+])("%j is reported", (yaml, message) => {
+  const { problems, meta } = parse(`type: A\n${yaml}`);
+  expect(problems).toMatchObject([{ message: expect.stringContaining(message) }]);
+  expect(meta.staleAfter).toBeUndefined();
+});

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { appendText, replaceBody, replaceSection, replaceText } from "./edit.ts";
+import { appendText, replaceBody, replaceSection } from "./edit.ts";
+import { replaceText } from "./replace-text.ts";
 
 const NOTE = "---\ntype: A\n# comment\n---\n# Top\n\n## Owner\n\nOld\n\n```sh\n# comment\n```\n\n## Next\n\nKept";
 
@@ -42,4 +43,19 @@ test("CRLF and a missing final newline are kept", () => {
 test("exact text must occur once", () => {
   expect(() => replaceText("aaa", "aa", "b")).toThrow("occurs 2 times");
   expect(() => replaceText("a", "b", "c")).toThrow("not in the file");
+});
+
+test("a unique look-alike matches, and keeps its own spaces and quotes around the change", () => {
+  const text = "It’s 5\u00a0GB – “at\r\nmost”.";
+  expect(replaceText(text, `It's 5 GB - "at most"`, `It's 16 GB - "at most"`)).toBe(text.replace("5", "16"));
+  expect(replaceText("it’s, it's", "it's", "x")).toBe("it’s, x");
+  expect(() => replaceText("it’s, it‘s", "it's", "x")).toThrow("occurs 2 times");
+});
+
+test("the second of two like headings under one parent is named by its number", () => {
+  const twice = "# A\n## Notes\none\n## Notes\ntwo\n";
+  expect(() => replaceSection(twice, "Notes", "x")).toThrow('"Notes (2)"');
+  expect(replaceSection(twice, "Notes (2)", "x")).toBe(twice.replace("two", "x"));
+  expect(replaceSection(twice, "A > Notes (1)", "x")).toBe(twice.replace("one", "x"));
+  expect(() => replaceSection(twice, "Notes (3)", "x")).toThrow("no heading");
 });

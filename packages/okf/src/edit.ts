@@ -1,6 +1,4 @@
 import { eolOf, withEol } from "@librarian/base/encoding";
-import { UserError } from "@librarian/base/errors";
-import { clip } from "@librarian/base/text";
 import { findBlock } from "./frontmatter.ts";
 import { findHeading, outline } from "./outline.ts";
 
@@ -29,27 +27,6 @@ export function appendText(text: string, addition: string): string {
   const breaks = withEol(trailingSpace).split("\n").length - 1;
   const gap = text ? eol.repeat(Math.max(0, 2 - breaks)) : "";
   return text + gap + withEol(trimLines(addition), eol) + (breaks > 0 || !text ? eol : "");
-}
-
-/** Replaces text that occurs exactly once. Line ends match whichever kind the file has. */
-export function replaceText(text: string, old: string, replacement: string): string {
-  if (old === "") throw new UserError("The text to replace is empty. Give the exact text as it stands in the file.");
-  const pattern = (form: string): string =>
-    withEol(form)
-      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
-      .replaceAll("\n", "(?:\\r\\n|\\r|(?<!\\r)\\n)");
-  const forms = new Set([old, old.normalize("NFC"), old.normalize("NFD")]);
-  const anyForm = [...forms].map(pattern).join("|");
-  // The lookahead finds overlapping matches too.
-  const matches = [...text.matchAll(new RegExp(`(?=(${anyForm}))`, "g"))];
-  const [match] = matches;
-  const quoted = JSON.stringify(clip(old, 200));
-  if (!match) throw new UserError(`${quoted} is not in the file. Read it and copy the text exactly.`, "not-found");
-  if (matches.length > 1) {
-    throw new UserError(`${quoted} occurs ${matches.length} times. Include more of the text around the one you mean.`);
-  }
-  const end = match.index + (match[1]?.length ?? 0);
-  return text.slice(0, match.index) + withEol(replacement, eolOf(text)) + text.slice(end);
 }
 
 function replaceBetween(text: string, start: number, end: number, content: string): string {

@@ -1,9 +1,13 @@
-export { instant, listOf, type Meta, type ParsedConcept, type Problem, parseConcept, printConcept } from "./concept.ts";
-export { appendText, replaceBody, replaceSection, replaceText } from "./edit.ts";
+export { type Meta, type ParsedConcept, parseConcept, printConcept } from "./concept.ts";
+export { appendText, replaceBody, replaceSection } from "./edit.ts";
+export { instant, listOf } from "./field-values.ts";
 export { type Fields, findBlock, readFrontmatter } from "./frontmatter.ts";
 export { patchFrontmatter, repairFrontmatter } from "./frontmatter-edit.ts";
 export { customEntryTexts, emptyIndex, type IndexEntry, removeIndexEntries, setIndexEntries } from "./index-file.ts";
-export { MAX_CONCEPT_BYTES } from "./limits.ts";
+export { MAX_CONCEPT_BYTES, MAX_TAG_LEVELS, MAX_TAGS } from "./limits.ts";
 export { findLinks, type Link, linkedPath, markdownLink, rewriteLinks, toHref } from "./links.ts";
 export { addLogEntry, type LogEntry, logEntries, removeLogEntries } from "./log.ts";
 export { findHeading, type Heading, outline, sections } from "./outline.ts";
+export { type Problem, reservedFileProblems } from "./problems.ts";
+export { replaceText } from "./replace-text.ts";
+export { contentHash, keepReviews } from "./reviews.ts";

@@ -8,3 +8,7 @@ export const MAX_YAML_DEPTH = 32;
 export const MAX_YAML_VALUES = 100_000;
 /** How many aliases are followed in one frontmatter block. */
 export const MAX_YAML_ALIASES = 1000;
+/** How many of a concept's tags a filter can find it by. Search matches them all. */
+export const MAX_TAGS = 1000;
+/** How many parents of a nested tag, such as `area/billing`, count as tags too. */
+export const MAX_TAG_LEVELS = 32;

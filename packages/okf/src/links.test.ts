@@ -13,6 +13,7 @@ test.each([
   ["[a][r]\n\n[r]: /b.md 'Title'", "/b.md"],
   ["[^1]: [a](b.md)", "b.md"],
   ["[[wiki]]", "wiki"],
+  ["a `` [[wiki]] `<!--`", "wiki"],
   ["[[wiki|alias]]", "wiki"],
   ["| [[wiki#part\\|alias]] |", "wiki"],
   ["- item\n\n    [a](100%.md)", "100%.md"],
@@ -25,6 +26,7 @@ test.each([
   "[a](https://example.com/b.md)",
   "[a](#top)",
   "<!-- [[b]] -->",
+  "``` `` a ` [[b]] `` `",
 ])("%j holds no local link", (text) => expect(targets(text)).toEqual([]));
 
 test.each(["a b.md", "é(1).md", "鍵#2.md", "50%25.md", "a:b.md"])("a link to %s is read back", (path) => {

@@ -16,7 +16,6 @@ const TITLE = String.raw`(?:\s+(?:"[^"]{0,2000}"|'[^']{0,2000}'|\([^()]{0,2000}\
 const INLINE = new RegExp(String.raw`(?<!\\)\]\(\s*(?:${DESTINATION})${TITLE}\s*\)`, "dg");
 const DEFINITION = new RegExp(String.raw`^[ >]*\[(?!\^)[^\]\r\n]{1,999}\]:\s*(?:${DESTINATION})${TITLE}[ \t]*$`, "dgm");
 const WIKI = /(?<!\\)\[\[([^[\]|#\r\n]{1,500}?)(?:#[^[\]|\r\n]{0,500})?(?:\\?\|[^[\]\r\n]{0,500})?\]\](?!\()/dg;
-const NOT_PROSE = /(?<![`\\])(`+)(?!`)[\s\S]*?(?<!`)\1(?!`)|<!--[\s\S]*?(?:-->|$)/g;
 
 /** Every local link in the `prose` spans of a text, in order. A link inside code is not a link. */
 export function findLinks(text: string, prose = outline(text).prose): Link[] {
@@ -24,7 +23,7 @@ export function findLinks(text: string, prose = outline(text).prose): Link[] {
   for (const [from, to] of prose) {
     const span = text.slice(from, to);
     if (!span.includes("]")) continue;
-    const visible = span.replace(NOT_PROSE, (code) => " ".repeat(code.length));
+    const visible = blankCodeAndComments(span);
     for (const match of [...visible.matchAll(INLINE), ...visible.matchAll(DEFINITION)]) {
       const group = match[1] === undefined ? 2 : 1;
       const written = match[group]?.replace(/#.*/s, "") ?? "";
@@ -63,6 +62,28 @@ export function markdownLink(label: string, path: string): string {
 /** A path as a link destination. Letters of any script stay readable. */
 export function toHref(path: string): string {
   return path.replace(/[\s%#?()<>[\]\\"`:|]/g, percentEncode);
+}
+
+/** The text with spaces in place of its code spans and HTML comments. */
+function blankCodeAndComments(text: string): string {
+  if (!/`|<!--/.test(text)) return text;
+  // A run of backticks opens a span only if one of the same length follows. Knowing that saves searching in vain.
+  const lastRunOfLength = new Map<number, number>();
+  for (const run of text.matchAll(/`+/g)) lastRunOfLength.set(run[0].length, run.index);
+  let visible = "";
+  let open: { start: number; closer: string } | undefined;
+  for (const { 0: mark, index } of text.matchAll(/`+|<!--|-->/g)) {
+    if (open) {
+      if (mark !== open.closer) continue;
+      visible += text.slice(visible.length, open.start) + " ".repeat(index + mark.length - open.start);
+      open = undefined;
+    } else if (mark === "<!--") {
+      open = { start: index, closer: "-->" };
+    } else if (mark !== "-->" && text[index - 1] !== "\\" && lastRunOfLength.get(mark.length) !== index) {
+      open = { start: index, closer: mark };
+    }
+  }
+  return visible + text.slice(visible.length, open?.start);
 }
 
 function percentEncode(character: string): string {

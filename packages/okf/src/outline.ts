@@ -18,6 +18,8 @@ export interface Outline {
   headings: Heading[];
   /** The spans that are neither code blocks nor blank, where links count. */
   prose: [start: number, end: number][];
+  /** The spans of fenced code. */
+  code: [start: number, end: number][];
 }
 
 /** The text under one heading, without its subsections. */
@@ -39,13 +41,14 @@ export function outline(text: string, from = 0): Outline {
   const tokens: Token[] = [];
   markdown.block.parse(body.includes("\r") ? withEol(body) : body, markdown, {}, tokens);
 
-  const result: Outline = { headings: [], prose: [] };
+  const result: Outline = { headings: [], prose: [], code: [] };
   const open: Heading[] = [];
   tokens.forEach((token, i) => {
     if (!token.map) return;
     const start = offsetOf(token.map[0]);
     const end = offsetOf(token.map[1]);
     if (PROSE.has(token.type)) result.prose.push([start, end]);
+    if (token.type === "fence") result.code.push([start, end]);
     if (token.type !== "heading_open" || token.level !== 0) return;
     const level = Number(token.tag.slice(1));
     const title = (tokens[i + 1]?.content ?? "").replace(/\s+/g, " ");
@@ -72,10 +75,23 @@ export function sections(text: string, headings: Heading[], from = 0): Section[]
 }
 
 /**
- * The one heading called `name`, in any case. `## Name` picks a level and `Parent > Name` a place.
- * No match, or several, is an error that lists the headings.
+ * The one heading called `name`, in any case. `## Name` picks a level, `Parent > Name` a place, and `Name (2)` the
+ * second of that name. No match, or several, is an error that lists the headings.
  */
 export function findHeading(headings: Heading[], name: string): Heading {
+  const matches = headingsNamed(headings, name);
+  if (matches.length === 1) return matches[0] as Heading;
+  const [, stem, number] = /^(.*) \((\d+)\)$/s.exec(name.trim()) ?? [];
+  const numbered = stem && headingsNamed(headings, stem)[Number(number) - 1];
+  if (numbered) return numbered;
+  const list = clip(headings.map((heading) => `${"#".repeat(heading.level)} ${heading.text}`).join("\n"), 3000);
+  const cause = matches.length
+    ? `The heading "${name}" occurs ${matches.length} times. Name one by its number, as "${name} (1)" or "${name} (2)".`
+    : `There is no heading "${clip(name, 200)}".`;
+  throw new UserError(`${cause} ${list ? `The headings are:\n${list}` : "The text has no headings."}`, "not-found");
+}
+
+function headingsNamed(headings: Heading[], name: string): Heading[] {
   const fold = (text: string): string => text.normalize("NFC").trim().toLowerCase();
   const [, marks, wanted = ""] = /^(?:(#{1,6})\s+)?(.*)$/s.exec(fold(name)) ?? [];
   const parentOf = (child: Heading): Heading | undefined =>
@@ -85,11 +101,5 @@ export function findHeading(headings: Heading[], name: string): Heading {
       fold(heading.text) === wanted ||
       (wanted.endsWith(` > ${fold(heading.text)}`) && wanted === fold(`${parentOf(heading)?.text} > ${heading.text}`)),
   );
-  const matches = named.length > 1 && marks ? named.filter((heading) => heading.level === marks.length) : named;
-  if (matches.length === 1) return matches[0] as Heading;
-  const list = clip(headings.map((heading) => `${"#".repeat(heading.level)} ${heading.text}`).join("\n"), 3000);
-  const cause = matches.length
-    ? `The heading "${name}" occurs ${matches.length} times. Name one as "Parent > Heading".`
-    : `There is no heading "${clip(name, 200)}".`;
-  throw new UserError(`${cause} ${list ? `The headings are:\n${list}` : "The text has no headings."}`, "not-found");
+  return named.length > 1 && marks ? named.filter((heading) => heading.level === marks.length) : named;
 }

@@ -1,3 +1,4 @@
+import { localDay } from "@librarian/base/day";
 import type { Disk } from "@librarian/base/disk";
 import { clip, oneLine } from "@librarian/base/text";
 import { instant } from "@librarian/okf";
@@ -32,7 +33,7 @@ export function writeChange(
   if (edits.length > 0) {
     const concepts = conceptEditsOf(edits);
     const indexes = indexEdits(root, concepts);
-    const log = logEdits(root, header.at.slice(0, 10), about.summary, concepts, indexes.replacedWording);
+    const log = logEdits(root, localDay(now), about.summary, concepts, indexes.replacedWording);
     const given = new Set(all.map(({ path }) => path));
     all.push(...[...indexes.edits, ...log].filter(({ path }) => !given.has(path)));
     all.push({ path: recordPath(header.id), before: null, after: printRecord({ ...header, edits }) });

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { ifEncodable } from "@librarian/base/encoding";
 import {
   customEntryTexts,
   emptyIndex,
@@ -46,7 +47,7 @@ export function indexEdits(root: string, conceptEdits: ConceptEdit[]): IndexEdit
     const { listed, removed, outdated } = entryChanges(byFolder.get(folder) ?? [], subfolderIndexes(edits, folder));
     if (listed.length + removed.length + moves.size === 0) continue;
     const indexPath = posix.join(folder, "index.md");
-    const edit = textEdit(root, indexPath, (text) => {
+    const edit = editIndex(root, indexPath, (text) => {
       if (text === null && listed.length === 0) return null;
       const wording =
         outdated.length > 0 ? customEntryTexts(text ?? "", indexPath, outdated) : new Map<string, string>();
@@ -85,13 +86,18 @@ export function forgetInIndexes(root: string, paths: string[]): Edit[] {
 /** The edit, if any, that makes a folder's existing index list its concepts and no concept that is gone. */
 export function reconcileIndex(root: string, folder: string, concepts: Entry[]): Edit | undefined {
   const indexPath = posix.join(folder, "index.md");
-  return textEdit(root, indexPath, (text) => {
+  return editIndex(root, indexPath, (text) => {
     if (text === null) return null;
     const links = findLinks(text).filter(({ kind, target }) => kind === "markdown" && /\.md$/i.test(target));
     const missing = links.map(({ target }) => linkedPath(target, indexPath)).filter((path) => isMissing(root, path));
     const index = removeIndexEntries(text, indexPath, missing);
     return setIndexEntries(index, indexPath, concepts.map(conceptEntry));
   });
+}
+
+/** An index whose encoding cannot hold the new text stays as it is, and status says so. The change goes ahead. */
+function editIndex(root: string, path: string, rewrite: (text: string | null) => string | null): Edit | undefined {
+  return ifEncodable(() => textEdit(root, path, rewrite));
 }
 
 /** The folders above the paths. A folder comes before its parent, which lists it for as long as it has an index. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { editBytes } from "@librarian/base/encoding";
+import { editBytes, ifEncodable } from "@librarian/base/encoding";
 import { readBytes, sameBytes } from "@librarian/base/files";
 import { clip, oneLine, plural } from "@librarian/base/text";
 import { addLogEntry, markdownLink, removeLogEntries, toHref } from "@librarian/okf";
@@ -29,7 +29,8 @@ export function logEdits(
   // Each entry is added at the top, so the last line goes in first.
   const addLines = (log: string): string =>
     lines.reduceRight((text, line) => addLogEntry(text, { date, text: line }), log);
-  const edit = textEdit(root, LOG, (log) => addLines(log ?? ""));
+  // A log whose encoding cannot hold the entry goes without it, and status says so.
+  const edit = ifEncodable(() => textEdit(root, LOG, (log) => addLines(log ?? "")));
   return edit ? [edit] : [];
 }
 

@@ -1,14 +1,16 @@
-import { editBytes, encode, readText, withEol } from "@librarian/base/encoding";
+import { EncodingError, editBytes, encode, withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { sameBytes } from "@librarian/base/files";
 import { redact } from "@librarian/base/redact";
 import {
   appendText,
+  contentHash,
   type Fields,
   listOf,
   patchFrontmatter,
   printConcept,
   readFrontmatter,
+  repairFrontmatter,
   replaceBody,
   replaceSection,
   replaceText,
@@ -18,6 +20,7 @@ import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInbox, isPlaybookOrBook, isReserved, locateConcept, statOf } from "../paths.ts";
 import { type Change, type Concept, type ConceptHit, ConflictError, type Edit, type SearchQuery } from "../types.ts";
 import { checkAttribution, reviewTime, stampGenerated, withoutAttribution } from "./attribution.ts";
+import { checkComputation } from "./computation.ts";
 import { applyEditedLines } from "./edited-lines.ts";
 import { planMove } from "./move.ts";
 import { type Lint, lintOverlay, listOverlay, type Overlay, searchOverlay } from "./overlay.ts";
@@ -26,7 +29,8 @@ import { addSourceHashes, sourceHasher } from "./source-hashes.ts";
 export interface DraftOptions {
   /**
    * Who edits. `read`: nobody. `write`: a worker. `caller`: an agent, with an exact correction. `proposal`: a worker
-   * whose edits a person will review. `person`: a person. Only the last two may change playbooks and books.
+   * whose edits a person will review. `person`: a person. Only the last two may change playbooks, books and
+   * computations.
    */
   access: "read" | "write" | "caller" | "proposal" | "person";
   /** The inbox notes that a worker's run has claimed. Its tools may delete these and no others. */
@@ -136,7 +140,7 @@ export class Draft {
 
   patch(input: string, { frontmatter, body, section, text, append }: Patch, summary: string): string {
     const old = this.existing(input);
-    const bytes = editBytes(old.bytes, (original) => {
+    const bytes = editConcept(old, (original) => {
       let edited = frontmatter ? patchFrontmatter(original, withoutAttribution(frontmatter)) : original;
       if (body !== undefined) edited = replaceBody(edited, body);
       if (section) edited = replaceSection(edited, section.heading, section.content);
@@ -161,8 +165,8 @@ export class Draft {
       const { line, message } = after.error;
       throw new UserError(`The frontmatter cannot be read (line ${line}: ${message}). Correct it.`);
     }
-    const bytes = editBytes(old.bytes, (stored) =>
-      applyEditedLines(stored, readText(old.bytes), text.toWellFormed(), (typed) => this.redact(typed)),
+    const bytes = editConcept(old, (stored) =>
+      applyEditedLines(stored, text.toWellFormed(), (typed) => this.redact(typed)),
     );
     this.stage(old.path, old, toConcept(old.path, bytes));
     this.addSummary(old.path, summary);
@@ -175,8 +179,9 @@ export class Draft {
     this.checkIsPerson();
     const at = reviewTime(old, this.kb.now());
     const others = listOf(old.frontmatter.verified).filter((review) => (review as Fields | null)?.by !== reviewer);
-    const verified = [...others, { by: reviewer, at }];
-    const bytes = editBytes(old.bytes, (text) => patchFrontmatter(text, { verified }));
+    const reviewed = readFrontmatter(repairFrontmatter(old.text)).fields;
+    const verified = [...others, { by: reviewer, at, content_hash: contentHash(reviewed, old.body) }];
+    const bytes = editConcept(old, (text) => patchFrontmatter(text, { verified }));
     this.stage(old.path, old, toConcept(old.path, bytes));
     this.addSummary(old.path, `Verified by ${reviewer}`);
     if (old.changedAt && old.changedAt > at) {
@@ -194,6 +199,7 @@ export class Draft {
   delete(input: string, summary: string): string {
     const old = this.existing(input);
     this.checkAccess(old);
+    if (!this.isReviewed) checkComputation(old, null);
     this.stage(old.path, old, null);
     if (!isInbox(old.path)) this.summaries.set(old.path, summary);
     return old.path;
@@ -252,6 +258,7 @@ export class Draft {
     const concept = toConcept(path, bytes);
     if (old) this.checkAccess(old);
     this.checkAccess(concept);
+    if (!this.isReviewed) checkComputation(old, concept);
     checkAttribution(old?.frontmatter ?? {}, concept.frontmatter);
     const error = concept.problems.find(({ severity }) => severity === "error");
     if (error && !old?.problems.some(({ severity }) => severity === "error")) throw new UserError(error.message);
@@ -276,10 +283,14 @@ export class Draft {
     this.seen.add(path);
   }
 
+  /** Whether a person makes these edits, or will review them. */
+  private get isReviewed(): boolean {
+    return this.options.access === "proposal" || this.options.access === "person";
+  }
+
   private checkAccess({ path, types }: Pick<Concept, "path" | "types">): void {
-    const { access } = this.options;
-    if (access === "read") throw new UserError("This run is read-only. Answer from what you can read.");
-    if (isPlaybookOrBook(types) && access !== "proposal" && access !== "person") {
+    if (this.options.access === "read") throw new UserError("This run is read-only. Answer from what you can read.");
+    if (isPlaybookOrBook(types) && !this.isReviewed) {
       throw new UserError(`${path} is of type ${types[0]}, which the librarian_* tools keep. Link to it instead.`);
     }
   }
@@ -288,4 +299,11 @@ export class Draft {
   private checkIsPerson(): void {
     if (this.options.access !== "person") throw new Error("Only a person's draft may make this edit.");
   }
+}
+
+/** A concept's bytes after a text edit. UTF-16 without its mark is refused: new text would not be in its encoding. */
+function editConcept({ path, text, bytes }: Concept, edit: (text: string) => string): Uint8Array {
+  if (text.includes("\0"))
+    throw new EncodingError(`${path} holds zero bytes, as UTF-16 without a byte order mark does`);
+  return editBytes(bytes, edit);
 }

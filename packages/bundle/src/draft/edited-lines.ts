@@ -3,16 +3,11 @@ import { diffArrays } from "diff";
 
 /**
  * Carries the result of a text editor over to a file's text, so that each line that was left alone keeps its bytes
- * and its line end. `stored` is the text that `editBytes` gives, `shown` is what the editor was given, and `edited`
- * is what it returned. Only new lines pass through `clean`, unless there are too many differences to tell them apart.
+ * and its line end. `stored` is the text that the editor was given, and `edited` is what it returned.
+ * Only new lines pass through `clean`, unless there are too many differences to tell them apart.
  */
-export function applyEditedLines(
-  stored: string,
-  shown: string,
-  edited: string,
-  clean: (typed: string) => string,
-): string {
-  const changes = diffArrays(linesOf(withEol(shown)), linesOf(withEol(edited)), { timeout: 2000 });
+export function applyEditedLines(stored: string, edited: string, clean: (typed: string) => string): string {
+  const changes = diffArrays(linesOf(withEol(stored)), linesOf(withEol(edited)), { timeout: 2000 });
   if (!changes) return withEol(clean(edited), eolOf(stored));
   const storedLines = linesOf(stored);
   let result = "";

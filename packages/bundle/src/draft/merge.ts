@@ -1,4 +1,4 @@
-import { decode, encode } from "@librarian/base/encoding";
+import { decode, encode, ifEncodable } from "@librarian/base/encoding";
 import { patchFrontmatter, readFrontmatter } from "@librarian/okf";
 import { diff3Merge } from "node-diff3";
 
@@ -10,7 +10,9 @@ const MAX_LINES = 20_000;
  * `generated` is left out of the comparison; the result has the later of the two.
  */
 export function mergeConcept(base: Uint8Array, ours: Uint8Array, theirs: Uint8Array): Uint8Array | undefined {
-  const texts = [ours, base, theirs].map((bytes) => decode(bytes).text);
+  const decoded = [ours, base, theirs].map((bytes) => decode(bytes));
+  if (decoded.some(({ encoding }) => encoding.lossy)) return undefined;
+  const texts = decoded.map(({ text }) => text);
   const stamps = texts.map((text) => readFrontmatter(text).fields.generated as { at?: unknown } | undefined);
   const [generated] = stamps.filter(Boolean).sort((a, b) => String(b?.at).localeCompare(String(a?.at)));
   let versions: string[][];
@@ -28,5 +30,5 @@ export function mergeConcept(base: Uint8Array, ours: Uint8Array, theirs: Uint8Ar
   if (readFrontmatter(merged).error && !readFrontmatter(theirLines.join("")).error) return undefined;
   // If our side changed the encoding, the result has ours. Otherwise it has theirs.
   const reencoded = decode(ours).encoding.charset !== decode(base).encoding.charset;
-  return encode(merged, decode(reencoded ? ours : theirs).encoding);
+  return ifEncodable(() => encode(merged, decode(reencoded ? ours : theirs).encoding));
 }

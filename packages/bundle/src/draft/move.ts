@@ -1,5 +1,6 @@
 import { editBytes } from "@librarian/base/encoding";
 import { sameBytes } from "@librarian/base/files";
+import { keepReviews } from "@librarian/okf";
 import { toConcept } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInbox, isPlaybookOrBook } from "../paths.ts";
@@ -31,7 +32,11 @@ export async function planMove(view: DraftView, moved: Concept, to: string): Pro
   const rewrites = [moved, ...linking]
     .map((concept) => ({ concept, bytes: editBytes(concept.bytes, (text) => afterMove(text, concept.path, move)) }))
     .filter(({ concept, bytes }) => concept === moved || !sameBytes(concept.bytes, bytes));
-  return withCurrentHashes(view, rewrites);
+  const rehashed = await withCurrentHashes(view, rewrites);
+  return rehashed.map(({ concept, bytes }) => ({
+    concept,
+    bytes: editBytes(bytes, (text) => keepReviews(concept.text, text)),
+  }));
 }
 
 /** Updates the recorded hashes of sources in which only links changed, so that a move makes no concept look stale. */

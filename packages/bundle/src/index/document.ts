@@ -1,10 +1,12 @@
 import { type Heading, outline, sections } from "@librarian/okf";
 import { type SearchDocument, toPassages } from "@librarian/search";
+import { isConflictPath } from "../paths.ts";
 import type { Concept } from "../types.ts";
 import { BOOK_LABEL, labelsOf } from "./labels.ts";
 
-/** What multiplies the score of a deprecated concept, and of a book's text. */
+/** What multiplies the score of a deprecated concept, of a conflicting copy, and of a book's text. */
 const DEPRECATED_WEIGHT = 0.5;
+const CONFLICT_WEIGHT = 0.3;
 const BOOK_WEIGHT = 0.7;
 
 /** A concept as the search engine takes it. */
@@ -22,7 +24,10 @@ export function toDocument(
     description: concept.description,
     tags: concept.tags,
     labels,
-    weight: (concept.status === "deprecated" ? DEPRECATED_WEIGHT : 1) * (labels.includes(BOOK_LABEL) ? BOOK_WEIGHT : 1),
+    weight:
+      (isConflictPath(concept.path) ? CONFLICT_WEIGHT : 1) *
+      (concept.status === "deprecated" ? DEPRECATED_WEIGHT : 1) *
+      (labels.includes(BOOK_LABEL) ? BOOK_WEIGHT : 1),
     passages: toPassages([head, ...sections(concept.text, headings, concept.bodyStart)]),
   };
 }

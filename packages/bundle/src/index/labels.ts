@@ -1,3 +1,4 @@
+import { MAX_TAG_LEVELS, MAX_TAGS } from "@librarian/okf";
 import { foldersOf } from "../paths.ts";
 import { keysOfNote } from "../project.ts";
 import type { Entry } from "../types.ts";
@@ -18,7 +19,10 @@ export function labelsOf({ path, types, tags, project }: Entry): string[] {
   const foldersBelowRoot = foldersOf(path).slice(0, -1);
   const labels = [
     ...types.map((type) => label("type", type)),
-    ...tags.flatMap(withParentTags).map((tag) => label("tag", tag)),
+    ...tags
+      .slice(0, MAX_TAGS)
+      .flatMap(withParentTags)
+      .map((tag) => label("tag", tag)),
     ...[path, ...foldersBelowRoot].map((place) => label("in", place)),
     ...keysOfNote(project).map((key) => label("project", key)),
   ];
@@ -27,6 +31,7 @@ export function labelsOf({ path, types, tags, project }: Entry): string[] {
 
 /** A nested tag such as `area/billing` also counts as `area`. */
 function withParentTags(tag: string): string[] {
-  const parents = foldersOf(`/${tag}`).map((parent) => parent.slice(1));
+  const levels = tag.split("/", MAX_TAG_LEVELS);
+  const parents = levels.map((_, depth) => levels.slice(0, depth + 1).join("/"));
   return [tag, ...parents].filter(Boolean);
 }

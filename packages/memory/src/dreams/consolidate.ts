@@ -1,3 +1,4 @@
+import { localDay } from "@librarian/base/day";
 import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { Draft, isInbox } from "@librarian/bundle";
@@ -5,7 +6,7 @@ import { propose } from "@librarian/bundle/proposals";
 import { claimNotes } from "../filing/claims.ts";
 import { noteForPrompt } from "../filing/inbox.ts";
 import { removeFiledNotes } from "../filing/verify.ts";
-import { dateOf, fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
+import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import { conceptAt } from "../query/citations.ts";
 import type { Memory } from "../types.ts";
 import { type Declined, findRepeated } from "./declined.ts";
@@ -42,7 +43,7 @@ export async function consolidate(memory: Memory, work: Consolidation): Promise<
     const offLimits = (declined?.proposals ?? []).map(({ summary, paths }) => ({ summary: clip(summary, 200), paths }));
     const prompt = async (): Promise<string> =>
       fillTemplate(template, {
-        today: dateOf(kb.now()),
+        today: localDay(kb.now()),
         layout: layoutOf(await kb.inventory()),
         focus: focus ?? null,
         findings: batch.map((signal) => ({ kind: signal.kind, finding: signal.reason })),

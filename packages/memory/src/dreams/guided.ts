@@ -1,6 +1,7 @@
+import { localDay } from "@librarian/base/day";
 import { Draft } from "@librarian/bundle";
 import { propose } from "@librarian/bundle/proposals";
-import { dateOf, fillTemplate, layoutOf, passagesOf } from "../prompt.ts";
+import { fillTemplate, layoutOf, passagesOf } from "../prompt.ts";
 import type { Memory } from "../types.ts";
 import { summaryOf, unchangedOutcome } from "./consolidate.ts";
 import template from "./prompts/guided.md" with { type: "text" };
@@ -25,7 +26,7 @@ export async function guidedEdit(
     const { hits } = await kb.search({ text: text.slice(0, 2000), limit: 8 });
     const passages = passagesOf(hits, 9000);
     for (const { path } of passages) draft.seen.add(path);
-    const today = dateOf(kb.now());
+    const today = localDay(kb.now());
     const layout = layoutOf(await kb.inventory());
     return fillTemplate(template, {
       today,

@@ -1,10 +1,11 @@
+import { localDay } from "@librarian/base/day";
 import { messageOf } from "@librarian/base/errors";
 import type { Job, Waiting } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import { type ChangeHeader, type Concept, ConflictError, Draft, isInbox } from "@librarian/bundle";
 import { pendingProposal } from "@librarian/bundle/proposals";
 import type { ConceptVersion } from "../outcome-cache.ts";
-import { dateOf, fillTemplate, layoutOf, passagesOf } from "../prompt.ts";
+import { fillTemplate, layoutOf, passagesOf } from "../prompt.ts";
 import { conceptAt } from "../query/citations.ts";
 import type { Memory } from "../types.ts";
 import { claimNotes } from "./claims.ts";
@@ -99,7 +100,7 @@ async function fileNote(memory: Memory, note: Concept, job: Job, mayRepeat = tru
       const query = { text: note.body.slice(0, 2000), limit: 8, project: note.project, exclude: [note.path] };
       const passages = passagesOf((await kb.search(query)).hits, 9000);
       for (const { path } of passages) draft.seen.add(path);
-      const today = dateOf(kb.now());
+      const today = localDay(kb.now());
       const layout = layoutOf(await kb.inventory());
       return fillTemplate(template, { today, layout, passages, note: noteForPrompt(note, draft) });
     };

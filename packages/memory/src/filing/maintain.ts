@@ -1,9 +1,10 @@
+import { localDay } from "@librarian/base/day";
 import { messageOf } from "@librarian/base/errors";
 import type { Job, Waiting } from "@librarian/base/jobs";
 import { clip, plural } from "@librarian/base/text";
 import { type ChangeHeader, type Committed, Draft, type Inventory, isInbox, repair } from "@librarian/bundle";
 import { joinLines, refuseInsideWorker } from "../input.ts";
-import { dateOf, fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
+import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { printFiles } from "./add.ts";
@@ -89,7 +90,7 @@ async function runBatch(
       12_000,
     );
     const values = {
-      today: dateOf(kb.now()),
+      today: localDay(kb.now()),
       layout: layoutOf(inventory),
       notes: shown,
       orphans,

@@ -1,3 +1,4 @@
+import { localDay } from "@librarian/base/day";
 import { messageOf } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import type { Job, Waiting } from "@librarian/base/jobs";
@@ -8,7 +9,7 @@ import { meaningNote } from "@librarian/search";
 import { fileLeftoverNotes } from "../filing/filing.ts";
 import { checkAndRedact, joinLines, redactionNote, refuseInsideWorker } from "../input.ts";
 import type { ConceptVersion } from "../outcome-cache.ts";
-import { dateOf, fillTemplate, fitInPrompt, passagesOf } from "../prompt.ts";
+import { fillTemplate, fitInPrompt, passagesOf } from "../prompt.ts";
 import { beginTrace, type Trace } from "../trace.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
@@ -143,7 +144,7 @@ async function firstPrompt(
   const answers = fitInPrompt(earlier, 2500);
   for (const { path } of [...passages, ...changes]) draft.seen.add(path);
   for (const path of answers.flatMap(({ cited }) => cited)) draft.seen.add(path);
-  const today = dateOf(now);
+  const today = localDay(now);
   return fillTemplate(template, { today, project: project ?? null, passages, changes, answers, question });
 }
 

@@ -1,3 +1,4 @@
+import { localDay } from "@librarian/base/day";
 import { oneLine } from "@librarian/base/text";
 import { toolsNamedIn } from "../manifest/manifest.ts";
 import { mentions } from "../names.ts";
@@ -47,7 +48,7 @@ export function isAboutTool(note: Note, tool: string): boolean {
 
 /** A note as a list item, its claim within `bytes`. */
 export function noteItem(note: Note, bytes = Number.POSITIVE_INFINITY): string {
-  const facts = [note.kind, note.filedAt?.slice(0, 10)].filter(Boolean).join(", ");
+  const facts = [note.kind, note.filedAt && localDay(note.filedAt)].filter(Boolean).join(", ");
   const warning = note.stale ? ` ⚠ possibly stale: ${clipBytes(note.stale, Math.min(bytes, 200))}` : "";
   return listItem(`${note.tool ? `${note.tool}: ` : ""}${clipBytes(note.claim, bytes)} (${facts})${warning}`);
 }

@@ -1,3 +1,4 @@
+import { localDay } from "@librarian/base/day";
 import * as z from "zod";
 import { Cache } from "../cache.ts";
 import { nameKey } from "../names.ts";
@@ -17,7 +18,7 @@ export class ProbeFailures {
   }
 
   record(server: string, why: string, at: Date): void {
-    this.cache.write(nameKey(server), { version: 1, why, on: at.toISOString().slice(0, 10) });
+    this.cache.write(nameKey(server), { version: 1, why, on: localDay(at) });
   }
 
   /** The entry turned out to be Librarian under another name. */

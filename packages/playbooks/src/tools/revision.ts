@@ -1,3 +1,4 @@
+import { localDay } from "@librarian/base/day";
 import { clip, plural } from "@librarian/base/text";
 import type { Edit } from "@librarian/bundle";
 import { withFields } from "../concept-file.ts";
@@ -34,7 +35,7 @@ export function planRevision(store: ServerStore, server: Server, incoming: ToolL
   if (old && sameList(old, list)) return { edits: [], report: count };
 
   const drift = old ? [...driftOf(old, list)] : [];
-  const date = store.kb.now().toISOString().slice(0, 10);
+  const date = localDay(store.kb.now());
   const flags = server.notes.flatMap((note): Edit[] => {
     const [tool, changes] = drift.find(([name]) => isAboutTool(note, name)) ?? [];
     if (!changes) return [];

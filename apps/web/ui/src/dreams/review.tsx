@@ -146,7 +146,8 @@ function asText({ path, summary, encoding, before, after }: ProposalEdit): TextE
     if (version === null || !encoding) return version;
     const bytes = Uint8Array.from(atob(version), (letter) => letter.charCodeAt(0));
     const [first, second] = bytes;
-    const wide = first === 0xff || second === 0 ? "utf-16le" : first === 0xfe || first === 0 ? "utf-16be" : undefined;
+    const wide =
+      first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : undefined;
     const text = new TextDecoder(wide ?? "utf-8").decode(bytes);
     return !wide && text.includes("\ufffd") ? new TextDecoder("windows-1252").decode(bytes) : text;
   };

@@ -24,9 +24,7 @@ export function Article({ concept }: { concept: Concept }) {
           )}
           <div class="row tight">
             <Badges concept={concept} stale={stale} />
-            {staleAfter && stale.length === 0 && (
-              <Badge icon={Hourglass}>Fresh until {day(staleAfter.slice(0, 10))}</Badge>
-            )}
+            {staleAfter && stale.length === 0 && <Badge icon={Hourglass}>Fresh until {day(staleAfter)}</Badge>}
             <span class="row tight">
               {concept.tags.map((tag) => (
                 <a key={tag} class="tag" href={withQuery("/search", { tag })}>
