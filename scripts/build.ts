@@ -48,6 +48,8 @@ try {
     await Bun.build({ ...BYTECODE, entrypoints: [join(root, source)], naming: { entry: `${name}.js` } });
   }
   await buildUi(join(staging, "ui"));
+  // Any other version of Bun ignores the bytecode.
+  writeFileSync(join(staging, "bun-version"), `${Bun.version}\n`);
   // The stamp lists what was built. All of it is as old as the start of the build, so any later change shows.
   const files = [...new Bun.Glob("**").scanSync(staging)].sort();
   writeFileSync(stamp, files.map((file) => `${file}\n`).join(""));

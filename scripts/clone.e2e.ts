@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "bun:test";
-import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { everyFile, run } from "../test/support/command.ts";
 import { scratch, writeFiles } from "../test/support/scratch.ts";
@@ -35,6 +35,15 @@ test("the command that setup adds needs no Bun on the PATH", async () => {
   const short = { ...env, HOME: scratch(), LIBRARIAN_HOME: join(env.HOME, ".librarian"), PATH: "/usr/bin:/bin" };
   const { code, stderr } = await run([join(env.HOME, ".local/bin/librarian"), "status"], { env: short });
   expect([code, stderr]).toEqual([0, ""]);
+});
+
+test("after `bun upgrade`, doctor warns and the next command builds again", async () => {
+  await script("scripts/librarian", "--version");
+  writeFileSync(join(clone, "dist/bun-version"), "1.4.0\n");
+  utimesSync(join(clone, "dist/bun-version"), 0, 0);
+  expect((await script("scripts/librarian", "doctor")).stdout).toContain("another version of Bun");
+  expect((await script("scripts/librarian", "--version")).stderr).toContain("building");
+  expect((await script("scripts/librarian", "--version")).stderr).toBe("");
 });
 
 describe("doctor names a broken build without mending it, and integrate mends it", () => {

@@ -1,4 +1,4 @@
-# Sourced with $root set. Finds or installs Bun, as $bun, and defines the steps that get a clone ready.
+# Sourced with $root set. Finds or installs Bun, as $bun and $bun_version, and defines the steps that get a clone ready.
 # Nothing here writes to stdout, which belongs to the MCP client.
 
 BUN_VERSION=1.5.0
@@ -10,8 +10,8 @@ fail() {
 
 is_recent() {
   [ -x "$1" ] || return 1
-  found=$("$1" --version 2>/dev/null) || return 1
-  [ "$(printf '%s\n%s\n' "$BUN_VERSION" "$found" | sort -t. -k1,1n -k2,2n -k3,3n | head -n 1)" = "$BUN_VERSION" ]
+  bun_version=$("$1" --version 2>/dev/null) || return 1
+  [ "$(printf '%s\n%s\n' "$BUN_VERSION" "$bun_version" | sort -t. -k1,1n -k2,2n -k3,3n | head -n 1)" = "$BUN_VERSION" ]
 }
 
 # The Bun that setup stored. A client that was started from the desktop may have none on its PATH.
@@ -54,6 +54,8 @@ is_built() {
   [ -s "$root/dist/.built" ] || return 1
   while read -r file; do [ -f "$root/dist/$file" ] || return 1; done <"$root/dist/.built"
   has_sources || return 0
+  # Another Bun would ignore the bytecode. A clone that cannot be written makes do with that.
+  [ "$(cat "$root/dist/bun-version" 2>/dev/null)" = "$bun_version" ] || ! [ -w "$root/dist" ] || return 1
   [ -z "$(cd "$root" && find apps packages dist bun.lock package.json \( -name node_modules -o -name '.build-*' \) -prune -o \
     -type f -newer dist/.built ! -name '*.test.ts*' ! -name '*.e2e.ts*' ! -name '*.fixture.ts*' -print | head -n 1)" ]
 }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Check } from "@librarian/base/check";
+import { readBytes } from "@librarian/base/files";
 
 /** What a build does not depend on. `is_built` in scripts/prepare.sh goes by the same rules as this file. */
 const NOT_A_SOURCE = /^node_modules$|\.(test|e2e|fixture)\.tsx?$/;
@@ -26,6 +27,9 @@ export function buildCheck(root: string): Check {
     return { name, status: "fail", detail: `${changed.join(", ")} changed after the build`, remedy };
   if (["apps", "packages", "bun.lock", "package.json"].some((path) => isNewer(join(root, path), built))) {
     return { name, status: "warn", detail: "clients still run a build that is older than the sources", remedy };
+  }
+  if (readBytes(join(dist, "bun-version"))?.toString().trim() !== Bun.version) {
+    return { name, status: "warn", detail: "the build is for another version of Bun, so it starts slowly", remedy };
   }
   return { name, status: "ok", detail: dist };
 }
