@@ -111,6 +111,25 @@ SELECT 1
     expect(tab.faults).toEqual([]);
   });
 
+  test("a large folder is loaded a page at a time, in the tree and on its own page", async () => {
+    const files = Object.fromEntries(Array.from({ length: 450 }, (_, i) => [`big/${i}.md`, note(`Note ${i}`, "x")]));
+    await using web = await startWeb({ files });
+    await using tab = await visit(web, "/read/big");
+    const { page } = tab;
+    const row = (name) => page.getByRole("treeitem", { name, exact: true });
+    await row("250 more…").click();
+    await row("Note 200").waitFor();
+    await row("200 before…").click();
+    await button(page, "Show more (400 left)").click();
+    await button(page, "Show more (350 left)").waitFor();
+    await page.goto("/search?q=449");
+    await page.locator(".reading").getByRole("link", { name: "Note 449" }).click();
+    await row("Note 449").waitFor();
+    await tab.shot("/tmp/running-tree.png");
+    expect(await row("Note 0").count()).toBe(0);
+    expect(tab.faults).toEqual([]);
+  });
+
   test("a page follows the files, and an edit is refused until what changed meanwhile is merged", async () => {
     const text = (first, last) => note("Note", `${first}\n\nmiddle\n\nmore\n\n${last}`);
     await using web = await startWeb({ files: { "a.md": text("one", "two") } });

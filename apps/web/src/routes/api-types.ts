@@ -25,6 +25,15 @@ export interface TreeFolder {
   /** The concepts in it and below it. */
   concepts: number;
   children: (TreeFolder | TreeConcept)[];
+  /** In a paged tree, the children that are left out on either side. */
+  before?: OtherChildren;
+  after?: OtherChildren;
+}
+
+export interface OtherChildren {
+  count: number;
+  /** The nearest of them. Ask for the tree `at` this path to get its page. */
+  path: string;
 }
 
 export interface TreeConcept extends Pick<Entry, "path" | "title" | "type" | "status"> {
@@ -43,7 +52,10 @@ export interface FolderPage {
   /** The concepts in it and below it. */
   total: number;
   folders: { name: string; path: string; concepts: number }[];
+  /** One page of the concepts directly in it. */
   concepts: ConceptSummary[];
+  /** How many concepts are directly in it. */
+  conceptCount: number;
   /** The latest changed, in it and below it. */
   newest: ConceptSummary[];
   /** The text of its `index.md`, without frontmatter. */

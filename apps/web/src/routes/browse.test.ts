@@ -150,3 +150,26 @@ test("activity is filtered, limited and exported", async () => {
   expect(file.headers.get("content-disposition")).toContain("attachment");
   expect((await file.text()).trimEnd().split("\n").map(JSON.parse)).toHaveLength(250);
 });
+
+test("a folder and the tree come in pages when asked, and follow a change", async () => {
+  await using web = openRoutes(Object.fromEntries([1, 2, 3, 10, 11].map((i) => [`f/${i}.md`, "x"])));
+  const folder = async () => (await web.get("/folder?path=/f&offset=2&limit=2")).body;
+  expect(await folder()).toMatchObject({ conceptCount: 5, concepts: [{ title: "3" }, { title: "10" }] });
+  expect((await web.get("/tree?limit=2&at=/f/10.md")).body.children[0]).toMatchObject({
+    children: [{ title: "3" }, { title: "10" }],
+    before: { count: 2, path: "/f/2.md" },
+    after: { count: 1, path: "/f/11.md" },
+  });
+  writeFiles(web.kb.root, { "f/4.md": "x" });
+  await eventually(async () => (await folder()).concepts[1].title === "4");
+});
+
+test("a query past its limit is refused", async () => {
+  await using web = openRoutes(FILES);
+  for (const query of [`type=${"t".repeat(5000)}`, "tag=a&".repeat(501)]) {
+    expect(await web.get(`/search?${query}`)).toMatchObject({
+      status: 400,
+      body: { error: expect.stringContaining("the limit is") },
+    });
+  }
+});

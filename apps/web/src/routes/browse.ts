@@ -8,22 +8,37 @@ import type { SearchHit, Validation } from "./api-types.ts";
 import { conceptPage, imageFile } from "./concept.ts";
 import { graphOf } from "./graph.ts";
 import { limit, path } from "./query.ts";
-import { folderPage, toSummary, toTree } from "./tree.ts";
+import { folderPage, pagedTree, toSummary, treeOf } from "./tree.ts";
 
 const search = z.object({
   q: z.string().max(2000).default(""),
   type: z.string().optional(),
+  tags: z.array(z.string()).optional(),
   folder: z.string().optional(),
   limit: limit(20, 500),
   /** The last word may be unfinished. */
   typing: z.string().optional(),
 });
 
+const allByDefault = limit(Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+const treePage = z.object({ limit: allByDefault, at: z.array(path).max(50).default([]) });
+const folderQuery = z.object({
+  path: z.string().default("/"),
+  offset: z.coerce.number().int().min(0).default(0),
+  limit: allByDefault,
+});
+
 /** The routes that read the bundle. */
 export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
   const app = new Hono<WebEnv>().basePath("/api");
-  app.get("/tree", async (c) => c.json(toTree(await kb.find())));
-  app.get("/folder", async (c) => c.json(await folderPage(kb, c.req.query("path") ?? "/")));
+  app.get("/tree", async (c) => {
+    const query = checked({ ...c.req.query(), at: c.req.queries("at") }, treePage);
+    return c.json(pagedTree(await treeOf(kb), query.limit, query.at));
+  });
+  app.get("/folder", async (c) => {
+    const query = checked(c.req.query(), folderQuery);
+    return c.json(await folderPage(kb, query.path, query.offset, query.limit));
+  });
   app.get("/concept", async (c) => {
     const query = checked(c.req.query(), z.object({ path }));
     return c.json(await conceptPage(kb, query.path));
@@ -65,12 +80,12 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
   });
 
   app.get("/search", async (c) => {
-    const { q, typing, ...selection } = checked(c.req.query(), search);
+    const tags = c.req.queries("tag")?.filter(Boolean);
+    const { q, typing, ...selection } = checked({ ...c.req.query(), tags }, search);
     const unfinished = typing ? /[\p{L}\p{N}]+$/u.exec(q)?.[0] : undefined;
     const completions = unfinished ? await kb.withIndex(({ fullText }) => fullText.complete(unfinished)) : [];
     const text = [q, ...completions].join(" ");
-    const tags = c.req.queries("tag")?.filter(Boolean);
-    const { hits } = await kb.search({ text, tags, ...selection });
+    const { hits } = await kb.search({ text, ...selection });
     return c.json(hits.map((hit) => toHit(hit, q, text)));
   });
   return app;

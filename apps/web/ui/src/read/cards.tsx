@@ -1,6 +1,6 @@
 import { FileText } from "lucide-preact";
 import type { ConceptSummary } from "../../../src/routes/api-types.ts";
-import { type Crumb, Markdown, Paged, pathHref, Time } from "../kit/index.ts";
+import { type Crumb, Markdown, pathHref, Time } from "../kit/index.ts";
 import { Badges } from "./badges.tsx";
 
 /** Concepts as the rows of a `Box`. */
@@ -26,7 +26,7 @@ export function Cards({ cards }: { cards: ConceptSummary[] }) {
       </span>
     </li>
   );
-  return <Paged items={cards}>{(shown) => <ul class="list">{shown.map(row)}</ul>}</Paged>;
+  return <ul class="list">{cards.map(row)}</ul>;
 }
 
 /** The folders above a path. */

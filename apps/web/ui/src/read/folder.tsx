@@ -1,11 +1,22 @@
 import { plural } from "@librarian/base/text";
 import { Folder, Search } from "lucide-preact";
+import { useState } from "preact/hooks";
 import type { FolderPage as Listing } from "../../../src/routes/api-types.ts";
-import { Box, Button, count, Loaded, Markdown, Page, Paged, pathHref, useApi, withQuery } from "../kit/index.ts";
+import { Box, Button, count, Loaded, Markdown, More, Page, Paged, pathHref, useApi, withQuery } from "../kit/index.ts";
 import { Cards, crumbsOf } from "./cards.tsx";
 
+/** How many concepts are listed at first, and added by each click. */
+const STEP = 50;
+
+/** Loads a folder with its first concepts. `showMore` loads the next ones too. */
+export function useFolder(path: string) {
+  const [limit, setLimit] = useState(STEP);
+  const query = useApi<Listing>(withQuery("/api/folder", { path, limit }), { keep: true });
+  return { query, showMore: () => setLimit(limit + STEP) };
+}
+
 export function FolderPage({ path }: { path: string }) {
-  const query = useApi<Listing>(withQuery("/api/folder", { path }));
+  const { query, showMore } = useFolder(path);
   return (
     <Page
       title={path.slice(path.lastIndexOf("/") + 1)}
@@ -17,13 +28,14 @@ export function FolderPage({ path }: { path: string }) {
         </Button>
       }
     >
-      <Loaded query={query}>{(folder) => <Contents folder={folder} />}</Loaded>
+      <Loaded query={query}>{(folder) => <Contents folder={folder} showMore={showMore} />}</Loaded>
     </Page>
   );
 }
 
 /** A folder's subfolders, its concepts and its `index.md`. */
-export function Contents({ folder }: { folder: Listing }) {
+export function Contents({ folder, showMore }: { folder: Listing; showMore: () => void }) {
+  const left = folder.conceptCount - folder.concepts.length;
   const tile = ({ name, path, concepts }: Listing["folders"][number]) => (
     <li key={path}>
       <a href={pathHref(path)}>
@@ -44,7 +56,7 @@ export function Contents({ folder }: { folder: Listing }) {
           )}
         </Paged>
       )}
-      {folder.total > folder.concepts.length && (
+      {folder.total > folder.conceptCount && (
         <Box title="Recently changed">
           <Cards cards={folder.newest} />
         </Box>
@@ -52,6 +64,7 @@ export function Contents({ folder }: { folder: Listing }) {
       {folder.concepts.length > 0 && (
         <Box title="In this folder">
           <Cards cards={folder.concepts} />
+          {left > 0 && <More onClick={showMore}>Show more ({count(left)} left)</More>}
         </Box>
       )}
       {folder.index && (

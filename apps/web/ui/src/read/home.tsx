@@ -1,10 +1,10 @@
 import { plural } from "@librarian/base/text";
 import { CircleAlert, GitCommitHorizontal, LayoutGrid, ScrollText } from "lucide-preact";
-import type { FolderPage, Validation } from "../../../src/routes/api-types.ts";
+import type { Validation } from "../../../src/routes/api-types.ts";
 import { Changes } from "../history/changes.tsx";
 import { Log } from "../history/log.tsx";
 import { Loaded, Page, Tabs, useApi, useSession } from "../kit/index.ts";
-import { Contents } from "./folder.tsx";
+import { Contents, useFolder } from "./folder.tsx";
 import { findingsOf, Problems } from "./problems.tsx";
 import { Welcome } from "./welcome.tsx";
 
@@ -40,6 +40,10 @@ export function Home({ tab }: { tab: string }) {
 }
 
 function Overview() {
-  const root = useApi<FolderPage>("/api/folder");
-  return <Loaded query={root}>{(folder) => (folder.total === 0 ? <Welcome /> : <Contents folder={folder} />)}</Loaded>;
+  const { query, showMore } = useFolder("/");
+  return (
+    <Loaded query={query}>
+      {(folder) => (folder.total === 0 ? <Welcome /> : <Contents folder={folder} showMore={showMore} />)}
+    </Loaded>
+  );
 }

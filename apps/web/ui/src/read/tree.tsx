@@ -1,45 +1,53 @@
 import "./tree.css";
 import { ChevronRight } from "lucide-preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { TreeConcept, TreeFolder } from "../../../src/routes/api-types.ts";
-import { count, navigate, pathHref } from "../kit/index.ts";
+import type { OtherChildren, TreeConcept, TreeFolder } from "../../../src/routes/api-types.ts";
+import { count, navigate, pathHref, useApi } from "../kit/index.ts";
 
 /** A folder shows this many children at a time. */
 const STEP = 200;
+/** How many large folders keep the page that they were turned to. */
+const KEPT_PAGES = 10;
 
-type Item = TreeFolder | TreeConcept | { kind: "more"; path: string; folder: string; offset: number; label: string };
+type Item = TreeFolder | TreeConcept | { kind: "more"; path: string; next: string; label: string };
 type Row = Item & { level: number };
 
+/** Loads the tree with one page of each folder. `show` turns to the pages that hold a path. */
+export function useTree(first: string) {
+  const [shown, setShown] = useState([first]);
+  const query = new URLSearchParams([["limit", String(STEP)], ...shown.map((path) => ["at", path])]);
+  const tree = useApi<TreeFolder>(`/api/tree?${query}`, { keep: true });
+  const show = (path: string): void => setShown([...new Set([path, ...shown])].slice(0, KEPT_PAGES));
+  return { tree, show };
+}
+
 /** The bundle's folders and concepts. It is one stop for the Tab key, and the arrow keys move inside it. */
-export function Tree({ root, current }: { root: TreeFolder; current: string }) {
+export function Tree({ root, current, show }: { root: TreeFolder; current: string; show: (path: string) => void }) {
   const ref = useRef<HTMLDivElement>(null);
   const [toggled, setToggled] = useState(new Map<string, boolean>());
-  const [offsets, setOffsets] = useState(new Map<string, number>());
   const [focused, setFocused] = useState(current);
   const isOpen = (path: string): boolean => toggled.get(path) ?? root.concepts <= 30;
   const toggle = (path: string): void => setToggled(new Map(toggled).set(path, !isOpen(path)));
 
+  const isListed = useMemo(() => lists(root, current), [root, current]);
+  useEffect(() => {
+    if (!isListed && current !== "/") show(current);
+  }, [current]);
   useEffect(() => {
     const opened = new Map(toggled);
-    const moved = new Map(offsets);
-    for (let folder: Item | undefined = root; folder?.kind === "directory"; ) {
-      const at: number = folder.children.findIndex(({ path }) => `${current}/`.startsWith(`${path}/`));
-      opened.set(folder.path, true);
-      if (at >= 0) moved.set(folder.path, at - (at % STEP));
-      folder = folder.children[at];
-    }
+    const names = current.split("/");
+    for (let depth = 2; depth <= names.length; depth++) opened.set(names.slice(0, depth).join("/"), true);
     setToggled(opened);
-    setOffsets(moved);
     setFocused(current);
     requestAnimationFrame(() => showCurrent(ref.current));
-  }, [current]);
+  }, [current, isListed]);
 
-  const rows = useMemo(() => rowsOf(root, 1, isOpen, offsets), [root, toggled, offsets]);
+  const rows = useMemo(() => rowsOf(root, 1, isOpen), [root, toggled]);
   const stop = rows.some(({ path }) => path === focused) ? focused : rows[0]?.path;
   const act = (row: Row): void => {
     if (row.kind === "concept") navigate(pathHref(row.path));
     else if (row.kind === "directory") toggle(row.path);
-    else setOffsets(new Map(offsets).set(row.folder, row.offset));
+    else show(row.next);
   };
   const onKey = (event: KeyboardEvent, row: Row, at: number): void => {
     const isFolder = row.kind === "directory";
@@ -90,29 +98,26 @@ export function Tree({ root, current }: { root: TreeFolder; current: string }) {
   );
 }
 
+function lists(folder: TreeFolder, path: string): boolean {
+  return folder.children.some((child) => child.path === path || (child.kind === "directory" && lists(child, path)));
+}
+
 function rowsOf(
-  folder: TreeFolder,
+  { path, children, before, after }: TreeFolder,
   level: number,
   isOpen: (path: string) => boolean,
-  offsets: Map<string, number>,
 ): Row[] {
-  const { path, children } = folder;
-  const wanted = offsets.get(path) ?? 0;
-  const from = wanted < children.length ? wanted : 0;
-  const after = children.length - from - STEP;
-  const more = (side: string, left: number, offset: number): Row[] =>
-    left > 0
-      ? [{ kind: "more", path: `${path}\n${side}`, folder: path, offset, label: `${count(left)} ${side}…`, level }]
+  const more = (side: string, others?: OtherChildren): Row[] =>
+    others
+      ? [{ kind: "more", path: `${path}\n${side}`, next: others.path, label: `${count(others.count)} ${side}…`, level }]
       : [];
   return [
-    ...more("before", from, from - STEP),
-    ...children
-      .slice(from, from + STEP)
-      .flatMap((child) => [
-        { ...child, level },
-        ...(child.kind === "directory" && isOpen(child.path) ? rowsOf(child, level + 1, isOpen, offsets) : []),
-      ]),
-    ...more("more", after, from + STEP),
+    ...more("before", before),
+    ...children.flatMap((child) => [
+      { ...child, level },
+      ...(child.kind === "directory" && isOpen(child.path) ? rowsOf(child, level + 1, isOpen) : []),
+    ]),
+    ...more("more", after),
   ];
 }
 

@@ -1,21 +1,20 @@
 import "./read.css";
 import { ListTree } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import type { TreeFolder } from "../../../src/routes/api-types.ts";
 import { ChangePage } from "../history/change.tsx";
-import { Button, Loaded, useApi, useLocation, type ViewProps } from "../kit/index.ts";
+import { Button, Loaded, useLocation, type ViewProps } from "../kit/index.ts";
 import { SearchPage } from "../search/page.tsx";
 import { ConceptPage } from "./concept.tsx";
 import { FolderPage } from "./folder.tsx";
 import { Home } from "./home.tsx";
-import { Tree } from "./tree.tsx";
+import { Tree, useTree } from "./tree.tsx";
 
 /** The tree, and beside it a concept, a folder, or a page about the whole bundle. */
 export function ReadView({ rest }: ViewProps) {
   const url = useLocation();
   const segment = url.pathname.split("/")[1] || "read";
   const path = `/${rest.replace(/\/$/, "")}`;
-  const tree = useApi<TreeFolder>("/api/tree");
+  const { tree, show } = useTree(path);
   const [open, setOpen] = useState(false);
   useEffect(() => setOpen(false), [url]);
   const bare = tree.data?.concepts === 0;
@@ -26,7 +25,7 @@ export function ReadView({ rest }: ViewProps) {
           Browse
         </Button>
         <div>
-          <Loaded query={tree}>{(root) => <Tree root={root} current={path} />}</Loaded>
+          <Loaded query={tree}>{(root) => <Tree root={root} current={path} show={show} />}</Loaded>
         </div>
       </nav>
       <div class="reading">
