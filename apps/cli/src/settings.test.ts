@@ -36,9 +36,18 @@ test("the environment wins, and its paths start at the working folder", () => {
 
 test("a bad setting is named with its remedy, never with its value", () => {
   const { problems, file } = read("LIBRARIAN_WAIT=secret25\nQUERY_CACHE=secret", { LIBRARIAN_AGENT_BACKEND: "secret" });
-  expect(problems).toEqual([
+  expect(problems.map(({ message }) => message)).toEqual([
     "LIBRARIAN_AGENT_BACKEND must be hermes, omp or none. Correct it in the environment.",
     `LIBRARIAN_WAIT must be a duration with its unit, such as 25s. Correct it in ${file}.`,
     `QUERY_CACHE must be true or false. Correct it in ${file}.`,
   ]);
+});
+
+test.each([
+  ["BUNDLE_ROOT=/C#/notes", "/C#/notes"],
+  ["BUNDLE_ROOT=/C##/notes # mine#1", "/C##/notes"],
+  ['BUNDLE_ROOT="/C# notes" # mine', "/C# notes"],
+  ["BUNDLE_ROOT=/a\n#BUNDLE_ROOT=/b\n## BUNDLE_ROOT=/c", "/a"],
+])("a # starts a comment only where it does in a shell: %j", (file, folder) => {
+  expect(read(file).BUNDLE_ROOT).toBe(folder);
 });

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { parseEnv } from "node:util";
 import { parseDuration } from "@librarian/base/duration";
 import { readText, withEol } from "@librarian/base/encoding";
+import { parseEnvFile } from "@librarian/base/env-file";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import { BACKEND_NAMES, HARNESS_SETTINGS, type HarnessSetting } from "@librarian/harness/backends";
 import * as z from "zod";
@@ -79,6 +79,12 @@ const SCHEMA = z.object({
   ...harnessSettings,
 });
 
+interface Problem {
+  /** Undefined when the file itself cannot be read. */
+  setting?: string;
+  message: string;
+}
+
 export interface Settings extends z.infer<typeof SCHEMA> {
   HOME: string;
   LIBRARIAN_HOME: string;
@@ -89,7 +95,7 @@ export interface Settings extends z.infer<typeof SCHEMA> {
   /** The environment over that file, for child processes. Our own two tokens are not in it. */
   env: Env;
   /** What is wrong, by name and never by value. A bad setting has its default here. */
-  problems: string[];
+  problems: Problem[];
 }
 
 /** Reads the settings: the environment wins over `$LIBRARIAN_HOME/.env`. No other `.env` is ever read. */
@@ -103,14 +109,15 @@ export function readSettings(environment: Env, cwd: string): Settings {
     );
   const LIBRARIAN_HOME = path(given.LIBRARIAN_HOME ?? "~/.librarian", cwd);
   const file = join(LIBRARIAN_HOME, ".env");
-  const problems: string[] = [];
+  const problems: Problem[] = [];
   const merged = { ...withoutBlanks(readFile(file, problems)), ...given };
 
   const parsed = SCHEMA.safeParse(merged);
   const issues = parsed.error?.issues ?? [];
   const bad = new Map(issues.map(({ path: [name], message }) => [String(name), message]));
   for (const [name, wanted] of bad) {
-    problems.push(`${name} must be ${wanted}. Correct it in ${name in given ? "the environment" : file}.`);
+    const message = `${name} must be ${wanted}. Correct it in ${name in given ? "the environment" : file}.`;
+    problems.push({ setting: name, message });
   }
   const values =
     parsed.data ?? SCHEMA.parse(Object.fromEntries(Object.entries(merged).filter(([name]) => !bad.has(name))));
@@ -125,17 +132,23 @@ export function readSettings(environment: Env, cwd: string): Settings {
   return { ...values, ...folders, HOME, LIBRARIAN_HOME, file, env, problems };
 }
 
-/** Stops at bad settings, rather than guess what was meant. */
-export function checkSettings({ problems }: Settings): void {
-  if (problems.length > 0) throw new UserError(problems.join("\n"));
+/** Makes a bad setting throw when it is read. So it stops what uses it, rather than be guessed, and nothing else. */
+export function checkSettings(settings: Settings): void {
+  for (const { setting, message } of settings.problems) {
+    const refuse = (): never => {
+      throw new UserError(message);
+    };
+    // Not enumerable, since to pass all the settings on is not to use this one.
+    Object.defineProperty(settings, setting ?? refuse(), { get: refuse, enumerable: false });
+  }
 }
 
-function readFile(file: string, problems: string[]): Env {
+function readFile(file: string, problems: Problem[]): Env {
   try {
-    return parseEnv(withEol(readText(readFileSync(file))));
+    return parseEnvFile(withEol(readText(readFileSync(file))));
   } catch (error) {
     if (codeOf(error) !== "ENOENT")
-      problems.push(`${file} cannot be read (${messageOf(error)}). Check its permissions.`);
+      problems.push({ message: `${file} cannot be read (${messageOf(error)}). Check its permissions.` });
     return {};
   }
 }

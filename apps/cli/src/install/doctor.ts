@@ -37,7 +37,7 @@ export async function doctor(cli: Cli, { live }: { live?: boolean }): Promise<vo
 function settingsChecks({ settings }: App): Check[] {
   const name = "Settings";
   if (settings.problems.length === 0) return [{ name, status: "ok", detail: "every value is valid" }];
-  return settings.problems.map((problem) => {
+  return settings.problems.map(({ message: problem }) => {
     const end = problem.search(/\. (?=Correct|Check)/);
     return { name, status: "fail", detail: problem.slice(0, end), remedy: problem.slice(end + 2) };
   });

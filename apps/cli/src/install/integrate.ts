@@ -60,7 +60,7 @@ export function runIntegrate(app: App, installation: Installation, options: Inte
     const advice = "It was damaged, and is built again from your files at its next use.";
     integration.outcomes.push({ name: "Search index", result: "changed", edits: [], advice });
   }
-  const problems = options.remove ? [] : app.settings.problems;
+  const problems = options.remove ? [] : app.settings.problems.map(({ message }) => message);
   const ok = problems.length === 0 && integration.outcomes.every((outcome) => outcome.result !== "failed");
   const outcomes = integration.outcomes.map((outcome) => {
     if (outcome.result !== "changed") return outcome;
