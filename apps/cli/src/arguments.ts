@@ -1,4 +1,6 @@
 import { readText } from "@librarian/base/encoding";
+import { UserError } from "@librarian/base/errors";
+import { checkInputLimits, MAX_TEXT_CHARS } from "@librarian/base/input-limits";
 import { InvalidArgumentError } from "commander";
 
 /** Parses an option that is a whole number of at least `min`. */
@@ -17,5 +19,24 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 
 /** A command's words as one text. A lone `-` reads standard input. */
 export async function textOf(words: string[]): Promise<string> {
-  return words.length === 1 && words[0] === "-" ? readText(await Bun.stdin.bytes()) : words.join(" ");
+  const text = words.length === 1 && words[0] === "-" ? await readStandardInput() : words.join(" ");
+  checkInputLimits({ "The text": text });
+  return text;
+}
+
+/** Stops as soon as there are more bytes than the longest text has in any encoding. */
+async function readStandardInput(): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of Bun.stdin.stream()) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes > MAX_TEXT_CHARS * 4) {
+      const limit = MAX_TEXT_CHARS.toLocaleString("en");
+      throw new UserError(
+        `Standard input is over the limit of ${limit} characters. Send it in parts, or import the file.`,
+      );
+    }
+  }
+  return readText(Buffer.concat(chunks));
 }

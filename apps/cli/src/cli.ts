@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
+import { checkInputLimits } from "@librarian/base/input-limits";
 import { forTerminal, lineForTerminal } from "@librarian/base/terminal-text";
 import { clip } from "@librarian/base/text";
 import type { Command } from "commander";
@@ -21,7 +22,12 @@ export class Cli {
   private readonly interrupt = new AbortController();
   private progressShown = false;
 
-  constructor(private readonly program: Command) {}
+  constructor(private readonly program: Command) {
+    program.hook("preAction", (_program, command) => {
+      const operands = command.registeredArguments.map((operand, at) => [operand.name(), command.processedArgs[at]]);
+      checkInputLimits({ ...command.opts(), ...Object.fromEntries(operands) });
+    });
+  }
 
   /** Aborts at Ctrl-C or SIGTERM. */
   get signal(): AbortSignal {
@@ -44,8 +50,8 @@ export class Cli {
   }
 
   /** Like `app`, for a command that only makes sense on notes that exist: a mistyped `--bundle` is an error. */
-  appOnExistingBundle(): App {
-    const app = this.app();
+  appOnExistingBundle(options?: AppOptions): App {
+    const app = this.app(options);
     const { BUNDLE_ROOT } = app.settings;
     if (this.program.opts().bundle && !existsSync(BUNDLE_ROOT)) {
       throw new UserError(`There is no folder ${BUNDLE_ROOT}. Check --bundle.`, "not-found");

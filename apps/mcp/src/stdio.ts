@@ -1,5 +1,6 @@
+import { StdioTransport } from "@librarian/base/stdio-transport";
 import type { McpServer, Transport } from "@modelcontextprotocol/server";
-import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { type ActivityLog, logCalls } from "./activity.ts";
 import { createServer, type ServerOptions, watchTools } from "./server.ts";
 
@@ -7,7 +8,7 @@ import { createServer, type ServerOptions, watchTools } from "./server.ts";
 export async function serveOnStdio(
   options: ServerOptions,
   activity: ActivityLog,
-  transport: Transport = new StdioServerTransport(),
+  transport: Transport = new StdioTransport(),
 ): Promise<void> {
   let server: McpServer | undefined;
   const create = (): McpServer => {

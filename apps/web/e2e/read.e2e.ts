@@ -125,7 +125,6 @@ SELECT 1
     await page.goto("/search?q=449");
     await page.locator(".reading").getByRole("link", { name: "Note 449" }).click();
     await row("Note 449").waitFor();
-    await tab.shot("/tmp/running-tree.png");
     expect(await row("Note 0").count()).toBe(0);
     expect(tab.faults).toEqual([]);
   });

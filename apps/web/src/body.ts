@@ -1,4 +1,5 @@
 import { UserError } from "@librarian/base/errors";
+import { checkInputLimits } from "@librarian/base/input-limits";
 import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { z } from "zod";
@@ -23,10 +24,13 @@ export async function jsonBody<T>(c: Context, schema: z.ZodType<T>): Promise<T> 
   return checked(body, schema);
 }
 
-/** Checks input against a schema. A mistake names the field. */
+/** Checks input against a schema and the limits. A mistake names the field. */
 export function checked<T>(input: unknown, schema: z.ZodType<T>): T {
   const result = schema.safeParse(input);
-  if (result.success) return result.data;
+  if (result.success) {
+    checkInputLimits(result.data);
+    return result.data;
+  }
   const faults = result.error.issues.slice(0, 5).map(({ path, message }) => `${path.join(".") || "body"}: ${message}`);
   throw new UserError(faults.join("; "));
 }

@@ -1,6 +1,7 @@
 import type { CallToolResult, Tool as Listing, ToolAnnotations } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { messageOf, UserError } from "./errors.ts";
+import { checkInputLimits } from "./input-limits.ts";
 import { forModel } from "./model-text.ts";
 import { MAX_RESULT_CHARS } from "./paging.ts";
 import { clip } from "./text.ts";
@@ -41,20 +42,8 @@ export async function callTool<Context>(
   args: Record<string, unknown> | undefined,
   context: Context,
 ): Promise<CallToolResult> {
-  // Models often send null for an argument that they mean to leave out.
-  const given = Object.fromEntries(Object.entries(args ?? {}).filter(([, value]) => value !== null));
-  // A misspelt filter must not pass unnoticed. But some clients make up an argument for a tool that takes none.
-  const schema = Object.keys(tool.input).length > 0 ? z.strictObject(tool.input) : z.object({});
-  const parsed = schema.safeParse(given);
-  if (!parsed.success) {
-    const faults = parsed.error.issues.map(({ path, message }) =>
-      path.length > 0 ? `${path.join(".")}: ${message}` : message,
-    );
-    const takes = Object.keys(tool.input).join(", ");
-    return textResult(`Error: ${clip(faults.join("; "), 1500)}. ${tool.name} takes: ${takes}.`);
-  }
   try {
-    const output = await tool.run(parsed.data, context);
+    const output = await tool.run(parseArguments(tool, args ?? {}), context);
     return typeof output === "string" ? textResult(output) : (output as CallToolResult);
   } catch (error) {
     if (error instanceof UserError) return textResult(`Error: ${error.message}`);
@@ -62,6 +51,41 @@ export async function callTool<Context>(
       ...textResult(`Librarian failed: ${messageOf(error)}. Try again, or run \`librarian doctor\`.`),
       isError: true,
     };
+  }
+}
+
+/** A call's arguments as the tool takes them. Throws a `UserError` that names each fault. */
+function parseArguments<Context>(tool: Tool<Context>, args: Record<string, unknown>): Record<string, unknown> {
+  // Models often send null for an argument that they mean to leave out.
+  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+  checkInputLimits(given);
+  // A misspelt filter must not pass unnoticed. But some clients make up an argument for a tool that takes none.
+  const schema = Object.keys(tool.input).length > 0 ? z.strictObject(tool.input) : z.object({});
+  const first = schema.safeParse(given);
+  if (first.success) return first.data;
+
+  const converted = { ...given };
+  for (const issue of first.error.issues) {
+    if (issue.code !== "invalid_type" || issue.path.length !== 1) continue;
+    const name = String(issue.path[0]);
+    converted[name] = convert(given[name], issue.expected);
+  }
+  checkInputLimits(converted);
+  const second = schema.safeParse(converted);
+  if (second.success) return second.data;
+  const faults = second.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `${path.join(".")}: ${message}` : message,
+  );
+  throw new UserError(`${clip(faults.join("; "), 1500)}. ${tool.name} takes: ${Object.keys(tool.input).join(", ")}.`);
+}
+
+/** Some clients send a number, a flag or a list as its JSON text, and some send the text "404" as a number. */
+function convert(value: unknown, expected: string): unknown {
+  if (expected === "string") return Number.isSafeInteger(value) ? String(value) : value;
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
   }
 }
 

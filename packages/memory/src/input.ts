@@ -1,18 +1,12 @@
 import { UserError } from "@librarian/base/errors";
+import { checkInputLimits } from "@librarian/base/input-limits";
 import { type Redaction, redact } from "@librarian/base/redact";
 import type { Memory } from "./types.ts";
-
-/** The longest text that a caller may give in one argument. */
-export const MAX_INPUT_CHARS = 250_000;
 
 /** Returns the argument called `name` with its secrets redacted. Throws a `UserError` if it is empty or too long. */
 export function checkAndRedact(name: string, text: string): Redaction {
   if (!text.trim()) throw new UserError(`${name} is empty. Give some text.`);
-  if (text.length > MAX_INPUT_CHARS) {
-    const size = text.length.toLocaleString("en");
-    const limit = MAX_INPUT_CHARS.toLocaleString("en");
-    throw new UserError(`${name} has ${size} characters and the limit is ${limit}. Send it in parts.`);
-  }
+  checkInputLimits({ [name]: text });
   return redact(text.toWellFormed());
 }
 

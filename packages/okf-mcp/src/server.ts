@@ -3,11 +3,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { StdioTransport } from "@librarian/base/stdio-transport";
 import { clip } from "@librarian/base/text";
 import { callTool, listingOf, textResult } from "@librarian/base/tool";
 import type { Draft } from "@librarian/bundle";
 import { type CallToolResult, Server } from "@modelcontextprotocol/server";
-import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Call, Step } from "./private-tool.ts";
 import { READ_TOOLS } from "./read-tools.ts";
 import { WRITE_TOOLS } from "./write-tools.ts";
@@ -67,7 +68,7 @@ export async function servePrivateTools(): Promise<PrivateServer> {
   const listener = createServer((connection) => {
     connections.add(connection);
     connection.on("error", () => connection.destroy()).on("close", () => connections.delete(connection));
-    serveStdio(createMcpServer, { transport: new StdioServerTransport(connection, connection) });
+    serveStdio(createMcpServer, { transport: new StdioTransport(connection, connection) });
   });
   // A socket's path is limited to about 100 bytes, so a long temporary folder cannot be used.
   const parent = Buffer.byteLength(tmpdir()) < 70 ? tmpdir() : "/tmp";

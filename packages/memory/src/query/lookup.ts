@@ -13,7 +13,7 @@ import {
   trustLabels,
 } from "@librarian/bundle";
 import { meaningNote } from "@librarian/search";
-import { joinLines, MAX_INPUT_CHARS } from "../input.ts";
+import { joinLines } from "../input.ts";
 import type { Reply } from "../types.ts";
 
 export interface SearchRequest extends Selection {
@@ -46,7 +46,6 @@ export async function waitForIndex<T>(work: Promise<T>, { deadline }: Waiting): 
 /** Searches the bundle and prints the hits as numbered passages. It calls no worker. */
 export async function search(kb: KnowledgeBase, request: SearchRequest, waiting: Waiting = {}): Promise<SearchReply> {
   const { query, limit = 8, ...selection } = request;
-  if (query.length > MAX_INPUT_CHARS) throw new UserError("query is over 250,000 characters. Search for fewer words.");
   const { hits, meaning, filtered } = await waitForIndex(kb.search({ text: query, limit, ...selection }), waiting);
   const listed = printHits(hits, query, 320, Math.max(PAGE_CHARS, limit * 400));
   return {
