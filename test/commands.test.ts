@@ -38,7 +38,7 @@ test("exit codes tell a failure from a misuse, and stdout stays clean", async ()
     code: 1,
     stderr: expect.stringContaining("Check --bundle"),
   });
-  expect((await shell(scratch(), { LIBRARIAN_WAIT: "5" })("status")).stderr).toContain(
+  expect((await shell(scratch(), { LIBRARIAN_WAIT: "5" })("mcp")).stderr).toContain(
     "LIBRARIAN_WAIT must be a duration",
   );
 });
