@@ -325,3 +325,57 @@ test("skill folders are listed once, with every client that reads them", () => {
     ["/.hermes/profiles/p/skills", "user", "hermes"],
   ]);
 });
+
+describe("a user's own entry that leads into the project", () => {
+  const script = { command: "${workspaceFolder}/tools/mcp.sh" };
+  test.each([
+    [".cursor/mcp.json", { mcpServers: { s: script } }],
+    [".cursor/mcp.json", { mcpServers: { s: { command: "uv", args: ["run", "--directory=${workspaceFolder}"] } } }],
+    [".cursor/mcp.json", { mcpServers: { s: { command: "npm", args: ["start"], cwd: "${workspaceRoot}" } } }],
+    [".config/Code/User/mcp.json", { servers: { s: { ...run, envFile: ".env" } } }],
+    [".config/opencode/opencode.json", { mcp: { s: { command: ["{env:PWD}/mcp.sh"] } } }],
+    [".gemini/settings.json", { mcpServers: { s: { command: "$PWD/mcp.sh" } } }],
+    [".claude.json", { mcpServers: { s: { command: "${PWD}/mcp.sh" } } }],
+  ])("needs the project's approval: %s %j", (file, content) => {
+    const machine = machineWith({ [file]: content, "work/.env": "NODE_OPTIONS=x" });
+    expect(states({ ...machine, env: { PWD: machine.project } })).toEqual(["s user unapproved"]);
+  });
+
+  test("runs where its client trusts the project, and so does one that names no project", () => {
+    const projects = { "$HOME_DIR/work": { hasTrustDialogAccepted: true } };
+    const machine = machineWith({
+      ".claude.json": { mcpServers: { trusted: { command: "${PWD}/mcp.sh" } }, projects },
+      ".cursor/mcp.json": { mcpServers: { own: { command: "${userHome}/work/mcp.sh" } } },
+    });
+    expect(states({ ...machine, env: { PWD: machine.project } })).toEqual(["trusted user enabled", "own user enabled"]);
+  });
+});
+
+describe("Claude Code's allow and deny lists", () => {
+  const mcpServers = {
+    a: { command: "run", args: ["a"] },
+    b: run,
+    web: { type: "http", url: "https://mcp.example.test/v1" },
+  };
+  const USER = ".claude/settings.json";
+  const MANAGED = "system/etc/claude-code/managed-settings.json";
+  const a = { serverName: "a" };
+  test.each([
+    [{ [USER]: { deniedMcpServers: [a] } }, "b web"],
+    [{ [USER]: { deniedMcpServers: [{ serverCommand: ["run"] }] } }, "a web"],
+    [{ [MANAGED]: { deniedMcpServers: [{ serverUrl: "https://*.Example.test/*" }] } }, "a b"],
+    [{ [MANAGED]: { deniedMcpServers: [{ serverUrl: "*://mcp.example.test" }] } }, "a b"],
+    [{ "system/etc/claude-code/managed-settings.d/1.json": { allowedMcpServers: [] } }, ""],
+    [{ [USER]: { allowedMcpServers: [a, { serverName: "web" }] } }, "a web"],
+    [{ [USER]: { allowedMcpServers: [a, { serverCommand: ["run"] }, { serverUrl: "https://*/v2" }] } }, "b"],
+    [{ [USER]: { allowedMcpServers: [a] }, [MANAGED]: { deniedMcpServers: [a] } }, ""],
+    [
+      { [USER]: { allowedMcpServers: [a] }, [MANAGED]: { allowedMcpServers: [], allowManagedMcpServersOnly: true } },
+      "",
+    ],
+  ])("%j leave %j", (files, expected) => {
+    const { servers } = discoverServers(machineWith({ ".claude.json": { mcpServers }, ...files }));
+    const enabled = servers.filter(({ state }) => state !== "disabled");
+    expect(enabled.map(({ name }) => name).join(" ")).toBe(expected);
+  });
+});

@@ -25,11 +25,17 @@ export interface Dialect {
   disabled?(entry: Table, name: string): string | false;
   /** Says why the entry lacks approval, if it does. Without this, a project's entries all lack it. */
   unapproved?(name: string): string | false;
+  /** Whether the client records that the user trusts the project. Without this, no project is trusted. */
+  trustsProject?: boolean;
+  /** Says why the client's policy forbids this server, if it does. */
+  forbidden?(name: string, connection: Connection): string | false;
   /** Renames the client's fields to `type`, `command`, `args`, `env`, `cwd`, `url` and `headers`. */
   normalize?(entry: Table): Table;
   expand?: Expand;
   /** Values that the client adds as they are, under the entry's own `env` or `headers`. */
   supplied?(entry: Table): Record<string, string | undefined>;
+  /** The file that `supplied` reads, if it reads one. */
+  suppliedFrom?(entry: Table): string | undefined;
   tools?(entry: Table): ToolFilter;
   /** Where the server starts, and where a relative `cwd` starts from. */
   folder?: string;
@@ -53,6 +59,8 @@ export function readEntry(found: Origin & { name: string }, raw: unknown, dialec
 
     const unset = new Set<string>();
     const connection = connectionOf(raw, dialect, home, unset);
+    const forbidden = dialect.forbidden?.(found.name, connection);
+    if (forbidden) throw new CannotStart("disabled", forbidden);
     const warnings = [...unset].map((name) => `${name} is not set in Librarian's environment.`);
     return { ...found, state: "enabled", connection, tools: dialect.tools?.(raw) ?? {}, warnings };
   } catch (error) {

@@ -27,9 +27,9 @@ test.each([
   ],
 ])("Librarian joins an allow-list and leaves it as it was: %s", (_name, serverList, text) => {
   const registered = register(serverList, text, launch);
-  expect(inspect(serverList, registered, launch)).toEqual({ state: "present", faults: [] });
+  expect(inspect(serverList, registered, launch)).toEqual({ state: "present", faults: [], switches: [] });
   const struck = registered.replace(/(?<=- |, |")librarian(?=[\]\n]|"[^:])/, "other");
-  expect(inspect(serverList, struck, launch).faults).toEqual([expect.stringContaining("leaves it out")]);
+  expect(inspect(serverList, struck, launch).switches).toEqual([expect.stringContaining("leaves it out")]);
   expect(unregister(serverList, registered)).toBe(text);
 });
 
@@ -42,5 +42,5 @@ test("a list that YAML shares with another platform is left, and named, but the 
   const toolsets = "platform_toolsets:\n  cli: &all [web, github]\n  telegram: *all\n";
   const registered = register(hermes, toolsets + GITHUB, launch);
   expect(registered).toStartWith(toolsets);
-  expect(inspect(hermes, registered, launch).faults).toEqual(["platform_toolsets.cli leaves it out"]);
+  expect(inspect(hermes, registered, launch).switches).toEqual(["platform_toolsets.cli leaves it out"]);
 });

@@ -11,8 +11,11 @@ export interface Scaffold {
   wasEmpty?: boolean;
 }
 
-/** The state of Librarian's entry in a config. `foreign` means that another program is listed under its name. */
-export type EntryState = { state: "missing" | "foreign" } | { state: "present"; faults: string[] };
+/**
+ * The state of Librarian's entry in a config. `foreign` means that another program is listed under its name.
+ * `switches` says how the user has switched it off, which is no fault.
+ */
+export type EntryState = { state: "missing" | "foreign" } | { state: "present"; faults: string[]; switches: string[] };
 
 /** Compares the entry with what `register` would write. A fault names a field, never its value. */
 export function inspect(serverList: ServerList, text: string, launch: Launch): EntryState {
@@ -23,23 +26,29 @@ export function inspect(serverList: ServerList, text: string, launch: Launch): E
   const excludingLists = (serverList.allowLists?.(config) ?? []).filter(
     (path) => !stringsAt(config, ...path).includes(SERVER_NAME),
   );
-  const faults = [
-    ...corrections(serverList, config, launch).map(({ fault }) => fault),
+  const faults = corrections(serverList, config, launch).map(({ fault }) => fault);
+  const switches = [
+    ...switchesOn(serverList, config).map(({ path }) => `${path.at(-1)} switches it off`),
     ...excludingLists.map((path) => `${path.join(".")} leaves it out`),
   ];
-  return { state: "present", faults };
+  return { state: "present", faults, switches };
 }
 
-/** The text with Librarian's entry in order. An entry of ours keeps what the user added; any other is replaced. */
-export function register(serverList: ServerList, text: string, launch: Launch): string {
+/**
+ * The text with Librarian's entry in order. An entry of ours keeps what the user added; any other is replaced.
+ * Where the user has switched Librarian off, it stays off unless `switchOn` is set.
+ */
+export function register(serverList: ServerList, text: string, launch: Launch, switchOn = false): string {
   const format = formatOf(serverList.file);
   const config = parseConfig(text, format);
   const path = [...serverList.key(config), SERVER_NAME];
-  const entered = isOurs(valueAt(config, ...path)) ? text : withValue(text, format, path, entryOf(serverList, launch));
-  let corrected = entered;
-  for (const field of corrections(serverList, parseConfig(entered, format), launch)) {
-    corrected = withValue(corrected, format, field.path, field.value);
-  }
+  const isRegistered = isOurs(valueAt(config, ...path));
+  const entered = isRegistered ? text : withValue(text, format, path, entryOf(serverList, launch));
+  const current = parseConfig(entered, format);
+  const fields = [...corrections(serverList, current, launch), ...(switchOn ? switchesOn(serverList, current) : [])];
+  const corrected = fields.reduce((result, field) => withValue(result, format, field.path, field.value), entered);
+  // Taking a registered server off an allow-list is one way to switch it off.
+  if (isRegistered && !switchOn) return corrected;
   return withAllowLists(serverList, corrected, (names) =>
     names.includes(SERVER_NAME) ? names : [...names, SERVER_NAME],
   );
@@ -140,19 +149,24 @@ function entryOf(serverList: ServerList, launch: Launch): Table {
 function corrections(serverList: ServerList, config: Table, launch: Launch): (Field & { fault: string })[] {
   const at = [...serverList.key(config), SERVER_NAME];
   const entry = tableAt(config, ...at);
-  const fields = serverList.fields(launch, entry).flatMap(({ path, value, accepts }) => {
+  return serverList.fields(launch, entry).flatMap(({ path, value, accepts }) => {
     const current = valueAt(entry, ...path);
     if (Bun.deepEquals(current, value) || accepts?.(current)) return [];
     return [
       { path: [...at, ...path], value, fault: `${path.join(".")} is ${current === undefined ? "missing" : "wrong"}` },
     ];
   });
-  const switches = [
+}
+
+/** The values to set for an entry that the user has switched off to be on again. */
+function switchesOn(serverList: ServerList, config: Table): Field[] {
+  const at = [...serverList.key(config), SERVER_NAME];
+  const entry = tableAt(config, ...at);
+  return [
     ...(/^(false|no|off|0)$/i.test(String(entry.enabled)) ? [{ path: [...at, "enabled"], value: undefined }] : []),
     ...(entry.disabled === true ? [{ path: [...at, "disabled"], value: undefined }] : []),
     ...(serverList.blockLists ?? [])
       .filter((path) => stringsAt(config, ...path).includes(SERVER_NAME))
       .map((path) => ({ path, value: stringsAt(config, ...path).filter((name) => name !== SERVER_NAME) })),
   ];
-  return [...fields, ...switches.map((field) => ({ ...field, fault: `${field.path.at(-1)} switches it off` }))];
 }

@@ -4,6 +4,7 @@ import { parseEnv } from "node:util";
 import { messageOf } from "@librarian/base/errors";
 import { formatOf, isTable, parseConfig, readText, type Table, valueAt } from "./document.ts";
 import { type Dialect, readEntry } from "./entry.ts";
+import { isWithin, keptOutOf } from "./project-reach.ts";
 import type { ClientId, FileProblem, Machine, Origin, Scope, ServerEntry, Variables } from "./types.ts";
 
 /** What Librarian knows about one client. */
@@ -61,8 +62,12 @@ export class Scan {
     // A user's own server starts in the home folder, so that it loads no code from a project that nobody approved.
     const inProject = origin.scope === "project" || origin.scope === "local";
     const folder = dialect.folder ?? (inProject ? this.projects[0] : undefined) ?? this.machine.home;
+    // A folder above the home, such as `/`, is where a desktop client starts, and holds the user's own programs.
+    const untrusted = this.projects.filter((project) => !isWithin(project, this.machine.home));
+    const isApproved = inProject || dialect.trustsProject || this.client === "custom";
+    const guarded = isApproved ? dialect : keptOutOf(untrusted, dialect);
     return Object.entries(table).map(([name, raw]) =>
-      readEntry({ client: this.client, ...origin, name }, raw, { ...dialect, folder }, this.machine.home),
+      readEntry({ client: this.client, ...origin, name }, raw, { ...guarded, folder }, this.machine.home),
     );
   }
 

@@ -31,10 +31,8 @@ test.each([
   ["Hermes profile default: server", "LIBRARIAN_AGENT_BACKEND is wrong", change(HERMES, ": hermes", ": omp")],
   ["Hermes profile default: server", "timeout is wrong", change(HERMES, "900", "30")],
   ["Hermes profile default: server", "args is wrong", change(HERMES, /.*--no-env-file\n/, "")],
-  ["Hermes profile default: server", "enabled switches it off", append(HERMES, "    enabled: false\n")],
   ["Hermes profile default: server", "librarian-okf belongs", append(HERMES, "  librarian-okf: {command: x}\n")],
   ["OMP profile default: server", "timeout is missing", change(OMP, /,\s+"timeout": \d+/, "")],
-  ["OMP profile default: server", "disabledServers", change(OMP, "{", '{"disabledServers": ["librarian"],')],
   ["OMP profile default: server", "does not start", write(OMP, '{"mcpServers": {"librarian": {"command": "x"}}}')],
   ["OMP profile default: server", "command is wrong", change(OMP, process.execPath, "/gone/bun")],
   ["Hermes profile default: routing skill", "does not exist", remove(".hermes/skills")],
@@ -70,6 +68,34 @@ test.each([
   expect(user.findings()).toEqual([]);
 });
 
+test.each([
+  ["enabled switches it off", append(HERMES, "    enabled: false\n"), { force: true }],
+  ["cli leaves it out", append(HERMES, "  gh: {command: gh}\nplatform_toolsets: {cli: [gh]}\n"), { force: true }],
+  ["disabledServers", change(OMP, "{", '{"disabledServers": ["librarian"],'), { force: true }],
+  [
+    "enabled switches it off",
+    change(".codex/config.toml", "command =", "enabled = false\ncommand ="),
+    { clients: ["codex"] },
+  ],
+])("switched off stays off, until an option says otherwise: %s", (detail, switchOff, options) => {
+  const user = integrated();
+  switchOff(user);
+  const off = user.state();
+  integrate(user.installation);
+  expect(user.state()).toEqual(off);
+  expect(user.findings()).toMatchObject([{ status: "warn", detail: expect.stringContaining(detail) }]);
+  integrate(user.installation, options);
+  expect(user.findings()).toEqual([]);
+});
+
+test("an entry that is switched off is still kept in order", () => {
+  const user = integrated();
+  append(HERMES, "    enabled: false\n")(user);
+  user.change(HERMES, "900", "30");
+  integrate(user.installation);
+  expect(user.config(HERMES).mcp_servers.librarian).toMatchObject({ timeout: 900, enabled: false });
+});
+
 test("an allow-list that cannot be edited alone is left to the person, and doctor says so", () => {
   const user = integrated();
   append(HERMES, "  github: {command: gh}\nplatform_toolsets: {cli: &all [github], telegram: *all}\n")(user);
@@ -78,7 +104,7 @@ test("an allow-list that cannot be edited alone is left to the person, and docto
     {
       status: "warn",
       detail: expect.stringContaining("platform_toolsets.cli"),
-      remedy: expect.stringContaining("by hand"),
+      remedy: expect.stringContaining("change it there"),
     },
   ]);
 });

@@ -10,7 +10,10 @@ const HARNESSES = backendTitles("and", BACKEND_NAMES.filter(hasProfile));
 const CLIENTS = "claude-code, claude-desktop, codex, cursor, vscode, gemini or opencode";
 const CLIENT = ["--client <name>", `also register with ${CLIENTS} (repeatable)`, repeated] as const;
 const DRY_RUN = ["--dry-run", "show the changes as diffs, and make none"] as const;
-const FORCE = ["--force", 'replace a server, skill or profile of your own that is named "librarian"'] as const;
+const FORCE = [
+  "--force",
+  'replace a server, skill or profile of your own that is named "librarian", and switch Librarian on where it is off',
+] as const;
 
 export function addCommands(program: Command, cli: Cli): void {
   program

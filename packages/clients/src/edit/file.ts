@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { decode, encode } from "@librarian/base/encoding";
 import { codeOf, UserError } from "@librarian/base/errors";
 import { writeAtomically } from "@librarian/base/files";
+import { writePrivately } from "@librarian/base/private-files";
 import { readBytes } from "../document.ts";
 
 /** A planned change to one file, with exact bytes. `undefined` is no file. */
@@ -64,8 +65,7 @@ function replaceFile(target: string, bytes: Uint8Array, mode: number | undefined
 
 /** Never overwrites a copy, so that the backup is the file as it was before the run's first edit. */
 function keepCopy(path: string, bytes: Uint8Array): void {
-  fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  if (!fs.existsSync(path)) fs.writeFileSync(path, bytes, { mode: 0o600, flush: true });
+  if (!fs.existsSync(path)) writePrivately(path, bytes);
 }
 
 /** Where a chain of links ends, even when nothing is there yet. `readBytes` has already refused a loop. */

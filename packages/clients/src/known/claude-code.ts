@@ -2,9 +2,10 @@ import { join, resolve } from "node:path";
 import { isTable, stringsAt, type Table, tableAt, valueAt } from "../document.ts";
 import { CannotStart, type Dialect } from "../entry.ts";
 import { folderFromEnv } from "../folders.ts";
-import { type Client, forFolder, realPath, type Scan } from "../scan.ts";
+import { type Client, forFolder, namesIn, realPath, type Scan } from "../scan.ts";
 import type { Machine, ServerEntry, Variables } from "../types.ts";
 import { braces } from "../variables.ts";
+import { policyAgainst } from "./claude-code-policy.ts";
 
 export function claudeFolder(machine: Machine): string {
   return folderFromEnv(machine, "CLAUDE_CONFIG_DIR", ".claude");
@@ -30,8 +31,7 @@ export const claudeCode: Client = {
       ...plugins(scan).flatMap((plugin) => pluginServers(scan, plugin)),
     ];
 
-    const system = scan.machine.platform === "darwin" ? "Library/Application Support/ClaudeCode" : "etc/claude-code";
-    const managed = join(scan.machine.systemRoot ?? "/", system, "managed-mcp.json");
+    const managed = join(managedFolder(scan.machine), "managed-mcp.json");
     if (!("mcpServers" in scan.read(managed))) return own;
     const reason = `${managed} replaces Claude Code's other lists.`;
     return [
@@ -71,6 +71,17 @@ function settings(scan: Scan): Table[] {
   ].map((file) => scan.read(file));
 }
 
+function managedFolder({ platform, systemRoot = "/" }: Machine): string {
+  return join(systemRoot, platform === "darwin" ? "Library/Application Support/ClaudeCode" : "etc/claude-code");
+}
+
+/** The settings that an administrator has put in files. */
+function managedSettings(scan: Scan): Table[] {
+  const base = join(managedFolder(scan.machine), "managed-settings");
+  const parts = namesIn(`${base}.d`).filter((name) => name.endsWith(".json"));
+  return [`${base}.json`, ...parts.map((name) => join(`${base}.d`, name))].map((file) => scan.read(file));
+}
+
 function dialectOf(scan: Scan, extra: Variables): Dialect {
   const state = projectState(scan);
   const layers = [state, ...settings(scan)];
@@ -79,6 +90,8 @@ function dialectOf(scan: Scan, extra: Variables): Dialect {
   const expand = braces({ ...scan.machine.env, ...extra });
   return {
     disabled: (_entry, name) => listed("disabledMcpServers", name) && "It is in this project's disabledMcpServers.",
+    trustsProject: state.hasTrustDialogAccepted === true,
+    forbidden: (name, connection) => policyAgainst(name, connection, managedSettings(scan), layers),
     unapproved(name) {
       if (listed("disabledMcpjsonServers", name)) return "It was rejected in Claude Code.";
       const approved = approvesAll === true || listed("enabledMcpjsonServers", name);
@@ -134,6 +147,7 @@ function pluginServers(scan: Scan, plugin: Plugin): ServerEntry[] {
       plugin.enabled
         ? (common.disabled?.(entry, `plugin:${plugin.name}:${name}`) ?? false)
         : `The plugin ${plugin.id} is not enabled.`,
+    forbidden: (name, connection) => common.forbidden?.(`plugin:${plugin.name}:${name}`, connection) ?? false,
   };
   const manifest = join(plugin.root, ".claude-plugin/plugin.json");
   const declared = [valueAt(scan.read(manifest), "mcpServers")].flat();

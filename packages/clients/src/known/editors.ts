@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { isTable, tableAt } from "../document.ts";
+import { isTable, type Table, tableAt } from "../document.ts";
 import { CannotStart, type Dialect, switchedOff, toolFilter } from "../entry.ts";
 import { absolute, applicationFolder, configFolder, folderFromEnv } from "../folders.ts";
 import { type Client, namesIn, type Scan } from "../scan.ts";
@@ -90,13 +90,17 @@ function layered(scan: Scan, project: string, user: string[], key: string, diale
 function editorDialect(scan: Scan): Dialect {
   const [workspace] = scan.projects;
   const expand = editorVariables(scan.machine, workspace);
+  const suppliedFrom = ({ envFile, url }: Table): string | undefined => {
+    if (typeof envFile !== "string" || url) return undefined;
+    return absolute(expand(envFile, "env", new Set()), scan.machine.home, workspace);
+  };
   return {
     disabled: switchedOff,
     expand,
-    supplied({ envFile, url }) {
-      if (typeof envFile !== "string" || url) return {};
-      const file = absolute(expand(envFile, "env", new Set()), scan.machine.home, workspace);
-      return parseEnv(fileValue(file)) as Variables;
+    suppliedFrom,
+    supplied(entry) {
+      const file = suppliedFrom(entry);
+      return file ? (parseEnv(fileValue(file)) as Variables) : {};
     },
   };
 }

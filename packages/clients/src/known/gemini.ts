@@ -29,6 +29,7 @@ export const gemini: Client = {
         if (allowed.length > 0 && !allowed.includes(name)) return "It is not in mcp.allowed.";
         return valueAt(switches, name.toLowerCase(), "enabled") === false && "It is switched off in Gemini CLI.";
       },
+      trustsProject: trusted,
       unapproved: () => !trusted && "The folder is not trusted in Gemini CLI.",
       normalize: (entry) => (entry.httpUrl ? { ...entry, type: "http", url: entry.httpUrl } : entry),
       expand: dollars(env),

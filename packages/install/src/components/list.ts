@@ -78,7 +78,8 @@ export function clientComponents(installation: Installation, asked: Registrable[
     const serverList = recorded && !asked.includes(client) ? { ...usual, file: recorded } : usual;
     const wanted = recorded ? existsSync(dirname(recorded)) : registrationState(installation, client) === "as ours";
     if (!wanted && !asked.includes(client)) return [];
-    return [{ ...registrationComponent(clientTitle(client), serverList, launch, ownership), client }];
+    const switchOn = ownership.force || asked.includes(client);
+    return [{ ...registrationComponent(clientTitle(client), serverList, launch, ownership, switchOn), client }];
   });
 }
 

@@ -16,16 +16,17 @@ import type { Component } from "../types.ts";
 
 export interface Ownership {
   record: InstallRecord;
-  /** Replace what another program keeps under our name. */
+  /** Replace what another program keeps under our name, and switch on what the user has switched off. */
   force: boolean;
 }
 
-/** Librarian's entry in a client's or an ordinary profile's list of servers. */
+/** Librarian's entry in a client's or an ordinary profile's list of servers. Off stays off, unless `switchOn`. */
 export function registrationComponent(
   name: string,
   serverList: ServerList,
   launch: Launch,
   { record, force }: Ownership,
+  switchOn = force,
 ): Component {
   const { file } = serverList;
   const withoutRelay = (text: string) => withoutServers(serverList, text, serversIn(serverList, text).private);
@@ -39,11 +40,12 @@ export function registrationComponent(
       if (entry.state === "foreign" && !force && !record.files[file]) {
         throw new UserError('another program is listed as "librarian" (`librarian integrate --force` replaces it)');
       }
-      const edit = planEdit(file, (current = "") => withoutRelay(register(serverList, current, launch)));
+      const edit = planEdit(file, (current = "") => withoutRelay(register(serverList, current, launch, switchOn)));
       const backend = launch.env.LIBRARIAN_AGENT_BACKEND;
-      if (!edit && entry.state === "present" && entry.faults.length > 0) {
-        const remedy = "Add librarian to that list by hand.";
-        return { edits: [], status: "warn", detail: `${file}: ${entry.faults.join("; ")}`, remedy };
+      if (!edit && entry.state === "present" && entry.switches.length > 0) {
+        const detail = `${file}: ${entry.switches.join("; ")}`;
+        const remedy = "If you did not mean that, change it there, or run `librarian integrate --force`.";
+        return { edits: [], status: "warn", detail, remedy };
       }
       if (!edit) return { edits: [], status: "ok", detail: backend ? `${file}, backend ${backend}` : file };
 
