@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
+import { privateRoot } from "@librarian/base/private-files";
 import type { KnowledgeBase } from "@librarian/bundle";
 import type { Backend, Harness } from "@librarian/harness";
 import { installedBackends, isAutomatic } from "@librarian/harness/backends";
@@ -76,6 +77,7 @@ async function openBundle(app: App): Promise<KnowledgeBase> {
   if (existsSync(root) && !statSync(root).isDirectory()) {
     throw new UserError(`The bundle ${root} is a file. Set BUNDLE_ROOT or --bundle to a folder.`);
   }
+  if (existsSync(app.settings.LIBRARIAN_HOME)) privateRoot(app.settings.LIBRARIAN_HOME);
   const [{ KnowledgeBase }, meaning] = await Promise.all([import("@librarian/bundle"), app.get(meaningOf)]);
   const waitMs = app.resident ? Math.min(app.settings.LIBRARIAN_WAIT / 2, 3000) : undefined;
   const readAhead = app.installation.file("read-ahead");

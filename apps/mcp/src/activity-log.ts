@@ -1,6 +1,7 @@
-import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { tryLock } from "@librarian/base/lock";
+import { appendPrivately, privateFolder, privateRoot } from "@librarian/base/private-files";
 
 /** `refused` is a result that starts with `Error:`, which the caller can mend. `error` is a fault or a protocol error. */
 export type CallStatus = "success" | "refused" | "error" | "cancelled";
@@ -47,7 +48,10 @@ export class ActivityLog {
   private readonly archives: number;
 
   /** `home` is `LIBRARIAN_HOME`. Touches nothing until the first call is logged. */
-  constructor(home: string, { maxBytes = 5 * 2 ** 20, archives = 5 }: Rotation = {}) {
+  constructor(
+    private readonly home: string,
+    { maxBytes = 5 * 2 ** 20, archives = 5 }: Rotation = {},
+  ) {
     this.folder = join(home, "logs");
     this.file = join(this.folder, "activity.ndjson");
     this.maxBytes = maxBytes;
@@ -56,13 +60,15 @@ export class ActivityLog {
 
   /** Appends one line in a single write, so that lines of several processes never mix. It never throws. */
   append(call: Call): void {
-    const line = Buffer.from(`${JSON.stringify(call)}\n`);
+    const line = `${JSON.stringify(call)}\n`;
+    const bytes = Buffer.byteLength(line);
     try {
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      if (this.lacksRoom(line.length)) this.rotate(line.length);
-    } catch {}
-    try {
-      appendFileSync(this.file, line, { mode: 0o600 });
+      privateFolder(privateRoot(this.home), "logs");
+      try {
+        if (this.lacksRoom(bytes)) this.rotate(bytes);
+      } finally {
+        appendPrivately(this.file, line);
+      }
     } catch {}
   }
 

@@ -57,6 +57,36 @@ export function privateFile(file: string): string {
   return file;
 }
 
+/** Closes a folder and all that is in it to other accounts. It need not exist. */
+export function tightenTree(folder: string): void {
+  const stat = fs.lstatSync(folder, { throwIfNoEntry: false });
+  if (!stat?.isDirectory()) return;
+  const mode = isSharedWithGroup(dirname(folder)) ? 0o770 : 0o700;
+  tighten(folder, stat, mode);
+  for (const entry of entriesIn(folder)) {
+    const path = join(folder, entry.name);
+    const file = entry.isFile() && fs.lstatSync(path, { throwIfNoEntry: false });
+    if (file) tighten(path, file, mode);
+    else tightenTree(path);
+  }
+}
+
+/** Whether accounts that may not write in its parent have any right to a file or folder. */
+export function isOpenToOthers(path: string): boolean {
+  const mode = fs.statSync(path, { throwIfNoEntry: false })?.mode ?? 0;
+  return (mode & 0o077) !== 0 && (mode & (isSharedWithGroup(dirname(path)) ? 0o007 : 0o077)) !== 0;
+}
+
+/** What a folder holds. One that has gone, or is another account's, holds nothing. */
+export function entriesIn(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "EACCES") return [];
+    throw error;
+  }
+}
+
 /** Replaces a private file whole. A link in its place is replaced, not followed. */
 export function writePrivately(file: string, content: Uint8Array | string): void {
   writeAtomically(file, content, privateModeIn(dirname(file)));

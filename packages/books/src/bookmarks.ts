@@ -1,5 +1,4 @@
-import { readFileSync } from "node:fs";
-import { writeAtomically } from "@librarian/base/files";
+import { readPrivately, writePrivately } from "@librarian/base/private-files";
 import { type KnowledgeBase, STATE, stateFolder } from "@librarian/bundle";
 
 /** When a book was last added or read, in epoch milliseconds, and where the last reading ended. */
@@ -13,7 +12,7 @@ const FILE = "/bookmarks.json";
 /** The bookmarks by book id. They are kept outside the concepts, because reading changes no file of the user's. */
 export function readBookmarks(root: string): Map<string, Bookmark> {
   try {
-    const { version, books } = JSON.parse(readFileSync(root + STATE + FILE, "utf8"));
+    const { version, books } = JSON.parse(String(readPrivately(root + STATE + FILE)));
     return new Map(Object.entries<Bookmark>(version === 1 ? books : {}).filter(([, { at }]) => Number.isFinite(at)));
   } catch {
     return new Map();
@@ -35,6 +34,6 @@ export function removeBookmark(root: string, id: string): void {
 /** Never throws, so that books can be read in a bundle that is not writable. */
 function save(root: string, marks: Map<string, Bookmark>): void {
   try {
-    writeAtomically(stateFolder(root) + FILE, JSON.stringify({ version: 1, books: Object.fromEntries(marks) }));
+    writePrivately(stateFolder(root) + FILE, JSON.stringify({ version: 1, books: Object.fromEntries(marks) }));
   } catch {}
 }

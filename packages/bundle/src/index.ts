@@ -18,10 +18,11 @@ export {
   locateConcept,
   normalizePath,
   STATE,
+  TRACES,
 } from "./paths.ts";
 export { conceptPage, printHits, trustLabels } from "./print-concepts.ts";
 export { isInScope } from "./project.ts";
 export { repair } from "./repair.ts";
 export { HASH_KEY } from "./sources.ts";
-export { gitIgnoredFolder, stateFolder } from "./state.ts";
+export { gitIgnoredFolder, readCached, stateFolder } from "./state.ts";
 export * from "./types.ts";

@@ -12,6 +12,7 @@ import { loadEdit } from "./changes/payloads.ts";
 import { hasUnfinishedCommit, recoverCommit } from "./changes/transaction.ts";
 import { loadConcept } from "./concept.ts";
 import { Exclusions } from "./exclusions.ts";
+import { clearForeignState } from "./foreign-state.ts";
 import { Autocommit } from "./git/autocommit.ts";
 import { Git } from "./git/git.ts";
 import type { BundleIndex } from "./index/bundle-index.ts";
@@ -190,6 +191,7 @@ export class KnowledgeBase {
 
   /** Recovers from a commit whose process died. Returns true when it cannot do so now, as on a read-only disk. */
   async recoverInterruptedCommit(): Promise<boolean> {
+    clearForeignState(this.root);
     if (!hasUnfinishedCommit(this.root)) return false;
     let paths: string[];
     try {
@@ -231,6 +233,7 @@ export class KnowledgeBase {
   }
 
   private openFolder(root: string): Folder {
+    clearForeignState(root);
     const { env = {}, autocommit, waitMs } = this.options.git ?? {};
     const git = new Git(root, env);
     const onChange = (): void => {

@@ -1,8 +1,10 @@
-import { existsSync, opendirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, opendirSync } from "node:fs";
+import { writePrivately } from "@librarian/base/private-files";
 import { clip, oneLine, plural } from "@librarian/base/text";
 import type { BundleIndex } from "./index/bundle-index.ts";
+import { readCached, stateFolder } from "./state.ts";
 
-const OVERVIEW = "/.librarian/cache/overview.txt";
+const OVERVIEW = "overview.txt";
 
 /**
  * A few lines on what the bundle holds, for a server's `instructions`. They are needed before the bundle is opened,
@@ -10,18 +12,18 @@ const OVERVIEW = "/.librarian/cache/overview.txt";
  */
 export function readOverview(root: string): string {
   try {
-    return readFileSync(root + OVERVIEW, "utf8").replace(/^.*\n/, "");
-  } catch {
-    const names = topNames(root);
-    return names.length > 0 ? `The memory holds: ${joinWithin(names, 700)}.` : "The memory is empty so far.";
-  }
+    const saved = readCached(root, OVERVIEW);
+    if (saved) return saved.replace(/^.*\n/, "");
+  } catch {}
+  const names = topNames(root);
+  return names.length > 0 ? `The memory holds: ${joinWithin(names, 700)}.` : "The memory is empty so far.";
 }
 
 /** Saves an overview for the next process to read. A failure to write it is ignored. */
 export function writeOverview(root: string, index: BundleIndex): void {
   // The first line says which state of the bundle it describes.
   const fingerprint = index.fingerprint();
-  if (existsSync(root + OVERVIEW) && readFileSync(root + OVERVIEW, "utf8").startsWith(`${fingerprint}\n`)) return;
+  if (!existsSync(root) || readCached(root, OVERVIEW)?.startsWith(`${fingerprint}\n`)) return;
   const inventory = index.inventory();
   const newestTitles = index.find({}, 12).map(({ title }) => JSON.stringify(clip(title, 60)));
   const withCounts = (counts: Record<string, number>): string[] =>
@@ -33,8 +35,8 @@ export function writeOverview(root: string, index: BundleIndex): void {
   };
   const lines = Object.entries(parts).flatMap(([name, items]) => (items ? [`${name}: ${items}.`] : []));
   try {
-    writeFileSync(
-      root + OVERVIEW,
+    writePrivately(
+      `${stateFolder(root, "cache")}/${OVERVIEW}`,
       [fingerprint, `The memory holds ${plural(inventory.concepts, "concept")}.`, ...lines].join("\n"),
     );
   } catch {}

@@ -8,6 +8,8 @@ import type { Entry } from "./types.ts";
 export const INBOX = "/inbox";
 /** Librarian's own state: the format version, history, proposals and caches. */
 export const STATE = "/.librarian";
+/** What workers did, call by call. */
+export const TRACES = "/.traces";
 
 /** The types of concept that the playbook and book tools keep. */
 const PLAYBOOK_AND_BOOK_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];

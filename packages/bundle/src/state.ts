@@ -1,31 +1,37 @@
 import { existsSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
-import { readBytes, writeAtomically } from "@librarian/base/files";
-import { STATE, statOf } from "./paths.ts";
+import { privateFolder, readPrivately, writePrivately } from "@librarian/base/private-files";
+import { adoptState, clearForeignState, isCacheMadeHere } from "./foreign-state.ts";
+import { STATE } from "./paths.ts";
 
 /** The version of everything under `.librarian/`. */
 const FORMAT = 1;
 
-/** Creates a folder of ours in the bundle that Git ignores, and returns it. */
+/** Creates a private folder of ours in the bundle that Git ignores, and returns it. */
 export function gitIgnoredFolder(root: string, name: string): string {
-  const folder = root + name;
-  if (statOf(folder)?.isSymbolicLink()) {
-    throw new UserError(`${folder} is a symbolic link, and Librarian writes only inside the bundle. Remove it.`);
-  }
-  if (!existsSync(`${folder}/.gitignore`)) writeAtomically(`${folder}/.gitignore`, "*\n");
+  clearForeignState(root);
+  const folder = privateFolder(root, name);
+  if (!existsSync(`${folder}/.gitignore`)) writePrivately(`${folder}/.gitignore`, "*\n");
   return folder;
 }
 
-/** Prepares `.librarian/` and returns it. */
-export function stateFolder(root: string): string {
+/** Prepares `.librarian/`, or the folder `below` it, and returns it. */
+export function stateFolder(root: string, below = ""): string {
   const folder = gitIgnoredFolder(root, STATE);
-  if (!checkFormat(root)) writeAtomically(`${folder}/format`, `${FORMAT}\n`);
-  return folder;
+  if (!checkFormat(root)) writePrivately(`${folder}/format`, `${FORMAT}\n`);
+  adoptState(root);
+  return privateFolder(folder, below);
+}
+
+/** The text of a file in the cache. Undefined when it is missing, is a link, or was not made in this bundle. */
+export function readCached(root: string, path: string): string | undefined {
+  clearForeignState(root);
+  return isCacheMadeHere(root) ? readPrivately(`${root}${STATE}/cache/${path}`)?.toString() : undefined;
 }
 
 /** Whether the format's version is recorded. State written by a later release is refused, and so left alone. */
 export function checkFormat(root: string): boolean {
-  const stored = readBytes(`${root}${STATE}/format`);
+  const stored = readPrivately(`${root}${STATE}/format`);
   if (Number(stored?.toString()) > FORMAT) {
     throw new UserError(`${root}${STATE} was written by a later Librarian. Update this one to change the bundle.`);
   }

@@ -1,12 +1,12 @@
-import { rmSync, writeFileSync } from "node:fs";
-import { namesIn, readBytes } from "@librarian/base/files";
+import { rmSync } from "node:fs";
+import { namesIn } from "@librarian/base/files";
+import { readPrivately, writePrivately } from "@librarian/base/private-files";
 import { redact } from "@librarian/base/redact";
 import { clip } from "@librarian/base/text";
-import { gitIgnoredFolder, type KnowledgeBase } from "@librarian/bundle";
+import { gitIgnoredFolder, type KnowledgeBase, TRACES } from "@librarian/bundle";
 import type { Backend, Harness, Usage } from "@librarian/harness";
 import type { Step } from "@librarian/okf-mcp";
 
-const TRACES = "/.traces";
 const KEPT_TRACES = 500;
 const ID = /^[0-9a-z]+-[0-9a-z]+$/;
 
@@ -90,14 +90,14 @@ export function saveTrace(root: string, trace: Trace): void {
     typeof value === "string" ? clip(redact(value).text, 20_000) : value,
   );
   try {
-    writeFileSync(`${gitIgnoredFolder(root, TRACES)}/${trace.id}.json`, stored);
+    writePrivately(`${gitIgnoredFolder(root, TRACES)}/${trace.id}.json`, stored);
     for (const id of traceIds(root).slice(KEPT_TRACES)) removeTrace(root, id);
   } catch {}
 }
 
 export function readTrace(root: string, id: string): Trace | undefined {
   try {
-    return ID.test(id) ? (JSON.parse(String(readBytes(`${root}${TRACES}/${id}.json`))) ?? undefined) : undefined;
+    return ID.test(id) ? (JSON.parse(String(readPrivately(`${root}${TRACES}/${id}.json`))) ?? undefined) : undefined;
   } catch {
     return undefined;
   }
@@ -115,7 +115,7 @@ export function listTraces(root: string, limit = KEPT_TRACES): TraceSummary[] {
 export function purgeTraces(root: string, paths: string[]): number {
   const escapedPaths = paths.map((path) => JSON.stringify(path).slice(1, -1));
   const matching = traceIds(root).filter((id) => {
-    const stored = readBytes(`${root}${TRACES}/${id}.json`);
+    const stored = readPrivately(`${root}${TRACES}/${id}.json`);
     return escapedPaths.some((escaped) => stored?.includes(escaped));
   });
   for (const id of matching) removeTrace(root, id);

@@ -1,7 +1,8 @@
-import { readFileSync, rmSync, statSync } from "node:fs";
-import { namesIn, writeAtomically } from "@librarian/base/files";
+import { rmSync, statSync } from "node:fs";
+import { namesIn } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
-import { STATE, stateFolder } from "@librarian/bundle";
+import { writePrivately } from "@librarian/base/private-files";
+import { readCached, STATE, stateFolder } from "@librarian/bundle";
 import type * as z from "zod";
 
 /**
@@ -13,20 +14,22 @@ export class Cache {
 
   constructor(
     private readonly root: string,
-    name: string,
+    private readonly name: string,
   ) {
     this.#folder = `${root}${STATE}/cache/${name}`;
   }
 
   /** A value that is damaged, or of another version, counts as absent. */
   read<T>(key: string, schema: z.ZodType<T>): T | undefined {
-    return ignoringErrors(() => schema.parse(JSON.parse(readFileSync(this.#file(key), "utf8"))));
+    return ignoringErrors(() =>
+      schema.parse(JSON.parse(readCached(this.root, `${this.name}/${sha256(key)}.json`) ?? "")),
+    );
   }
 
   write(key: string, value: unknown): void {
     ignoringErrors(() => {
-      stateFolder(this.root);
-      writeAtomically(this.#file(key), JSON.stringify(value));
+      stateFolder(this.root, `cache/${this.name}`);
+      writePrivately(this.#file(key), JSON.stringify(value));
     });
   }
 

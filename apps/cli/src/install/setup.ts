@@ -36,7 +36,7 @@ export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...
   const { json, lines, ...result } = runIntegrate(app, installation, options);
   let { ok } = result;
   if (!dryRun) {
-    mkdirSync(choices.bundle, { recursive: true });
+    mkdirSync(choices.bundle, { recursive: true, mode: 0o700 });
     try {
       if (choices.embeddings && !(await hasMeaning(app))) {
         const model = await installMeaning(app, cli.progress);

@@ -2,7 +2,8 @@ import { existsSync, rmdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Disk } from "@librarian/base/disk";
 import { namesIn, readBytes } from "@librarian/base/files";
-import { conflictPath, foldersOf, normalizePath, STATE, statOf } from "../paths.ts";
+import { privateFolder, privateModeIn } from "@librarian/base/private-files";
+import { conflictPath, foldersOf, locate, normalizePath, STATE, statOf } from "../paths.ts";
 import { ConflictError, type Content, type Edit } from "../types.ts";
 import { fileHolds, loadContent, readLargeFile } from "./payloads.ts";
 
@@ -46,13 +47,16 @@ export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit<C
   const journal: Journal = { version: 1, id, files };
   const steps = stepsOf(root, disk, journal);
   try {
-    disk.makeFolder(root + STAGE);
+    const privateMode = privateModeIn(privateFolder(root, STAGE));
     clearStage(root, disk);
     edits.forEach(({ path, before, after }, i) => {
-      if (after) disk.write(stagedFile(root, i, "new"), loadContent(after), statOf(root + path)?.mode);
+      const isState = path.startsWith(`${STATE}/`);
+      if (isState) privateFolder(root, dirname(path));
+      const mode = isState ? privateMode : statOf(root + path)?.mode;
+      if (after) disk.write(stagedFile(root, i, "new"), loadContent(after), mode);
       if (before && after) disk.keep(root + path, stagedFile(root, i, "old"));
     });
-    disk.write(`${root + JOURNAL}.new`, JSON.stringify(journal));
+    disk.write(`${root + JOURNAL}.new`, JSON.stringify(journal), privateMode);
     disk.rename(`${root + JOURNAL}.new`, root + JOURNAL);
     disk.syncFolder(root + STAGE);
     edits.forEach(({ path, before }, i) => {
@@ -83,7 +87,7 @@ export function recoverCommit(root: string, disk: Disk): string[] {
   }
   const journal = JSON.parse(stored.toString()) as Journal;
   // Throws for a journal that names a path outside the bundle.
-  for (const { path } of journal.files) normalizePath(path.replace(`${STATE}/`, "/"));
+  for (const { path } of journal.files) locate(root, dirname(normalizePath(path.replace(`${STATE}/`, "/"))));
   const steps = stepsOf(root, disk, journal);
   const wasEditedSince = (step: FileSteps): boolean => step.applied() && step.current() !== step.after;
   if (!rollingBack && steps.some(wasEditedSince)) {

@@ -1,8 +1,9 @@
 import { Database } from "bun:sqlite";
-import { mkdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { codeOf } from "@librarian/base/errors";
 import { namesIn } from "@librarian/base/files";
 import { isBusy } from "@librarian/base/lock";
+import { privateFile } from "@librarian/base/private-files";
 import { statOf } from "../paths.ts";
 import { stateFolder } from "../state.ts";
 
@@ -65,14 +66,13 @@ export class CacheFile {
       let db: Database | undefined;
       let file: string | undefined;
       try {
-        const folder = `${stateFolder(root)}/cache`;
+        const folder = stateFolder(root, "cache");
         file = `${folder}/${name}-${version}.sqlite`;
         if (!statOf(file)) {
-          mkdirSync(folder, { recursive: true });
           const older = namesIn(folder).filter((old) => old.startsWith(`${name}-`) && !old.includes(`-${version}.`));
           for (const old of older) rmSync(`${folder}/${old}`, { force: true });
         }
-        db = new Database(file);
+        db = new Database(privateFile(file));
         db.run("PRAGMA busy_timeout = 100; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
         schema(db);
         this.file = file;

@@ -1,5 +1,6 @@
 import { UserError } from "@librarian/base/errors";
-import { namesIn, readBytes, writeAtomically } from "@librarian/base/files";
+import { namesIn, readBytes } from "@librarian/base/files";
+import { privateFolder, writePrivately } from "@librarian/base/private-files";
 import { checkAgainstDisk } from "../changes/disk-check.ts";
 import { hasUnfinishedCommit } from "../changes/transaction.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
@@ -74,10 +75,8 @@ export async function readProposal(kb: KnowledgeBase, id: string): Promise<Propo
 
 /** Replaces a proposal's file. The caller holds the bundle's lock. */
 export function saveProposal(root: string, proposal: Proposal): void {
-  if (statOf(root + PROPOSALS)?.isSymbolicLink()) {
-    throw new UserError(`${root + PROPOSALS} is a symbolic link, and Librarian writes only inside the bundle.`);
-  }
-  writeAtomically(root + proposalPath(proposal.id), printProposal(proposal));
+  privateFolder(root, PROPOSALS);
+  writePrivately(root + proposalPath(proposal.id), printProposal(proposal));
 }
 
 /**

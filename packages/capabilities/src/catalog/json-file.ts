@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { readText } from "@librarian/base/encoding";
 import { codeOf, UserError } from "@librarian/base/errors";
-import { writeAtomically } from "@librarian/base/files";
+import { writePrivately } from "@librarian/base/private-files";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import type { z } from "zod";
 
@@ -50,5 +50,5 @@ export function readState<T>(file: string, schema: z.ZodType<T>): T | undefined 
 
 /** Replaces a JSON file in one step, so that no reader sees half of it. */
 export function writeJson(file: string, value: unknown): void {
-  writeAtomically(file, `${JSON.stringify(value, null, 2)}\n`);
+  writePrivately(file, `${JSON.stringify(value, null, 2)}\n`);
 }

@@ -1,6 +1,6 @@
 import type { Database } from "bun:sqlite";
-import { mkdirSync } from "node:fs";
 import { codeOf } from "@librarian/base/errors";
+import { privateRoot } from "@librarian/base/private-files";
 import { CacheFile, isDamaged } from "@librarian/bundle";
 import { INDEX_VERSION, SearchIndex } from "@librarian/search";
 import type { Capability } from "../catalog/capability.ts";
@@ -48,7 +48,7 @@ export class CatalogIndex {
   #connect(inMemory: boolean): Open {
     const folder = cacheFolder(this.options);
     try {
-      mkdirSync(folder, { recursive: true });
+      privateRoot(folder);
     } catch {
       // With no folder, the index lives in memory.
     }

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { GitError, runGit } from "@librarian/base/git";
 import { sha256 } from "@librarian/base/hash";
+import { privateFolder } from "@librarian/base/private-files";
 import { clip, oneLine } from "@librarian/base/text";
 import { isSafePath } from "../catalog/files.ts";
 import type { Environment } from "../options.ts";
@@ -36,7 +37,7 @@ export async function fetchTree(remote: Remote, cache: string, env: Environment)
   const folder = join(cache, sha256(remote.url).slice(0, 16));
   const git = gitIn(folder, env);
   const fetch = async () => {
-    mkdirSync(folder, { recursive: true });
+    privateFolder(cache, basename(folder));
     try {
       await git(["init", "--quiet", "--bare", "--template="]);
       const refspec = `+${remote.ref ?? "HEAD"}:refs/librarian/fetched`;

@@ -1,5 +1,6 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { privateModeIn } from "@librarian/base/private-files";
 import { blobId } from "../catalog/content.ts";
 import { writeJson } from "../catalog/json-file.ts";
 import type { Provenance } from "../catalog/records.ts";
@@ -32,8 +33,7 @@ export function install(folder: string, incoming: Incoming, keepOld: boolean): s
   try {
     for (const { path, content } of incoming.files) {
       const file = join(staging, "new", path);
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, content, { flag: "wx" });
+      writeFileSync(file, content, { flag: "wx", mode: privateModeIn(dirname(file)) });
     }
     const stamp = new Date().toISOString().replace(/[-:.]/g, "");
     const old = keepOld ? join(folder, `upstream.edited-${stamp}`) : join(staging, "old");

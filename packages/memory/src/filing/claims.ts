@@ -16,7 +16,7 @@ export function claimNotes(kb: KnowledgeBase, paths: string[], limit: number): C
   const held: { note: Concept; release: Release }[] = [];
   for (const path of paths) {
     if (held.length === limit) break;
-    const file = `${stateFolder(kb.root)}/claims/${sha256(path).slice(0, 24)}`;
+    const file = `${stateFolder(kb.root, "claims")}/${sha256(path).slice(0, 24)}`;
     const unlock = tryLock(file);
     if (!unlock) continue;
     const release = (): void => {

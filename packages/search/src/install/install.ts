@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UserError } from "@librarian/base/errors";
-import { writeAtomically } from "@librarian/base/files";
 import { tryLock } from "@librarian/base/lock";
+import { privateRoot, writePrivately } from "@librarian/base/private-files";
 import { clip, oneLine } from "@librarian/base/text";
 import { type EmbeddingSettings, installPaths, MODEL_FORMAT, type Model } from "../meaning/model.ts";
 import { removeVectors } from "../meaning/vector-store.ts";
@@ -31,7 +31,7 @@ export async function installEmbeddings(options: InstallOptions): Promise<Model>
   const staged = join(staging, "model");
   using _lock = lockFolder(folder);
   remove(staging);
-  mkdirSync(staging);
+  privateRoot(staging);
   try {
     onStep?.(`Fetching ${source.name}`);
     const settings = await copyModelFiles(source, staged, options);
@@ -46,9 +46,9 @@ export async function installEmbeddings(options: InstallOptions): Promise<Model>
     const model: Model = { format: MODEL_FORMAT, name: source.name, ...settings, ...measured };
     const modelFolder = paths.model(model.id);
     // File by file, because vectors may be kept in this model's folder.
-    mkdirSync(modelFolder, { recursive: true });
+    privateRoot(modelFolder);
     for (const file of readdirSync(staged)) renameSync(join(staged, file), join(modelFolder, file));
-    writeAtomically(paths.record, `${JSON.stringify(model, null, 2)}\n`);
+    writePrivately(paths.record, `${JSON.stringify(model, null, 2)}\n`);
     for (const old of modelFolders(folder)) if (old !== modelFolder) remove(old);
     return model;
   } catch (error) {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "@librarian/base/files";
+import { writePrivately } from "@librarian/base/private-files";
 import type { Subprocess } from "bun";
 import program from "./embedder-process.ts" with { type: "text" };
 import type { EmbeddingSettings } from "./model.ts";
@@ -59,7 +59,7 @@ export class ProcessEmbedder implements Embedder {
   private start(): Subprocess {
     const { runtime, model, pooling } = this.options;
     const script = join(runtime, `embedder-${Bun.hash(program).toString(16)}.ts`);
-    if (!existsSync(script)) writeAtomically(script, program);
+    if (!existsSync(script)) writePrivately(script, program);
     const flags = ["--no-env-file", "--config=/dev/null", "--no-install", "--smol"];
     const child = Bun.spawn([process.execPath, ...flags, script, model, pooling], {
       cwd: runtime,

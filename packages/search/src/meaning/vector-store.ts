@@ -3,6 +3,7 @@ import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "@librarian/base/errors";
 import { type Release, tryLock } from "@librarian/base/lock";
+import { privateFile } from "@librarian/base/private-files";
 import { packVectors } from "./vector-bytes.ts";
 
 /** Changes when the table, or the way a passage becomes vectors, does. */
@@ -125,7 +126,7 @@ function removeStore(file: string): void {
 }
 
 function open(file: string): Database {
-  const db = new Database(file);
+  const db = new Database(privateFile(file));
   try {
     db.run(`PRAGMA busy_timeout = 1000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
       CREATE TABLE IF NOT EXISTS vectors (hash INTEGER PRIMARY KEY, used INTEGER, vectors BLOB);
