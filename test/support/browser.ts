@@ -48,7 +48,11 @@ async function launchBrowser() {
  * security policy, dialogs, requests to any other origin, which are also blocked); the serious accessibility findings
  * on the page as it is; and a way to take a screenshot.
  */
-export async function visit(web, path, { signedIn = false, width = 1280, height = 860, dark = false, scale = 1 } = {}) {
+export async function visit(
+  web,
+  path,
+  { signedIn = Boolean(web.token), width = 1280, height = 860, dark = false, scale = 1 } = {},
+) {
   const browser = await sharedBrowser();
   const page = await browser.newPage({
     baseURL: web.url,

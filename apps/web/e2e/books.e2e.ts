@@ -56,7 +56,8 @@ describe.if(hasChromium())("the Books view", () => {
     expect((await post("add", { path }, web.token)).status).toBe(200);
     expect((await post("remove", { id: "暗号" })).status).toBe(401);
 
-    await using tab = await visit(web, "/books/暗号", { width: 390, dark: true });
+    await using readOnly = await startWeb({ bundle: web.root, token: null });
+    await using tab = await visit(readOnly, "/books/暗号", { width: 390, dark: true });
     expect(await tab.page.locator(".book-text").textContent()).toBe(MARKUP);
     expect(await tab.page.locator("main img").count()).toBe(0);
     expect(await tab.page.getByRole("button", { name: "Remove" }).count()).toBe(0);

@@ -59,7 +59,7 @@ describe.if(hasChromium())("the Capabilities view", () => {
       const headers = { authorization: `Bearer ${web.token}` };
       expect((await fetch(new URL(`/api/capabilities${path}`, web.url), { method: "POST", headers })).status).toBe(404);
     }
-    expect((await fetch(new URL("/api/capabilities/file?id=pack-ui&path=../SOURCE.json", web.url))).status).toBe(404);
+    expect((await web.api("GET", "/capabilities/file?id=pack-ui&path=../SOURCE.json")).status).toBe(404);
     expect(snapshot(capabilities.root)).toEqual(before);
 
     capabilities.review("pack-ui");

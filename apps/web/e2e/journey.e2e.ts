@@ -17,10 +17,10 @@ describe.if(hasChromium() && omp.available())("a person's day", () => {
     const answering = Promise.withResolvers();
     using model = startModel(({ step }) => (step < 2 ? CORRECTION[step] : answering.promise.then(() => CORRECTION[2])));
     await using web = await start(model);
-    await using tab = await visit(web, "/chat");
+    await using tab = await visit(web, "/chat", { signedIn: false });
     const { page } = tab;
 
-    await page.getByText("Read-only.").waitFor();
+    await heading(page, "Sign in to read this memory").waitFor();
     expect(await page.getByLabel("Message").count()).toBe(0);
     await page.goto(web.output.match(/http:\S+#token=\S+/)[0]);
     await button(page, "Deauthorize").waitFor();

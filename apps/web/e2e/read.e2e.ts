@@ -162,7 +162,7 @@ SELECT 1
 
   test("a keyboard alone signs in, walks the tree and filters a search", async () => {
     await using web = await startWeb({ bundle: EXAMPLE });
-    await using tab = await visit(web, "/");
+    await using tab = await visit(web, "/", { signedIn: false });
     const { page } = tab;
     const press = async (...keys) => {
       for (const key of keys) await page.keyboard.press(key, { delay: 20 });

@@ -50,13 +50,13 @@ describe.if(hasChromium())("the Servers view", () => {
   });
 
   test("only reads without the token, and fits a phone", async () => {
-    await using web = await startWeb({ files });
+    await using web = await startWeb({ files, token: null });
     await using tab = await visit(web, "/servers/chat?tab=notes", { width: 390 });
     await tab.page.getByText("Down on Sundays.").first().waitFor();
     expect(await tab.page.getByRole("button", { name: /Compact|Probe/ }).count()).toBe(0);
     expect(await tab.page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);
     const refresh = { method: "POST", headers: { "content-type": "application/json" }, body: "{}" };
-    expect((await fetch(new URL("/api/servers/refresh", web.url), refresh)).status).toBe(401);
+    expect((await fetch(new URL("/api/servers/refresh", web.url), refresh)).status).toBe(503);
     expect((await fetch(new URL("/api/server?name=nope", web.url))).status).toBe(404);
   });
 });

@@ -50,7 +50,7 @@ describe.if(hasChromium())("the views", () => {
     await using tab = await visit(web, "/");
     const expected = {
       "/": "scripts/librarian setup",
-      "/dreams": "start Librarian with ./start.sh",
+      "/dreams": "set AUTH_TOKEN and start Librarian again",
       "/graph": "nothing to draw",
       "/log": "The log is empty",
       "/chat": "needs a harness",
@@ -65,12 +65,9 @@ describe.if(hasChromium())("the views", () => {
     expect(tab.faults).toEqual([]);
   });
 
-  test("a service that other machines can reach shows nothing until sign-in", async () => {
-    await using web = await startWeb({
-      bundle: EXAMPLE,
-      env: { LIBRARIAN_ALLOWED_HOSTS: "memory.test", MCP_TOKEN: "agent-token" },
-    });
-    await using tab = await visit(web, "/read/tidewatch.md");
+  test("the service shows nothing until sign-in", async () => {
+    await using web = await startWeb({ bundle: EXAMPLE });
+    await using tab = await visit(web, "/read/tidewatch.md", { signedIn: false });
     await heading(tab.page, "Sign in to read this memory").waitFor();
     expect(await tab.axe()).toEqual([]);
     await button(tab.page, "Sign in").click();
@@ -81,7 +78,7 @@ describe.if(hasChromium())("the views", () => {
   });
 
   test("an export is imported into another memory, once it has been applied", async () => {
-    await using source = await startWeb({ bundle: EXAMPLE });
+    await using source = await startWeb({ bundle: EXAMPLE, token: null });
     await using target = await startWeb();
     const file = `${scratch()}/export.json`;
     {
@@ -101,13 +98,14 @@ describe.if(hasChromium())("the views", () => {
   });
 
   test("calls over stdio and HTTP appear as they happen, and can be filtered and exported", async () => {
-    await using web = await startWeb({ bundle: EXAMPLE });
+    await using web = await startWeb({ bundle: EXAMPLE, env: { MCP_TOKEN: "agent" } });
     await using tab = await visit(web, "/activity");
     const { page } = tab;
     await using agent = await connect({ env: web.env });
     await agent.call("memory_search", { query: "buoy" });
     const remote = new Client({ name: "remote", version: "1" });
-    await remote.connect(new StreamableHTTPClientTransport(new URL("/mcp", web.url)));
+    const requestInit = { headers: { authorization: "Bearer agent" } };
+    await remote.connect(new StreamableHTTPClientTransport(new URL("/mcp", web.url), { requestInit }));
     await remote.callTool({ name: "memory_read", arguments: { path: "/nope.md" } });
     await remote.close();
     await page.getByRole("row", { name: /memory_read refused .* remote http path/ }).waitFor();

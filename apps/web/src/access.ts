@@ -7,7 +7,7 @@ import { UserError } from "@librarian/base/errors";
 export interface Access {
   /** The address to listen on. */
   host: string;
-  /** A person's credential: it signs a browser in, and does not open `/mcp`. */
+  /** A person's credential: it signs a browser in, and does not open `/mcp`. Without it, the service only reads. */
   authToken?: string;
   /** An agent's credential: it opens `/mcp` and nothing else. */
   mcpToken?: string;
@@ -15,7 +15,7 @@ export interface Access {
   allowedHosts?: string[];
 }
 
-/** Whether other machines can reach the service, in which case nothing is served without a token. */
+/** Whether other machines can reach the service, in which case it needs both tokens. */
 export function isExposed({ host, allowedHosts = [] }: Access): boolean {
   return ![host, ...allowedHosts].every(isLoopback);
 }

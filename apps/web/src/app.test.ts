@@ -18,8 +18,11 @@ async function status(access, line, token, headers = {}, body = undefined) {
 
 describe("tokens", () => {
   test.each([
-    [LOCAL, "GET /api/tree", undefined, 200],
-    [LOCAL, "GET /api/tree", "stale", 200],
+    [LOCAL, "GET /api/tree", undefined, 401],
+    [LOCAL, "GET /api/bundle/export", "stale", 401],
+    [LOCAL, "HEAD /api/tree", "agent", 401],
+    [LOCAL, "GET /api/tree", "person", 200],
+    [{ host: "localhost" }, "GET /api/tree", undefined, 200],
     [LOCAL, "POST /api/dreams/1/approve", undefined, 401],
     [LOCAL, "POST /api/dreams/1/approve", "agent", 401],
     [LOCAL, "POST /api/dreams/1/approve?token=person", undefined, 401],
@@ -28,7 +31,7 @@ describe("tokens", () => {
     [LOCAL, "POST /api/dreams/1/approve", "person", 200],
     [{ host: "::1" }, "POST /api/dreams/1/approve", "undefined", 503],
     [{ host: "localhost" }, "POST /mcp", undefined, 200],
-    [{ host: "localhost", authToken: "person" }, "POST /mcp", undefined, 200],
+    [{ host: "localhost", authToken: "person" }, "POST /mcp", undefined, 503],
     [LOCAL, "POST /mcp", undefined, 401],
     [LOCAL, "POST /mcp", "person", 401],
     [LOCAL, "GET /sse", undefined, 401],

@@ -28,7 +28,7 @@ test("a proposal is listed, holds up a dream, and is applied and rolled back onl
   const proposal = await stage();
   const { id, digest } = proposal;
   expect(content()).toEqual(before);
-  expect((await web.api("GET", "/dreams", undefined, null)).body[0]).toEqual(proposal);
+  expect((await web.api("GET", "/dreams")).body[0]).toEqual(proposal);
   expect((await web.api("GET", "/dreams?brief=1&limit=1")).body).toMatchObject([{ id, editCount: 2 }]);
   expect((await web.api("GET", `/dreams/${id}?offset=1`)).body).toMatchObject({
     edits: [proposal.edits[1]],
@@ -80,7 +80,7 @@ test("a tampered proposal fails, a conflict is final, and a later change blocks 
 });
 
 test("an export, over HTTP or from the command, comes back byte for byte", async () => {
-  const response = await fetch(`${web.url}/api/bundle/export`);
+  const response = await fetch(`${web.url}/api/bundle/export`, { headers: { authorization: "Bearer person-token" } });
   const exported = await response.text();
   const stamp = /"exportedAt":"[^"]+"/;
   expect((await librarian(["export"], { env })).stdout.replace(stamp, "")).toBe(exported.replace(stamp, ""));

@@ -1,5 +1,5 @@
 import type { Context, MiddlewareHandler } from "hono";
-import { type Access, hasToken, isExposed, isOwnHost } from "./access.ts";
+import { type Access, hasToken, isOwnHost } from "./access.ts";
 
 const FOREIGN = "The request's Origin is another site. Only Librarian's own pages may call it.";
 
@@ -24,7 +24,7 @@ export function sameSite(access: Access): MiddlewareHandler {
   };
 }
 
-/** Guards `/api`: a change always needs `AUTH_TOKEN`, and so does a read once other machines can reach us. */
+/** Guards `/api`: every route needs `AUTH_TOKEN`. Where a person has left that blank, anyone may read and nobody write. */
 export function personGuard(access: Access): MiddlewareHandler<WebEnv> {
   return async (c, next) => {
     // An image or a link on another site sends no Origin, and could still set an export going.
@@ -32,21 +32,23 @@ export function personGuard(access: Access): MiddlewareHandler<WebEnv> {
     c.set("canSignIn", Boolean(access.authToken));
     c.set("signedIn", hasToken(c.req.header("authorization"), access.authToken));
     const reads = c.req.method === "GET" || c.req.method === "HEAD";
-    return reads && !isExposed(access) ? next() : needsSignIn(c, next);
+    return reads && !access.authToken ? next() : needsSignIn(c, next);
   };
 }
 
-/** Marks a `GET` route under `/api` as needing sign-in. Every other method already does. */
 const needsSignIn: MiddlewareHandler<WebEnv> = async (c, next) => {
   if (c.var.signedIn) return next();
   if (c.var.canSignIn) return unauthorized(c, "Sign in: open the link that start.sh printed, or send AUTH_TOKEN");
   return c.json({ error: "AUTH_TOKEN is not set, so nothing can be changed here. Set it and start again." }, 503);
 };
 
-/** Guards the MCP routes. */
-export function agentGuard({ mcpToken }: Access): MiddlewareHandler {
-  return async (c, next) =>
-    !mcpToken || hasToken(c.req.header("authorization"), mcpToken) ? next() : unauthorized(c, "Send MCP_TOKEN");
+/** Guards the MCP routes. They go without a token only in the read-only service, which has no `AUTH_TOKEN` either. */
+export function agentGuard({ authToken, mcpToken }: Access): MiddlewareHandler {
+  return async (c, next) => {
+    if (mcpToken) return hasToken(c.req.header("authorization"), mcpToken) ? next() : unauthorized(c, "Send MCP_TOKEN");
+    if (!authToken) return next();
+    return c.json({ error: "MCP_TOKEN is blank, so MCP over HTTP is off. Set it and start again." }, 503);
+  };
 }
 
 function unauthorized(c: Context, remedy: string): Response {

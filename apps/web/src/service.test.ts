@@ -35,7 +35,7 @@ test("without AUTH_TOKEN it reads, and every control fails closed", async () => 
 });
 
 test("it does not open to other machines without both tokens", async () => {
-  const env = offlineEnv(scratch(), { HOST: "0.0.0.0", PORT: "0", AUTH_TOKEN: "person" });
+  const env = offlineEnv(scratch(), { HOST: "0.0.0.0", PORT: "0", AUTH_TOKEN: "person", MCP_TOKEN: "" });
   expect(await librarian(["web"], { env })).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("Set MCP_TOKEN"),

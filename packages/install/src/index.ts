@@ -9,5 +9,6 @@ export { diffOf } from "./diff.ts";
 export { handshakeChecks, liveCheck } from "./handshake.ts";
 export { installedHarnesses } from "./harnesses.ts";
 export { type IntegrateOptions, type Integration, integrate } from "./integrate.ts";
+export { closePrivateState, privateStateCheck } from "./private-state.ts";
 export * from "./setup.ts";
 export type { Installation, Outcome } from "./types.ts";

@@ -285,6 +285,7 @@ describe("setup's answers", () => {
     expect(OMP_MODEL).toBe("big");
     expect(rest).toEqual({
       AUTH_TOKEN: expect.stringMatching(/^.{43}$/),
+      MCP_TOKEN: expect.stringMatching(/^.{43}$/),
       BUNDLE_ROOT: user.at("my notes"),
       BUN_COMMAND: process.execPath,
       HERMES_COMMAND: user.at("bin/hermes"),

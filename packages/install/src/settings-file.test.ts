@@ -3,16 +3,29 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { applyEdit } from "@librarian/clients/edit";
 import { scratch } from "../../../test/support/scratch.ts";
-import { ensureSettingsFile, planSettings, settingsFile, storedSettings } from "./settings-file.ts";
+import { ensureTokens, planSettings, settingsFile, storedSettings } from "./settings-file.ts";
 
-test("a missing file is made once, private, with a token of its own", () => {
+test("a missing file is made once, private, with two tokens of its own", () => {
   const home = join(scratch(), "new/home");
-  const token = ensureSettingsFile(home);
-  expect(token).toMatch(/^[\w-]{43}$/);
-  expect(ensureSettingsFile(home)).toBeUndefined();
-  expect(storedSettings(home)).toEqual({ AUTH_TOKEN: token });
+  ensureTokens(home, {});
+  const { AUTH_TOKEN, MCP_TOKEN } = storedSettings(home);
+  expect(`${AUTH_TOKEN} ${MCP_TOKEN}`).toMatch(/^([\w-]{43}) (?!\1)[\w-]{43}$/);
+  expect(ensureTokens(home, {})).toEqual([]);
+  expect(storedSettings(home)).toEqual({ AUTH_TOKEN, MCP_TOKEN });
   expect(statSync(settingsFile(home)).mode & 0o777).toBe(0o600);
-  expect(ensureSettingsFile(scratch())).not.toBe(token);
+});
+
+test.each([
+  ["PORT=1\n", {}, ["AUTH_TOKEN", "MCP_TOKEN"]],
+  ["", { AUTH_TOKEN: `\${AUTH_TOKEN}` }, ["AUTH_TOKEN", "MCP_TOKEN"]],
+  ["AUTH_TOKEN=a\n", {}, ["MCP_TOKEN"]],
+  ["AUTH_TOKEN=a\n", { AUTH_TOKEN: "" }, ["MCP_TOKEN"]],
+  ["AUTH_TOKEN=\n", { AUTH_TOKEN: "a" }, ["MCP_TOKEN"]],
+  ["AUTH_TOKEN=a\nMCP_TOKEN=\n", {}, []],
+  ["AUTH_TOKEN=\n", {}, []],
+  ["", { AUTH_TOKEN: "" }, []],
+])("a token that is missing is made, and a blank one is not: %j with %j", (file, environment, made) => {
+  expect(ensureTokens(scratch({ ".env": file }), environment)).toEqual(made);
 });
 
 test("only the lines asked about change", () => {

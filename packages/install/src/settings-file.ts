@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { eolOf, withEol } from "@librarian/base/encoding";
 import { messageOf, UserError } from "@librarian/base/errors";
+import { privateRoot } from "@librarian/base/private-files";
 import { applyEdit, type FileEdit, planEdit, readText } from "@librarian/clients/edit";
 
 /** Settings by name. In a change, undefined removes one. */
@@ -21,30 +21,43 @@ export function storedSettings(home: string): Values {
   return parseEnv(withEol(readText(settingsFile(home)) ?? "")) as Values;
 }
 
-export function freshToken(): string {
+function freshToken(): string {
   return randomBytes(32).toString("base64url");
 }
 
-/** Makes `LIBRARIAN_HOME`, for its owner alone, unless it exists. */
+/** Makes `LIBRARIAN_HOME`, or closes it to other accounts. */
 export function makeHome(home: string): void {
   try {
-    mkdirSync(home, { recursive: true, mode: 0o700 });
+    privateRoot(home);
   } catch (error) {
     throw cannotCreate(home, error);
   }
 }
 
-/** Creates the settings file with a fresh `AUTH_TOKEN`, and returns the token. An existing file is left as it is. */
-export function ensureSettingsFile(home: string): string | undefined {
-  if (existsSync(settingsFile(home))) return undefined;
-  const AUTH_TOKEN = freshToken();
+/**
+ * Fresh values for the HTTP tokens that `settings` does not name. A blank token is a person's choice and stays, and a
+ * blank `AUTH_TOKEN` asks for a read-only service that needs no token at all.
+ */
+export function missingTokens(settings: Values): Values {
+  if (settings.AUTH_TOKEN?.trim() === "") return {};
+  const missing = ["AUTH_TOKEN", "MCP_TOKEN"].filter((name) => settings[name] === undefined);
+  return Object.fromEntries(missing.map((name) => [name, freshToken()]));
+}
+
+/** Stores the tokens that neither the settings file nor the environment names, and returns their names. */
+export function ensureTokens(home: string, environment: Values): string[] {
+  // As for every setting, an unexpanded `${NAME}` is no value, and a blank in the environment yields to the file.
+  const named = Object.entries(environment).filter(([name, value]) => value !== `\${${name}}`);
+  const given = named.filter(([, value]) => value?.trim());
+  const tokens = missingTokens(Object.fromEntries([...named, ...Object.entries(storedSettings(home)), ...given]));
+  if (Object.keys(tokens).length === 0) return [];
   makeHome(home);
   try {
-    applyEdit(planSettings(home, { AUTH_TOKEN }) as FileEdit);
+    applyEdit(planSettings(home, tokens) as FileEdit);
   } catch (error) {
     throw cannotCreate(settingsFile(home), error);
   }
-  return AUTH_TOKEN;
+  return Object.keys(tokens);
 }
 
 /** Plans these changes to the settings file, which is for its owner alone. Other lines keep their bytes. */

@@ -6,7 +6,7 @@ import { type Backend, type Identity, loadHarness } from "@librarian/harness";
 import { BACKENDS, backendTitles } from "@librarian/harness/backends";
 import { registrationState } from "./components/list.ts";
 import { harnessOptions, installedHarnesses, locationSettings, machineOf } from "./harnesses.ts";
-import { freshToken, storedSettings, type Values } from "./settings-file.ts";
+import type { Values } from "./settings-file.ts";
 import type { Installation } from "./types.ts";
 
 /** What `setup` asks. An empty model or provider follows the harness's own. */
@@ -53,14 +53,13 @@ export function bundleFault(folder: string): string | undefined {
   }
 }
 
-/** The settings to store for these answers. A token that exists is kept, since browsers are signed in with it. */
+/** The settings to store for these answers. */
 export function settingsFor(installation: Installation, { bundle, backend, model, provider }: Answers): Values {
   const fault = bundleFault(bundle);
   if (fault) throw new UserError(fault);
   const values: Values = {
     ...locationSettings(installation),
     BUNDLE_ROOT: bundle,
-    AUTH_TOKEN: storedSettings(installation.home).AUTH_TOKEN || freshToken(),
     LIBRARIAN_AGENT_BACKEND: backend,
   };
   if (backend === undefined || backend === "none") {

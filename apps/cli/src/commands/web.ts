@@ -1,9 +1,8 @@
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
-import { messageOf } from "@librarian/base/errors";
-import { ensureSettingsFile } from "@librarian/install/settings-file";
-import { createServer, watchTools } from "@librarian/mcp";
+import { ensureTokens } from "@librarian/install/settings-file";
+import { createServer, readOnly, type ServerOptions, watchTools } from "@librarian/mcp";
 import { ActivityLog, logCalls } from "@librarian/mcp/activity";
 import { Dreams, readSchedule } from "@librarian/memory/dreams";
 import { checkAccess, startService, type WebService } from "@librarian/web";
@@ -13,7 +12,7 @@ import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { FEATURES } from "../features/index.ts";
 import { serverOptions } from "../server-options.ts";
-import { accessOf, describeSchedule } from "../web-settings.ts";
+import { accessOf, describeMcpAccess, describeSchedule } from "../web-settings.ts";
 
 export function addCommands(program: Command, cli: Cli): void {
   program
@@ -25,7 +24,7 @@ export function addCommands(program: Command, cli: Cli): void {
 
 /** `librarian web`: serves until the process is told to stop. */
 async function serveWeb(cli: Cli, { example }: { example?: boolean }): Promise<never> {
-  createSettings(cli);
+  createTokens(cli);
   const app = example ? await exampleApp(cli) : cli.app({ resident: true });
   checkAccess(accessOf(app.settings));
   const { url } = await app.get(() => openService(app, cli.warn));
@@ -38,6 +37,7 @@ async function serveWeb(cli: Cli, { example }: { example?: boolean }): Promise<n
     `  Open    ${link}`,
     `          ${AUTH_TOKEN ? "This link signs your browser in: keep it to yourself." : `Read-only. To edit and review, set AUTH_TOKEN in ${file}.`}`,
     `  MCP     ${url}/mcp`,
+    `          ${describeMcpAccess(app.settings)}`,
     `  Bundle  ${BUNDLE_ROOT}${example ? " (a copy of the example, removed on exit)" : ""}`,
     `  Dreams  ${describeSchedule(schedule, app)}`,
   ];
@@ -49,7 +49,7 @@ async function serveWeb(cli: Cli, { example }: { example?: boolean }): Promise<n
 async function openService(app: App, report: (message: string) => void): Promise<WebService> {
   const { settings } = app;
   const memory = await app.memory();
-  const options = serverOptions(app);
+  const options = httpServerOptions(app);
   const activity = new ActivityLog(settings.LIBRARIAN_HOME);
   const person = `human:${userInfo().username}`;
   const installRoot = app.installation.root;
@@ -72,15 +72,19 @@ async function openService(app: App, report: (message: string) => void): Promise
   return service;
 }
 
-/** The first start makes a token. `AUTH_TOKEN` in the environment, even a blank one, is the user's own choice. */
-function createSettings(cli: Cli): void {
-  if ("AUTH_TOKEN" in process.env) return;
+/** Makes the tokens that are missing. A failure stops the start, since a service without them would be open. */
+function createTokens(cli: Cli): void {
   const { LIBRARIAN_HOME, file } = cli.app().settings;
-  try {
-    if (ensureSettingsFile(LIBRARIAN_HOME)) cli.warn(`Created ${file} with a new AUTH_TOKEN.`);
-  } catch (error) {
-    cli.warn(`Warning: ${messageOf(error)}`);
-  }
+  const made = ensureTokens(LIBRARIAN_HOME, process.env);
+  if (made.length > 0) cli.warn(`Stored a new ${made.join(" and ")} in ${file}.`);
+}
+
+/** The public server's options. With a blank `AUTH_TOKEN`, it has only the tools that read. */
+function httpServerOptions(app: App): ServerOptions {
+  const options = serverOptions(app);
+  if (app.settings.AUTH_TOKEN) return options;
+  const remedy = "A person can set AUTH_TOKEN and start it again, or connect you over stdio.";
+  return { ...options, toolsets: options.toolsets.map((toolset) => readOnly(toolset, remedy)) };
 }
 
 /** An app on a scratch copy of the example. It schedules no dreams, which would spend the user's tokens on a toy. */

@@ -3,7 +3,7 @@ import type { Check } from "@librarian/base/check";
 import { messageOf } from "@librarian/base/errors";
 import { lineForTerminal } from "@librarian/base/terminal-text";
 import { plural } from "@librarian/base/text";
-import { buildCheck, checkInstallation, handshakeChecks, liveCheck } from "@librarian/install";
+import { buildCheck, checkInstallation, handshakeChecks, liveCheck, privateStateCheck } from "@librarian/install";
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import type { Feature } from "../feature.ts";
@@ -14,7 +14,8 @@ const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 
 export async function doctor(cli: Cli, { live }: { live?: boolean }): Promise<void> {
   const { app, installation } = await openInstallation(cli);
-  const checks = [...settingsChecks(app), buildCheck(app.installation.root)];
+  const privateState = privateStateCheck(installation.home, app.settings.BUNDLE_ROOT);
+  const checks = [...settingsChecks(app), buildCheck(app.installation.root), privateState];
   cli.progress("Starting both servers");
   checks.push(...(await handshakeChecks(installation)));
   checks.push(...checkInstallation(installation));

@@ -2,6 +2,7 @@ import { forTerminal } from "@librarian/base/terminal-text";
 import { dropDamagedIndex } from "@librarian/bundle/checks";
 import { BACKEND_NAMES, backendTitles, hasProfile, isAutomatic } from "@librarian/harness/backends";
 import {
+  closePrivateState,
   diffOf,
   genericEntry,
   type Installation,
@@ -29,13 +30,23 @@ export interface IntegrateFlags {
 export async function integrateCommand(cli: Cli, { client, print, ...flags }: IntegrateFlags): Promise<void> {
   const { app, installation } = await openInstallation(cli);
   if (print) {
-    const entry = genericEntry(installation);
-    cli.print(entry, JSON.stringify(entry, null, 2));
+    printEntries(cli, app, installation);
     return;
   }
   const { json, lines, ok } = runIntegrate(app, installation, { ...flags, clients: clientsOf(client) });
   cli.print(json, withTilde(lines.join("\n"), app));
   if (!ok) process.exitCode = 1;
+}
+
+/** The entry over stdio goes to stdout alone, so that it can be saved as it is. The token itself is never printed. */
+function printEntries(cli: Cli, { settings }: App, installation: Installation): void {
+  const entry = genericEntry(installation);
+  const headers = { Authorization: "Bearer <MCP_TOKEN>" };
+  const http = { type: "http", url: `http://localhost:${settings.PORT}/mcp`, headers };
+  cli.print({ ...entry, http }, JSON.stringify(entry, null, 2));
+  if (cli.json) return;
+  cli.warn(`\nFor a client over HTTP, run \`librarian web\` and use this, with the MCP_TOKEN from ${settings.file}:`);
+  cli.warn(JSON.stringify({ mcpServers: { librarian: http } }, null, 2));
 }
 
 /** The clients that `--client` names, each alone or in a list with commas. */
@@ -55,8 +66,14 @@ export function clientsOf(given: string[] = []): Registrable[] {
 
 /** Integrates, and words the result for a person and for `--json`. */
 export function runIntegrate(app: App, installation: Installation, options: IntegrateOptions) {
+  const { BUNDLE_ROOT } = app.settings;
+  const closed = options.remove ? [] : closePrivateState(installation.home, BUNDLE_ROOT, options.dryRun);
   const integration = integrate(installation, options);
-  if (!options.remove && dropDamagedIndex(app.settings.BUNDLE_ROOT, options.dryRun)) {
+  if (closed.length > 0) {
+    const advice = `Other accounts can no longer enter ${closed.join(", ")}.`;
+    integration.outcomes.push({ name: "Private state", result: "changed", edits: [], advice });
+  }
+  if (!options.remove && dropDamagedIndex(BUNDLE_ROOT, options.dryRun)) {
     const advice = "It was damaged, and is built again from your files at its next use.";
     integration.outcomes.push({ name: "Search index", result: "changed", edits: [], advice });
   }

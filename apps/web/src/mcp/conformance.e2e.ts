@@ -42,7 +42,8 @@ for (const [version, scenarios] of Object.entries(SCENARIOS)) {
   describe.if(available)(`MCP ${version}`, () => {
     let web = null;
     beforeAll(async () => {
-      web = await startWeb(offlineEnv(scratch(), { LIBRARIAN_CATALOG: scratch(CATALOG) }));
+      // The suite cannot send a token, and only the read-only service does without.
+      web = await startWeb(offlineEnv(scratch(), { LIBRARIAN_CATALOG: scratch(CATALOG) }), { token: "" });
     });
     afterAll(() => web?.stop());
 

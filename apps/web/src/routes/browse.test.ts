@@ -90,7 +90,7 @@ test("a hit leads to its heading, unless the concept was asked for by its title"
 test("a picture is found beside its note and sent as plain bytes; no other file is", async () => {
   await using web = openRoutes(FILES);
   symlinkSync(`${scratch({ "a.png": "outside" })}/a.png`, `${web.kb.root}/out.png`);
-  const response = await web.app.request("/api/image?path=chart.svg&from=/ops/deploy.md");
+  const response = await web.request("/api/image?path=chart.svg&from=/ops/deploy.md");
   expect([await response.text(), response.headers.get("content-type")]).toEqual(["<svg/>", "application/octet-stream"]);
   expect((await web.get("/image?path=db.md")).status).toBe(400);
   expect((await web.get("/image?path=out.png")).body.error).toContain("out of the bundle");
@@ -129,14 +129,14 @@ test("the pulse holds still until a file changes", async () => {
 test("every view's address gives the page under a strict policy, and an unknown asset does not", async () => {
   await using web = openRoutes();
   for (const path of ["/", "/dreams/1-a", "/read/a%20b.md"]) {
-    const response = await web.app.request(path);
+    const response = await web.request(path);
     expect(await response.text()).toBe("<p>app</p>");
     expect(response.headers.get("content-security-policy")).toStartWith("default-src 'none'; script-src 'self';");
     expect(response.headers.get("content-security-policy")).not.toContain("unsafe");
   }
-  expect((await web.app.request("/assets/app-1.js")).headers.get("content-type")).toContain("javascript");
+  expect((await web.request("/assets/app-1.js")).headers.get("content-type")).toContain("javascript");
   for (const path of ["/assets/app-2.js", "/assets/a/b.js", "/.well-known/oauth-authorization-server"]) {
-    expect((await web.app.request(path)).status).toBe(404);
+    expect((await web.request(path)).status).toBe(404);
   }
 });
 
@@ -146,7 +146,7 @@ test("activity is filtered, limited and exported", async () => {
   expect((await web.get("/activity")).body).toHaveLength(200);
   expect((await web.get("/activity?client=even&limit=2")).body.map(({ id }) => id)).toEqual(["248", "246"]);
   expect((await web.get("/activity/facets")).body.client).toEqual(["even", "odd"]);
-  const file = await web.app.request("/api/activity?format=ndjson&download=1");
+  const file = await web.request("/api/activity?format=ndjson&download=1");
   expect(file.headers.get("content-disposition")).toContain("attachment");
   expect((await file.text()).trimEnd().split("\n").map(JSON.parse)).toHaveLength(250);
 });

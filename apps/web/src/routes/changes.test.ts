@@ -41,9 +41,9 @@ test("writing needs the token and the version that was read", async () => {
 
 test("the config says who is signed in, and never holds the token", async () => {
   await using web = openRoutes();
-  expect((await web.get("/config")).body).toMatchObject({ signedIn: false, authConfigured: true, backend: "none" });
-  const { body } = await web.get("/config", { authorization: "Bearer token" });
-  expect(body.signedIn).toBe(true);
+  expect((await web.get("/config", {})).status).toBe(401);
+  const { body } = await web.get("/config");
+  expect(body).toMatchObject({ signedIn: true, authConfigured: true, backend: "none" });
   expect(Object.values(body)).not.toContain("token");
 });
 

@@ -5,9 +5,11 @@ import { scratch } from "../../../../test/support/scratch.ts";
 import { createApp } from "../app.ts";
 import { routes } from "./index.ts";
 
+const SIGNED_IN = { authorization: "Bearer token" };
+
 /**
  * The routes behind the service's guards, on a bundle of `files`, with no harness. For `await using`.
- * `get` is anonymous and `post` is signed in. Both give {status, body}.
+ * `get` and `post` are signed in, and give {status, body}. `request` gives the whole response.
  */
 export function openRoutes(files = {}) {
   const kb = new KnowledgeBase({ root: scratch(files), watch: true });
@@ -22,11 +24,10 @@ export function openRoutes(files = {}) {
   };
   return {
     kb,
-    app,
+    request: (path) => app.request(path, { headers: SIGNED_IN }),
     activity,
-    get: (path, headers = {}) => call(path, { headers }),
-    post: (path, body, headers = { authorization: "Bearer token" }) =>
-      call(path, { method: "POST", headers, body: JSON.stringify(body) }),
+    get: (path, headers = SIGNED_IN) => call(path, { headers }),
+    post: (path, body, headers = SIGNED_IN) => call(path, { method: "POST", headers, body: JSON.stringify(body) }),
     [Symbol.asyncDispose]: () => kb.close(),
   };
 }

@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { BACKENDS, profileFolders } from "@librarian/harness/backends";
 import { findProgram } from "@librarian/harness/locate";
 import { locationSettings, pointsIntoNamedProfile } from "../harnesses.ts";
-import { freshToken, planSettings, settingsFile, storedSettings, type Values } from "../settings-file.ts";
+import { missingTokens, planSettings, settingsFile, storedSettings, type Values } from "../settings-file.ts";
 import type { Component, Installation } from "../types.ts";
 
 /** The settings that name a program. */
@@ -11,7 +10,7 @@ const PROGRAMS = [
   ...Object.values(BACKENDS).flatMap(({ settingFor }) => [settingFor.command, settingFor.interpreter ?? []].flat()),
 ];
 
-/** The settings file. It must be private, hold `chosen`, and name the programs that a client's short PATH may lack. */
+/** The settings file. It must be private, hold both tokens and `chosen`, and name the programs that a client's short PATH may lack. */
 export function settingsComponent(installation: Installation, chosen: Values = {}): Component {
   const { home, host } = installation;
   const file = settingsFile(home);
@@ -22,7 +21,8 @@ export function settingsComponent(installation: Installation, chosen: Values = {
     plan() {
       const stored = storedSettings(home);
       const faults: string[] = [];
-      const changes: Values = existsSync(file) ? {} : { AUTH_TOKEN: freshToken() };
+      const tokens = missingTokens(stored);
+      const changes: Values = { ...tokens };
       if (pointsIntoNamedProfile(installation, stored.OMP_AGENT_DIR)) {
         changes.OMP_AGENT_DIR = profileFolders("omp", host).ordinary;
         faults.push("OMP_AGENT_DIR points into a named profile");
@@ -41,7 +41,8 @@ export function settingsComponent(installation: Installation, chosen: Values = {
         return { edits, status: "warn", detail: `${file} does not exist`, remedy: "Run `librarian setup`." };
       if (planSettings(home, {})) faults.push("other users can read it");
       if (faults.length > 0) return { edits, status: "fail", detail: `${file}: ${faults.join("; ")}` };
-      return { edits, status: "warn", detail: `${file} lacks ${missing.map(([name]) => name).join(", ")}` };
+      const lacking = [...Object.keys(tokens), ...missing.map(([name]) => name)];
+      return { edits, status: "warn", detail: `${file} lacks ${lacking.join(", ")}` };
     },
   };
 }

@@ -1,7 +1,7 @@
 import { CircleAlert, Lock, type LucideIcon, SearchX } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { Button } from "./controls.tsx";
-import { signingIn, useSession } from "./session.ts";
+import { useSession } from "./session.ts";
 import { Notice } from "./surfaces.tsx";
 import type { Query } from "./use-api.ts";
 
@@ -45,20 +45,12 @@ export function Loaded<T>({ query, children }: { query: Query<T>; children: (dat
   );
 }
 
-/** Tells a reader how to get control. `to` completes "Sign in to ...". A signed-in person sees nothing. */
+/** Says how to get control of a service whose `AUTH_TOKEN` is blank. `to` completes "To ...". Any other shows nothing. */
 export function ReadOnly({ to }: { to: string }) {
-  const { signedIn, authConfigured } = useSession();
-  if (signedIn) return null;
-  const action = authConfigured && (
-    <Button small onClick={() => signingIn.set(true)}>
-      Sign in
-    </Button>
-  );
+  if (useSession().signedIn) return null;
   return (
-    <Notice icon={Lock} action={action}>
-      <strong>Read-only.</strong> To {to}, {authConfigured ? "open the link that " : "start Librarian with "}
-      <code>./start.sh</code>
-      {authConfigured ? " printed, or sign in with your token." : ", which creates a token and prints a sign-in link."}
+    <Notice icon={Lock}>
+      <strong>Read-only.</strong> To {to}, set <code>AUTH_TOKEN</code> and start Librarian again.
     </Notice>
   );
 }

@@ -53,7 +53,7 @@ async function signIn(form: FormData): Promise<void> {
     },
   );
   const config: Config = await response.json();
-  if (!config.authConfigured) throw new Error("This Librarian has no AUTH_TOKEN. Start it with ./start.sh to get one.");
+  if (!config.authConfigured) throw new Error("This Librarian is read-only. Set AUTH_TOKEN and start it again.");
   if (!config.signedIn) throw wrong;
   setToken(candidate);
   toast("Signed in.");
