@@ -48,6 +48,22 @@ test("a proposal is listed, holds up a dream, and is applied and rolled back onl
   expect(content()).toEqual(before);
 });
 
+test("`paths` applies a part of a large import, whose texts the routes send, while another proposal waits", async () => {
+  const long = note("é".repeat(600_000));
+  const first = await stage({ "/long.md": long, "/short.md": note("Short") });
+  const second = await stage();
+  expect(first.edits[0]).toMatchObject({ group: "/long.md", after: long });
+  expect((await web.api("GET", "/dreams/status")).body.pendingIds).toEqual([second.id, first.id]);
+  expect((await librarian(["status"], { env })).stdout).toContain(first.id);
+  expect((await act(first.id, "approve", { paths: ["/other.md"] })).status).toBe(400);
+  const { body } = await act(first.id, "approve", { digest: first.digest, paths: ["/long.md"] });
+  expect(body).toMatchObject({ status: "applied", edits: [{ applied: long }] });
+  expect(content()).not.toHaveProperty(["/short.md"]);
+  expect((await act(body.restId, "reject")).body.paths).toEqual(["/short.md"]);
+  await act(second.id, "reject");
+  expect((await act(first.id, "rollback")).body.status).toBe("rolled_back");
+});
+
 test("of an approval and a rejection sent together, one wins", async () => {
   const { id } = await stage();
   const replies = await Promise.all([act(id, "reject"), act(id, "approve")]);

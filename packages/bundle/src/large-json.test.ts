@@ -32,7 +32,9 @@ test("only what surrounds the contents counts against the limit", () => {
 
 test.each([undefined, "base64"])("a file is printed in pieces that join up (%s)", (encoding) => {
   const bytes = Buffer.from(`\uFEFF${'😀"\n鍵'.repeat(200_000)}!`);
-  const parts = [...printRows({ a: 1 }, { rows: [{ raw: new FileText(() => bytes, encoding) }] })];
+  const parts = [
+    ...printRows({ a: 1 }, { rows: [{ raw: new FileText([bytes.subarray(0, 5), bytes.subarray(5)], encoding) }] }),
+  ];
   expect(Buffer.from(JSON.parse(parts.join("")).rows[0].raw, encoding).equals(bytes)).toBe(true);
   expect(Math.max(...parts.map(({ length }) => length))).toBeLessThan(bytes.length);
 });

@@ -7,24 +7,26 @@ import { fstatSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { UserError } from "@librarian/base/errors";
 
-/** A multiple of three, so that pieces of base64 can be joined. */
-const PIECE_BYTES = 3 * 2 ** 18;
-const [QUOTE, BACKSLASH, COLON, SPACE] = Buffer.from('"\\: ') as unknown as [number, number, number, number];
+const PIECE_BYTES = 768 * 1024;
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const COLON = 0x3a;
+const BACKSLASH = 0x5c;
 
-/** A file's content as a value in a row. It is loaded only while it is printed. */
+/** A file's content as a value in a row. Without an `encoding` it must be text. */
 export class FileText {
   constructor(
-    private readonly load: () => Uint8Array,
+    private readonly pieces: Iterable<Uint8Array>,
     private readonly encoding?: "base64",
   ) {}
 
   *print(): Generator<string> {
-    const bytes = this.load();
     const decoder = new StringDecoder(this.encoding);
     yield '"';
-    for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
-      const piece = Buffer.from(bytes.subarray(at, at + PIECE_BYTES));
-      yield JSON.stringify(decoder.write(piece)).slice(1, -1);
+    for (const bytes of this.pieces) {
+      for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
+        yield JSON.stringify(decoder.write(bytes.subarray(at, at + PIECE_BYTES))).slice(1, -1);
+      }
     }
     yield `${decoder.end()}"`;
   }
@@ -107,9 +109,22 @@ export function readLargeJson(descriptor: number, keys: string[], maxBytes = Num
   return strings.length ? JSON.parse(text, (_key, value) => strings[value?.[placeholder]] ?? value) : JSON.parse(text);
 }
 
-/** Whether bytes go into JSON as they are. A zero byte is valid UTF-8, but marks UTF-16 or a binary file. */
-export function isText(bytes: Uint8Array | null): boolean {
-  return bytes === null || (isUtf8(bytes) && !bytes.includes(0));
+/** How files go into JSON: as they are when all are text. A zero byte is valid UTF-8, but marks UTF-16 or binary. */
+export function encodingOf(...files: Iterable<Uint8Array>[]): "base64" | undefined {
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  try {
+    for (const pieces of files) {
+      for (const bytes of pieces) {
+        if (bytes.includes(0)) return "base64";
+        decoder.decode(bytes, { stream: true });
+      }
+      decoder.decode();
+    }
+    return undefined;
+  } catch (error) {
+    if (error instanceof TypeError) return "base64";
+    throw error;
+  }
 }
 
 /** A JSON string in an open file. `start` and `end` lie inside its quotes. */

@@ -1,7 +1,7 @@
 import type { Waiting } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import type { FileProblem } from "@librarian/bundle";
-import { pendingProposal } from "@librarian/bundle/proposals";
+import { pendingProposals } from "@librarian/bundle/proposals";
 import { waitForIndex } from "./query/lookup.ts";
 import type { Memory } from "./types.ts";
 
@@ -23,8 +23,10 @@ export interface Status {
   conflicts: number;
   backend: string;
   bundle: string;
-  /** A proposal that waits for a person in the web UI. */
+  /** The newest proposal that waits for a person in the web UI. */
   pendingProposal?: { id: string; summary: string };
+  /** The ids of the other proposals that wait. */
+  otherProposals?: string[];
   /** A commit that was interrupted and could not be settled yet. */
   interrupted?: string;
   /** The first few items behind each count above that is not zero. */
@@ -34,7 +36,7 @@ export interface Status {
 /** The state of the bundle, with no worker. `listed` bounds each list. */
 export async function status({ kb, harness }: Memory, listed = 10, waiting: Waiting = {}): Promise<Status> {
   const inventory = await waitForIndex(kb.inventory(), waiting);
-  const proposal = pendingProposal(kb.root);
+  const [proposal, ...otherProposals] = pendingProposals(kb.root);
   const stale = await kb.stale();
   const { error: errors = [], warning: warnings = [] } = Object.groupBy(inventory.problems, ({ severity }) => severity);
   const { links, orphans, brokenLinks, inbox, conflicts } = inventory;
@@ -73,6 +75,7 @@ export async function status({ kb, harness }: Memory, listed = 10, waiting: Wait
     backend: harness?.backend ?? "none",
     bundle: kb.root,
     ...(proposal && { pendingProposal: { id: proposal.id, summary: clip(proposal.summary, 300) } }),
+    ...(otherProposals.length > 0 && { otherProposals: otherProposals.map(({ id }) => id) }),
     ...((await kb.recoverInterruptedCommit()) && {
       interrupted: "A commit was interrupted. The next process that can write the bundle settles it.",
     }),

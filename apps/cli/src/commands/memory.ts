@@ -128,7 +128,15 @@ export function addCommands(program: Command, cli: Cli): void {
     });
 }
 
-function printStatus({ graph, errors, errorCount, details, pendingProposal, ...status }: Status): string {
+function printStatus({
+  graph,
+  errors,
+  errorCount,
+  details,
+  pendingProposal,
+  otherProposals = [],
+  ...status
+}: Status): string {
   const more = errorCount > errors.length ? [`and ${errorCount - errors.length} more (--all)`] : [];
   const findings = {
     "Not as OKF requires": [...errors.map(({ path, line, message }) => `${path}:${line}: ${message}`), ...more],
@@ -138,7 +146,10 @@ function printStatus({ graph, errors, errorCount, details, pendingProposal, ...s
     "Broken links": details.brokenLinks,
     Orphans: details.orphans,
     "Not yet filed": details.inbox,
-    "Waiting for review in the web UI": pendingProposal && [`${pendingProposal.id}: ${pendingProposal.summary}`],
+    "Waiting for review in the web UI": pendingProposal && [
+      `${pendingProposal.id}: ${pendingProposal.summary}`,
+      ...otherProposals,
+    ],
     Interrupted: status.interrupted && [status.interrupted],
   };
   const sections = Object.entries(findings).flatMap(([title, items]) =>

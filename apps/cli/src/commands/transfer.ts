@@ -47,7 +47,7 @@ async function runImport(cli: Cli, source: string, flags: ImportFlags): Promise<
   const { ran, reason, proposal } = await stage(await app.kb(), resolve(app.cwd, source), flags);
   if (!proposal) return cli.print({ ran, reason }, reason ?? "");
   const { id, status, summary, reasons, paths } = proposal;
-  const next = `ProposalOutcome as proposal ${id}. Nothing has changed yet: run \`librarian web\` and review it under Dreams.`;
+  const next = `Staged as proposal ${id}. Nothing has changed yet: run \`librarian web\` and review it under Dreams.`;
   cli.print({ ran, proposal: { id, status, summary, reasons, paths } }, [`${summary}.`, ...reasons, next].join("\n"));
 }
 

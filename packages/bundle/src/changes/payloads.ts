@@ -1,3 +1,4 @@
+import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
 import { readBytes, sameBytes } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
@@ -7,7 +8,7 @@ import type { Content, Edit, Payload } from "../types.ts";
 
 /** The versions of files in large proposals and in their history records, each named by its SHA-256. */
 export const PAYLOADS = `${STATE}/payloads`;
-/** Memory is collected before a file of this size is read. The collector alone lets several such files pile up. */
+/** From this size a file is read in pieces where it can be. Otherwise memory is collected first, or several pile up. */
 const LARGE_BYTES = 16 * 2 ** 20;
 
 /** The payload with this hash, whether or not its file is there. */
@@ -17,12 +18,22 @@ export function payloadAt(root: string, hash: string): Payload {
   return { hash, file, length: statOf(file)?.size ?? 0 };
 }
 
+/** A file's content as it is now, or null. A large one is not loaded, and stands for itself until it is stored. */
+export function contentOfFile(file: string): Content | null {
+  const length = statOf(file)?.size ?? 0;
+  if (length < LARGE_BYTES) return readBytes(file);
+  const hasher = new Bun.CryptoHasher("sha256");
+  for (const piece of piecesOf(file)) hasher.update(piece);
+  return { hash: hasher.digest("hex"), file, length };
+}
+
 /** Keeps content as a payload. Hold the bundle's lock until something stored refers to it, or it may be removed. */
 export function storePayload(root: string, content: Content): Payload {
-  if (isPayload(content)) return content;
+  const hash = isPayload(content) ? content.hash : sha256(content);
+  const payload = { ...payloadAt(root, hash), length: content.length };
+  if (isPayload(content) && content.file === payload.file) return content;
   privateFolder(root, PAYLOADS);
-  const payload = { ...payloadAt(root, sha256(content)), length: content.length };
-  if (!fileHolds(payload.file, payload)) writePrivately(payload.file, content);
+  if (!fileHolds(payload.file, payload)) writePrivately(payload.file, loadContent(content));
   return payload;
 }
 
@@ -35,10 +46,16 @@ export function loadContent(content: Content): Uint8Array {
   if (!isPayload(content)) return content;
   const bytes = readLargeFile(content.file);
   if (bytes && sha256(bytes) === content.hash) return bytes;
-  throw new UserError(
-    `The stored version ${content.file} is missing or damaged. Restore it from a backup.`,
-    "conflict",
-  );
+  throw damaged(content);
+}
+
+/** Throws when a payload is missing or damaged. */
+export function checkContent(content: Content | null): void {
+  if (isPayload(content) && !fileHolds(content.file, content)) throw damaged(content);
+}
+
+function damaged({ file }: Payload): UserError {
+  return new UserError(`The stored version ${file} is missing or damaged. Restore it from a backup.`, "conflict");
 }
 
 /** An edit with both versions in memory. */
@@ -57,7 +74,25 @@ export function sameContent(a: Content | null, b: Content | null): boolean {
 
 /** Whether a file has exactly this content, or is absent for `null`. */
 export function fileHolds(file: string, content: Content | null): boolean {
-  return sameContent(readLargeFile(file), content);
+  return sameContent(contentOfFile(file), content);
+}
+
+/** A file's bytes in pieces, to go through any number of times. A piece is valid only until the next is taken. */
+export function piecesOf(file: string): Iterable<Uint8Array> {
+  if ((statOf(file)?.size ?? 0) < LARGE_BYTES) return [readFileSync(file)];
+  return {
+    *[Symbol.iterator](): Generator<Uint8Array> {
+      const buffer = Buffer.allocUnsafe(2 ** 20);
+      const descriptor = openSync(file, "r");
+      try {
+        for (let length = readSync(descriptor, buffer); length > 0; length = readSync(descriptor, buffer)) {
+          yield buffer.subarray(0, length);
+        }
+      } finally {
+        closeSync(descriptor);
+      }
+    },
+  };
 }
 
 /** `readBytes` for a loop over files that may be large. */

@@ -1,8 +1,8 @@
 import { UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import { actionOf } from "../changes/history.ts";
-import { hashOf, isPayload, loadContent, payloadAt, storePayload } from "../changes/payloads.ts";
-import { FileText, isText, printRows } from "../large-json.ts";
+import { checkContent, hashOf, isPayload, payloadAt, piecesOf, storePayload } from "../changes/payloads.ts";
+import { encodingOf, FileText, printRows } from "../large-json.ts";
 import type { Content, Edit } from "../types.ts";
 import type { Proposal, ProposalEdit } from "./types.ts";
 
@@ -61,9 +61,10 @@ function withTexts(root: string, { inPayloads, ...edit }: ProposalEdit): object 
   if (!inPayloads) return edit;
   try {
     const versions = VERSIONS.map((version) => contentOf(root, { ...edit, inPayloads }, version));
-    const areText = versions.slice(0, 2).map((one) => isText(one && loadContent(one)));
-    const encoding = areText.includes(false) ? "base64" : undefined;
-    const [before, after, applied] = versions.map((one) => one && new FileText(() => loadContent(one), encoding));
+    for (const version of versions) checkContent(version);
+    const files = versions.map((version) => (isPayload(version) ? piecesOf(version.file) : null));
+    const encoding = encodingOf(...files.filter((pieces) => pieces !== null));
+    const [before, after, applied] = files.map((pieces) => pieces && new FileText(pieces, encoding));
     return { ...edit, encoding, before, after, applied };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -80,7 +81,7 @@ function asTexts(
   before: Uint8Array | null,
   after: Uint8Array | null,
 ): Pick<ProposalEdit, "encoding" | "before" | "after"> {
-  const encoding = isText(before) && isText(after) ? undefined : "base64";
+  const encoding = encodingOf(before ? [before] : [], after ? [after] : []);
   const print = (bytes: Uint8Array | null): string | null => bytes && Buffer.from(bytes).toString(encoding);
   return { ...(encoding && { encoding }), before: print(before), after: print(after) };
 }

@@ -7,7 +7,7 @@ import { appliesExactly } from "../changes/disk-check.ts";
 import { actionOf } from "../changes/history.ts";
 import { indexEdits } from "../changes/index-edits.ts";
 import { invert } from "../changes/invert.ts";
-import { hashOf, loadContent } from "../changes/payloads.ts";
+import { checkContent, hashOf } from "../changes/payloads.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isReserved, normalizePath } from "../paths.ts";
 import { type Change, ConflictError, type Content, type Edit } from "../types.ts";
@@ -182,8 +182,8 @@ function findAlteration(root: string, { kind, edits, digest }: Proposal, reviewe
 function matchesHashes(root: string, edit: ProposalEdit): boolean {
   try {
     const { before, after } = toEdit(root, edit, "after");
-    // Throws for a payload that is missing or damaged.
-    for (const version of [before, after]) if (version) loadContent(version);
+    checkContent(before);
+    checkContent(after);
     return (
       normalizePath(edit.path) === edit.path &&
       (before ?? after) !== null &&

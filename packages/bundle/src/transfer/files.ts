@@ -16,11 +16,15 @@ export interface Skipped {
 }
 
 /**
- * The sorted paths of the files under a folder that a bundle could hold. Hidden files are ignored, and everything else
- * is in `skipped` with its reason, so that a replacing import does not take it for deleted. A glob cannot do this: it
+ * The sorted paths of the files under a folder that a bundle could hold. Hidden files and folders are in `hidden`, and all
+ * else is in `skipped` with its reason, so that a replacing import does not take it for deleted. A glob cannot do this: it
  * does not say which folders it could not read, and `**` matches no name that holds a line separator.
  */
-export function listFiles(root: string, exclusions?: Exclusions): { paths: string[]; skipped: Skipped[] } {
+export function listFiles(
+  root: string,
+  exclusions?: Exclusions,
+): { paths: string[]; hidden: string[]; skipped: Skipped[] } {
+  const hidden: string[] = [];
   const paths: string[] = [];
   const skipped: Skipped[] = [];
   const visit = (path: string): void => {
@@ -29,7 +33,10 @@ export function listFiles(root: string, exclusions?: Exclusions): { paths: strin
       const stat = statOf(root + path);
       exclusions?.check(path, stat?.isDirectory());
       if (stat?.isDirectory()) {
-        for (const name of readdirSync(root + path)) if (!isHidden(name)) visit(`${path}/${name}`);
+        for (const name of readdirSync(root + path)) {
+          if (isHidden(name)) hidden.push(`${path}/${name}`);
+          else visit(`${path}/${name}`);
+        }
       } else if (stat?.isFile()) {
         checkFileSize(path, stat.size);
         paths.push(path);
@@ -41,7 +48,7 @@ export function listFiles(root: string, exclusions?: Exclusions): { paths: strin
     }
   };
   visit("");
-  return { paths: paths.sort(), skipped };
+  return { paths: paths.sort(), hidden: hidden.sort(), skipped };
 }
 
 export function checkFileSize(path: string, size: number): void {

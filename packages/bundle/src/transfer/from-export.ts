@@ -11,6 +11,7 @@ const exportSchema = z.object({
   schemaVersion: z.literal(SCHEMA_VERSION),
   concepts: z.array(z.unknown()),
   files: z.array(z.unknown()).optional(),
+  indexes: z.array(z.unknown()).default([]),
   skipped: z.array(z.object({ path: z.string() })).default([]),
 });
 const fileSchema = z.object({
@@ -29,12 +30,12 @@ export function readExportJson(descriptor: number): unknown {
 
 /** A `librarian.bundle.v1` value, parsed whole or by `readExportJson`, as a source. */
 export function fromExport(value: unknown, name = "the export"): ImportSource {
-  const { concepts, files, skipped } = parse(exportSchema, value, []);
+  const { concepts, files, indexes, skipped } = parse(exportSchema, value, []);
   const skippedPaths = new Set(skipped.map(({ path }) => path));
   const wasSkipped = (path: string): boolean =>
     path !== "" && (skippedPaths.has(path) || wasSkipped(path.slice(0, path.lastIndexOf("/"))));
-  function* read(): Generator<{ path: string; bytes: Uint8Array }> {
-    for (const [list, items] of Object.entries({ concepts, files: files ?? [] })) {
+  function* read(lists: Record<string, unknown[]>): Generator<{ path: string; bytes: Uint8Array }> {
+    for (const [list, items] of Object.entries(lists)) {
       for (const [at, item] of items.entries()) {
         const file = parse(fileSchema, item, [list, at]);
         const { path } = file;
@@ -47,7 +48,8 @@ export function fromExport(value: unknown, name = "the export"): ImportSource {
   }
   return {
     name,
-    files: read(),
+    files: read({ concepts, files: files ?? [] }),
+    indexes: read({ indexes }),
     // An export with no `files` list holds concepts only, so it must not delete attachments.
     mayDelete: (path) => (files !== undefined || isConceptPath(path)) && !wasSkipped(path),
     notes: skippedPaths.size

@@ -7,7 +7,7 @@ import { redact } from "@librarian/base/redact";
 import { linkedPath, readFrontmatter } from "@librarian/okf";
 import { linkName, linksIn } from "../links.ts";
 import { isConceptPath, isReserved, normalizePath } from "../paths.ts";
-import { describeFiles, listFiles, readOrSkip } from "./files.ts";
+import { describeFiles, listFiles, readOrSkip, type Skipped } from "./files.ts";
 import type { ImportSource } from "./import.ts";
 
 export interface FolderOptions {
@@ -20,7 +20,7 @@ export interface FolderOptions {
 /** A folder's Markdown files, or `only` one of them, and the attachments that they link to or embed. */
 export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOptions, only?: string): ImportSource {
   const prefix = normalizePath(into).replace(/\/$/, "");
-  const { paths, skipped } = only ? { paths: [`/${only}`], skipped: [] } : listFiles(folder);
+  const { paths, skipped } = only ? { paths: [`/${only}`], skipped: [] as Skipped[] } : listFiles(folder);
   const markdown = paths.filter((path) => /\.md$/i.test(path));
   if (markdown.length === 0) throw new UserError(`${folder} holds no Markdown (.md) files. Name another folder.`);
   const index = readText(readBytes(`${folder}/index.md`) ?? new Uint8Array());

@@ -1,10 +1,9 @@
 import { readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
-import { sameBytes } from "@librarian/base/files";
 import { plural } from "@librarian/base/text";
 import { parseConcept } from "@librarian/okf";
 import { actionOf } from "../changes/history.ts";
-import { readLargeFile, storePayload } from "../changes/payloads.ts";
+import { contentOfFile, loadContent, sameContent, storePayload } from "../changes/payloads.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isConceptPath, isReserved, locate, statOf } from "../paths.ts";
 import { storeProposal } from "../proposals/store.ts";
@@ -12,6 +11,7 @@ import type { Proposal } from "../proposals/types.ts";
 import { removeUnusedPayloads } from "../proposals/unused-payloads.ts";
 import type { Content, Edit } from "../types.ts";
 import { checkFileSize, describeFiles, listFiles } from "./files.ts";
+import { importedIndex, isIndexPath } from "./indexes.ts";
 
 /** An import's first files are kept in the proposal itself, up to this size. The others become payloads. */
 const INLINE_BYTES = 2 ** 20;
@@ -26,6 +26,8 @@ export interface ImportSource {
   /** What messages call it, such as "the folder notes". */
   name: string;
   files: Iterable<{ path: string; bytes: Uint8Array }>;
+  /** The `index.md` files that hold a person's own words. */
+  indexes?: Iterable<{ path: string; bytes: Uint8Array }>;
   /** Whether `replace` may delete a live file. Without it the source cannot replace. */
   mayDelete?: (path: string) => boolean;
   /** A file that the bundle already has stays as it is, however it has been edited. */
@@ -72,12 +74,12 @@ function proposeImport(kb: KnowledgeBase, source: ImportSource, strategy: Strate
     if (edits.length === MAX_FILES) {
       throw new UserError(`An import changes at most ${MAX_FILES.toLocaleString("en")} files. Import fewer at once.`);
     }
-    if (after && isConceptPath(path) && hasErrors(path, after)) untyped.push(path);
+    if (after && isConceptPath(path) && hasErrors(path, loadContent(after))) untyped.push(path);
     const size = (before?.length ?? 0) + (after?.length ?? 0);
     const isInline = inlineBytes + size <= INLINE_BYTES;
     if (isInline) inlineBytes += size;
-    const keep = (bytes: Uint8Array | null): Content | null =>
-      bytes && !isInline ? storePayload(kb.root, bytes) : bytes;
+    const keep = (content: Content | null): Content | null =>
+      content && !isInline ? storePayload(kb.root, content) : content;
     edits.push({ path, before: keep(before), after: keep(after), group: path });
   }
   return storeProposal(kb, {
@@ -89,24 +91,35 @@ function proposeImport(kb: KnowledgeBase, source: ImportSource, strategy: Strate
   });
 }
 
-function* importEdits(root: string, source: ImportSource, strategy: Strategy): Generator<Edit> {
+function* importEdits(root: string, source: ImportSource, strategy: Strategy): Generator<Edit<Content>> {
   const seen = new Set<string>();
   for (const file of source.files) {
     const path = locate(root, file.path);
     if (isReserved(path)) throw new UserError(`Librarian keeps ${path} itself. Leave it out of the import.`);
     if (seen.has(path)) throw new UserError(`${path} is in the import twice. Leave one out.`);
-    if (statOf(root + path)?.isFile() === false) throw new UserError(`${path} is a folder here. Rename one of them.`);
+    checkIsNoFolder(root, path);
     checkFileSize(path, file.bytes.length);
     seen.add(path);
-    const before = readLargeFile(root + path);
+    const before = contentOfFile(root + path);
     if (before && source.addsOnly) continue;
-    if (!sameBytes(before, file.bytes)) yield { path, before, after: file.bytes };
+    if (!sameContent(before, file.bytes)) yield { path, before, after: file.bytes };
   }
-  if (strategy === "merge") return;
-  for (const path of listFiles(root).paths) {
+  for (const path of strategy === "replace" ? listFiles(root).paths : []) {
     if (seen.has(path) || isReserved(path) || !source.mayDelete?.(path)) continue;
-    yield { path, before: readLargeFile(root + path), after: null };
+    seen.add(path);
+    yield { path, before: contentOfFile(root + path), after: null };
   }
+  for (const index of source.indexes ?? []) {
+    const path = locate(root, index.path);
+    if (!isIndexPath(path)) throw new UserError(`${path} is among the indexes but is no index.md. Leave it out.`);
+    checkIsNoFolder(root, path);
+    const edit = importedIndex(root, path, index.bytes, seen);
+    if (edit) yield edit;
+  }
+}
+
+function checkIsNoFolder(root: string, path: string): void {
+  if (statOf(root + path)?.isFile() === false) throw new UserError(`${path} is a folder here. Rename one of them.`);
 }
 
 function countByAction(edits: Edit<Content>[]): string {

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
+import { put } from "../bundle.fixture.ts";
 import { KnowledgeBase } from "../index.ts";
 import { approveProposal, listProposals, rollBackProposal } from "../proposals/index.ts";
 import { exportBundle, fromExport, importPath, stageImport } from "./index.ts";
@@ -55,6 +56,33 @@ describe("export", () => {
     expect(exported.skipped.map(({ path }) => path).sort()).toEqual(["/new\nline.md", "/out"]);
     const { proposal } = await stageImport(bundle({ "out/mine.md": "x" }), fromExport(exported), "replace");
     expect(proposal.paths).toEqual(["/a.md"]);
+  });
+
+  test("lists hidden notes and hand-written logs as skipped, but not what Librarian wrote", async () => {
+    const kb = bundle({ ".private/a.md": "x", "sailing/.draft.md": "x", "sailing/log.md": "Wind 4", ".git/HEAD": "" });
+    await put(kb, { "/sailing/a.md": note("A"), "/b.md": note("B") });
+    const skipped = async () => JSON.parse(await exportText(kb)).skipped.map(({ path }) => path);
+    expect(await skipped()).toEqual(["/.private", "/sailing/.draft.md", "/sailing/log.md"]);
+    expect(JSON.parse(await exportText(kb)).indexes).toEqual([]);
+    writeFiles(kb.root, { "log.md": `${kb.readFile("/log.md")}\nMy diary.\n` });
+    expect(await skipped()).toContain("/log.md");
+  });
+
+  test("brings back the prose and wording of an index, beside the entries of the bundle's own concepts", async () => {
+    const indexes = { "/index.md": "# Mine\r\n\r\nProse.\r\n", "/sub/index.md": "# Fact\n\n* [b](b.md) - my words\n" };
+    const exported = fileOf(await exportText(bundle({ ...indexes, "a.md": note("A"), "sub/b.md": note("B") })));
+    const empty = bundle();
+    await apply(empty, importPath(empty, exported));
+    expect(snapshot(empty.root)).toMatchObject(indexes);
+    expect((await importPath(empty, exported)).ran).toBe(false);
+
+    const used = bundle();
+    await put(used, { "/own.md": note("Own") });
+    const before = snapshot(used.root);
+    const { id } = await apply(used, importPath(used, exported));
+    expect(snapshot(used.root)["/index.md"]).toMatch(/Prose.*own\.md/s);
+    await rollBackProposal(used, id, "human:t");
+    expect({ ...snapshot(used.root), "/log.md": "" }).toEqual({ ...before, "/log.md": "" });
   });
 
   test("of a bundle that does not exist is empty, and creates nothing", async () => {
@@ -115,6 +143,7 @@ test.each([
   [v1([{ path: "/../x.md", raw: "" }]), ".."],
   [v1([], { files: [{ path: "/.git/hooks/pre-commit", raw: "" }] }), "hidden"],
   [v1([{ path: "/a/index.md", raw: "" }]), "keeps /a/index.md itself"],
+  [v1([], { indexes: [{ path: "/log.md", raw: "" }] }), "is no index.md"],
   [v1([{ path: "/x.txt", raw: "" }]), ".md"],
   [v1(["/x.md", "x.md"].map((path) => ({ path, raw: "" }))), "twice"],
   [v1(["/x.md", "/x.md/y.md"].map((path) => ({ path, raw: "" }))), "both a file and a folder"],

@@ -4,14 +4,15 @@ import { plural } from "@librarian/base/text";
 import { backendTitles } from "@librarian/harness/backends" with { type: "macro" };
 import type { DreamStatus } from "@librarian/memory/dreams";
 import { Download, LoaderCircle, MoonStar, PencilLine, Plus, Sparkles, Upload, Wrench } from "lucide-preact";
+import { useState } from "preact/hooks";
 import {
   Button,
   download,
   Empty,
   Loaded,
+  More,
   Notice,
   Page,
-  Paged,
   ReadOnly,
   Time,
   useAction,
@@ -26,24 +27,26 @@ import { Review } from "./review.tsx";
 import { Scheduler } from "./scheduler.tsx";
 import { type Brief, headline, kindOf, STATUSES } from "./status.tsx";
 
-/** The proposal that waits, or the one at `/dreams/<id>`, beside the scheduler and the history. */
+const PROPOSALS_A_PAGE = 15;
+
+/** The newest proposal that waits, or the one at `/dreams/<id>`, beside the scheduler and the history. */
 export function DreamsView({ rest }: ViewProps) {
   const { signedIn, backend } = useSession();
   const [params, set] = useParams();
-  const list = useApi<Brief[]>("/api/dreams?brief=1", { follows: "dreams" });
   const status = useApi<DreamStatus>("/api/dreams/status", { follows: "dreams", everyMs: 2000 });
   const request = useStore(asking);
-  const pending = list.data?.find((proposal) => proposal.status === "pending")?.id;
+  const pending = status.data?.pendingIds ?? [];
   const busy = Boolean(request.busy || status.data?.running);
-  const shown = rest || pending;
+  const shown = rest || pending[0];
+  const others = pending.filter((id) => id !== shown);
   const mode = signedIn ? MODES.find((name) => name === params.new) : undefined;
   const open = (name: Mode) => (): void => set({ new: name });
   return (
     <Page
       wide
       title="Dreams"
-      lead="Proposed edits wait here for your review, one at a time."
-      actions={<Actions held={!signedIn || busy || pending !== undefined} open={open} />}
+      lead="Proposed edits wait here for your review."
+      actions={<Actions held={!signedIn || busy} waiting={pending.length > 0} open={open} />}
     >
       <ReadOnly to="apply, reject or ask for proposals" />
       {request.error && (
@@ -63,9 +66,10 @@ export function DreamsView({ rest }: ViewProps) {
       {request.nothing && <Notice>Nothing was proposed. {request.nothing}</Notice>}
       <div class="dreams">
         <div class="stack">
-          {rest && pending && pending !== rest && (
+          {others.length > 0 && (
             <Notice tone="good" icon={STATUSES.pending.icon}>
-              <a href="/dreams">Another proposal</a> waits for your review.
+              <a href={`/dreams/${others[0]}`}>Another proposal</a> waits for your review
+              {others.length > 1 && `, and ${others.length - 1} more after it`}.
             </Notice>
           )}
           {busy && (
@@ -78,7 +82,7 @@ export function DreamsView({ rest }: ViewProps) {
           {shown ? (
             <Review key={shown} id={shown} />
           ) : (
-            <Loaded query={list}>
+            <Loaded query={status}>
               {() => (
                 <div class="box">
                   <Empty icon={MoonStar} title="Nothing waits for your review">
@@ -100,7 +104,7 @@ export function DreamsView({ rest }: ViewProps) {
         </div>
         <aside aria-label="Scheduler and history">
           <Loaded query={status}>{(data) => <Scheduler status={data} />}</Loaded>
-          {list.data && <History proposals={list.data} current={shown} />}
+          <History current={shown} />
         </aside>
       </div>
       {mode && <RequestDialog key={mode} mode={mode} onClose={() => set({ new: "" })} />}
@@ -108,8 +112,8 @@ export function DreamsView({ rest }: ViewProps) {
   );
 }
 
-/** `held` is when no new proposal can be asked for: only one waits at a time. */
-function Actions({ held, open }: { held: boolean; open: (mode: Mode) => () => void }) {
+/** `held` is when no new proposal can be asked for. No dream starts while a proposal is `waiting`. */
+function Actions({ held, waiting, open }: { held: boolean; waiting: boolean; open: (mode: Mode) => () => void }) {
   const noWorker = useSession().backend === "none";
   const save = useAction(() =>
     download("/api/bundle/export", `librarian-${new Date().toISOString().slice(0, 10)}.json`).catch((error) =>
@@ -133,14 +137,22 @@ function Actions({ held, open }: { held: boolean; open: (mode: Mode) => () => vo
       <Button icon={Wrench} disabled={held || noWorker} onClick={open("maintain")}>
         Maintain
       </Button>
-      <Button tone="primary" icon={Sparkles} disabled={held || noWorker} onClick={() => ask("/api/dreams/propose")}>
+      <Button
+        tone="primary"
+        icon={Sparkles}
+        disabled={held || waiting || noWorker}
+        onClick={() => ask("/api/dreams/propose")}
+      >
         Dream now
       </Button>
     </>
   );
 }
 
-function History({ proposals, current }: { proposals: Brief[]; current?: string }) {
+function History({ current }: { current?: string }) {
+  const [limit, setLimit] = useState(PROPOSALS_A_PAGE);
+  // One more than is shown tells whether there are more.
+  const list = useApi<Brief[]>(`/api/dreams?brief=1&limit=${limit + 1}`, { follows: "dreams", keep: true });
   const row = (proposal: Brief) => {
     const { id, status, createdAt, editCount } = proposal;
     const { text, tone, icon: Icon } = STATUSES[status];
@@ -166,10 +178,15 @@ function History({ proposals, current }: { proposals: Brief[]; current?: string 
   return (
     <section>
       <h2>History</h2>
-      {proposals.length === 0 && <p class="muted">No proposals yet.</p>}
-      <Paged items={proposals} step={15}>
-        {(shown) => <ul class="proposals">{shown.map(row)}</ul>}
-      </Paged>
+      <Loaded query={list}>
+        {(proposals) => (
+          <>
+            {proposals.length === 0 && <p class="muted">No proposals yet.</p>}
+            <ul class="proposals">{proposals.slice(0, limit).map(row)}</ul>
+            {proposals.length > limit && <More onClick={() => setLimit(limit + PROPOSALS_A_PAGE)}>Show more</More>}
+          </>
+        )}
+      </Loaded>
     </section>
   );
 }
