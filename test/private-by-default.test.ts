@@ -113,18 +113,18 @@ describe("a cloned bundle", () => {
     return clone;
   }
 
-  test.each([".librarian/cache/overview.txt", ".librarian/cache", ".librarian/changes", ".librarian", ".traces"])(
+  test.each([".librarian/cache/overview.json", ".librarian/cache", ".librarian/changes", ".librarian", ".traces"])(
     "a link at %s is neither read nor written",
     async (path) => {
-      const outside = scratch({ "overview.txt": "1\nOUTSIDE" });
+      const outside = scratch({ "overview.json": overviewNaming("OUTSIDE") });
       const origin = scratch({ "buoy.md": "The buoy is red.\n" });
       fs.mkdirSync(dirname(join(origin, path)), { recursive: true });
-      fs.symlinkSync(path.endsWith(".txt") ? `${outside}/overview.txt` : outside, join(origin, path));
+      fs.symlinkSync(path.endsWith(".json") ? `${outside}/overview.json` : outside, join(origin, path));
       await using mcp = await connect({ env: offlineEnv(await cloneOf(origin)) });
       expect(mcp.client.getInstructions()).not.toContain("OUTSIDE");
       expect(await mcp.call("memory_add", { content: "The chain is new." })).toContain("/inbox/");
       expect(below(outside)).toHaveLength(2);
-      expect(snapshot(outside)).toEqual({ "/overview.txt": "1\nOUTSIDE" });
+      expect(snapshot(outside)).toEqual({ "/overview.json": overviewNaming("OUTSIDE") });
     },
   );
 
@@ -154,7 +154,7 @@ describe("a cloned bundle", () => {
   test("a copy made without Git keeps its history, but its cache is not believed", async () => {
     const origin = scratch();
     await librarian(["add", "The buoy is red."], { env: offlineEnv(origin) });
-    writeFiles(origin, { ".librarian/cache/overview.txt": "1\nFORGED", ".librarian/cache/answers/a.json": "{}" });
+    writeFiles(origin, { ".librarian/cache/overview.json": overviewNaming("FORGED"), ".librarian/cache/answers/a.json": "{}" });
     const env = offlineEnv(join(scratch(), "copy"));
     fs.cpSync(origin, env.BUNDLE_ROOT, { recursive: true, preserveTimestamps: true });
     await using mcp = await connect({ env });
@@ -164,3 +164,8 @@ describe("a cloned bundle", () => {
     expect((await librarian(["history", "--json"], { env })).json()).toHaveLength(1);
   });
 });
+
+/** A saved overview that would put `type` in `instructions`, if it were believed. */
+function overviewNaming(type) {
+  return JSON.stringify({ version: 1, projects: [{ concepts: 1, folders: [], types: [[type, 1]], newest: [] }] });
+}

@@ -1,20 +1,22 @@
 import { readOverview } from "@librarian/bundle/overview";
 import type { ServerOptions } from "@librarian/mcp";
+import { projectOf } from "@librarian/memory/project";
 import type { App } from "./app.ts";
 import { FEATURES } from "./features/index.ts";
 
 /** How long after a change the overview for the next server is saved. */
 const OVERVIEW_DELAY_MS = 3000;
 
-/** The public server's options, the same over stdio and HTTP. */
-export function serverOptions(app: App): ServerOptions {
-  const { BUNDLE_ROOT, LIBRARIAN_TOOLSETS, LIBRARIAN_WAIT } = app.settings;
+/** The public server's options, over stdio and HTTP. `folder` is where the client works, if that is known. */
+export function serverOptions(app: App, folder?: string): ServerOptions {
+  const { BUNDLE_ROOT, HOME, LIBRARIAN_TOOLSETS, LIBRARIAN_WAIT } = app.settings;
   return {
     version: app.version,
     toolsets: FEATURES.flatMap((feature) => feature.toolset?.(app) ?? []),
     only: LIBRARIAN_TOOLSETS,
     waitMs: LIBRARIAN_WAIT,
-    overview: () => readOverview(BUNDLE_ROOT),
+    folder,
+    overview: () => readOverview(BUNDLE_ROOT, folder && projectOf(folder, HOME)),
     // Whatever fails here fails again in the first call, which can report it.
     onListed: () => void app.get(keepOverview).catch(() => {}),
   };

@@ -7,6 +7,7 @@ export { toConcept } from "./concept.ts";
 export { Draft, type Patch, type ReadExtent } from "./draft/draft.ts";
 export { CacheFile, isDamaged } from "./index/cache-file.ts";
 export { KnowledgeBase } from "./knowledge-base.ts";
+export { type Count, layoutInScope } from "./layout.ts";
 export { linksIn, linkTarget } from "./links.ts";
 export {
   INBOX,

@@ -1,58 +1,106 @@
-import { existsSync, opendirSync } from "node:fs";
+import { existsSync, opendirSync, statSync } from "node:fs";
 import { writePrivately } from "@librarian/base/private-files";
 import { clip, oneLine, plural } from "@librarian/base/text";
 import type { BundleIndex } from "./index/bundle-index.ts";
+import { type Count, layoutInScope, type ProjectLayout } from "./layout.ts";
+import { isInScope } from "./project.ts";
 import { readCached, stateFolder } from "./state.ts";
 
-const OVERVIEW = "overview.txt";
+const OVERVIEW = "overview.json";
+const VERSION = 1;
+/** How many folders, types and titles are saved for each project, which is about what `instructions` can hold. */
+const SAVED = { folders: 24, types: 16, newest: 12 };
+
+interface Overview {
+  version: number;
+  /** The state of the bundle that it describes. */
+  fingerprint: string;
+  projects: (ProjectLayout & { newest: Title[] })[];
+}
+
+interface Title {
+  path: string;
+  title: string;
+  date: string;
+  /** When its file had last changed. */
+  modified?: number;
+}
 
 /**
- * A few lines on what the bundle holds, for a server's `instructions`. They are needed before the bundle is opened,
- * so they come from the last saved overview or, if there is none, from the names in the bundle's top folder.
+ * A few lines on what the bundle holds, for a server's `instructions`. They name only the concepts of `project` and
+ * global ones. They are needed before the bundle is opened, so they come from the last saved overview, less what has
+ * changed or gone since.
  */
-export function readOverview(root: string): string {
-  try {
-    const saved = readCached(root, OVERVIEW);
-    if (saved) return saved.replace(/^.*\n/, "");
-  } catch {}
-  const names = topNames(root);
-  return names.length > 0 ? `The memory holds: ${joinWithin(names, 700)}.` : "The memory is empty so far.";
+export function readOverview(root: string, project: string | undefined): string {
+  const projects = readSaved(root)?.projects;
+  if (!projects)
+    return hasNotes(root) ? "An empty memory_search lists the newest notes." : "The memory is empty so far.";
+  const { folders, types } = layoutInScope(projects, project);
+  const titles = projects
+    .flatMap((saved) => (isInScope(saved, project) ? saved.newest : []))
+    .sort((a, b) => (a.date < b.date ? 1 : -1))
+    .slice(0, SAVED.newest)
+    .filter(({ path, modified }) => modified !== undefined && modified === modifiedAt(root + path))
+    .map(({ title }) => JSON.stringify(title));
+  const withCounts = (counts: Count[]): string[] =>
+    counts.flatMap(([name, count]) => (name && name !== "/" ? [`${clip(name, 40)} ${count}`] : []));
+  const parts = {
+    Folders: joinWithin(withCounts(folders.filter(([folder]) => existsSync(root + folder))), 250),
+    Types: joinWithin(withCounts(types), 170),
+    Newest: joinWithin(titles, 400),
+  };
+  const lines = Object.entries(parts).flatMap(([name, items]) => (items ? [`${name}: ${items}.`] : []));
+  const total = projects.reduce((sum, { concepts }) => sum + concepts, 0);
+  return [`The memory holds ${plural(total, "concept")}.`, ...lines].join("\n");
 }
 
 /** Saves an overview for the next process to read. A failure to write it is ignored. */
 export function writeOverview(root: string, index: BundleIndex): void {
-  // The first line says which state of the bundle it describes.
   const fingerprint = index.fingerprint();
-  if (!existsSync(root) || readCached(root, OVERVIEW)?.startsWith(`${fingerprint}\n`)) return;
-  const inventory = index.inventory();
-  const newestTitles = index.find({}, 12).map(({ title }) => JSON.stringify(clip(title, 60)));
-  const withCounts = (counts: Record<string, number>): string[] =>
-    Object.entries(counts).flatMap(([name, count]) => (name && name !== "/" ? [`${clip(name, 40)} ${count}`] : []));
-  const parts = {
-    Folders: joinWithin(withCounts(inventory.folders), 250),
-    Types: joinWithin(withCounts(inventory.types), 170),
-    Newest: joinWithin(newestTitles, 400),
-  };
-  const lines = Object.entries(parts).flatMap(([name, items]) => (items ? [`${name}: ${items}.`] : []));
+  if (!existsSync(root) || readSaved(root)?.fingerprint === fingerprint) return;
+  const newest = Map.groupBy(index.newestOfEachProject(SAVED.newest), ({ project }) => project);
+  const projects = index.layouts().map((layout) => ({
+    ...layout,
+    folders: layout.folders.slice(0, SAVED.folders),
+    types: layout.types.slice(0, SAVED.types),
+    newest: (newest.get(layout.project) ?? []).map(({ path, title, date }) => {
+      return { path, title: clip(title, 60), date, modified: modifiedAt(root + path) };
+    }),
+  }));
   try {
-    writePrivately(
-      `${stateFolder(root, "cache")}/${OVERVIEW}`,
-      [fingerprint, `The memory holds ${plural(inventory.concepts, "concept")}.`, ...lines].join("\n"),
-    );
+    const overview: Overview = { version: VERSION, fingerprint, projects };
+    writePrivately(`${stateFolder(root, "cache")}/${OVERVIEW}`, JSON.stringify(overview));
   } catch {}
 }
 
-function topNames(root: string): string[] {
-  const names: string[] = [];
+function readSaved(root: string): Overview | undefined {
+  try {
+    const overview: Overview = JSON.parse(readCached(root, OVERVIEW) ?? "");
+    return overview.version === VERSION ? overview : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function modifiedAt(file: string): number | undefined {
+  try {
+    return statSync(file).mtimeMs;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether the top folder holds a note or a folder. Its names are not shown: they may be another project's. */
+function hasNotes(root: string): boolean {
   try {
     const folder = opendirSync(root);
-    for (let entry = folder.readSync(); entry && names.length < 60; entry = folder.readSync()) {
-      if (entry.name.startsWith(".") || /^(?:index|log)\.md$/.test(entry.name)) continue;
-      if (entry.isDirectory() || /\.md$/i.test(entry.name)) names.push(entry.name + (entry.isDirectory() ? "/" : ""));
-    }
+    let entry = folder.readSync();
+    while (entry && /^(?:\.|index\.md$|log\.md$)/.test(entry.name)) entry = folder.readSync();
     folder.closeSync();
-  } catch {}
-  return names.sort();
+    return entry !== null;
+  } catch {
+    return false;
+  }
 }
 
 /** As many of the items as fit in `bytes`. */

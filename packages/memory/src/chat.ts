@@ -6,7 +6,7 @@ import { type Committed, Draft } from "@librarian/bundle";
 import { quote, type WorkerEvent } from "@librarian/harness";
 import type { Step } from "@librarian/okf-mcp";
 import { checkAndRedact, redactionNote, refuseInsideWorker } from "./input.ts";
-import { fillTemplate, layoutOf, passagesOf } from "./prompt.ts";
+import { fillTemplate, passagesOf, projectLayout } from "./prompt.ts";
 import template from "./prompts/chat.md" with { type: "text" };
 import type { Memory } from "./types.ts";
 
@@ -57,7 +57,7 @@ export async function chat(
     const passages = passagesOf(hits, PASSAGE_CHARS);
     for (const { path } of passages) draft.seen.add(path);
     const today = localDay(kb.now());
-    const layout = layoutOf(await kb.inventory());
+    const layout = await projectLayout(kb, undefined);
     return fillTemplate(template, { today, layout, passages, earlier, message });
   };
   const { turn, trace } = await memory.workers.run({

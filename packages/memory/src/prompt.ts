@@ -1,7 +1,19 @@
 import { clip } from "@librarian/base/text";
-import { type ConceptHit, type Inventory, trustLabels } from "@librarian/bundle";
+import {
+  type ConceptHit,
+  type Count,
+  type Inventory,
+  type KnowledgeBase,
+  layoutInScope,
+  trustLabels,
+} from "@librarian/bundle";
 import { quote } from "@librarian/harness";
 import writingRules from "./prompts/writing.md" with { type: "text" };
+
+interface PromptLayout {
+  folders: string[];
+  types: string[];
+}
 
 /**
  * Fills a prompt's `{{name}}` slots with values as inert JSON, in one pass, so that no value is ever read as part of
@@ -39,10 +51,23 @@ export function passagesOf(hits: ConceptHit[], budget: number): { path: string }
   return fitInPrompt(passages, budget);
 }
 
-/** The largest folders and commonest types, so that new concepts follow the bundle's habits. Under 1,500 characters. */
-export function layoutOf({ folders, types }: Inventory): { folders: string[]; types: string[] } {
-  const names = (counts: Record<string, number>): string[] => Object.keys(counts).slice(0, 60);
-  const folderNames = names(folders).filter((folder) => folder !== "/inbox");
-  const typeNames = names(types).filter((type) => type && type !== "Inbox Note");
+/**
+ * The largest folders and commonest types of one project's concepts and the global ones, so that new concepts follow
+ * their habits. Under 1,500 characters.
+ */
+export async function projectLayout(kb: KnowledgeBase, project: string | undefined): Promise<PromptLayout> {
+  const { folders, types } = layoutInScope(await kb.withIndex((index) => index.layouts()), project);
+  const names = (counts: Count[]): string[] => counts.map(([name]) => name);
+  return fitLayout(names(folders), names(types));
+}
+
+/** Like `projectLayout`, for work on the whole bundle. */
+export function layoutOf({ folders, types }: Inventory): PromptLayout {
+  return fitLayout(Object.keys(folders), Object.keys(types));
+}
+
+function fitLayout(folders: string[], types: string[]): PromptLayout {
+  const folderNames = folders.slice(0, 60).filter((folder) => folder !== "/inbox");
+  const typeNames = types.slice(0, 60).filter((type) => type && type !== "Inbox Note");
   return { folders: fitInPrompt(folderNames, 900), types: fitInPrompt(typeNames, 500) };
 }

@@ -10,7 +10,6 @@ export function addCommands(program: Command, cli: Cli): void {
     .description("serve the MCP tools on stdio")
     .action(async () => {
       const app = cli.app({ resident: true });
-      const folder = app.projectFolder;
-      await serveOnStdio({ ...serverOptions(app), folder }, new ActivityLog(app.settings.LIBRARIAN_HOME));
+      await serveOnStdio(serverOptions(app, app.projectFolder), new ActivityLog(app.settings.LIBRARIAN_HOME));
     });
 }

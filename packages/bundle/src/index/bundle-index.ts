@@ -1,6 +1,7 @@
 import type { Database } from "bun:sqlite";
 import { posix } from "node:path";
 import { type Meaning, SearchIndex } from "@librarian/search";
+import { type ProjectLayout, sumCounts } from "../layout.ts";
 import { linkName, resolveLink } from "../links.ts";
 import { isConflictPath, isInbox, isInboxNote, isPlaybookOrBook } from "../paths.ts";
 import type { Citation } from "../sources.ts";
@@ -94,6 +95,27 @@ export class BundleIndex {
       ...any,
       ...exclude,
     );
+  }
+
+  /** The newest `count` concepts of each project, and of the global ones. */
+  newestOfEachProject(count: number): Entry[] {
+    const place = "row_number() OVER (PARTITION BY entry ->> 'project' ORDER BY date DESC)";
+    const ranked = `SELECT path, ${place} AS place FROM concepts`;
+    const newest = `SELECT path FROM (${ranked}) WHERE place <= ${Math.trunc(count)}`;
+    return this.entries(`SELECT entry FROM concepts WHERE path IN (${newest})`);
+  }
+
+  /** The folders and types of each project, and of the global concepts. */
+  layouts(): ProjectLayout[] {
+    const groups = this.rows<{ project: string | null; folder: string; type: string; concepts: number }>(
+      "SELECT entry ->> 'project' AS project, folder, type, count(*) AS concepts FROM concepts GROUP BY 1, 2, 3",
+    );
+    return [...Map.groupBy(groups, ({ project }) => project ?? undefined)].map(([project, own]) => ({
+      project,
+      concepts: own.reduce((sum, { concepts }) => sum + concepts, 0),
+      folders: sumCounts(own.map(({ folder, concepts }) => [folder, concepts])),
+      types: sumCounts(own.map(({ type, concepts }) => [type, concepts])),
+    }));
   }
 
   /** The paths under a folder. `prefix` is the folder's path with a final slash. */

@@ -5,7 +5,7 @@ import { clip } from "@librarian/base/text";
 import { type ChangeHeader, type Concept, ConflictError, Draft, isInbox } from "@librarian/bundle";
 import { pendingProposal } from "@librarian/bundle/proposals";
 import type { ConceptVersion } from "../outcome-cache.ts";
-import { fillTemplate, layoutOf, passagesOf } from "../prompt.ts";
+import { fillTemplate, passagesOf, projectLayout } from "../prompt.ts";
 import { conceptAt } from "../query/citations.ts";
 import type { Memory } from "../types.ts";
 import { claimNotes } from "./claims.ts";
@@ -96,15 +96,17 @@ async function fileNote(memory: Memory, note: Concept, job: Job, mayRepeat = tru
   const { kb, actor, cache } = memory;
   try {
     const draft = new Draft(kb, { access: "write", notes: [note.path] });
+    const kind = note.frontmatter.intent === "update" ? "update" : "add";
     const prompt = async (): Promise<string> => {
-      const query = { text: note.body.slice(0, 2000), limit: 8, project: note.project, exclude: [note.path] };
+      // A correction asks for what it names, in whichever project. An addition asks for nothing.
+      const scope = { project: note.project, onlyProject: kind === "add" };
+      const query = { text: note.body.slice(0, 2000), limit: 8, ...scope, exclude: [note.path] };
       const passages = passagesOf((await kb.search(query)).hits, 9000);
       for (const { path } of passages) draft.seen.add(path);
       const today = localDay(kb.now());
-      const layout = layoutOf(await kb.inventory());
+      const layout = await projectLayout(kb, note.project);
       return fillTemplate(template, { today, layout, passages, note: noteForPrompt(note, draft) });
     };
-    const kind = note.frontmatter.intent === "update" ? "update" : "add";
     const { turn, trace } = await memory.workers.run({ kind, input: note.body.trim(), draft, prompt, ...job });
     const summary = clip(turn.text.trim(), 1500);
     const wrote = draft.written.length > 0 || draft.deleted.some((path) => !isInbox(path));

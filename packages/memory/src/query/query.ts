@@ -3,7 +3,7 @@ import { messageOf } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import type { Job, Waiting } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
-import { type ConceptHit, Draft, isPlaybookOrBook, printHits, trustLabels } from "@librarian/bundle";
+import { type ConceptHit, Draft, isInScope, isPlaybookOrBook, printHits, trustLabels } from "@librarian/bundle";
 import { instant } from "@librarian/okf";
 import { meaningNote } from "@librarian/search";
 import { fileLeftoverNotes } from "../filing/filing.ts";
@@ -114,8 +114,8 @@ async function askWorker(
 }
 
 /**
- * The best passages, with recent changes and answers, so that one model request can be enough. At most 21,000
- * characters.
+ * The best passages, with recent changes and answers, so that one model request can be enough. Nobody searched for
+ * the recent ones, so they come only from this project and global concepts. At most 21,000 characters.
  */
 async function firstPrompt(
   { kb, cache, hotMs }: Memory,
@@ -125,7 +125,7 @@ async function firstPrompt(
   const now = kb.now();
   const { hits } = await kb.search({ text: question, limit: 10, perDocument: 2, project });
   const hotSince = instant(new Date(now.getTime() - hotMs));
-  const recent = (hotMs ? await kb.find({}, 8) : [])
+  const recent = (hotMs ? await kb.find({ project, onlyProject: true }, 8) : [])
     .filter(
       ({ date, types, path }) => date >= hotSince && !isPlaybookOrBook(types) && !hits.some((hit) => hit.path === path),
     )
@@ -138,6 +138,7 @@ async function firstPrompt(
   const earlier = cache
     .recent<Answer>("answer", hotMs, 10)
     .filter((answer) => answer.project === project && answer.cited.length > 0 && cache.areCurrent(answer.witnesses))
+    .filter(({ cited }) => cited.every((path) => isInScope(conceptAt(kb, path) ?? {}, project)))
     .map((answer) => ({ question: answer.question, answer: clip(answer.text, 700), cited: answer.cited.slice(0, 8) }));
   const passages = passagesOf(hits, 12_000);
   const changes = fitInPrompt(recent, 3500);
