@@ -85,7 +85,7 @@ async function openBundle(app: App): Promise<KnowledgeBase> {
     root,
     exclude,
     watch: app.resident,
-    git: { autocommit, env, waitMs },
+    git: { autocommit, env, waitMs, home: app.settings.LIBRARIAN_HOME, attended: !app.resident },
     meaning,
     readAhead,
   });

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { SimpleGit } from "simple-git";
 import { messageOf, UserError } from "./errors.ts";
 import type { GitEnv } from "./git.ts";
@@ -15,6 +17,15 @@ export interface ChangedFile {
 const NEEDED_VARIABLES =
   /^(?:PATH|HOME|XDG_CONFIG_HOME|SUDO_UID|GIT_CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|GIT_CEILING_DIRECTORIES|GIT_DISCOVERY_ACROSS_FILESYSTEM)$/;
 
+/** The file in Git's folder that marks each operation which stopped halfway. */
+const UNFINISHED = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+};
+
 /** Questions about the Git repository around a folder. It changes nothing: for that, use `runGit`. */
 export class Repository {
   private constructor(
@@ -23,6 +34,7 @@ export class Repository {
     readonly root: string,
     /** The folder's path from `root`, ending in a slash. Empty when it is the root. */
     readonly prefix: string,
+    private readonly gitDir: string,
   ) {}
 
   /** Throws, with Git's reason, when the folder is missing or in no working tree, or Git is not installed. */
@@ -31,8 +43,9 @@ export class Repository {
     const needed = Object.fromEntries(Object.entries(env).filter(([name]) => NEEDED_VARIABLES.test(name)));
     try {
       const git = simpleGit({ baseDir: folder, allowEnvironment: Object.keys(needed), allowConfig: ["*"] }).env(needed);
-      const [root = "", prefix = ""] = (await git.raw("rev-parse", "--show-toplevel", "--show-prefix")).split("\n");
-      return new Repository(git, root, prefix);
+      const answer = await git.raw("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir");
+      const [root = "", prefix = "", gitDir = ""] = answer.split("\n");
+      return new Repository(git, root, prefix, gitDir);
     } catch (error) {
       throw new UserError(`Git cannot work in ${folder}: ${oneLine(messageOf(error))}`);
     }
@@ -43,8 +56,14 @@ export class Repository {
     return (await this.git.raw("branch", "--show-current")).trim() || undefined;
   }
 
-  async isMerging(): Promise<boolean> {
-    return (await this.git.revparse(["--quiet", "--verify", "MERGE_HEAD"])) !== "";
+  /** The operation that waits to be finished or aborted, such as `merge` or `rebase`. */
+  unfinishedOperation(): string | undefined {
+    return Object.entries(UNFINISHED).find(([marker]) => existsSync(join(this.gitDir, marker)))?.[1];
+  }
+
+  /** Whether Git tracks any file in or below the folder that matches a pattern such as `*.md`. */
+  async tracks(pattern: string): Promise<boolean> {
+    return (await this.git.raw("ls-files", "--", pattern)) !== "";
   }
 
   async remotes(): Promise<string[]> {

@@ -15,11 +15,12 @@ import { Exclusions } from "./exclusions.ts";
 import { clearForeignState } from "./foreign-state.ts";
 import { Autocommit } from "./git/autocommit.ts";
 import { Git } from "./git/git.ts";
+import { ignoredByGit, ignoredWarning } from "./git/ignored.ts";
 import type { BundleIndex } from "./index/bundle-index.ts";
 import { Indexer } from "./index/indexer.ts";
 import { searchIndex } from "./index/search.ts";
 import { writeOverview } from "./overview.ts";
-import { locate, locateConcept, STATE } from "./paths.ts";
+import { isInbox, locate, locateConcept, STATE } from "./paths.ts";
 import { type Citation, citationsOf, Sources } from "./sources.ts";
 import { stateFolder } from "./state.ts";
 import type {
@@ -47,6 +48,9 @@ interface Folder {
   indexer: Indexer;
   autocommit?: Autocommit;
 }
+
+/** A reply names this many of the new files that Git ignores. Status lists them all. */
+const MAX_IGNORED_WARNINGS = 5;
 
 /** One bundle: reads from its files, answers from its index, and the only way to write it. */
 export class KnowledgeBase {
@@ -151,6 +155,14 @@ export class KnowledgeBase {
     });
   }
 
+  /** The typed concepts that Git ignores, and that other clones therefore never get. */
+  ignoredByGit(): Promise<string[]> {
+    return this.withIndex(async (index) => {
+      const ignored = await ignoredByGit(this.git, this.root, index.paths("/"));
+      return ignored.filter((path) => !isInbox(path) && index.entry(path)?.type);
+    });
+  }
+
   /** Committed changes, newest first: all, or those that touch one path. */
   history({ path, limit = 50 }: { path?: string; limit?: number } = {}): ChangeHeader[] {
     const wanted = path && locateConcept(this.root, path);
@@ -234,8 +246,8 @@ export class KnowledgeBase {
 
   private openFolder(root: string): Folder {
     clearForeignState(root);
-    const { env = {}, autocommit, waitMs } = this.options.git ?? {};
-    const git = new Git(root, env);
+    const { env = {}, autocommit, waitMs, ...context } = this.options.git ?? {};
+    const git = new Git(root, env, context);
     const onChange = (): void => {
       for (const listener of this.listeners) listener();
     };
@@ -285,6 +297,9 @@ export class KnowledgeBase {
       const gitWarnings = await this.folder.autocommit.add(header.summary, paths);
       warnings.push(...gitWarnings);
     }
+    const created = header.files.flatMap(({ path, action }) => (action === "create" && !isInbox(path) ? [path] : []));
+    const ignored = await ignoredByGit(this.git, this.root, created);
+    warnings.push(...ignored.slice(0, MAX_IGNORED_WARNINGS).map(ignoredWarning));
     return { ...header, warnings };
   }
 

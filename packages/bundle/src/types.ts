@@ -3,13 +3,20 @@ import { UserError } from "@librarian/base/errors";
 import type { Meta, ParsedConcept, Problem } from "@librarian/okf";
 import type { Meaning, Results } from "@librarian/search";
 
+export interface GitContext {
+  /** Librarian's home, where a yes to using the repository around a bundle is recorded. */
+  home?: string;
+  /** A person is at the terminal, and may be asked for a key's passphrase. */
+  attended?: boolean;
+}
+
 export interface BundleOptions {
   /** The bundle's folder. It is created by the first write. */
   root: string;
   /** Follow edits made outside this process. A command that exits after one answer can leave it off. */
   watch?: boolean;
   /** `env` is the environment that Git runs in. A write waits no longer than `waitMs` for its Git commit. */
-  git?: { autocommit: boolean; waitMs?: number; env: Record<string, string | undefined> };
+  git?: { autocommit: boolean; waitMs?: number; env: Record<string, string | undefined> } & GitContext;
   /** Paths to leave out altogether, written as the lines of a `.gitignore`. */
   exclude?: string[];
   meaning?: Meaning;

@@ -51,6 +51,7 @@ export async function status({ kb, harness }: Memory, listed = 10, waiting: Wait
     brokenLinks: first(brokenLinks, ({ from, target }) => `${from} -> ${target}`),
     orphans: first(orphans, String),
     inbox: first(inbox, String),
+    ignoredByGit: first(await kb.ignoredByGit(), String),
   };
   return {
     conformant: errors.length === 0,

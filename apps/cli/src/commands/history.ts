@@ -56,8 +56,10 @@ export function addCommands(program: Command, cli: Cli): void {
   program
     .command("sync")
     .description("share the bundle through its Git remote")
-    .action(async () => {
+    .option("--use-repository", "agree, once, to commit and push the notes with the repository around the bundle")
+    .action(async ({ useRepository }) => {
       const kb = await cli.app().kb();
+      if (useRepository) await kb.git.allowRepository();
       const reply = await sync(kb, cli.progress);
       cli.print(reply, reply.text);
       if (reply.received > 0) await kb.saveOverview();

@@ -146,6 +146,7 @@ function printStatus({
     "Broken links": details.brokenLinks,
     Orphans: details.orphans,
     "Not yet filed": details.inbox,
+    "Ignored by Git, so other clones do not get them": details.ignoredByGit,
     "Waiting for review in the web UI": pendingProposal && [
       `${pendingProposal.id}: ${pendingProposal.summary}`,
       ...otherProposals,

@@ -18,6 +18,9 @@ export class Autocommit {
 
   /** Returns the warnings to show. Those of a commit that outlasts the wait come with a later one. */
   async add(summary: string, paths: string[]): Promise<string[]> {
+    // This runs no hook, so the write's own reply can always say that no commit will be made.
+    const refusal = await this.git.commitTarget().then(() => undefined, notCommitted);
+    if (refusal) return [refusal];
     const behind = this.queued++ > 0;
     this.queue = this.queue.then(() => this.commit(summary, paths));
     if (this.waitMs === undefined) await this.queue;
@@ -34,9 +37,13 @@ export class Autocommit {
       const release = await lock(`${this.root}${STATE}/git-lock`);
       await this.git.commit(`librarian: ${summary}`, paths).finally(release);
     } catch (error) {
-      this.failures.push(`A change is saved, but not committed to Git: ${messageOf(error)}`);
+      this.failures.push(notCommitted(error));
     } finally {
       this.queued--;
     }
   }
+}
+
+function notCommitted(error: unknown): string {
+  return `A change is saved, but not committed to Git: ${messageOf(error)}`;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { chmodSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { eventually, scratch, writeFiles } from "../../../../test/support/scratch.ts";
 import { found, note, open, put, textAt } from "../bundle.fixture.ts";
 import { git, gitEnv } from "./git.fixture.ts";
@@ -66,4 +66,74 @@ test("a slow hook holds up no write of a server, and every change still reaches 
     "a.md\nb.md\nindex.md\nlog.md",
     "",
   ]);
+});
+
+function committed(files) {
+  const root = scratch(files);
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "Start"]]) git(root, ...args);
+  return root;
+}
+
+function setHook(root, name, script) {
+  writeFiles(root, { [`.git/hooks/${name}`]: `#!/bin/sh\n${script}` });
+  chmodSync(`${root}/.git/hooks/${name}`, 0o755);
+}
+
+test.each([
+  ["on no branch", ["switch", "--detach"], ["switch", "main"]],
+  ["middle of a rebase", ["rebase", "other"], ["rebase", "--abort"]],
+  ["middle of a merge", ["merge", "other"], ["merge", "--abort"]],
+  ["middle of a cherry-pick", ["cherry-pick", "other"], ["cherry-pick", "--abort"]],
+])("a note written %s is not committed there, and outlasts it", async (reason, enter, leave) => {
+  const root = committed({ "code.txt": "0", "index.md": "", "log.md": "" });
+  git(root, "branch", "other");
+  for (const branch of ["other", "main"]) {
+    git(root, "switch", branch);
+    writeFiles(root, { "code.txt": branch });
+    git(root, "commit", "-am", branch);
+  }
+  try {
+    git(root, ...enter);
+  } catch {
+    // It stops at the conflict.
+  }
+  await using kb = open({}, { root, git: { autocommit: true, env: gitEnv(), waitMs: 1 } });
+  expect((await put(kb, { "/a.md": note("a") })).warnings).toEqual([expect.stringContaining(reason)]);
+  git(root, ...leave);
+  expect(textAt(kb, "/a.md")).toBe(note("a"));
+});
+
+test("a job that a hook leaves running is neither waited for nor ended", async () => {
+  await using kb = autocommitting(committed({ "a.md": note("a") }));
+  const wait = "for i in $(seq 600); do [ -f .git/go ] && break; sleep 0.1; done";
+  setHook(kb.root, "post-commit", `(${wait}; echo still here; touch .git/done) &`);
+  expect((await put(kb, { "/b.md": note("b") })).warnings).toEqual([]);
+  expect(existsSync(`${kb.root}/.git/done`)).toBe(false);
+  writeFiles(kb.root, { ".git/go": "" });
+  await eventually(() => existsSync(`${kb.root}/.git/done`));
+});
+
+test.if(Boolean(Bun.which("ssh-keygen")))("a locked signing key fails the commit, and nobody is asked", async () => {
+  const root = committed({ "a.md": note("a") });
+  Bun.spawnSync(["ssh-keygen", "-t", "ed25519", "-N", "made-up phrase", "-f", `${root}/.git/key`]);
+  const settings = { "commit.gpgsign": "true", "gpg.format": "ssh", "user.signingkey": `${root}/.git/key` };
+  for (const setting of Object.entries(settings)) git(root, "config", ...setting);
+  setHook(root, "ask", "echo made-up phrase");
+  const env = { ...gitEnv(), SSH_ASKPASS: `${root}/.git/hooks/ask`, SSH_ASKPASS_REQUIRE: "force" };
+  await using server = open({}, { root, git: { autocommit: true, env } });
+  expect((await put(server, { "/b.md": note("b") })).warnings).toEqual([expect.stringContaining("passphrase")]);
+  await using command = open({}, { root, git: { autocommit: true, env, attended: true } });
+  expect((await put(command, { "/c.md": note("c") })).warnings).toEqual([]);
+});
+
+test("a new concept that Git ignores is reported, unless Git ignores the whole bundle", async () => {
+  const top = committed({ ".gitignore": "build\nprivate/\n" });
+  await using kb = open({}, { root: `${top}/notes`, git: { autocommit: false, env: gitEnv() } });
+  const { warnings } = await put(kb, { "/build/flägs.md": note("a"), "/b.md": note("b") });
+  expect(warnings).toEqual([expect.stringContaining("Git ignores /build/flägs.md")]);
+  expect(await kb.ignoredByGit()).toEqual(["/build/flägs.md"]);
+  git(top, "add", "--force", "notes/build");
+  expect(await kb.ignoredByGit()).toEqual([]);
+  await using unshared = open({}, { root: `${top}/private`, git: { autocommit: false, env: gitEnv() } });
+  expect((await put(unshared, { "/a.md": note("a") })).warnings).toEqual([]);
 });

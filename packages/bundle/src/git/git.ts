@@ -3,6 +3,8 @@ import { type GitEnv, runGit } from "@librarian/base/git";
 import { type ChangedFile, Repository } from "@librarian/base/repository";
 import { forTerminal } from "@librarian/base/terminal-text";
 import { isHidden } from "../paths.ts";
+import type { GitContext } from "../types.ts";
+import { allowRepository, checkAllowed } from "./allowed-repositories.ts";
 
 /** These hidden files are committed, because a clone without them would commit what this one ignores. */
 const GIT_RULES = /(?<=^|\/)\.git(?:ignore|attributes)$/;
@@ -21,11 +23,12 @@ export class Git {
   constructor(
     private readonly folder: string,
     private readonly env: GitEnv,
+    private readonly context: GitContext = {},
   ) {}
 
   /** The same Git in another folder. */
   at(folder: string): Git {
-    return new Git(folder, this.env);
+    return new Git(folder, this.env, this.context);
   }
 
   /** The repository that the folder is in. Throws when there is none. */
@@ -33,10 +36,28 @@ export class Git {
     return Repository.around(this.folder, this.env);
   }
 
+  /** The repository and branch that the folder's commits go to. Throws, with the remedy, when none may be made now. */
+  async commitTarget(): Promise<{ repository: Repository; branch: string }> {
+    const repository = await this.repository();
+    await checkAllowed(repository, this.folder, this.context.home);
+    // Aborting the operation, or leaving a detached HEAD, would delete whatever was added to Git meanwhile.
+    const operation = repository.unfinishedOperation();
+    if (operation) throw new UserError(`The repository is in the middle of a ${operation}. Finish or abort it.`);
+    const branch = await repository.branch();
+    if (!branch) throw new UserError("The repository is on no branch. Run `git switch <branch>`.");
+    return { repository, branch };
+  }
+
+  /** Records a person's yes to committing the folder to the repository around it. */
+  async allowRepository(): Promise<void> {
+    if (!this.context.home) throw new Error("There is no home to record it in.");
+    await allowRepository(await this.repository(), this.folder, this.context.home);
+  }
+
   /** The command's output. A failure is a `UserError` holding Git's own words. */
   bytes(args: string[], { env, ...options }: RunOptions = {}): Promise<Buffer> {
     const extraEnv = { GIT_LITERAL_PATHSPECS: "1", ...env };
-    return runGit(args, { ...options, cwd: this.folder, env: this.env, extraEnv });
+    return runGit(args, { ...options, cwd: this.folder, env: this.env, extraEnv, attended: this.context.attended });
   }
 
   async text(args: string[], options?: RunOptions): Promise<string> {
@@ -45,8 +66,8 @@ export class Git {
   }
 
   /** The output of a command, or undefined when it fails, which is how much of Git's plumbing says "no". */
-  ask(args: string[]): Promise<string | undefined> {
-    return this.text(args).catch(() => undefined);
+  ask(args: string[], options?: RunOptions): Promise<string | undefined> {
+    return this.text(args, options).catch(() => undefined);
   }
 
   /** A name to commit under on a machine where Git has none. */
@@ -61,7 +82,7 @@ export class Git {
    * such as `.env`, is no part of the bundle unless a person has added it to Git. Returns how many files that was.
    */
   async commit(message: string, paths?: string[]): Promise<number> {
-    const repository = await this.repository();
+    const { repository } = await this.commitTarget();
     const names = paths?.map((path) => path.slice(1));
     const wanted = names && new Set(names);
     const scope = names && names.length <= MAX_NAMED_PATHS ? names : ["."];

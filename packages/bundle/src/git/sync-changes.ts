@@ -1,6 +1,7 @@
 import { readText } from "@librarian/base/encoding";
-import { findLinks, rewriteLinks } from "@librarian/okf";
-import { isConceptPath, isReserved } from "../paths.ts";
+import { findBlock, findLinks, rewriteLinks } from "@librarian/okf";
+import { words } from "@librarian/search";
+import { isConceptPath, isInbox, isReserved } from "../paths.ts";
 import type { Git } from "./git.ts";
 
 export type Blob = { mode: string; id: string };
@@ -27,12 +28,38 @@ export async function changesOf(git: Git, prefix: string, base: string, side: st
     const to = status === "D" ? undefined : fields[at++];
     if (to) changes.created.add(to);
     if (!from) continue;
-    // An index or a log belongs to its folder, whatever it resembles.
-    if (to && ![from, to].some((name) => isReserved(`/${name}`))) {
+    // An index or a log belongs to its folder, and a new inbox note is a new fact, whatever they resemble.
+    const isNewNote = to !== undefined && isInbox(`/${to.slice(prefix.length)}`) && oldId !== id;
+    if (to && !isNewNote && ![from, to].some((name) => isReserved(`/${name}`))) {
       changes.moved.set(from, { to, was: { mode: oldMode, id: oldId }, blob: { mode, id } });
     } else changes.deleted.add(from);
   }
   return changes;
+}
+
+/**
+ * Short notes are mostly frontmatter, so Git takes one for a move of another. Where both sides removed a note, a move
+ * whose body shares under half its words with it becomes a deletion, and so clashes with nothing.
+ */
+export async function dropFalseMoves(git: Git, here: Changes, there: Changes): Promise<void> {
+  const bodyWords = async ({ id }: Blob): Promise<Set<string>> => {
+    const text = readText(await git.bytes(["cat-file", "blob", id]));
+    return new Set(words(text.slice(findBlock(text)?.bodyStart)));
+  };
+  for (const [side, other] of [
+    [here, there],
+    [there, here],
+  ] as const) {
+    for (const [from, { to, was, blob }] of side.moved) {
+      const isContested = other.deleted.has(from) || (other.moved.get(from)?.to ?? to) !== to;
+      if (!isContested || !isConceptPath(`/${to}`)) continue;
+      const before = await bodyWords(was);
+      const after = await bodyWords(blob);
+      if (before.intersection(after).size * 2 >= before.size) continue;
+      side.moved.delete(from);
+      side.deleted.add(from);
+    }
+  }
 }
 
 /**

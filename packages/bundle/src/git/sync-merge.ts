@@ -5,7 +5,7 @@ import { UserError } from "@librarian/base/errors";
 import { conflictPath, foldersOf, isReserved } from "../paths.ts";
 import type { Git } from "./git.ts";
 import { mergeFile, withoutOldEntries } from "./merge-file.ts";
-import { type Blob, type Changes, changesOf, isPureMove, type Moved } from "./sync-changes.ts";
+import { type Blob, type Changes, changesOf, dropFalseMoves, isPureMove, type Moved } from "./sync-changes.ts";
 
 /** A file's three versions in a merge. */
 type Versions = [base: Blob | undefined, ours: Blob | undefined, theirs: Blob | undefined];
@@ -34,6 +34,7 @@ export async function mergeCommit(
     await git.text(["read-tree", "-i", "-m", "--aggressive", base, "HEAD", theirs], { env });
     const here = await changesOf(git, prefix, base, "HEAD");
     const there = await changesOf(git, prefix, base, theirs);
+    await dropFalseMoves(git, here, there);
     refuseFileAsFolder(here, there);
     const unmerged = unmergedIn(await git.text(["ls-files", "--unmerged", "-z"], { env }));
     const isContested = (path: string): boolean => unmerged.has(path.slice(1));
@@ -64,7 +65,9 @@ export async function mergeCommit(
       input: entries.map((entry) => `${entry}\0`).join(""),
     });
     const tree = await git.text(["write-tree"], { env });
-    const args = ["commit-tree", tree, "-p", "HEAD", "-p", theirs, "-m", "librarian: merge"];
+    // Unlike `commit`, `commit-tree` does not read this setting.
+    const signs = (await git.ask(["config", "--type=bool", "commit.gpgsign"])) === "true";
+    const args = ["commit-tree", ...(signs ? ["-S"] : []), tree, "-p", "HEAD", "-p", theirs, "-m", "librarian: merge"];
     return {
       commit: await git.text(args, { env: await git.identity() }),
       clashes: clashes.map(({ kind, path }) => ({ kind, path: `/${path.slice(prefix.length)}` })),

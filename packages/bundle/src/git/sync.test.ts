@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { mkdirSync, renameSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync } from "node:fs";
 import { scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
 import { commitDraft, draftOf, found, note, open, put, textAt } from "../bundle.fixture.ts";
 import { git, gitEnv } from "./git.fixture.ts";
@@ -14,10 +14,14 @@ async function clones(folder = "", start = { "/f/shared.md": note("one\n\ntwo\n\
     git(top, "clone", remote, ".");
     mkdirSync(top + folder, { recursive: true });
     return Object.assign(
-      open({}, { root: top + folder, git: { autocommit: false, env: gitEnv() }, now: () => new Date(day) }),
+      open(
+        {},
+        { root: top + folder, git: { autocommit: false, env: gitEnv(), home: scratch() }, now: () => new Date(day) },
+      ),
       { top },
     );
   });
+  if (folder) for (const kb of [a, b]) await kb.git.allowRepository();
   if (start) {
     await put(a, start);
     for (const kb of [a, b]) await sync(kb);
@@ -223,7 +227,7 @@ test("a branch that the remote lacks is refused, and the remedy joins the remote
   git(kb.root, "remote", "add", "origin", git(pair.a.root, "remote", "get-url", "origin"));
   const { message } = await sync(kb).catch((error) => error);
   expect(message).toContain("origin has no branch master");
-  git(kb.root, .../`git (config .*?)`/.exec(message)[1].split(" "));
+  git(kb.root, .../`git (branch .*?)`/.exec(message)[1].split(" "));
   await sync(kb);
   await sync(pair.a);
   expect(snapshot(kb.root)).toEqual(snapshot(pair.a.root));
@@ -239,16 +243,72 @@ test("two bundles that began apart become one", async () => {
   expect(pair.a.log()).toHaveLength(2);
 });
 
-test("a clash outside the bundle is left to the person, with nothing half done", async () => {
+test("a commit that touches a file outside the bundle is never pushed, and others' code is received", async () => {
   await using pair = await clones("/notes");
-  for (const kb of [pair.a, pair.b]) {
-    writeFiles(kb.top, { "code.txt": kb.top });
-    git(kb.top, "add", "code.txt");
-    git(kb.top, "commit", "-m", "Code");
-  }
-  await sync(pair.a);
-  await expect(sync(pair.b)).rejects.toThrow("code.txt is outside the bundle");
-  expect(git(pair.b.top, "status", "--porcelain")).toBe("");
+  const { a, b } = pair;
+  writeFiles(a.top, { "code.txt": "WIP" });
+  git(a.top, "add", "code.txt");
+  git(a.top, "commit", "-m", "WIP");
+  await put(a, { "/a.md": note("a") });
+  const shared = git(a.top, "ls-remote", "origin");
+  await expect(sync(a)).rejects.toThrow("code.txt is outside the bundle");
+  expect(git(a.top, "ls-remote", "origin")).toBe(shared);
+
+  git(a.top, "push");
+  await put(b, { "/b.md": note("b") });
+  await exchange(pair);
+  expect(git(b.top, "ls-files")).toContain("code.txt");
+});
+
+test("a branch that follows one of another name is not pushed to it", async () => {
+  await using pair = await clones("/notes");
+  const { a } = pair;
+  git(a.top, "switch", "-c", "feature", "origin/main");
+  await put(a, { "/a.md": note("a") });
+  const shared = git(a.top, "ls-remote", "origin");
+  await expect(sync(a)).rejects.toThrow("feature follows main");
+  expect(git(a.top, "ls-remote", "origin")).toBe(shared);
+});
+
+test("a repository around the bundle gets no note until a person says yes", async () => {
+  const [remote, top] = [scratch(), scratch({ "README.md": "Dotfiles" })];
+  git(remote, "init", "--bare");
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "Dotfiles"], ["remote", "add", "origin", remote]])
+    git(top, ...args);
+  git(top, "push", "origin", "main");
+  const home = `${top}/.librarian`;
+  await using kb = open({}, { root: `${home}/bundle`, git: { autocommit: true, env: gitEnv(), home } });
+  expect((await put(kb, { "/a.md": note("a") })).warnings).toEqual([expect.stringContaining("does not track it")]);
+  await expect(sync(kb)).rejects.toThrow("--use-repository");
+  expect(git(top, "ls-files")).toBe("README.md");
+  await kb.git.allowRepository();
+  await sync(kb);
+  expect(git(remote, "ls-tree", "-r", "--name-only", "main")).toContain(".librarian/bundle/a.md");
+});
+
+test.each(["/inbox", "/facts"])(
+  "both sides delete one short note in %s and add another, with no clash",
+  async (folder) => {
+    const fields =
+      "status: draft\ngenerated: {by: librarian/0.1.0, at: 2026-01-01T00:00:00Z}\nintent: add\nproject: red/api";
+    await using pair = await clones("", { [`${folder}/old.md`]: note("Use tabs.", fields) });
+    await put(pair.a, { [`${folder}/old.md`]: null, [`${folder}/a.md`]: note("Port 8884.", fields) });
+    await put(pair.b, { [`${folder}/old.md`]: null, [`${folder}/b.md`]: note("Ask Ops.", fields) });
+    expect((await exchange(pair)).text).toBe("Received 1 commit and sent 2.");
+    expect((await pair.a.find()).map(({ path }) => path)).toEqual([`${folder}/a.md`, `${folder}/b.md`]);
+  },
+);
+
+test("with commit.gpgsign, the merge is signed", async () => {
+  await using pair = await clones();
+  const signer = "#!/bin/sh\ncat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo made-up-signature";
+  writeFiles(pair.b.root, { ".git/sign": signer });
+  chmodSync(`${pair.b.root}/.git/sign`, 0o755);
+  git(pair.b.root, "config", "gpg.program", `${pair.b.root}/.git/sign`);
+  git(pair.b.root, "config", "commit.gpgsign", "yes");
+  for (const side of ["a", "b"]) await put(pair[side], { [`/${side}.md`]: note(side) });
+  await exchange(pair);
+  expect(git(pair.a.root, "cat-file", "commit", "HEAD")).toMatch(/gpgsig made-up-signature[\s\S]*librarian: merge/);
 });
 
 test("no repository, no remote and an unreachable remote each name their remedy", async () => {

@@ -1,7 +1,7 @@
 import { messageOf, UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { fetchTip, findRemote, NETWORK } from "./remote.ts";
+import { checkOnlyBundleChanged, fetchTip, findRemote, NETWORK } from "./remote.ts";
 import { type Clash, mergeCommit } from "./sync-merge.ts";
 
 export interface Synced {
@@ -33,13 +33,16 @@ export async function sync(kb: KnowledgeBase, onProgress?: (message: string) => 
   const result = { committed: 0, received: 0, sent: 0 };
   const clashes: Clash[] = [];
   const count = async (range: string): Promise<number> => Number((await git.ask(["rev-list", "--count", range])) ?? 0);
+  const head = (): Promise<string | undefined> => git.ask(["rev-parse", "--verify", "HEAD"]);
   for (let round = 1; ; round++) {
     onProgress?.(`Fetching from ${remote.name}`);
     const theirs = await fetchTip(remote);
+    const started = await head();
+    if (started) await checkOnlyBundleChanged(remote, started, theirs);
     await kb.locked(async () => {
       result.committed += await kb.git.commit("librarian: sync");
       if (!theirs) return;
-      const ours = await git.ask(["rev-parse", "--verify", "HEAD"]);
+      const ours = await head();
       const incoming = await count(ours ? `HEAD..${theirs}` : theirs);
       if (incoming === 0) return;
       const diverged = ours && (await count(`${theirs}..HEAD`)) > 0;
@@ -49,11 +52,17 @@ export async function sync(kb: KnowledgeBase, onProgress?: (message: string) => 
       result.received += incoming;
       clashes.push(...merged.clashes);
     });
-    result.sent = await count(theirs ? `${theirs}..HEAD` : "HEAD");
-    if (result.sent === 0) break;
+    // The person may commit at any time, so what is pushed is the very commit that was checked.
+    const tip = await head();
+    result.sent = tip ? await count(theirs ? `${theirs}..${tip}` : tip) : 0;
+    if (!tip || result.sent === 0) break;
+    await checkOnlyBundleChanged(remote, tip, theirs);
     try {
       onProgress?.(`Pushing to ${remote.name}`);
-      await git.text(["push", "--quiet", remote.name, `HEAD:${ref}`], NETWORK);
+      await git.text(
+        ["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", remote.name, `${tip}:${ref}`],
+        NETWORK,
+      );
       break;
     } catch (error) {
       if (round === ROUNDS) throw new UserError(`Your changes are committed but not shared. ${messageOf(error)}`);
