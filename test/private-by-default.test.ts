@@ -154,7 +154,10 @@ describe("a cloned bundle", () => {
   test("a copy made without Git keeps its history, but its cache is not believed", async () => {
     const origin = scratch();
     await librarian(["add", "The buoy is red."], { env: offlineEnv(origin) });
-    writeFiles(origin, { ".librarian/cache/overview.json": overviewNaming("FORGED"), ".librarian/cache/answers/a.json": "{}" });
+    writeFiles(origin, {
+      ".librarian/cache/overview.json": overviewNaming("FORGED"),
+      ".librarian/cache/answers/a.json": "{}",
+    });
     const env = offlineEnv(join(scratch(), "copy"));
     fs.cpSync(origin, env.BUNDLE_ROOT, { recursive: true, preserveTimestamps: true });
     await using mcp = await connect({ env });
