@@ -51,3 +51,13 @@ test.each([
   "curl -sO x && docker run --user node:node img; curl x | docker run -u 1000:1000 img",
   "task-management-and-planning-2026-notes",
 ])("%j is kept", (text) => expect(redact(text)).toEqual({ text, found: [] }));
+
+test("what was taken out is named with its line, and never by its value", () => {
+  const { found } = redact(`Staging\r\nDB_PASSWORD=hunter22\n\nghp_${MADE_UP}`);
+  expect(found).toEqual(["DB_PASSWORD (line 2)", "token (line 4)"]);
+});
+
+test("a secret that the file already holds is not touched, and a new one is", () => {
+  const { text } = redact("password: hunter22 on db2\npassword: other33x", "password: hunter22 on db1");
+  expect(text).toBe("password: hunter22 on db2\npassword: [REDACTED]");
+});
