@@ -43,3 +43,9 @@ test("a link in a table or a sentence counts as listed, and only a plain entry i
     ),
   ).toBe(text.replace(/\* \[e.*\n.*\n/, ""));
 });
+
+test("a description or a type is not live HTML, and no secret is copied into an index", () => {
+  const description = "Returns Promise<User> in a <textarea>, password: hunter22";
+  const text = setIndexEntries("", "/a/index.md", [{ path: "/a/b.md", title: "B", description, group: "<b>" }]);
+  expect(text).toBe("# \\<b>\n\n* [B](b.md) - Returns Promise\\<User> in a \\<textarea>, password: [MASKED]\n");
+});

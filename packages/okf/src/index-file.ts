@@ -1,7 +1,8 @@
 import { eolOf } from "@librarian/base/encoding";
+import { forIndex } from "@librarian/base/model-text";
 import { clip, oneLine } from "@librarian/base/text";
 import { appendText } from "./edit.ts";
-import { findLinks, linkedPath, markdownLink } from "./links.ts";
+import { escapeHtml, findLinks, linkedPath, markdownLink } from "./links.ts";
 
 /** One line of a folder's `index.md`. */
 export interface IndexEntry {
@@ -47,7 +48,10 @@ export function setIndexEntries(
       lines[at] = BULLET.exec(line)?.[0] + printEntry(entry, indexPath) + line.slice(line.trimEnd().length);
     }
   }
-  return [...additions].reduce((result, [group, bullets]) => addToGroup(result, group, bullets), lines.join(""));
+  return [...additions].reduce(
+    (result, [group, bullets]) => addToGroup(result, escapeHtml(group), bullets),
+    lines.join(""),
+  );
 }
 
 /** Removes entries from an index. A heading that is left with nothing under it is removed too. */
@@ -80,6 +84,7 @@ export function customEntryTexts(text: string, indexPath: string, entries: Index
   const lines = linesOf(text);
   const listed = listedPaths(lines, indexPath, entries);
   const plain = (line: string): string => oneLine(withoutLinks(line));
+  const unescaped = (words: string): string => words.replaceAll("\\<", "<");
   const wordsAt = (at: number): string => {
     let end = at + 1;
     while (isContinuation(lines[end])) end++;
@@ -87,8 +92,10 @@ export function customEntryTexts(text: string, indexPath: string, entries: Index
   };
   const found = new Map<string, string>();
   for (const entry of entries) {
-    const generated = [entry, { ...entry, description: "" }].map((one) => plain(printEntry(one, indexPath)));
-    const custom = (listed.get(keyOf(entry.path)) ?? []).map(wordsAt).filter((words) => !generated.includes(words));
+    const generated = [entry, { ...entry, description: "" }].map((one) => unescaped(plain(printEntry(one, indexPath))));
+    const custom = (listed.get(keyOf(entry.path)) ?? [])
+      .map(wordsAt)
+      .filter((words) => !generated.includes(unescaped(words)));
     if (custom.length > 0) found.set(entry.path, custom.join("; "));
   }
   return found;
@@ -141,8 +148,8 @@ function addToGroup(text: string, group: string, bullets: string[]): string {
 }
 
 function printEntry({ path, title, description }: IndexEntry, indexPath: string): string {
-  const link = markdownLink(clip(title, 300), path.slice(indexPath.length - "index.md".length));
-  return description ? `${link} - ${clip(withoutLinks(description), 500)}` : link;
+  const link = markdownLink(clip(forIndex(title), 300), path.slice(indexPath.length - "index.md".length));
+  return description ? `${link} - ${escapeHtml(clip(withoutLinks(forIndex(description)), 500))}` : link;
 }
 
 /** Removes link syntax. A line with a second link would no longer count as an entry. */

@@ -59,6 +59,14 @@ export function markdownLink(label: string, path: string): string {
   return `[${label.replace(/[[\]\\`<]/g, "\\$&")}](${toHref(path)})`;
 }
 
+/** An escaped character, a code span, a link's destination, or a run of backticks that opens nothing; else a `<`. */
+const INERT_OR_TAG = /\\.|(`+)(?!`).*?[^`]\1(?!`)|`+|\]\([^\s()<]*\)|</g;
+
+/** One line of Markdown in which no `<` starts HTML. Escaping it again changes nothing. */
+export function escapeHtml(line: string): string {
+  return line.replace(INERT_OR_TAG, (match) => (match === "<" ? "\\<" : match));
+}
+
 /** A path as a link destination. Letters of any script stay readable. */
 export function toHref(path: string): string {
   return path.replace(/[\s%#?()<>[\]\\"`:|]/g, percentEncode);

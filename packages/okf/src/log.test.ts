@@ -24,3 +24,10 @@ test("a first entry starts a log", () => {
 test.each(["2026-08-01", "2026-07-01"])("removing an entry of %s restores the log", (date) => {
   expect(removeLogEntries(addLogEntry(LOG, { date, text: "New" }), ({ text }) => text === "New")).toBe(LOG);
 });
+
+test("no entry holds live HTML, and code spans stay as they are", () => {
+  const text = "Returns Promise<User> in a \\\\<textarea>, `List<T>`, \\<b> and ``<i>`";
+  expect(addLogEntry("", { date: "2026-01-01", text })).toContain(
+    "Returns Promise\\<User> in a \\\\\\<textarea>, `List<T>`, \\<b> and ``\\<i>`",
+  );
+});

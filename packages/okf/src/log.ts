@@ -1,6 +1,7 @@
 import { eolOf } from "@librarian/base/encoding";
 import { oneLine } from "@librarian/base/text";
 import { appendText } from "./edit.ts";
+import { escapeHtml } from "./links.ts";
 
 /** One bullet of `log.md`. */
 export interface LogEntry {
@@ -27,7 +28,7 @@ export function* logEntries(text: string): Generator<LogEntry & { start: number;
 export function addLogEntry(text: string, entry: LogEntry): string {
   const eol = eolOf(text);
   const [first] = logEntries(text);
-  const bullet = `${first ? text.charAt(first.start) : "*"} ${oneLine(entry.text)}`;
+  const bullet = `${first ? text.charAt(first.start) : "*"} ${escapeHtml(oneLine(entry.text))}`;
   const insert = (at: number, lines: string): string => text.slice(0, at) + lines + text.slice(at);
   for (const day of text.matchAll(DAY)) {
     if ((day[1] ?? "") > entry.date) continue;
