@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { forModel } from "@librarian/base/model-text";
 import { clip } from "@librarian/base/text";
-import { callTool, listingOf, type Tool } from "@librarian/base/tool";
+import { callTool, listingOf, resultForModel, type Tool } from "@librarian/base/tool";
 import { McpServer, ProtocolError, ProtocolErrorCode, type ServerContext } from "@modelcontextprotocol/server";
 import type { Call, Toolset, ToolsetName } from "./toolset.ts";
 
@@ -59,7 +59,7 @@ export function createServer(options: ServerOptions): McpServer {
     if (known) return callTool(known, args, call);
     for (const toolset of toolsets) {
       const result = await toolset.callOther?.(name, args, call);
-      if (result) return result;
+      if (result) return resultForModel(result);
     }
     throw new ProtocolError(
       ProtocolErrorCode.InvalidParams,

@@ -1,5 +1,8 @@
 // The one gate for text on its way to a model: tool results, prompts, `instructions` and hooks.
-import { replaceSecrets } from "./redact.ts";
+import { findSecrets, replaceSecrets } from "./secrets/find.ts";
+
+/** Finds masks. One without a tag comes from the search index, and stands for no secret in particular. */
+export const MASK = /\[MASKED(?:-[\da-f]{6})?\]/g;
 
 /** The mask of each secret that this process has met. A mask is random, so it tells nothing about its secret. */
 const masks = new Map<string, string>();
@@ -9,16 +12,27 @@ const masks = new Map<string, string>();
  * a secret, or one without its name, is not recognised. Calling it again changes nothing.
  */
 export function forModel(text: string): string {
-  return replaceSecrets(text, maskOf);
+  return replaceSecrets(text, findSecrets(text), maskOf);
 }
 
-/** A copy of plain data in which every string has passed `forModel`. */
+/** A copy of plain data in which every string has passed `forModel`, with its key as its name. */
 export function dataForModel<Data>(data: Data): Data {
-  const json = JSON.stringify(data, (_key, value) => (typeof value === "string" ? forModel(value) : value));
+  const json = JSON.stringify(data, (key, value) => (typeof value === "string" ? maskField(key, value) : value));
   return json === undefined ? data : JSON.parse(json);
 }
 
-function maskOf(secret: string): string {
+function maskField(key: string, value: string): string {
+  const isSecret = value.length <= 4000 && findSecrets(`${key}: "${value}"`).some((secret) => secret.value === value);
+  return isSecret ? maskOf(value) : forModel(value);
+}
+
+/** Like `forModel`, for text that is stored for other processes, to which this one's masks would mean nothing. */
+export function forIndex(text: string): string {
+  return replaceSecrets(text, findSecrets(text), () => "[MASKED]");
+}
+
+/** The mask that `forModel` shows for a secret. */
+export function maskOf(secret: string): string {
   const mask = masks.get(secret) ?? `[MASKED-${crypto.randomUUID().slice(0, 6)}]`;
   masks.set(secret, mask);
   return mask;

@@ -1,4 +1,5 @@
 import { UserError } from "./errors.ts";
+import { forModel } from "./model-text.ts";
 import { wholeCharacter } from "./text.ts";
 
 /** The size of a tool result unless more is asked for, in characters. */
@@ -24,9 +25,13 @@ export function page(text: string, offset = 0, size = PAGE_CHARS): Page {
   return { text: text.slice(offset, next), next, total: text.length };
 }
 
-/** A page followed by the line that tells a model how to go on. */
+/** A page for a model, followed by the line that tells it how to go on. Secrets are masked before the page is cut. */
 export function pageWithHint(text: string, offset = 0, size = PAGE_CHARS): string {
-  const part = page(text, offset, size);
+  return withHint(page(forModel(text), offset, size), offset);
+}
+
+/** The text of a page that starts at `offset`, followed by the line that says how to go on. */
+function withHint(part: Page, offset = 0): string {
   if (part.next === undefined) return part.text;
   return `${part.text}\n[Characters ${offset} to ${part.next} of ${part.total}. Continue with offset ${part.next}.]`;
 }

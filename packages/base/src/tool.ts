@@ -2,7 +2,7 @@ import type { CallToolResult, Tool as Listing, ToolAnnotations } from "@modelcon
 import * as z from "zod";
 import { messageOf, UserError } from "./errors.ts";
 import { checkInputLimits } from "./input-limits.ts";
-import { forModel } from "./model-text.ts";
+import { dataForModel, forModel } from "./model-text.ts";
 import { MAX_RESULT_CHARS } from "./paging.ts";
 import { clip } from "./text.ts";
 
@@ -87,6 +87,15 @@ function convert(value: unknown, expected: string): unknown {
   } catch {
     return value;
   }
+}
+
+/** Another server's result with the secrets in its text masked. Images and other binary content stay as they are. */
+export function resultForModel(result: CallToolResult): CallToolResult {
+  const content = result.content?.map((block) => {
+    const isBinary = "data" in block || (block.type === "resource" && "blob" in block.resource);
+    return isBinary ? block : dataForModel(block);
+  });
+  return { ...dataForModel({ ...result, content: [] }), content };
 }
 
 /** The result that gives a model this text, with its secrets masked and within the size limit. */

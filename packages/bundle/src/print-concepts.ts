@@ -1,9 +1,11 @@
 import { localDay } from "@librarian/base/day";
 import { withEol } from "@librarian/base/encoding";
+import { forModel } from "@librarian/base/model-text";
 import { PAGE_CHARS, type Page, page } from "@librarian/base/paging";
 import { clip, oneLine } from "@librarian/base/text";
 import { findHeading, outline } from "@librarian/okf";
 import { snippet } from "@librarian/search";
+import { maskedConcept } from "./masked.ts";
 import { isConflictPath, isInboxNote } from "./paths.ts";
 import type { Concept, ConceptHit, Entry } from "./types.ts";
 
@@ -50,11 +52,16 @@ export interface ConceptPage extends Page {
   printed: string;
 }
 
+export interface PageRequest {
+  heading?: string;
+  offset?: number;
+  /** For a person: secrets are not masked. */
+  asItIs?: boolean;
+}
+
 /** One page of a concept's file, or of one heading's section. */
-export function conceptPage(
-  concept: Concept,
-  { heading, offset = 0 }: { heading?: string; offset?: number },
-): ConceptPage {
+export function conceptPage(stored: Concept, { heading, offset = 0, asItIs }: PageRequest): ConceptPage {
+  const concept = asItIs ? stored : maskedConcept(stored, forModel);
   const long = concept.text.length > PAGE_CHARS && offset === 0;
   const headings = heading || long ? outline(concept.text, concept.bodyStart).headings : [];
   const section = heading ? findHeading(headings, heading) : undefined;

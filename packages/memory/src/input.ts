@@ -1,18 +1,27 @@
 import { UserError } from "@librarian/base/errors";
 import { checkInputLimits } from "@librarian/base/input-limits";
 import { type Redaction, redact } from "@librarian/base/redact";
+import { clip } from "@librarian/base/text";
 import type { Memory } from "./types.ts";
 
+interface Keeping {
+  /** A person's choice to store their text as it is. */
+  keepSecrets?: boolean;
+  /** The file that the text goes into. Secrets that it already holds stay. */
+  before?: string;
+}
+
 /** Returns the argument called `name` with its secrets redacted. Throws a `UserError` if it is empty or too long. */
-export function checkAndRedact(name: string, text: string): Redaction {
+export function checkAndRedact(name: string, text: string, { keepSecrets, before }: Keeping = {}): Redaction {
   if (!text.trim()) throw new UserError(`${name} is empty. Give some text.`);
   checkInputLimits({ [name]: text });
-  return redact(text.toWellFormed());
+  return keepSecrets ? { text: text.toWellFormed(), found: [] } : redact(text.toWellFormed(), before);
 }
 
 /** The sentence that tells a caller what was taken out, or "". */
 export function redactionNote(found: string[]): string {
-  return found.length > 0 ? `Redacted before anything saw it: ${[...new Set(found)].join(", ")}.` : "";
+  if (found.length === 0) return "";
+  return `Redacted before anything saw it: ${clip([...new Set(found)].join(", "), 600)}.`;
 }
 
 export function refuseInsideWorker({ insideWorker }: Memory): void {

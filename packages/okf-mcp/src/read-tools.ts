@@ -38,8 +38,9 @@ const readConcept = privateTool({
     if (!concept) throw new UserError(`There is no concept ${path}. Find it with search_knowledge.`, "not-found");
     const excerpt = conceptPage(concept, { heading, offset });
     const read = readTo.get(concept.path) ?? 0;
-    if (!heading && offset <= read) readTo.set(concept.path, Math.max(read, excerpt.next ?? excerpt.total));
-    draft.markRead(concept, (readTo.get(concept.path) ?? 0) >= concept.text.length ? "whole" : "part");
+    const continues = !heading && offset <= read;
+    if (continues) readTo.set(concept.path, Math.max(read, excerpt.next ?? excerpt.total));
+    draft.markRead(concept, continues && excerpt.next === undefined ? "whole" : "part");
     step.paths = [concept.path];
     const links = await draft.kb.links(concept.path);
     const linkedFrom = [...new Set(links.map(({ from }) => from))].filter((from) => from !== concept.path);

@@ -126,3 +126,59 @@ test("the relay refuses to start without a run, and ends with either side", asyn
   expect(await second.exited).toBe(0);
   expect(existsSync(dirname(server.socket))).toBe(false);
 });
+
+const PASSWORD = "Xk29fjq0Lm";
+const TOKEN = `ghp_${"q7Zx".repeat(9)}`;
+const WITH_SECRETS = note(`Staging is on db1.\n\nThe password for staging is ${PASSWORD}\n\nClone with ${TOKEN}`);
+const masksIn = (text) => text.match(/\[MASKED-\w+\]/g);
+
+test("a worker sees masks for a note's secrets, and its rewrite keeps the secrets", async () => {
+  await using okf = await run({ "a.md": WITH_SECRETS });
+  const found = await okf.call("search_knowledge", { query: "staging password" });
+  const shown = await okf.call("read_concept", { path: "/a.md" });
+  expect(found).toContain("staging is [MASKED]");
+  expect(found + shown).not.toMatch(/Xk29|q7Zx/);
+  const [password, token] = masksIn(shown);
+  const body = `Token: ${token}\n\nPassword: ${password} on db2`;
+  await okf.call("write_concept", { path: "/a.md", frontmatter: {}, body, log_summary: "s" });
+  expect(okf.draft.peek("/a.md").body).toContain(`Token: ${TOKEN}\n\nPassword: ${PASSWORD} on db2`);
+  expect(await okf.call("search_knowledge", { query: "db2" })).toContain("Password: [MASKED] on db2");
+});
+
+test("no edit loses a secret, covers it with a placeholder or lays it bare", async () => {
+  await using okf = await run({ "a.md": WITH_SECRETS });
+  const [password, token] = masksIn(await okf.call("read_concept", { path: "/a.md" }));
+  const patch = (parts) => okf.call("patch_concept", { path: "/a.md", log_summary: "s", ...parts });
+  const replace = (old, replacement) => patch({ replace_text: { old, new: replacement } });
+  expect(await patch({ replace_body: `Clone with ${token}` })).toStartWith("Error: That would lose password");
+  expect(await replace(password, "[REDACTED]")).toContain("would write a placeholder over password");
+  expect(await replace(password, "[MASKED]")).toContain("stands for nothing here");
+  expect(await replace("The password", "The word")).toContain("no longer be recognised");
+  expect(await replace("is Xk2", "is Xk2")).toContain("is not in the file");
+  expect(await okf.call("delete_concept", { path: "/a.md", log_summary: "s" })).toStartWith("Error: Only /a.md holds");
+  expect(okf.draft.written).toEqual([]);
+  expect(await replace(`Clone with ${token}`, "Clone by SSH")).toBe("Patched /a.md.");
+});
+
+test("a merge carries secrets over, but only from a concept that this run has read", async () => {
+  await using first = await run({ "a.md": WITH_SECRETS });
+  const [password, token] = masksIn(await first.call("read_concept", { path: "/a.md" }));
+  const body = `password: ${password}\n\n${token}`;
+  const merged = { path: "/b.md", frontmatter: { type: "Fact" }, body, log_summary: "s" };
+  await using okf = await run({ "a.md": WITH_SECRETS });
+  expect(await okf.call("write_concept", merged)).toContain("stands for nothing here");
+  await okf.call("read_concept", { path: "/a.md" });
+  await okf.call("write_concept", merged);
+  expect(await okf.call("delete_concept", { path: "/a.md", log_summary: "s" })).toBe("Deleted /a.md.");
+  expect(okf.draft.peek("/b.md").body).toContain(`password: ${PASSWORD}\n\n${TOKEN}`);
+});
+
+test("no page, passage or title parts a secret from its name", async () => {
+  const line = `the password for staging is ${PASSWORD}`;
+  const description = `description: ${"word ".repeat(25)}${line}\n`;
+  await using okf = await run({ "a.md": note(`${line} `.repeat(400), description) });
+  const results = [await okf.call("list_directory"), await okf.call("search_knowledge", { query: "staging" })];
+  for (let offset = 1000; offset < 1045; offset++)
+    results.push(await okf.call("read_concept", { path: "/a.md", offset }));
+  expect(results.join()).not.toMatch(/Xk2|q0Lm/);
+});

@@ -1,5 +1,6 @@
-import { readText } from "@librarian/base/encoding";
+import { readText, withEol } from "@librarian/base/encoding";
 import { sameBytes } from "@librarian/base/files";
+import { redact } from "@librarian/base/redact";
 import { type ChangeHeader, type Committed, Draft, type KnowledgeBase, undo } from "@librarian/bundle";
 import { Hono } from "hono";
 import { z } from "zod";
@@ -15,7 +16,11 @@ const CHANGES_SEARCHED_FOR_UNDO = 500;
 const changeId = z.object({ id: z.string("give a change's id").min(1) });
 const historyQuery = z.object({ path: path.optional(), limit: limit(50, 10_000) });
 const conceptVersion = z.object({ path, hash: z.string("give the hash of the version that you have read") });
-const conceptEdit = conceptVersion.extend({ raw: z.string(), summary: z.string().max(500).optional() });
+const conceptEdit = conceptVersion.extend({
+  raw: z.string(),
+  summary: z.string().max(500).optional(),
+  keepSecrets: z.boolean().optional(),
+});
 
 /** History, and what a signed-in person writes. `actor` is that person. */
 export function changeRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
@@ -40,11 +45,17 @@ export function changeRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
     return c.json(await commitDraft(draft, actor, `Verified ${title}`));
   });
   app.post("/concept", async (c) => {
-    const { path, hash, raw, summary = "" } = await jsonBody(c, conceptEdit);
+    const { path, hash, raw, summary = "", keepSecrets } = await jsonBody(c, conceptEdit);
     const draft = new Draft(kb, { access: "person" });
-    const { title } = draft.readVersion(path, hash);
-    const reason = draft.redact(summary.trim());
-    draft.saveEditorText(path, raw, reason || `Edited by ${actor}`);
+    const { title, text: stored } = draft.readVersion(path, hash);
+    const clean = (typed: string): string => {
+      if (keepSecrets) return typed;
+      const { text, found } = redact(withEol(typed), withEol(stored));
+      if (found.length > 0) draft.warnings.add(`Redacted what looked like a secret: ${found.join(", ")}.`);
+      return text;
+    };
+    const reason = clean(summary.trim());
+    draft.saveEditorText(path, clean(raw), reason || `Edited by ${actor}`);
     return c.json(await commitDraft(draft, actor, reason || `Edited ${title}`));
   });
   return app;

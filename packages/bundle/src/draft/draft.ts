@@ -1,7 +1,7 @@
 import { EncodingError, editBytes, encode, withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { sameBytes } from "@librarian/base/files";
-import { redact } from "@librarian/base/redact";
+import { maskOf } from "@librarian/base/model-text";
 import {
   appendText,
   contentHash,
@@ -22,6 +22,7 @@ import { type Change, type Concept, type ConceptHit, ConflictError, type Edit, t
 import { checkAttribution, reviewTime, stampGenerated, withoutAttribution } from "./attribution.ts";
 import { checkComputation } from "./computation.ts";
 import { applyEditedLines } from "./edited-lines.ts";
+import { asMasked, editMasked } from "./masked-edit.ts";
 import { planMove } from "./move.ts";
 import { type Lint, lintOverlay, listOverlay, type Overlay, searchOverlay } from "./overlay.ts";
 import { addSourceHashes, sourceHasher } from "./source-hashes.ts";
@@ -57,7 +58,7 @@ export interface Patch {
 export class Draft {
   /** Every path that its author has been shown anything of. */
   readonly seen = new Set<string>();
-  /** What the author should be told along with the result, such as that a secret was redacted. */
+  /** What the author should be told along with the result, such as that a review does not count yet. */
   readonly warnings = new Set<string>();
   private readonly overlay: Overlay = new Map();
   /** Each file as its author first read it, which is what the change will be checked against. */
@@ -134,26 +135,28 @@ export class Draft {
     if (isReserved(path.toLowerCase()))
       throw new UserError(`${path} is too like index.md or log.md. Choose another name.`);
     const fields = Object.entries(withoutAttribution(frontmatter)).filter(([, value]) => value !== null);
-    this.checkAndStage(path, null, encode(printConcept(Object.fromEntries(fields), body)), summary);
+    const text = this.editMasked(path, "", () => printConcept(Object.fromEntries(fields), body));
+    this.checkAndStage(path, null, encode(text), summary);
     return path;
   }
 
   patch(input: string, { frontmatter, body, section, text, append }: Patch, summary: string): string {
     const old = this.existing(input);
-    const bytes = editConcept(old, (original) => {
-      let edited = frontmatter ? patchFrontmatter(original, withoutAttribution(frontmatter)) : original;
+    const apply = (masked: string): string => {
+      let edited = frontmatter ? patchFrontmatter(masked, withoutAttribution(frontmatter)) : masked;
       if (body !== undefined) edited = replaceBody(edited, body);
       if (section) edited = replaceSection(edited, section.heading, section.content);
-      if (text) edited = replaceText(edited, text.old, text.new);
+      if (text) edited = replaceText(edited, asMasked(text.old, edited, old.text), text.new);
       return append === undefined ? edited : appendText(edited, append);
-    });
+    };
+    const bytes = editConcept(old, (original) => this.editMasked(old.path, original, apply, text?.old));
     this.checkAndStage(old.path, old, bytes, summary);
     return old.path;
   }
 
   /**
-   * Replaces a concept's whole text with what a person saved in an editor. Lines that they left alone keep their bytes,
-   * and secrets in the others are redacted. `generated` will name them, unless they edited that field themselves.
+   * Replaces a concept's whole text with what a person saved in an editor. Lines that they left alone keep their bytes.
+   * `generated` will name them, unless they edited that field themselves.
    */
   saveEditorText(input: string, text: string, summary: string): void {
     const old = this.existing(input);
@@ -165,9 +168,7 @@ export class Draft {
       const { line, message } = after.error;
       throw new UserError(`The frontmatter cannot be read (line ${line}: ${message}). Correct it.`);
     }
-    const bytes = editConcept(old, (stored) =>
-      applyEditedLines(stored, text.toWellFormed(), (typed) => this.redact(typed)),
-    );
+    const bytes = editConcept(old, (stored) => applyEditedLines(stored, text.toWellFormed()));
     this.stage(old.path, old, toConcept(old.path, bytes));
     this.addSummary(old.path, summary);
     if (!after.error && Bun.deepEquals(before.fields.generated, after.fields.generated)) this.toStamp.add(old.path);
@@ -189,11 +190,10 @@ export class Draft {
     }
   }
 
-  /** Typed text without its secrets. Adds a warning when there were any. */
-  redact(typed: string): string {
-    const { text } = redact(typed);
-    if (text !== typed) this.warnings.add("Something that looked like a secret was redacted.");
-    return text;
+  /** Whether a concept other than `path`, among those that the author has read or written, now holds this text. */
+  holdsElsewhere(text: string, path: string): boolean {
+    const others = [...this.originals.keys()].filter((other) => other !== path);
+    return others.some((other) => this.peek(other)?.text.includes(text));
   }
 
   delete(input: string, summary: string): string {
@@ -244,6 +244,14 @@ export class Draft {
       edits.push({ path, before, after, summary: this.summaries.get(path), movedFrom: this.movedFrom.get(path) });
     }
     return { actor, summary, edits };
+  }
+
+  /** Edits a file's text as a model sees it. `replaced` is exact text that the author has chosen to take out. */
+  private editMasked(path: string, text: string, edit: (masked: string) => string, replaced = ""): string {
+    const read = [...this.originals.values()].flatMap((concept) => concept?.text ?? []);
+    const mayRemove = (secret: string): boolean =>
+      replaced.includes(maskOf(secret)) || replaced.includes(secret) || this.holdsElsewhere(secret, path);
+    return editMasked(text, edit, { read, mayRemove });
   }
 
   private existing(input: string): Concept {

@@ -4,11 +4,10 @@ import { diffArrays } from "diff";
 /**
  * Carries the result of a text editor over to a file's text, so that each line that was left alone keeps its bytes
  * and its line end. `stored` is the text that the editor was given, and `edited` is what it returned.
- * Only new lines pass through `clean`, unless there are too many differences to tell them apart.
  */
-export function applyEditedLines(stored: string, edited: string, clean: (typed: string) => string): string {
+export function applyEditedLines(stored: string, edited: string): string {
   const changes = diffArrays(linesOf(withEol(stored)), linesOf(withEol(edited)), { timeout: 2000 });
-  if (!changes) return withEol(clean(edited), eolOf(stored));
+  if (!changes) return withEol(edited, eolOf(stored));
   const storedLines = linesOf(stored);
   let result = "";
   let next = 0;
@@ -16,7 +15,7 @@ export function applyEditedLines(stored: string, edited: string, clean: (typed: 
     if (added) {
       // A new line gets the line end of the line that it replaces or follows.
       const eol = /\r\n|\r|\n/.exec(storedLines[next - 1] ?? "")?.[0] ?? eolOf(stored);
-      result += withEol(clean(lines.join("")), eol);
+      result += withEol(lines.join(""), eol);
       continue;
     }
     if (!removed) result += storedLines.slice(next, next + lines.length).join("");

@@ -1,10 +1,12 @@
 import { Database } from "bun:sqlite";
+import { forIndex } from "@librarian/base/model-text";
 import { SearchIndex } from "@librarian/search";
 import { roleOf } from "../index/bundle-index.ts";
 import { toDocument } from "../index/document.ts";
 import { isSelected } from "../index/selection.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { linkName, linksIn, linkTarget, resolveLink } from "../links.ts";
+import { maskedConcept } from "../masked.ts";
 import { normalizePath } from "../paths.ts";
 import type { Concept, ConceptHit, GraphLink, Inventory, SearchQuery } from "../types.ts";
 
@@ -16,7 +18,8 @@ export type Lint = Pick<Inventory, "problems" | "orphans" | "brokenLinks">;
 /** Searches the draft and the bundle. The draft's hits come first, since scores from two indexes cannot be compared. */
 export async function searchOverlay(kb: KnowledgeBase, overlay: Overlay, query: SearchQuery): Promise<ConceptHit[]> {
   const { hits } = await kb.search({ ...query, exclude: [...overlay.keys(), ...(query.exclude ?? [])] });
-  const drafted = conceptsOf(overlay).filter((concept) => isSelected(concept, query));
+  const selected = conceptsOf(overlay).filter((concept) => isSelected(concept, query));
+  const drafted = selected.map((concept) => maskedConcept(concept, forIndex));
   if (drafted.length === 0) return hits;
   using db = new Database(":memory:");
   const index = new SearchIndex(db);
@@ -25,7 +28,7 @@ export async function searchOverlay(kb: KnowledgeBase, overlay: Overlay, query: 
     ? (await index.search({ text: query.text, limit: Math.ceil(query.limit / 2) })).hits
     : drafted.map(({ path, description }) => ({ id: path, heading: "", text: description, offset: 0, score: 0 }));
   const draftedHits = found.map(({ id, text, ...hit }) => ({
-    ...(overlay.get(id) as Concept),
+    ...(drafted.find(({ path }) => path === id) as Concept),
     ...hit,
     passage: text,
     stale: [],

@@ -1,10 +1,13 @@
 import { readdirSync, type Stats } from "node:fs";
 import { messageOf } from "@librarian/base/errors";
 import { signatureOf } from "@librarian/base/files";
+import { forIndex } from "@librarian/base/model-text";
+import { findSecrets, type Secret } from "@librarian/base/secrets/find";
 import { outline, type Problem } from "@librarian/okf";
 import { type CountedDocument, countWords, type TermCounter } from "@librarian/search";
 import { loadConcept, toEntry } from "../concept.ts";
 import { type LinkTarget, linkName, linksIn, linkTarget } from "../links.ts";
+import { maskedConcept } from "../masked.ts";
 import { isConceptPath, isInboxNote, locate, statOf } from "../paths.ts";
 import { type Citation, citationsOf } from "../sources.ts";
 import type { Concept, Entry } from "../types.ts";
@@ -12,6 +15,9 @@ import { toDocument } from "./document.ts";
 
 /** What multiplies the score of a file that Git ignores and that has no type. */
 const IGNORED_WEIGHT = 0.3;
+
+/** Status names this many secrets of one file. */
+const MAX_LISTED_SECRETS = 20;
 
 /** All that the index takes from one file. It is plain data, so another thread can make it. */
 export interface FileRecord {
@@ -46,12 +52,16 @@ export function readForIndex(root: string, path: string, counter: TermCounter): 
     return { path, signature: signatureOf(stat), problems: [{ severity, line: 1, message: messageOf(error) }] };
   }
   const signature = stat?.isDirectory() ? undefined : signatureOf(stat);
-  return {
-    path,
-    signature,
-    problems: concept?.problems ?? [],
-    concept: concept ? toConceptRecord(concept, counter) : undefined,
-  };
+  if (!concept) return { path, signature, problems: [] };
+  const secrets = findSecrets(concept.text);
+  // The index holds no secret, so no passage, snippet or title that is cut from it can give part of one away.
+  const indexed = secrets.length > 0 ? maskedConcept(concept, forIndex) : concept;
+  const problems = [...concept.problems, ...secrets.slice(0, MAX_LISTED_SECRETS).map(secretWarning)];
+  return { path, signature, problems, concept: toConceptRecord(indexed, counter) };
+}
+
+function secretWarning({ name, line }: Secret): Problem {
+  return { severity: "warning", line, message: `Holds a secret (${name}). It stays in the file, masked for models.` };
 }
 
 /** The record of a file that Git ignores. Unless it is a typed concept, it is searched and no more. */

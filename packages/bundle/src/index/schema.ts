@@ -1,5 +1,5 @@
 /** Changes when these tables, or what is read from a file into them, do. */
-export const BUNDLE_INDEX_VERSION = 5;
+export const BUNDLE_INDEX_VERSION = 6;
 
 export const SCHEMA = `
   CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature TEXT) WITHOUT ROWID;

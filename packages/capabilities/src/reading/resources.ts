@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { unescape as unescapePath } from "node:querystring";
 import { readText } from "@librarian/base/encoding";
+import { forModel } from "@librarian/base/model-text";
 import { clip } from "@librarian/base/text";
 import { bytesOf, type Capability, type CapabilityFile } from "../catalog/capability.ts";
 import type { Catalog } from "../catalog/catalog.ts";
@@ -22,7 +23,7 @@ export function listResources(capabilities: Capability[]): Resource[] {
     files.map(({ path }) => ({
       uri: skillUri(id, path),
       name: `${id}/${path}`,
-      ...(path === "SKILL.md" && { name, description: clip(description, 1024) }),
+      ...(path === "SKILL.md" && { name, description: clip(forModel(description), 1024) }),
       mimeType: mimeTypeOf(path),
     })),
   );
@@ -46,7 +47,7 @@ export function locate(catalog: Catalog, uri: string): { capability: Capability;
   return file && { capability, file };
 }
 
-/** The content at a `skill://` address. UTF-8 text comes back byte for byte, so that its digest holds. */
+/** The content at a `skill://` address. It is exactly `servedBytes`, so that its digest holds. */
 export function readResource(catalog: Catalog, uri: string): ResourceContent | undefined {
   const file = locate(catalog, uri)?.file;
   if (!file) return undefined;
@@ -55,8 +56,9 @@ export function readResource(catalog: Catalog, uri: string): ResourceContent | u
   return { text: Buffer.from(bytes).toString(), mimeType: mimeTypeOf(file.path, false) };
 }
 
-/** A file's bytes as a resource carries them: text in any other encoding becomes UTF-8. */
+/** A file's bytes as a resource carries them: text becomes UTF-8, and its secrets are masked. */
 export function servedBytes(file: CapabilityFile): Uint8Array {
   const bytes = bytesOf(file);
-  return isBinary(file.path, bytes) || isUtf8(bytes) ? bytes : Buffer.from(readText(bytes));
+  if (isBinary(file.path, bytes)) return bytes;
+  return Buffer.from(forModel(isUtf8(bytes) ? Buffer.from(bytes).toString() : readText(bytes)));
 }

@@ -14,6 +14,8 @@ interface WriteOptions {
   project?: string;
   /** If false, the call replies as soon as the note is in the inbox, without waiting for a worker. */
   wait?: boolean;
+  /** Stores what looks like a secret as it is. Only a person may ask for this. */
+  keepSecrets?: boolean;
 }
 
 export interface Addition extends WriteOptions {
@@ -51,8 +53,8 @@ const MAX_BACKLOG = 50;
 /** Saves a caller's words in the inbox, then has a worker file them. */
 export async function add(memory: Memory, addition: Addition, waiting: Waiting = {}): Promise<WriteReply> {
   refuseInsideWorker(memory);
-  const { text, found } = checkAndRedact("content", addition.content);
-  const named = (addition.sources ?? []).map((source) => redact(source));
+  const { text, found } = checkAndRedact("content", addition.content, addition);
+  const named = (addition.sources ?? []).map((text) => (addition.keepSecrets ? { text, found: [] } : redact(text)));
   const sources = named.map((source) => sourceEntry(memory.kb, source.text.trim(), addition.folders));
   const note = { intent: "add" as const, text, sources, ...hints(addition.project, addition.suggestedPath) };
   const unfollowed = sources.filter((entry) => !entry[HASH_KEY] && !/^https?:/.test(String(entry.resource)));
@@ -66,11 +68,11 @@ export async function update(memory: Memory, request: Update, waiting: Waiting =
   refuseInsideWorker(memory);
   const { instruction, path, old, new: replacement } = request;
   if (path && old && replacement !== undefined)
-    return waitForWrite(replaceExactText(memory, path, old, replacement, instruction), waiting);
+    return waitForWrite(replaceExactText(memory, path, old, replacement, request), waiting);
   if (old || replacement || !instruction) {
     throw new UserError("Give either instruction, or all three of path, old and new.");
   }
-  const { text, found } = checkAndRedact("instruction", instruction);
+  const { text, found } = checkAndRedact("instruction", instruction, request);
   const note = { intent: "update" as const, text, ...hints(request.project, path) };
   return saveAndFile(memory, note, { redacted: found, warnings: [], wait: request.wait }, waiting);
 }
@@ -115,10 +117,11 @@ async function replaceExactText(
   path: string,
   old: string,
   given: string,
-  instruction?: string,
+  { instruction, keepSecrets }: Update,
 ): Promise<WriteReply> {
   const { kb, actor } = memory;
-  const { text, found } = given.trim() ? checkAndRedact("new", given) : { text: given, found: [] };
+  const keeping = { keepSecrets, before: kb.read(path)?.text };
+  const { text, found } = given.trim() ? checkAndRedact("new", given, keeping) : { text: given, found: [] };
   const summary = redact(instruction?.trim() || "Corrected exact text").text;
   const { id, files, warnings } = await kb.locked(async (commit) => {
     const draft = new Draft(kb, { access: "caller" });
@@ -145,7 +148,9 @@ export function printFiles(files: ChangeHeader["files"], id: string): string {
 }
 
 function writeReply(text: string, fields: Omit<WriteReply, "text">): WriteReply {
-  return { text: joinLines(text, redactionNote(fields.redacted), ...fields.warnings), ...fields };
+  const remedy = "If that is no secret, a person can store it with `librarian add` or `update` and --keep-secrets.";
+  const redaction = fields.redacted.length > 0 && `${redactionNote(fields.redacted)} ${remedy}`;
+  return { text: joinLines(text, redaction, ...fields.warnings), ...fields };
 }
 
 /** Waits for a write, which is slow only while another process holds the bundle. It is never given less than 5 s. */

@@ -1,5 +1,7 @@
 import { encode } from "@librarian/base/encoding";
 import { sha256 } from "@librarian/base/hash";
+import { forModel } from "@librarian/base/model-text";
+import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { type Concept, type Draft, INBOX } from "@librarian/bundle";
 import { type Fields, instant, printConcept } from "@librarian/okf";
@@ -16,7 +18,7 @@ export interface Note {
 
 /** The same words from the same project get the same path, so a retried call is stored once. */
 export function notePath({ intent, text, project, sources = [] }: Note): string {
-  const opening = text.slice(0, 200).normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const opening = redact(text).text.slice(0, 200).normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const slug = (opening.match(/[a-z0-9]+/g) ?? ["note"]).slice(0, 6).join("-").slice(0, 50);
   const identity = JSON.stringify([intent, text.trim(), project ?? "", sources.map(({ resource }) => resource)]);
   return `${INBOX}/${slug}-${sha256(identity).slice(0, 12)}.md`;
@@ -29,7 +31,7 @@ export function printNote(
 ): Uint8Array {
   const fields = {
     type: "Inbox Note",
-    title: clip(oneLine(text.slice(0, 400)), 80),
+    title: clip(oneLine(redact(text).text.slice(0, 400)), 80),
     status: "draft",
     generated: { by: actor, at: instant(now) },
     intent,
@@ -43,7 +45,7 @@ export function printNote(
 /** A note as a prompt holds it. It counts as read when all of it fits in `maxChars`. */
 export function noteForPrompt(note: Concept, draft: Draft, maxChars = Number.POSITIVE_INFINITY): Fields {
   const { intent = "add", suggested_path, sources } = note.frontmatter;
-  const text = note.body.trim();
+  const text = forModel(note.body.trim());
   if (text.length <= maxChars) draft.markRead(note, "whole");
   const about = { path: note.path, written: note.date, intent, project: note.project, suggested_path, sources };
   return { ...about, text: text.length <= maxChars ? text : `${clip(text, maxChars)} [cut short]` };

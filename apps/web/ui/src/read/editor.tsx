@@ -1,3 +1,4 @@
+import { REDACTED, redact } from "@librarian/base/redact";
 import type { Committed } from "@librarian/bundle";
 import { applyPatch, structuredPatch } from "diff";
 import { useEffect, useState } from "preact/hooks";
@@ -5,6 +6,7 @@ import type { ConceptPage as Concept } from "../../../src/routes/api-types.ts";
 import {
   Button,
   Confirm,
+  Dialog,
   FileDiff,
   Loaded,
   Markdown,
@@ -40,6 +42,7 @@ export function Editor({ path, query }: { path: string; query: Query<Concept> })
   );
   const [mode, setMode] = useState<keyof typeof MODES>("write");
   const [summary, setSummary] = useState("");
+  const [typedSecrets, setTypedSecrets] = useState<string[]>([]);
   const concept = query.data;
   const stored = concept && withLineFeeds(concept.raw);
   const draft = typed ?? (concept && { hash: concept.hash, base: stored ?? "", text: stored ?? "" });
@@ -53,10 +56,17 @@ export function Editor({ path, query }: { path: string; query: Query<Concept> })
     update(undefined);
     navigate(pathHref(path));
   };
-  const save = useAction(async () => {
-    const { warnings } = await post<Committed>("/api/concept", { path, hash: draft?.hash, raw: draft?.text, summary });
+  const send = async (keepSecrets: boolean): Promise<void> => {
+    const edit = { path, hash: draft?.hash, raw: draft?.text, summary, keepSecrets };
+    const { warnings } = await post<Committed>("/api/concept", edit);
     toast("Saved.", warnings);
     leave();
+  };
+  const save = useAction(async () => {
+    const inText = redact(draft?.text ?? "", draft?.base).found;
+    const inSummary = redact(summary, draft?.base).found.length > 0 ? ["The summary"] : [];
+    if (inText.length + inSummary.length > 0) setTypedSecrets([...inText, ...inSummary]);
+    else await send(false);
   });
   useEffect(() => {
     if (!typed) return;
@@ -74,6 +84,9 @@ export function Editor({ path, query }: { path: string; query: Query<Concept> })
   return (
     <div class="stack">
       <ReadOnly to="edit" />
+      {typedSecrets.length > 0 && (
+        <SecretsQuestion found={typedSecrets} onSave={send} onClose={() => setTypedSecrets([])} />
+      )}
       {movedOn && <MovedOn path={path} draft={typed} concept={concept} onRebase={update} />}
       <div>
         <Segments label="Editor" options={MODES} value={mode} onChange={setMode} />
@@ -124,6 +137,22 @@ export function Editor({ path, query }: { path: string; query: Query<Concept> })
         </div>
       )}
     </div>
+  );
+}
+
+/** Asks whether what looks like a secret in the typed text is to be stored. */
+function SecretsQuestion(props: { found: string[]; onSave: (keep: boolean) => Promise<void>; onClose: () => void }) {
+  const save = (form: FormData): Promise<void> => props.onSave(form.get("secrets") === "keep");
+  return (
+    <Dialog title="This looks like a secret" confirm="Save" onConfirm={save} onClose={props.onClose}>
+      <p>{props.found.join(", ")}</p>
+      <label class="row">
+        <input type="radio" name="secrets" value="redact" defaultChecked /> Replace it with {REDACTED}
+      </label>
+      <label class="row">
+        <input type="radio" name="secrets" value="keep" /> Store it as I typed it. Models see a mask.
+      </label>
+    </Dialog>
   );
 }
 
