@@ -21,6 +21,8 @@ test("every text and list argument of every tool is refused past its limit, and 
   expect(await mcp.call("memory_add", { content: "x", sources: [url] })).toContain("the limit is 4,096");
   expect(await mcp.call("memory_search", { query: "x", tags: Array(501).fill("a") })).toContain("the limit is 500");
   expect(snapshot(bundle)).toEqual(before);
+  await mcp.call("memory_add", { content: "x", sources: [url.slice(0, 4096)] });
+  expect(Object.values(snapshot(bundle)).join()).toContain(url.slice(0, 4096));
 });
 
 test("numbers and lists that a client sends as text are taken, and other text is still refused", async () => {

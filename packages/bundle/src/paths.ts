@@ -87,11 +87,23 @@ export function locate(root: string, input: string): string {
 
 /** The same for a concept, whose `.md` may be left out. */
 export function locateConcept(root: string, input: string): string {
-  const path = locate(root, /\.md$/i.test(input) ? input : `${input}.md`);
+  const path = locate(root, withExtension(input));
   if (!isConceptPath(path)) {
     throw new UserError(`${path} is not a concept: Librarian keeps index.md and log.md itself. Choose another name.`);
   }
   return path;
+}
+
+/** Where a move of `from` to `input` ends. A new case of its own name is kept, even on a disk that ignores case. */
+export function locateDestination(root: string, from: string, input: string): string {
+  const path = locateConcept(root, input);
+  const asWritten = posix.join(posix.dirname(path), posix.basename(withExtension(input)));
+  return path === from && isCaseRename(from, asWritten) ? asWritten : path;
+}
+
+/** Whether `to` differs from `from` only in the case of the file's own name. */
+export function isCaseRename(from: string, to: string): boolean {
+  return from !== to && posix.dirname(from) === posix.dirname(to) && from.toLowerCase() === to.toLowerCase();
 }
 
 /** `lstat`, with undefined for a file that is not there. */
@@ -102,6 +114,10 @@ export function statOf(file: string): Stats | undefined {
     if (codeOf(error) === "ENOTDIR") return undefined;
     throw error;
   }
+}
+
+function withExtension(input: string): string {
+  return /\.md$/i.test(input) ? input : `${input}.md`;
 }
 
 function followLink(root: string, path: string): string {

@@ -2,7 +2,7 @@ import { UserError } from "@librarian/base/errors";
 import { readBytes, sameBytes } from "@librarian/base/files";
 import { checkSize } from "../concept.ts";
 import { mergeConcept } from "../draft/merge.ts";
-import { isConceptPath, isReserved, locate, statOf } from "../paths.ts";
+import { isCaseRename, isConceptPath, isReserved, locate, statOf } from "../paths.ts";
 import { type CommitOptions, ConflictError, type Content, type Edit } from "../types.ts";
 import { fileHolds, loadEdit, sameContent } from "./payloads.ts";
 
@@ -15,9 +15,24 @@ export function checkAgainstDisk(
   edits: Edit<Content>[],
   { merge = false, indexes = false }: Pick<CommitOptions, "merge" | "indexes">,
 ): Edit<Content>[] {
-  const located = locateEdits(root, edits, indexes);
-  const rebased = rebaseEdits(root, located, merge);
-  return rebased.filter(({ before, after }) => !sameContent(before, after));
+  const renamed = renamedInCase(root, edits);
+  const others = edits.filter((edit) => !renamed.has(edit));
+  const rebased = rebaseEdits(root, locateEdits(root, others, indexes), merge);
+  return [...rebased.filter(({ before, after }) => !sameContent(before, after)), ...renamed];
+}
+
+/**
+ * The edits that create `A.md` where the change deletes `a.md`, on a file system that takes the two for one file.
+ * They keep their own spelling, and must be written after the deletion.
+ */
+function renamedInCase(root: string, edits: Edit<Content>[]): Set<Edit<Content>> {
+  const deleted = new Set(edits.filter(({ after }) => after === null).map(({ path }) => path));
+  const created = deleted.size > 0 ? edits.filter(({ before, after }) => after && !before) : [];
+  const takesPlaceOfDeleted = ({ path }: Edit<Content>): boolean => {
+    const onDisk = locate(root, path);
+    return deleted.has(onDisk) && isCaseRename(onDisk, path);
+  };
+  return new Set(created.filter(takesPlaceOfDeleted));
 }
 
 /**

@@ -17,7 +17,7 @@ import {
 } from "@librarian/okf";
 import { checkSize, toConcept } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { isInbox, isPlaybookOrBook, isReserved, locateConcept, statOf } from "../paths.ts";
+import { isInbox, isPlaybookOrBook, isReserved, locateConcept, locateDestination, statOf } from "../paths.ts";
 import { type Change, type Concept, type ConceptHit, ConflictError, type Edit, type SearchQuery } from "../types.ts";
 import { checkAttribution, reviewTime, stampGenerated, withoutAttribution } from "./attribution.ts";
 import { checkComputation } from "./computation.ts";
@@ -208,8 +208,10 @@ export class Draft {
   /** Renames a concept and rewrites the links to it. Returns its new path, then the paths of those that link to it. */
   async move(input: string, destination: string, summary: string): Promise<string[]> {
     const old = this.existing(input);
-    const to = locateConcept(this.kb.root, destination);
-    if (this.peek(to)) throw new UserError(`${to} exists. Choose another path, or merge the two with patch_concept.`);
+    const to = locateDestination(this.kb.root, old.path, destination);
+    const occupant = this.peek(to);
+    if (occupant && (occupant.path !== old.path || to === old.path))
+      throw new UserError(`${to} exists. Choose another path, or merge the two with patch_concept.`);
     const edits = await planMove({ kb: this.kb, overlay: this.overlay, peek: (path) => this.peek(path) }, old, to);
     for (const { concept } of edits) this.checkAccess(concept);
     this.checkAccess({ path: to, types: old.types });

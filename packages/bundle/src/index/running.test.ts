@@ -4,6 +4,7 @@ import { eventually, scratch, snapshot, writeFiles } from "../../../../test/supp
 import { found, note, open, put } from "../bundle.fixture.ts";
 import { repair } from "../repair.ts";
 import { exportBundle } from "../transfer/export.ts";
+import { stageImport } from "../transfer/import.ts";
 import { Watcher } from "./watcher.ts";
 
 const finds = (kb, text, paths) => eventually(async () => Bun.deepEquals(await found(kb, text), paths));
@@ -54,6 +55,8 @@ test("an excluded path is not searched, read or written, and an export lists it 
   const { paths, skipped } = await exported(kb);
   expect(paths).toEqual(["/notes/retry.md"]);
   expect(skipped.map(({ path }) => path)).toContainValues(["/config.local.yml", "/mine.local.md", "/venv"]);
+  const { proposal } = await stageImport(kb, { name: "nothing", files: [], mayDelete: () => true }, "replace");
+  expect(proposal.edits.map(({ path }) => path)).toEqual(["/notes/retry.md"]);
 });
 
 test.each([

@@ -70,7 +70,7 @@ function proposeImport(kb: KnowledgeBase, source: ImportSource, strategy: Strate
   const edits: Edit<Content>[] = [];
   const untyped: string[] = [];
   let inlineBytes = 0;
-  for (const { path, before, after } of importEdits(kb.root, source, strategy)) {
+  for (const { path, before, after } of importEdits(kb, source, strategy)) {
     if (edits.length === MAX_FILES) {
       throw new UserError(`An import changes at most ${MAX_FILES.toLocaleString("en")} files. Import fewer at once.`);
     }
@@ -91,10 +91,10 @@ function proposeImport(kb: KnowledgeBase, source: ImportSource, strategy: Strate
   });
 }
 
-function* importEdits(root: string, source: ImportSource, strategy: Strategy): Generator<Edit<Content>> {
+function* importEdits({ root, exclusions }: KnowledgeBase, source: ImportSource, strategy: Strategy): Generator<Edit<Content>> {
   const seen = new Set<string>();
   for (const file of source.files) {
-    const path = locate(root, file.path);
+    const path = exclusions.check(locate(root, file.path));
     if (isReserved(path)) throw new UserError(`Librarian keeps ${path} itself. Leave it out of the import.`);
     if (seen.has(path)) throw new UserError(`${path} is in the import twice. Leave one out.`);
     checkIsNoFolder(root, path);
@@ -104,7 +104,7 @@ function* importEdits(root: string, source: ImportSource, strategy: Strategy): G
     if (before && source.addsOnly) continue;
     if (!sameContent(before, file.bytes)) yield { path, before, after: file.bytes };
   }
-  for (const path of strategy === "replace" ? listFiles(root).paths : []) {
+  for (const path of strategy === "replace" ? listFiles(root, exclusions).paths : []) {
     if (seen.has(path) || isReserved(path) || !source.mayDelete?.(path)) continue;
     seen.add(path);
     yield { path, before: contentOfFile(root + path), after: null };

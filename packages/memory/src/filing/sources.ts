@@ -1,7 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { clip } from "@librarian/base/text";
 import { HASH_KEY, type KnowledgeBase, normalizePath } from "@librarian/bundle";
 import type { Fields } from "@librarian/okf";
 import { projectRoot } from "../project.ts";
@@ -25,7 +24,7 @@ export function sourceEntry(kb: KnowledgeBase, source: string, folders: SourceFo
     const hash = resource && kb.sources.hash(resource);
     if (hash) return { resource, [HASH_KEY]: hash };
   }
-  return { resource: clip(source, 2000) };
+  return { resource: source };
 }
 
 /** The warning for a source that got no hash. It is the same whether a file is missing or may not be looked at. */
