@@ -59,3 +59,9 @@ test("the second of two like headings under one parent is named by its number", 
   expect(replaceSection(twice, "A > Notes (1)", "x")).toBe(twice.replace("one", "x"));
   expect(() => replaceSection(twice, "Notes (3)", "x")).toThrow("no heading");
 });
+
+test("a text of 100,000 lines is replaced whatever its line ends, and a repetitive one is refused", () => {
+  const lines = `a${"\n".repeat(100_000)}b`;
+  expect(replaceText(`x\r\n${lines.replaceAll("\n", "\r\n")}\r\ny`, lines, "c")).toBe("x\r\nc\r\ny");
+  expect(() => replaceText("a".repeat(2_000_000), "a".repeat(200_000), "b")).toThrow("100 or more times");
+});

@@ -6,6 +6,8 @@ import { clip } from "@librarian/base/text";
 const LOOK_ALIKES = ["'‘’‚‛ʼ′", '"“”„‟″', "-‐‑‒–—−"];
 /** Longer text must match exactly, since its pattern would be too large to run. */
 const MAX_LOOK_ALIKE_CHARS = 10_000;
+/** Places are counted up to this many, so that a repetitive text is not compared with itself at every offset. */
+const MAX_COUNTED = 100;
 
 /** The span of a text that an edit replaces, and what it puts there. */
 interface Splice {
@@ -26,15 +28,33 @@ export function replaceText(text: string, old: string, replacement: string): str
   const quoted = JSON.stringify(clip(old, 200));
   if (!splice) throw new UserError(`${quoted} is not in the file. Read it and copy the text exactly.`, "not-found");
   if (splices.length > 1) {
-    throw new UserError(`${quoted} occurs ${splices.length} times. Include more of the text around the one you mean.`);
+    const times = splices.length < MAX_COUNTED ? splices.length : `${MAX_COUNTED} or more`;
+    throw new UserError(`${quoted} occurs ${times} times. Include more of the text around the one you mean.`);
   }
   return text.slice(0, splice.start) + withEol(splice.content, eolOf(text)) + text.slice(splice.end);
 }
 
+/** Where a text stands with any line ends, and with its accents composed or not. Overlapping places count too. */
 function exactSplices(text: string, old: string, content: string): Splice[] {
-  // The lookahead finds overlapping matches too.
-  const matches = [...text.matchAll(new RegExp(`(?=(${exactPattern(old)}))`, "g"))];
-  return matches.map(({ index, 1: found = "" }) => ({ start: index, end: index + found.length, content }));
+  const plain = withEol(text);
+  const splices: Splice[] = [];
+  for (const form of formsOf(withEol(old))) {
+    for (let at = plain.indexOf(form); at >= 0 && splices.length < MAX_COUNTED; at = plain.indexOf(form, at + 1)) {
+      splices.push({ start: offsetWithCrlf(text, at), end: offsetWithCrlf(text, at + form.length), content });
+    }
+  }
+  return splices;
+}
+
+/** Turns an offset that counts each CRLF as one character into an offset in `text`. */
+function offsetWithCrlf(text: string, plainOffset: number): number {
+  let offset = plainOffset;
+  for (let at = text.indexOf("\r\n"); at >= 0 && at < offset; at = text.indexOf("\r\n", at + 2)) offset++;
+  return offset;
+}
+
+function formsOf(text: string): Set<string> {
+  return new Set([text, text.normalize("NFC"), text.normalize("NFD")]);
 }
 
 /** The opening and the ending that `old` and `replacement` share are left out of the splice, and so keep their bytes. */
@@ -55,19 +75,14 @@ function lookAlikeSplices(text: string, old: string, replacement: string): Splic
   });
 }
 
-/** Matches a text with any line ends, and with its accents composed or not. */
-function exactPattern(text: string): string {
-  const forms = new Set([text, text.normalize("NFC"), text.normalize("NFD")]);
-  const escaped = [...forms].map((form) => withEol(form).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return escaped.join("|").replaceAll("\n", "(?:\\r\\n|\\r|(?<!\\r)\\n)");
-}
-
 /** White space between words matches any white space, because a hit shows its passage on one line. */
 function lookAlikePattern(piece: string, isInner: boolean): string {
   if (isInner && !piece.trim()) return "\\s+";
   if (piece === " ") return "[^\\S\\r\\n]";
   const group = LOOK_ALIKES.find((characters) => characters.includes(piece));
-  return group ? `[${group}]` : `(?:${exactPattern(piece)})`;
+  if (group) return `[${group}]`;
+  const forms = [...formsOf(withEol(piece))].map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return `(?:${forms.join("|").replaceAll("\n", "(?:\\r\\n|\\r|(?<!\\r)\\n)")})`;
 }
 
 /** A text as its letters and its runs of white space. */
