@@ -6,8 +6,12 @@ export const MAX_TEXT_CHARS = 250_000;
 /** The longest text that names something: a path, an id, a URL, a tag. */
 const MAX_NAME_CHARS = 4096;
 const MAX_ITEMS = 100_000;
-/** The most tags in one list. Each is a condition of a search. */
-const MAX_TAGS = 500;
+/** Lists whose items each cost more: a tag is a condition of a search, and a frontmatter key is an edit of its own. */
+const MAX_ITEMS_OF = new Map([
+  ["tag", 500],
+  ["tags", 500],
+  ["frontmatter", 200],
+]);
 const MAX_DEPTH = 64;
 
 /** The arguments that name something, in any of their spellings: `book_id`, `bookId`, `suggested_path`, `sources`. */
@@ -32,7 +36,8 @@ function checkValue(value: unknown, name: string, isNaming: boolean, depth: numb
   } else if (typeof value === "object" && value !== null) {
     if (depth > MAX_DEPTH) throw new UserError(`${name} is nested past the limit of ${MAX_DEPTH} levels. Flatten it.`);
     const items = Object.values(value);
-    checkCount(name, items.length, "items", /^tags?$/.test(name) ? MAX_TAGS : MAX_ITEMS);
+    const limit = depth === 1 ? MAX_ITEMS_OF.get(name) : undefined;
+    checkCount(name, items.length, "items", limit ?? MAX_ITEMS);
     for (const item of items) checkValue(item, name, isNaming, depth + 1);
   }
 }

@@ -91,7 +91,11 @@ function proposeImport(kb: KnowledgeBase, source: ImportSource, strategy: Strate
   });
 }
 
-function* importEdits({ root, exclusions }: KnowledgeBase, source: ImportSource, strategy: Strategy): Generator<Edit<Content>> {
+function* importEdits(
+  { root, exclusions }: KnowledgeBase,
+  source: ImportSource,
+  strategy: Strategy,
+): Generator<Edit<Content>> {
   const seen = new Set<string>();
   for (const file of source.files) {
     const path = exclusions.check(locate(root, file.path));
