@@ -1,16 +1,15 @@
 import { rmSync } from "node:fs";
-import { readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
-import { findLinks, linkedPath } from "@librarian/okf";
 import { toConcept } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInbox, isReserved, locateConcept, STATE, statOf } from "../paths.ts";
-import { forgetInProposals } from "../proposals/store.ts";
+import { forgetInProposals } from "../proposals/forget.ts";
 import { removeUnusedPayloads } from "../proposals/unused-payloads.ts";
 import type { ChangeHeader, Concept, Content, Edit } from "../types.ts";
 import { actionOf, type ChangeRecord, changeHeaders, printRecord, readRecord, recordPath } from "./history.ts";
 import { forgetInIndexes } from "./index-edits.ts";
+import { listsAny } from "./lists-any.ts";
 import { forgetInLog } from "./log-edits.ts";
 import { loadContent } from "./payloads.ts";
 
@@ -123,12 +122,4 @@ function forgetInRecord(root: string, record: ChangeRecord, isForgotten: (edit: 
   const files = edits.map((edit) => ({ path: edit.path, action: actionOf(edit) }));
   const after = edits.length > 0 ? printRecord({ ...record, summary: "(forgotten)", files, edits }) : null;
   return { path: recordPath(record.id), before: readBytes(root + recordPath(record.id)), after };
-}
-
-/** Whether an edit is of an `index.md` that lists one of the paths, and so holds its title and description. */
-function listsAny({ path, before, after }: Edit<Content>, paths: string[]): boolean {
-  const links = isReserved(path)
-    ? [before, after].flatMap((bytes) => (bytes ? findLinks(readText(loadContent(bytes))) : []))
-    : [];
-  return links.some(({ target }) => paths.includes(linkedPath(target, path)));
 }

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { snapshot, writeFiles } from "../../../../test/support/scratch.ts";
 import { changeOf, note, open } from "../bundle.fixture.ts";
+import { purge } from "../index.ts";
 import {
   approveProposal,
   listProposals,
@@ -58,6 +59,15 @@ test("no paths or a stranger's is refused, edits without a group are one, and th
   const plain = await proposeIn(kb, { "/a.md": undefined, "/b.md": undefined });
   await approveProposal(kb, plain.id, "human:t", undefined, ["/a.md"]);
   expect(concepts(kb)).toEqual(["/a.md", "/b.md"]);
+});
+
+test("forgetting a concept takes its words and its name out of every part of a proposal", async () => {
+  await using kb = open();
+  const { id } = await proposeIn(kb, { "/a.md": "/a.md", "/b.md": "/a.md", "/c.md": "/c.md" });
+  const { restId } = await approveProposal(kb, id, "human:t", undefined, ["/a.md"]);
+  await purge(kb, "/a.md");
+  for (const part of [id, restId]) expect(readFileSync(fileOf(kb, part), "utf8")).not.toMatch(/Tidy|a\.md/);
+  expect((await approveProposal(kb, restId, "human:t")).paths).toEqual(["/c.md"]);
 });
 
 test("imports and guided edits wait beside one dream, as long as no two share a path", async () => {

@@ -1,6 +1,7 @@
 export { bytesOf, printWithTexts } from "./edits.ts";
 export { headerOf } from "./file.ts";
+export { forgetInProposals } from "./forget.ts";
 export { PendingError, pendingProposal, pendingProposals, refuseIfPending } from "./pending.ts";
 export { approveProposal, changedPaths, isProposalEntry, rejectProposal, rollBackProposal } from "./review.ts";
-export { forgetInProposals, listProposals, propose, readProposal } from "./store.ts";
+export { listProposals, propose, readProposal } from "./store.ts";
 export type { Proposal, ProposalEdit, ProposalHeader, ProposalKind, ProposalStatus } from "./types.ts";

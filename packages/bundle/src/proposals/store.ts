@@ -1,5 +1,4 @@
 import { UserError } from "@librarian/base/errors";
-import { namesIn, readBytes } from "@librarian/base/files";
 import { privateFolder, writePrivately } from "@librarian/base/private-files";
 import { checkAgainstDisk } from "../changes/disk-check.ts";
 import { hasUnfinishedCommit } from "../changes/transaction.ts";
@@ -77,37 +76,6 @@ export async function readProposal(kb: KnowledgeBase, id: string): Promise<Propo
 export function saveProposal(root: string, proposal: Proposal): void {
   privateFolder(root, PROPOSALS);
   writePrivately(root + proposalPath(proposal.id), printProposal(proposal));
-}
-
-/**
- * The edits that take some files out of every stored proposal, with the free text that may repeat them. Commit them
- * as `alongside`, under the lock that they were made under. A pending proposal that loses a file can no longer be
- * applied; an applied one can still roll its other files back.
- */
-export function forgetInProposals(root: string, paths: string[]): Edit[] {
-  return namesIn(root + PROPOSALS).flatMap((name): Edit[] => {
-    const path = `${PROPOSALS}/${name}`;
-    const before = readBytes(root + path);
-    if (!paths.some((forgotten) => before?.includes(JSON.stringify(forgotten).slice(1, -1)))) return [];
-    const proposal = name.endsWith(".json") ? loadProposal(root, name.slice(0, -5)) : undefined;
-    if (!proposal || proposal.damaged) return [{ path, before, after: null }];
-    const edits = proposal.edits.filter((edit) => !paths.includes(edit.path));
-    const withdrawn = proposal.status === "pending" && edits.length < proposal.edits.length;
-    const after = printProposal({
-      ...proposal,
-      status: withdrawn ? "conflicted" : proposal.status,
-      error: withdrawn ? "A file that it changes was forgotten." : undefined,
-      instruction: "",
-      summary: "Its description was removed when a concept was forgotten.",
-      reasons: [],
-      paths: edits.map((edit) => edit.path),
-      digest: digestOf(edits),
-      edits: edits.map(({ summary: _, movedFrom: __, ...edit }) => edit),
-      basis: undefined,
-      indexes: undefined,
-    });
-    return [{ path, before, after }];
-  });
 }
 
 /** Waits for a commit under way, or recovers an interrupted one. Until then a stored status may still be rolled back. */

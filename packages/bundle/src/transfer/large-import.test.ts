@@ -45,6 +45,16 @@ test("forget leaves no payload of the concept, and the other files still roll ba
   expect(kb.readFile("/b.png")).toBeNull();
 });
 
+test("forget leaves no imported index that lists the concept", async () => {
+  await using kb = open({ "sub/a.md": note("A") });
+  const indexes = [{ path: "/sub/index.md", bytes: Buffer.from("* [Walrus](a.md)\n") }];
+  const { proposal } = await stageImport(kb, { name: "a test", files: [{ path: "/0.bin", bytes: FILLER }], indexes });
+  expect(payloads(kb).join()).toContain("Walrus");
+  await purge(kb, "/sub/a.md");
+  expect(payloads(kb)).toEqual([]);
+  expect((await readProposal(kb, proposal.id)).paths).toEqual(["/0.bin"]);
+});
+
 test("payloads stay while a proposal or history names them, and a refused import leaves none", async () => {
   await using kb = open();
   await expect(stage(kb, { ...FILES, "/../out.md": "" })).rejects.toThrow("..");

@@ -11,7 +11,7 @@ export interface Claim {
   release: Release;
 }
 
-/** Claims the first `limit` of these notes that are neither claimed nor part of the pending proposal. */
+/** Claims the first `limit` of these notes that are neither claimed nor part of a pending proposal. */
 export function claimNotes(kb: KnowledgeBase, paths: string[], limit: number): Claim {
   const held: { note: Concept; release: Release }[] = [];
   for (const path of paths) {
@@ -26,7 +26,7 @@ export function claimNotes(kb: KnowledgeBase, paths: string[], limit: number): C
     };
     const note = conceptAt(kb, path);
     // Check the proposal after taking the lock: a dream stores its proposal before it releases its notes.
-    if (note && !pendingProposal(kb.root)?.paths.includes(path)) held.push({ note, release });
+    if (note && !pendingProposal(kb.root, path)) held.push({ note, release });
     else release();
   }
   return {
