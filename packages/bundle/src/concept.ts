@@ -1,5 +1,5 @@
 import { readFileSync, type Stats } from "node:fs";
-import { type Decoded, decode } from "@librarian/base/encoding";
+import { type Decoded, decode, EncodingError, editBytes } from "@librarian/base/encoding";
 import { codeOf, UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import { instant, MAX_CONCEPT_BYTES, type Problem, parseConcept } from "@librarian/okf";
@@ -54,6 +54,21 @@ export function loadConcept(root: string, path: string, stat: Stats | undefined 
   } catch (error) {
     if (codeOf(error) === "ENOENT") return null;
     if (codeOf(error) === "EACCES") throw new UserError(`${path} may not be read. Check its permissions.`);
+    throw error;
+  }
+}
+
+/** A concept's bytes after a text edit. Throws an `EncodingError` that names it when the edit would damage it. */
+export function editConcept({ path, bytes }: Concept, edit: (text: string) => string): Uint8Array {
+  const editUnlessWide = (text: string): string => {
+    const edited = edit(text);
+    if (edited === text || !text.includes("\0")) return edited;
+    throw new EncodingError("the file holds zero bytes, as UTF-16 without a byte order mark does");
+  };
+  try {
+    return editBytes(bytes, editUnlessWide);
+  } catch (error) {
+    if (error instanceof EncodingError) error.message = `${path}: ${error.message}`;
     throw error;
   }
 }

@@ -1,18 +1,19 @@
 import { posix } from "node:path";
-import { findLinks, type Link, linkedPath, outline } from "@librarian/okf";
-import { isConceptPath } from "./paths.ts";
+import { findFieldLinks, findLinks, type Link, linkedPath, outline } from "@librarian/okf";
+import { isInbox, isReserved } from "./paths.ts";
 import type { GraphLink } from "./types.ts";
 
 /** What a link asks for: a bundle path, or a wiki name. */
-export type LinkTarget = Pick<GraphLink, "kind" | "target">;
-
-/** Wiki links that embed these are attachments, not concepts. */
-const ATTACHMENT =
-  /\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|canvas|base|mp[34]|m4a|wav|ogg|flac|webm|mov|mkv|csv|zip)$/i;
+export interface LinkTarget extends Pick<GraphLink, "kind" | "target"> {
+  /** Where to look when nothing is at `target`: a path from the root or, without a leading slash, the end of a path. */
+  fallback?: string | null;
+  /** It may as well mean an attachment or a folder, so it is not broken when no concept answers to it. */
+  optional?: boolean;
+}
 
 /** The file name of a path or a link's target, in lower case and without `.md`. Links are matched to concepts by it. */
 export function linkName(pathOrName: string): string {
-  return fold(pathOrName.slice(pathOrName.lastIndexOf("/") + 1));
+  return foldName(pathOrName.slice(pathOrName.lastIndexOf("/") + 1));
 }
 
 /** The links of a concept's whole text. Obsidian also writes wiki links in frontmatter. */
@@ -20,33 +21,59 @@ export function linksIn(text: string, bodyStart: number, prose = outline(text, b
   const inFrontmatter = findLinks(text, [[0, bodyStart]]).filter(
     (link) => link.kind === "wiki" && /["']/.test(text.charAt(link.start - 3)),
   );
-  return [...inFrontmatter, ...findLinks(text, prose)];
+  const head = [...inFrontmatter, ...findFieldLinks(text)].sort((a, b) => a.start - b.start);
+  return [...head, ...findLinks(text, prose)];
 }
 
 /** The concept that a link asks for, or undefined when it points at something else. */
 export function linkTarget({ kind, target }: Pick<Link, "kind" | "target">, from: string): LinkTarget | undefined {
+  const startsWithDots = /^\.\.?\//.test(target);
+  const isMarkdown = /\.md$/i.test(target);
   if (kind === "wiki") {
-    if (!target || ATTACHMENT.test(target) || /(?:^|\/)(?:index|log)(?:\.md)?$/.test(target)) return undefined;
-    return { kind, target: /^\.\.?\//.test(target) ? linkedPath(target, from) : target };
+    if (!target || /(?:^|\/)(?:index|log)(?:\.md)?$/.test(target)) return undefined;
+    const optional = !isMarkdown && /\.\d?[a-z][a-z\d]*$/i.test(target);
+    return { kind, target: startsWithDots ? linkedPath(target, from) : target, optional };
   }
   const path = linkedPath(target, from);
-  return isConceptPath(path) && !path.startsWith("/../") ? { kind, target: path } : undefined;
+  if (isReserved(path) || path.startsWith("/../") || /(?:^|\/)\.*$/.test(target)) return undefined;
+  const isExact = startsWithDots || target.startsWith("/");
+  if (kind === "markdown") return { kind, target: path, fallback: isExact ? null : target, optional: !isMarkdown };
+  // A source may be a scope in words, or an inbox note that has since been filed.
+  const optional = !isMarkdown || (!isExact && target.includes(" ")) || isInbox(path);
+  return { kind: "markdown", target: path, fallback: isExact ? null : `/${target}`, optional };
 }
 
-/** Which of the concepts with the right name a link means. A wiki link prefers its own folder, then the shortest path. */
-export function resolveLink({ kind, target }: LinkTarget, from: string, namesakes: string[]): string | null {
-  if (kind === "markdown") {
-    if (namesakes.includes(target)) return target;
-    return namesakes.find((path) => path.normalize("NFC") === target.normalize("NFC")) ?? null;
-  }
-  const name = fold(target);
-  const matches = namesakes.filter((path) =>
-    name.startsWith("/") ? fold(path) === name : fold(path).endsWith(`/${name}`),
+/**
+ * Which concept a link means, given those with the right file name and those with its target as an alias.
+ * A wiki link prefers its own folder, then the shortest path, then an alias.
+ */
+export function resolveLink(
+  link: LinkTarget,
+  from: string,
+  namesakes: string[],
+  aliased: string[] = [],
+): string | null {
+  if (link.kind === "markdown") return resolvePath(link, namesakes) ?? null;
+  const name = foldName(link.target);
+  const named = namesakes.filter((path) =>
+    name.startsWith("/") ? foldName(path) === name : foldName(path).endsWith(`/${name}`),
   );
+  const matches = named.length > 0 ? named : aliased;
   const near = matches.find((path) => posix.dirname(path) === posix.dirname(from));
-  return near ?? matches.sort((a, b) => a.length - b.length || (a < b ? -1 : 1))[0] ?? null;
+  return near ?? matches.toSorted((a, b) => a.length - b.length || (a < b ? -1 : 1))[0] ?? null;
 }
 
-function fold(text: string): string {
+function resolvePath({ target, fallback }: LinkTarget, namesakes: string[]): string | undefined {
+  if (namesakes.includes(target)) return target;
+  const withExtension = (path: string): string => (/\.md$/i.test(path) ? path : `${path}.md`).normalize("NFC");
+  const at = (wanted: string): string | undefined =>
+    namesakes.find((path) => path.normalize("NFC") === withExtension(wanted));
+  if (!fallback) return at(target);
+  const endingSo = namesakes.filter((path) => path.normalize("NFC").endsWith(withExtension(`/${fallback}`)));
+  return at(target) ?? at(posix.join("/", fallback)) ?? (endingSo.length === 1 ? endingSo[0] : undefined);
+}
+
+/** The form in which names and aliases are compared. */
+export function foldName(text: string): string {
   return text.normalize("NFC").toLowerCase().replace(/\.md$/, "");
 }

@@ -1,4 +1,4 @@
-import { lstatSync, realpathSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, realpathSync, type Stats } from "node:fs";
 import { posix } from "node:path";
 import { codeOf, UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
@@ -10,6 +10,9 @@ export const INBOX = "/inbox";
 export const STATE = "/.librarian";
 /** What workers did, call by call. */
 export const TRACES = "/.traces";
+
+/** The longest path that Librarian creates. A longer one that is on disk already can be used. */
+const MAX_PATH_CHARS = 900;
 
 /** The types of concept that the playbook and book tools keep. */
 const PLAYBOOK_AND_BOOK_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
@@ -23,8 +26,8 @@ export function isInbox(path: string): boolean {
 }
 
 /** Whether a concept waits to be filed. A vault may have an `inbox/` of its own, whose notes are not ours to consume. */
-export function isInboxNote({ path, types, status }: Pick<Entry, "path" | "types" | "status">): boolean {
-  return isInbox(path) && (types.includes("Inbox Note") || status === "draft");
+export function isInboxNote({ path, types }: Pick<Entry, "path" | "types">): boolean {
+  return isInbox(path) && types.includes("Inbox Note");
 }
 
 /** Names that are never part of a bundle. */
@@ -47,8 +50,9 @@ export function conflictPath(path: string, id: string): string {
   return `${path.slice(0, path.length - extension.length)}.conflict-${id}${extension}`;
 }
 
+/** Whether a file is a second version kept by Librarian, by Syncthing, or by Dropbox, Nextcloud or Obsidian Sync. */
 export function isConflictPath(path: string): boolean {
-  return /\.conflict-[0-9a-z]{6,}\.md$/i.test(path);
+  return /(?:\.conflict-[0-9a-z]{6,}|\.sync-conflict-\d{8}-[\w-]+|\([^/]*conflicted copy[^/]*\))\.md$/i.test(path);
 }
 
 /** The folders above a path, nearest first, ending with "/". */
@@ -58,7 +62,7 @@ export function foldersOf(path: string): string[] {
 }
 
 /** A caller's spelling of a path as `/a/b`. It may not climb or reach into a hidden folder. */
-export function normalizePath(input: string): string {
+export function normalizePath(input: string, maxChars = MAX_PATH_CHARS): string {
   const names = input.split("/").filter((name) => name !== "" && name !== ".");
   const refuse = (reason: string): never => {
     throw new UserError(`${JSON.stringify(clip(input, 200))} ${reason}. Use a path such as /decisions/database.md.`);
@@ -66,8 +70,8 @@ export function normalizePath(input: string): string {
   if (names.includes("..")) refuse('holds "..", and paths stay inside the bundle');
   if (names.some(isHidden)) refuse("is hidden, so it is not part of the bundle");
   if (/\p{Cc}/u.test(input) || !input.isWellFormed()) refuse("holds a control character");
-  if (input.length > 900 || names.some((name) => Buffer.byteLength(name) > 255)) {
-    refuse("is too long (255 bytes a name, 900 characters in all)");
+  if (input.length > maxChars || names.some((name) => Buffer.byteLength(name) > 255)) {
+    refuse(`is too long (255 bytes a name, ${MAX_PATH_CHARS} characters in all)`);
   }
   return `/${names.join("/")}`;
 }
@@ -77,8 +81,10 @@ export function normalizePath(input: string): string {
  * symbolic links followed as long as they stay inside the bundle. The file need not exist.
  */
 export function locate(root: string, input: string): string {
+  const isLongFileOnDisk = input.length > MAX_PATH_CHARS && existsSync(`${root}/${input}`);
+  const normalized = normalizePath(input, isLongFileOnDisk ? input.length : MAX_PATH_CHARS);
   let path = "";
-  for (const name of normalizePath(input).split("/").filter(Boolean)) {
+  for (const name of normalized.split("/").filter(Boolean)) {
     path = `${path}/${spellingOnDisk(root + path, name)}`;
     if (statOf(root + path)?.isSymbolicLink()) path = followLink(root, path);
   }

@@ -1,6 +1,8 @@
 import { fieldOf, instantOf, listOf, textOf } from "./field-values.ts";
 import { type Fields, readFrontmatter } from "./frontmatter.ts";
 import { printFields } from "./frontmatter-edit.ts";
+import { isTooDeepToList } from "./index-file.ts";
+import { MAX_INDEX_DEPTH } from "./limits.ts";
 import { conflictProblem, fieldProblems, type Problem } from "./problems.ts";
 import { contentHash } from "./reviews.ts";
 
@@ -57,6 +59,10 @@ export function parseConcept(text: string, path: string): ParsedConcept {
       ? "Frontmatter in another language is never run. OKF wants YAML between two `---` lines, with a `type`."
       : "No frontmatter. OKF wants YAML between two `---` lines, with a `type`.";
     problems.push({ severity: "error", line: 1, message });
+  }
+  if (isTooDeepToList(path)) {
+    const message = `It is over ${MAX_INDEX_DEPTH} folders deep, so no index.md lists it. Move it up.`;
+    problems.push({ severity: "warning", line: 1, message });
   }
   return { frontmatter: fields, meta, body, bodyStart, problems };
 }

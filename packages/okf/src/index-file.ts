@@ -2,6 +2,7 @@ import { eolOf } from "@librarian/base/encoding";
 import { forIndex } from "@librarian/base/model-text";
 import { clip, oneLine } from "@librarian/base/text";
 import { appendText } from "./edit.ts";
+import { MAX_INDEX_DEPTH } from "./limits.ts";
 import { escapeHtml, findLinks, linkedPath, markdownLink } from "./links.ts";
 
 /** One line of a folder's `index.md`. */
@@ -17,6 +18,11 @@ export interface IndexEntry {
 const BULLET = /^[ \t]*(?:[*+-]|\d+[.)])[ \t]+/;
 const HEADING = /^#{1,6}[ \t]+(.*?)\s*$/;
 const ROOT_FRONTMATTER = '---\nokf_version: "0.2"\n---\n';
+
+/** Whether a file lies in a folder that is too deep to be given an `index.md`. */
+export function isTooDeepToList(path: string): boolean {
+  return path.split("/").length - 2 > MAX_INDEX_DEPTH;
+}
 
 /** The text of an `index.md` that lists nothing yet. */
 export function emptyIndex(indexPath: string): string {

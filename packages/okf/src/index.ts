@@ -1,9 +1,17 @@
 export { type Meta, type ParsedConcept, parseConcept, printConcept } from "./concept.ts";
 export { appendText, replaceBody, replaceSection } from "./edit.ts";
+export { findFieldLinks } from "./field-links.ts";
 export { instant, listOf } from "./field-values.ts";
 export { type Fields, findBlock, readFrontmatter } from "./frontmatter.ts";
 export { patchFrontmatter, repairFrontmatter } from "./frontmatter-edit.ts";
-export { customEntryTexts, emptyIndex, type IndexEntry, removeIndexEntries, setIndexEntries } from "./index-file.ts";
+export {
+  customEntryTexts,
+  emptyIndex,
+  type IndexEntry,
+  isTooDeepToList,
+  removeIndexEntries,
+  setIndexEntries,
+} from "./index-file.ts";
 export { MAX_CONCEPT_BYTES, MAX_TAG_LEVELS, MAX_TAGS } from "./limits.ts";
 export { findLinks, type Link, linkedPath, markdownLink, rewriteLinks, toHref } from "./links.ts";
 export { addLogEntry, type LogEntry, logEntries, removeLogEntries } from "./log.ts";

@@ -12,3 +12,5 @@ export const MAX_YAML_ALIASES = 1000;
 export const MAX_TAGS = 1000;
 /** How many parents of a nested tag, such as `area/billing`, count as tags too. */
 export const MAX_TAG_LEVELS = 32;
+/** How many folders deep an `index.md` is kept. A change looks at each one above its concept. */
+export const MAX_INDEX_DEPTH = 32;

@@ -3,10 +3,13 @@ import { outline } from "./outline.ts";
 
 /** A link to a local file, as it is written. */
 export interface Link {
-  kind: "markdown" | "wiki";
+  /** A `field` is a path in frontmatter, such as the `resource` of a source. */
+  kind: "markdown" | "wiki" | "field";
   /** The path or note name, unescaped, without its `#anchor`. */
   target: string;
-  /** Where the target stands in the text, for rewriting it. */
+  /** A field's `#anchor`. */
+  anchor?: string;
+  /** Where the target, or a field's whole value, stands in the text, for rewriting it. */
   start: number;
   end: number;
 }
@@ -44,8 +47,17 @@ export function rewriteLinks(text: string, links: Link[], retarget: (link: Link)
   return links.reduceRight((result, link) => {
     const target = retarget(link);
     if (target === undefined) return result;
-    return result.slice(0, link.start) + (link.kind === "wiki" ? target : toHref(target)) + result.slice(link.end);
+    return result.slice(0, link.start) + printTarget(link, target, text.charAt(link.start)) + result.slice(link.end);
   }, text);
+}
+
+/** A field keeps the quotes that it `opens` with, and gains them where YAML needs them. */
+function printTarget({ kind, anchor = "" }: Link, target: string, opens: string): string {
+  if (kind === "wiki") return target;
+  if (kind === "markdown") return toHref(target);
+  const value = target + anchor;
+  if (opens === "'") return `'${value.replaceAll("'", "''")}'`;
+  return opens !== '"' && /^[\p{L}\w./][\p{L}\w./#-]*$/u.test(value) ? value : JSON.stringify(value);
 }
 
 /** The bundle path that a Markdown link in the file `from` points at. One that leaves the bundle starts with `/../`. */

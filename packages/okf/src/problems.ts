@@ -34,7 +34,7 @@ export function fieldProblems(fields: Fields, head: string, tags: string[]): Pro
   if (fields.stale_after && !instantOf(fields.stale_after)) {
     report("warning", "stale_after", "`stale_after` is ignored. OKF wants an instant, such as 2027-01-31T00:00:00Z.");
   }
-  const unnamed = listOf(fields.sources).findIndex((source) => !textOf(fieldOf(source, "resource")));
+  const unnamed = listOf(fields.sources).findIndex((source) => !textOf(fieldOf(source, "resource") ?? source));
   if (unnamed >= 0) {
     report(
       "warning",

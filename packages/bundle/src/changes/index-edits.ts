@@ -5,6 +5,7 @@ import {
   emptyIndex,
   findLinks,
   type IndexEntry,
+  isTooDeepToList,
   linkedPath,
   removeIndexEntries,
   setIndexEntries,
@@ -15,6 +16,7 @@ import { foldersOf, isInbox, locate, statOf } from "../paths.ts";
 import type { Edit, Entry } from "../types.ts";
 import type { ConceptEdit } from "./concept-edits.ts";
 import { conceptEntry, entriesOnDisk, folderEntry } from "./index-entries.ts";
+import { markdownFiles } from "./markdown-files.ts";
 import { textEdit } from "./text-edit.ts";
 
 export interface IndexEdits {
@@ -41,9 +43,13 @@ export function indexEdits(root: string, conceptEdits: ConceptEdit[]): IndexEdit
   const concepts = conceptEdits.filter(({ path }) => !isInbox(path));
   const byFolder = Map.groupBy(concepts, ({ path }) => posix.dirname(path));
   const moves = movesIn(concepts);
+  // Any folder's index may link to a concept that moves.
+  const files = moves.size > 0 ? markdownFiles(root) : [];
+  const indexes = files.filter((path) => path.endsWith("/index.md"));
+  const filesByName = Map.groupBy(files, linkName);
   const edits: Edit[] = [];
   const replacedWording = new Map<string, string>();
-  for (const folder of foldersDeepestFirst(concepts.map(({ path }) => path))) {
+  for (const folder of foldersDeepestFirst([...concepts.map(({ path }) => path), ...indexes])) {
     const { listed, removed, outdated } = entryChanges(byFolder.get(folder) ?? [], subfolderIndexes(edits, folder));
     if (listed.length + removed.length + moves.size === 0) continue;
     const indexPath = posix.join(folder, "index.md");
@@ -57,12 +63,13 @@ export function indexEdits(root: string, conceptEdits: ConceptEdit[]): IndexEdit
       const unlisted = removed.filter((path) => !(wording.has(path) && moves.has(path)));
       let index = text ?? emptyIndex(indexPath);
       if (unlisted.length > 0) index = removeIndexEntries(index, indexPath, unlisted);
-      index = followMoves(root, index, indexPath, moves);
+      index = followMoves(root, index, indexPath, moves, filesByName);
 
       // A folder's first index also lists what the folder held already.
       const changed = new Set([...removed, ...listed.map(({ path }) => path)]);
       const existing = text === null ? entriesOnDisk(root, folder, changed) : [];
-      return nullIfBlank(setIndexEntries(index, indexPath, [...existing, ...listed]));
+      index = setIndexEntries(index, indexPath, [...existing, ...listed]);
+      return index === text ? text : nullIfBlank(index);
     });
     if (edit) edits.push(edit);
   }
@@ -95,8 +102,9 @@ export function reconcileIndex(root: string, folder: string, concepts: Entry[]):
   });
 }
 
-/** An index whose encoding cannot hold the new text stays as it is, and status says so. The change goes ahead. */
+/** An index that is too deep, or whose encoding cannot hold the new text, stays as it is. Status says so. */
 function editIndex(root: string, path: string, rewrite: (text: string | null) => string | null): Edit | undefined {
+  if (isTooDeepToList(path)) return undefined;
   return ifEncodable(() => textEdit(root, path, rewrite));
 }
 
@@ -143,15 +151,16 @@ function movesIn(concepts: ConceptEdit[]): Moves {
 }
 
 /** The text of an index, with its links to moved concepts pointing at their new paths. */
-function followMoves(root: string, text: string, indexPath: string, moves: Moves): string {
+function followMoves(
+  root: string,
+  text: string,
+  indexPath: string,
+  moves: Moves,
+  files: Map<string, string[]>,
+): string {
+  const namesakes = (target: string): string[] => files.get(linkName(target)) ?? [];
   let index = text;
-  for (const [from, to] of moves) {
-    // A wiki link means the concept of that name beside the index, if there is one, and not the one that moved.
-    const sibling = posix.join(posix.dirname(indexPath), posix.basename(from));
-    const candidates = sibling !== from && statOf(root + sibling) ? [from, sibling] : [from];
-    const namesakes = (target: string): string[] => (linkName(target) === linkName(from) ? candidates : []);
-    index = afterMove(index, indexPath, { from, to, namesakes });
-  }
+  for (const [from, to] of moves) index = afterMove(index, indexPath, { root, from, to, namesakes });
   return index;
 }
 

@@ -1,4 +1,4 @@
-import { EncodingError, editBytes, encode, withEol } from "@librarian/base/encoding";
+import { editBytes, encode, withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { sameBytes } from "@librarian/base/files";
 import { maskOf } from "@librarian/base/model-text";
@@ -15,7 +15,7 @@ import {
   replaceSection,
   replaceText,
 } from "@librarian/okf";
-import { checkSize, toConcept } from "../concept.ts";
+import { checkSize, editConcept, toConcept } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInbox, isPlaybookOrBook, isReserved, locateConcept, locateDestination, statOf } from "../paths.ts";
 import { type Change, type Concept, type ConceptHit, ConflictError, type Edit, type SearchQuery } from "../types.ts";
@@ -309,11 +309,4 @@ export class Draft {
   private checkIsPerson(): void {
     if (this.options.access !== "person") throw new Error("Only a person's draft may make this edit.");
   }
-}
-
-/** A concept's bytes after a text edit. UTF-16 without its mark is refused: new text would not be in its encoding. */
-function editConcept({ path, text, bytes }: Concept, edit: (text: string) => string): Uint8Array {
-  if (text.includes("\0"))
-    throw new EncodingError(`${path} holds zero bytes, as UTF-16 without a byte order mark does`);
-  return editBytes(bytes, edit);
 }

@@ -1,9 +1,9 @@
 import { editBytes } from "@librarian/base/encoding";
 import { sameBytes } from "@librarian/base/files";
 import { keepReviews } from "@librarian/okf";
-import { toConcept } from "../concept.ts";
+import { editConcept, toConcept } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { isInbox, isPlaybookOrBook } from "../paths.ts";
+import { isInboxNote, isPlaybookOrBook } from "../paths.ts";
 import { citationsOf, conceptResource, hashOfPart } from "../sources.ts";
 import type { Concept } from "../types.ts";
 import { namesakesIn, type Overlay } from "./overlay.ts";
@@ -22,15 +22,14 @@ type Rewrite = { concept: Concept; bytes: Uint8Array };
 /** All that moving a concept rewrites: the concept itself, and then those whose links or sources must follow. */
 export async function planMove(view: DraftView, moved: Concept, to: string): Promise<Rewrite[]> {
   const { kb, overlay, peek } = view;
-  const move = { from: moved.path, to, namesakes: await namesakesIn(kb, overlay) };
-  const referrers = await kb.withIndex((index) => [
-    ...[moved.path, ...move.namesakes(to)].flatMap((path) => index.links(path).map((link) => link.from)),
-    ...index.citations().flatMap(({ path, resource }) => (resource.startsWith(moved.path) ? [path] : [])),
-  ]);
+  const move = { root: kb.root, from: moved.path, to, namesakes: await namesakesIn(kb, overlay) };
+  const referrers = await kb.withIndex((index) =>
+    [moved.path, ...move.namesakes(to)].flatMap((path) => index.links(path).map((link) => link.from)),
+  );
   const others = [...new Set([...referrers, ...overlay.keys()])].flatMap((path) => peek(path) ?? []);
-  const linking = others.filter(({ path }) => path !== moved.path && !isInbox(path));
+  const linking = others.filter((concept) => concept.path !== moved.path && !isInboxNote(concept));
   const rewrites = [moved, ...linking]
-    .map((concept) => ({ concept, bytes: editBytes(concept.bytes, (text) => afterMove(text, concept.path, move)) }))
+    .map((concept) => ({ concept, bytes: editConcept(concept, (text) => afterMove(text, concept.path, move)) }))
     .filter(({ concept, bytes }) => concept === moved || !sameBytes(concept.bytes, bytes));
   const rehashed = await withCurrentHashes(view, rewrites);
   return rehashed.map(({ concept, bytes }) => ({
@@ -49,7 +48,7 @@ async function withCurrentHashes({ kb, overlay, peek }: DraftView, rewrites: Rew
     index.citations().flatMap(({ path, resource }) => (sourceOf(resource, path) ? [path] : [])),
   );
   for (const concept of [...new Set([...citing, ...overlay.keys()])].flatMap((path) => peek(path) ?? [])) {
-    if (isInbox(concept.path) || isPlaybookOrBook(concept.types)) continue;
+    if (isInboxNote(concept) || isPlaybookOrBook(concept.types)) continue;
     for (const { resource, hash } of citationsOf(concept.frontmatter)) {
       const source = sourceOf(resource, concept.path);
       const heading = conceptResource(resource, concept.path)?.heading;

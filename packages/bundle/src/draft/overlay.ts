@@ -5,7 +5,7 @@ import { roleOf } from "../index/bundle-index.ts";
 import { toDocument } from "../index/document.ts";
 import { isSelected } from "../index/selection.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { linkName, linksIn, linkTarget, resolveLink } from "../links.ts";
+import { foldName, type LinkTarget, linkName, linksIn, linkTarget, resolveLink } from "../links.ts";
 import { maskedConcept } from "../masked.ts";
 import { normalizePath } from "../paths.ts";
 import type { Concept, ConceptHit, GraphLink, Inventory, SearchQuery } from "../types.ts";
@@ -48,8 +48,18 @@ export async function listOverlay(kb: KnowledgeBase, overlay: Overlay, folder: s
 export async function namesakesIn(kb: KnowledgeBase, overlay: Overlay): Promise<(target: string) => string[]> {
   const drafted = Map.groupBy(conceptsOf(overlay), ({ path }) => linkName(path));
   return kb.withIndex((index) => (target: string) => [
-    ...index.namesakes(linkName(target)).filter((path) => !overlay.has(path)),
+    ...index.linkTable.namesakes(target).filter((path) => !overlay.has(path)),
     ...(drafted.get(linkName(target)) ?? []).map(({ path }) => path),
+  ]);
+}
+
+/** A lookup of the concepts, live or drafted, that have a link's target as an alias. */
+function aliasedIn(kb: KnowledgeBase, overlay: Overlay): Promise<(target: string) => string[]> {
+  return kb.withIndex((index) => (target: string) => [
+    ...index.linkTable.aliased(target).filter((path) => !overlay.has(path)),
+    ...conceptsOf(overlay).flatMap(({ path, aliases }) =>
+      aliases.map(foldName).includes(foldName(target)) ? path : [],
+    ),
   ]);
 }
 
@@ -57,6 +67,7 @@ export async function namesakesIn(kb: KnowledgeBase, overlay: Overlay): Promise<
 export async function lintOverlay(kb: KnowledgeBase, overlay: Overlay): Promise<Lint> {
   const inventory = await kb.inventory();
   const namesakes = await namesakesIn(kb, overlay);
+  const aliased = await aliasedIn(kb, overlay);
   const concepts = conceptsOf(overlay);
   const linksOfEdited = (await Promise.all([...overlay.keys()].map((path) => kb.links(path)))).flat();
   const drafted = concepts.flatMap(({ path, text, bodyStart }) =>
@@ -66,10 +77,12 @@ export async function lintOverlay(kb: KnowledgeBase, overlay: Overlay): Promise<
     }),
   );
   const live = [...inventory.brokenLinks, ...linksOfEdited].filter(({ from }) => !overlay.has(from));
-  const links: GraphLink[] = [...drafted, ...live].map((link) => ({
-    ...link,
-    to: resolveLink(link, link.from, namesakes(link.target)),
-  }));
+  const resolve = (link: LinkTarget & { from: string }): string | null =>
+    resolveLink(link, link.from, namesakes(link.target), aliased(link.target));
+  const links: GraphLink[] = [
+    ...drafted.map((link) => ({ ...link, to: resolve(link) })).filter(({ to, optional }) => to || !optional),
+    ...live.map((link) => (link.to && overlay.get(link.to) !== null ? link : { ...link, to: resolve(link) })),
+  ];
   const linked = new Set(links.flatMap(({ from, to }) => (to && to !== from ? [from, to] : [])));
   const candidates = [
     ...inventory.orphans.filter((path) => !overlay.has(path)),

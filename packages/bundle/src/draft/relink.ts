@@ -1,72 +1,67 @@
+import { existsSync } from "node:fs";
 import { posix } from "node:path";
-import {
-  type Fields,
-  findBlock,
-  type Link,
-  linkedPath,
-  listOf,
-  patchFrontmatter,
-  readFrontmatter,
-  rewriteLinks,
-} from "@librarian/okf";
+import { findBlock, type Link, linkedPath, rewriteLinks } from "@librarian/okf";
 import { type LinkTarget, linkName, linksIn, linkTarget, resolveLink } from "../links.ts";
 
-/** A move, and the concepts that had each file name before it. */
+/** A lookup of the concepts that have the same file name as a link's target. */
+type Namesakes = (target: string) => string[];
+
+/** A move in the bundle at `root`, and the concepts that had each file name before it. */
 export interface Move {
+  root: string;
   from: string;
   to: string;
-  namesakes: (target: string) => string[];
+  namesakes: Namesakes;
 }
 
-/** The text of the concept at `path`, with its links and sources as they must be after a move. */
-export function afterMove(text: string, path: string, { from, to, namesakes }: Move): string {
+/** The text of the file at `path`, with its links and frontmatter paths as they must be after a move. */
+export function afterMove(text: string, path: string, { root, from, to, namesakes }: Move): string {
   const newPath = path === from ? to : path;
-  const moved = (other: string): string => (other === from ? to : other);
-  const relinked = rewriteTargets(text, path, (link, wanted) => {
+  const namesakesAfter: Namesakes = (name) => [
+    ...namesakes(name).filter((other) => other !== from),
+    ...(linkName(name) === linkName(to) ? [to] : []),
+  ];
+  return rewriteTargets(text, path, (link, wanted) => {
     const resolved = wanted && resolveLink(wanted, path, namesakes(wanted.target));
-    const relative = !link.target.startsWith("/") && (link.kind === "markdown" || link.target.startsWith("."));
-    const namesakesAfter = (name: string): string[] => [
-      ...namesakes(name).filter((other) => other !== from),
-      ...(linkName(name) === linkName(to) ? [to] : []),
-    ];
-    if (resolved === from) return formatTarget(link, newPath, to, namesakesAfter(to));
-    // A wiki name means the nearest concept of that name, which may now be another.
-    if (resolved && link.kind === "wiki" && !relative) {
-      return resolveLink(link, newPath, namesakesAfter(resolved)) === resolved
-        ? undefined
-        : formatTarget(link, newPath, resolved, namesakesAfter(resolved));
+    if (!resolved) {
+      // The moved concept's other relative links, as to attachments, now start from another folder.
+      if (posix.dirname(path) === posix.dirname(newPath) || !startsBeside(root, link, path)) return undefined;
+      return formatTarget(link, newPath, linkedPath(link.target, path), []);
     }
-    // The moved concept's own relative links, to attachments too, now start from another folder.
-    if (path !== from || !relative || posix.dirname(from) === posix.dirname(to)) return undefined;
-    return formatTarget(link, newPath, moved(linkedPath(link.target, path)), []);
-  });
-  const sources = listOf(readFrontmatter(relinked).fields.sources);
-  const cites = (entry: unknown): boolean => `${(entry as Fields | null)?.resource}#`.startsWith(`${from}#`);
-  if (!sources.some(cites)) return relinked;
-  const renamed = (entry: Fields): Fields => ({ ...entry, resource: to + String(entry.resource).slice(from.length) });
-  return patchFrontmatter(relinked, {
-    sources: sources.map((entry) => (cites(entry) ? renamed(entry as Fields) : entry)),
+    const meant = resolved === from ? to : resolved;
+    // A path that led straight to its concept must go on doing so, because other readers know no fallback.
+    const wasDirect = resolveLink({ ...wanted, fallback: null }, path, namesakes(wanted.target)) === resolved;
+    const leadsThere = (target: string): boolean => {
+      const now = linkTarget({ ...link, target }, newPath);
+      if (now && wasDirect) now.fallback = null;
+      return now !== undefined && resolveLink(now, newPath, namesakesAfter(now.target)) === meant;
+    };
+    if (leadsThere(link.target)) return undefined;
+    const written = link.kind === "wiki" || /\.md$/i.test(link.target) ? meant : meant.replace(/\.md$/i, "");
+    if (!wasDirect && leadsThere(written.slice(1))) return written.slice(1);
+    return formatTarget(link, newPath, written, namesakesAfter(meant));
   });
 }
 
-/**
- * Points each broken link at the one concept that has its file name, where there is exactly one. A wiki link such as
- * `[[2025/Budget]]` may be to a note not yet written, and any folder may have a README, so those are left.
- */
+/** Points each broken link at the place that its concept is known to have moved to. */
 export function mendLinks(
   text: string,
   path: string,
-  namesakes: (target: string) => string[],
-  onMend: (from: string, to: string) => void,
+  movedTo: (missing: string) => string | undefined,
+  namesakes: Namesakes,
 ): string {
   return rewriteTargets(text, path, (link, wanted) => {
-    if (wanted?.kind !== "markdown" || linkName(wanted.target) === "readme") return undefined;
-    const candidates = namesakes(wanted.target);
-    const [only] = candidates;
-    if (!only || candidates.length > 1 || only === path || resolveLink(wanted, path, candidates)) return undefined;
-    onMend(wanted.target, only);
-    return formatTarget(link, path, only, candidates);
+    if (wanted?.kind !== "markdown" || resolveLink(wanted, path, namesakes(wanted.target))) return undefined;
+    const to = movedTo(wanted.target);
+    return to && formatTarget(link, path, to, []);
   });
+}
+
+/** Whether a link that means no concept starts from its file's folder, and not from the root or by a name. */
+function startsBeside(root: string, { kind, target }: Link, path: string): boolean {
+  if (/^\.\.?(?:\/|$)/.test(target)) return true;
+  if (kind === "wiki" || target.startsWith("/")) return false;
+  return (kind === "markdown" && /\.md$/i.test(target)) || existsSync(root + linkedPath(target, path));
 }
 
 function rewriteTargets(
@@ -90,5 +85,7 @@ function formatTarget(link: Link, newPath: string, target: string, namesakes: st
   // `posix.relative` drops a ".." at the root. Placeholder folders above it keep a link that leaves the bundle intact.
   const above = "/-".repeat(target.split("/").filter((name) => name === "..").length);
   const relative = posix.relative(above + posix.dirname(newPath), above + target) || ".";
-  return link.target.startsWith("./") && !relative.startsWith(".") ? `./${relative}` : relative;
+  // A field that holds a bare word is no longer a path.
+  const isBareField = link.kind === "field" && !/[./]/.test(relative);
+  return (link.target.startsWith("./") || isBareField) && !relative.startsWith(".") ? `./${relative}` : relative;
 }

@@ -2,21 +2,21 @@ import type { Database } from "bun:sqlite";
 import { posix } from "node:path";
 import { type Meaning, SearchIndex } from "@librarian/search";
 import { type ProjectLayout, sumCounts } from "../layout.ts";
-import { linkName, resolveLink } from "../links.ts";
+import { linkName } from "../links.ts";
 import { isConflictPath, isInbox, isInboxNote, isPlaybookOrBook } from "../paths.ts";
 import type { Citation } from "../sources.ts";
 import type { Entry, GraphLink, Inventory, Selection } from "../types.ts";
 import type { ConceptRecord, FileRecord } from "./file-record.ts";
 import { readInventory } from "./inventory.ts";
 import { isTypeLabel, labelsOf } from "./labels.ts";
-import { SCHEMA, SELECT_LINKS } from "./schema.ts";
+import { LinkTable } from "./link-table.ts";
+import { SCHEMA } from "./schema.ts";
 import { resolveSelection } from "./selection.ts";
-
-type PathsByName = (name: string) => string[];
 
 /** What is known of the bundle without reading it: concepts, links, problems and the search index. All of it is a cache. */
 export class BundleIndex {
   readonly fullText: SearchIndex;
+  readonly linkTable: LinkTable;
   private cachedInventory?: { version?: string; inventory: Inventory };
 
   static create(db: Database): void {
@@ -28,6 +28,7 @@ export class BundleIndex {
     private readonly db: Database,
     meaning?: Meaning,
   ) {
+    this.linkTable = new LinkTable(db);
     this.fullText = new SearchIndex(db, { meaning });
   }
 
@@ -51,10 +52,7 @@ export class BundleIndex {
     }
     for (const entry of dropped) this.dropConcept(entry);
     for (const concept of added) this.addConcept(concept);
-    const known = new Map<string, string[]>();
-    const namesakes = (name: string): string[] => known.getOrInsertComputed(name, () => this.namesakes(name));
-    for (const path of createdOrDeleted) this.relink(path, namesakes);
-    for (const concept of added) this.addLinks(concept, namesakes);
+    this.linkTable.update(dropped, added, createdOrDeleted);
     this.fullText.putCounted(added.map(({ document }) => document));
     this.toggleFingerprint([...dropped, ...added.map(({ entry }) => entry)]);
   }
@@ -123,16 +121,9 @@ export class BundleIndex {
     return this.column("SELECT path FROM concepts WHERE path > ? AND path < ?", prefix, `${prefix.slice(0, -1)}0`);
   }
 
-  /** The paths of the concepts that have this file name, sorted. */
-  namesakes(name: string): string[] {
-    // With ORDER BY, this query takes six times as long.
-    return this.column("SELECT path FROM concepts WHERE name = ?", name).sort();
-  }
-
   /** All links, or those out of and into one concept. */
   links(path?: string): GraphLink[] {
-    if (path === undefined) return this.rows(`${SELECT_LINKS} ORDER BY origin, kind, target`);
-    return this.rows(`${SELECT_LINKS} WHERE origin = ?1 OR resolved = ?1 ORDER BY origin, kind, target`, path);
+    return this.linkTable.list(path);
   }
 
   /** The hashed sources of all concepts, or of one. */
@@ -165,32 +156,14 @@ export class BundleIndex {
     }
   }
 
-  private addLinks({ entry: { path }, links }: ConceptRecord, namesakes: PathsByName): void {
-    for (const link of links) {
-      const row = [path, link.kind, link.target, link.name, resolveLink(link, path, namesakes(link.name))];
-      this.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)", ...row);
-    }
-  }
-
   private dropConcept(entry: Entry): void {
     const { path } = entry;
     this.run("DELETE FROM concepts WHERE path = ?", path);
-    this.run("DELETE FROM links WHERE origin = ?", path);
     this.run("DELETE FROM citations WHERE path = ?", path);
     for (const label of labelsOf(entry).filter(isTypeLabel)) {
       this.run("DELETE FROM types WHERE label = ? AND path = ?", label, path);
     }
     this.fullText.remove(path);
-  }
-
-  /** Resolves again the links that may point at a concept which was just created or deleted. */
-  private relink(path: string, namesakes: PathsByName): void {
-    const name = linkName(path);
-    for (const link of this.rows<GraphLink>(`${SELECT_LINKS} WHERE name = ?`, name)) {
-      if (link.to !== path && !resolveLink(link, link.from, [path])) continue;
-      const sql = "UPDATE links SET resolved = ? WHERE origin = ? AND kind = ? AND target = ?";
-      this.run(sql, resolveLink(link, link.from, namesakes(name)), link.from, link.kind, link.target);
-    }
   }
 
   /** XORs each entry into the fingerprint, which adds one that was absent and removes one that was present. */
@@ -230,5 +203,6 @@ export function roleOf(entry: Entry): "note" | "inbox" | "conflict" | "other" {
   if (entry.ignored) return "other";
   if (isConflictPath(entry.path)) return "conflict";
   if (isInboxNote(entry)) return "inbox";
+  if (entry.unmerged) return "conflict";
   return isPlaybookOrBook(entry.types) || isInbox(entry.path) ? "other" : "note";
 }

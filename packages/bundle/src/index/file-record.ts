@@ -6,7 +6,7 @@ import { findSecrets, type Secret } from "@librarian/base/secrets/find";
 import { outline, type Problem } from "@librarian/okf";
 import { type CountedDocument, countWords, type TermCounter } from "@librarian/search";
 import { loadConcept, toEntry } from "../concept.ts";
-import { type LinkTarget, linkName, linksIn, linkTarget } from "../links.ts";
+import { type LinkTarget, linksIn, linkTarget } from "../links.ts";
 import { maskedConcept } from "../masked.ts";
 import { isConceptPath, isInboxNote, locate, statOf } from "../paths.ts";
 import { type Citation, citationsOf } from "../sources.ts";
@@ -32,7 +32,7 @@ export interface FileRecord {
 export interface ConceptRecord {
   entry: Entry;
   document: CountedDocument;
-  links: (LinkTarget & { name: string })[];
+  links: LinkTarget[];
   citations: Citation[];
 }
 
@@ -88,11 +88,11 @@ function toConceptRecord(concept: Concept, counter: TermCounter): ConceptRecord 
   const { headings, prose } = outline(text, bodyStart);
   // A raw note, a book's page or a server's description of a tool may hold anything that looks like a link.
   const isRaw = isInboxNote(concept) || /^(?:book text|mcp tools)$/i.test(type);
-  const wanted = isRaw ? [] : linksIn(text, bodyStart, prose).flatMap((link) => linkTarget(link, path) ?? []);
+  const links = isRaw ? [] : linksIn(text, bodyStart, prose).flatMap((link) => linkTarget(link, path) ?? []);
   return {
     entry: toEntry(concept),
     document: countWords(toDocument(concept, headings), counter),
-    links: wanted.map(({ kind, target }) => ({ kind, target, name: linkName(target) })),
+    links,
     citations: citationsOf(concept.frontmatter),
   };
 }

@@ -29,7 +29,7 @@ export function readInventory(db: Database): Inventory {
     problems: db.query<FileProblem, []>("SELECT * FROM problems ORDER BY severity, path, line").all(),
     links: countRows("SELECT DISTINCT resolved, origin FROM links WHERE resolved != origin"),
     orphans: hasSeveralNotes ? paths(SELECT_ORPHANS) : [],
-    brokenLinks: db.query<GraphLink, []>(`${SELECT_LINKS} WHERE resolved IS NULL ORDER BY origin, target`).all(),
+    brokenLinks: db.query<GraphLink, []>(`${SELECT_LINKS} AND resolved IS NULL ORDER BY origin, target`).all(),
     inbox: withRole("inbox"),
     conflicts: withRole("conflict"),
   };

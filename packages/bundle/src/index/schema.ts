@@ -12,13 +12,17 @@ export const SCHEMA = `
   CREATE INDEX IF NOT EXISTS concepts_by_expiry ON concepts (stale_after) WHERE stale_after IS NOT NULL;
   CREATE TABLE IF NOT EXISTS types (label TEXT, path TEXT, PRIMARY KEY (label, path)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS links (
-    origin TEXT, kind TEXT, target TEXT, name TEXT, resolved TEXT, PRIMARY KEY (origin, kind, target)) WITHOUT ROWID;
+    origin TEXT, kind TEXT, target TEXT, name TEXT, resolved TEXT, fallback TEXT, optional INTEGER,
+    PRIMARY KEY (origin, kind, target)) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS links_by_name ON links (name);
   CREATE INDEX IF NOT EXISTS links_by_resolved ON links (resolved);
+  CREATE TABLE IF NOT EXISTS aliases (alias TEXT, path TEXT, PRIMARY KEY (alias, path)) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS aliases_by_path ON aliases (path);
   CREATE TABLE IF NOT EXISTS problems (path TEXT, severity TEXT, line INTEGER, message TEXT);
   CREATE INDEX IF NOT EXISTS problems_by_path ON problems (path);
   CREATE TABLE IF NOT EXISTS citations (path TEXT, resource TEXT, hash TEXT, PRIMARY KEY (path, resource)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS fingerprint (id INTEGER PRIMARY KEY, value TEXT)`;
 
-/** The start of a query whose rows are `GraphLink`s. */
-export const SELECT_LINKS = `SELECT origin AS "from", resolved AS "to", target, kind FROM links`;
+/** The start of a query whose rows are `GraphLink`s. It leaves out the optional links that mean no concept. */
+export const SELECT_LINKS = `SELECT origin AS "from", resolved AS "to", target, kind FROM links
+  WHERE (+resolved IS NOT NULL OR NOT optional)`;

@@ -42,6 +42,10 @@ export function fromFolder(folder: string, { into = "/", keepSecrets }: FolderOp
         continue;
       }
       const clean = keepSecrets ? text : redact(text).text;
+      if (clean !== text && encoding.lossy) {
+        skipped.push({ path, reason: "its secret cannot be redacted without harm to other bytes. Save it as UTF-8." });
+        continue;
+      }
       if (clean !== text) redacted.push(path);
       if (isReserved(path)) renamed.push(path);
       yield { path: prefix + avoidReservedName(path), bytes: clean === text ? bytes : encode(clean, encoding) };
