@@ -1,15 +1,15 @@
-import { closeSync, openSync, readFileSync, readSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
 import { readBytes, sameBytes } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
-import { privateFolder, writePrivately } from "@librarian/base/private-files";
+import { privateFile, privateFolder } from "@librarian/base/private-files";
 import { STATE, statOf } from "../paths.ts";
 import type { Content, Edit, Payload } from "../types.ts";
 
 /** The versions of files in large proposals and in their history records, each named by its SHA-256. */
 export const PAYLOADS = `${STATE}/payloads`;
 /** From this size a file is read in pieces where it can be. Otherwise memory is collected first, or several pile up. */
-const LARGE_BYTES = 16 * 2 ** 20;
+export const LARGE_BYTES = 16 * 2 ** 20;
 
 /** The payload with this hash, whether or not its file is there. */
 export function payloadAt(root: string, hash: string): Payload {
@@ -29,12 +29,30 @@ export function contentOfFile(file: string): Content | null {
 
 /** Keeps content as a payload. Hold the bundle's lock until something stored refers to it, or it may be removed. */
 export function storePayload(root: string, content: Content): Payload {
-  const hash = isPayload(content) ? content.hash : sha256(content);
-  const payload = { ...payloadAt(root, hash), length: content.length };
-  if (isPayload(content) && content.file === payload.file) return content;
-  privateFolder(root, PAYLOADS);
-  if (!fileHolds(payload.file, payload)) writePrivately(payload.file, loadContent(content));
-  return payload;
+  if (!isPayload(content)) return storePieces(root, [content]);
+  if (content.file === payloadAt(root, content.hash).file) return content;
+  const copy = storePieces(root, piecesOf(content.file));
+  if (copy.hash === content.hash) return copy;
+  throw new UserError(`${content.file} changed while it was read. Try again.`, "conflict");
+}
+
+/** `storePayload` for content that comes in pieces. What a failure leaves behind goes as any unused payload does. */
+export function storePieces(root: string, pieces: Iterable<Uint8Array>): Payload {
+  const temporary = privateFile(`${privateFolder(root, PAYLOADS)}/${crypto.randomUUID()}.tmp`);
+  const hasher = new Bun.CryptoHasher("sha256");
+  const descriptor = openSync(temporary, "w");
+  try {
+    for (const piece of pieces) {
+      hasher.update(piece);
+      writeFileSync(descriptor, piece);
+    }
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+  const hash = hasher.digest("hex");
+  renameSync(temporary, `${root}${PAYLOADS}/${hash}`);
+  return payloadAt(root, hash);
 }
 
 export function isPayload(content: Content | null): content is Payload {
@@ -97,11 +115,6 @@ export function piecesOf(file: string): Iterable<Uint8Array> {
 
 /** `readBytes` for a loop over files that may be large. */
 export function readLargeFile(file: string): Buffer | null {
-  makeRoomFor(statOf(file)?.size ?? 0);
+  if ((statOf(file)?.size ?? 0) >= LARGE_BYTES) Bun.gc(true);
   return readBytes(file);
-}
-
-/** Call it before taking this many bytes of memory in a loop. */
-export function makeRoomFor(bytes: number): void {
-  if (bytes >= LARGE_BYTES) Bun.gc(true);
 }

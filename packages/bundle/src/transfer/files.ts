@@ -7,7 +7,7 @@ import type { Exclusions } from "../exclusions.ts";
 import { isConceptPath, isHidden, normalizePath, statOf } from "../paths.ts";
 
 /** The largest file that is not a concept. */
-export const MAX_FILE_BYTES = 256 * 2 ** 20;
+const MAX_FILE_BYTES = 256 * 2 ** 20;
 
 /** A file that was left out of an import or an export, and why. */
 export interface Skipped {

@@ -1,11 +1,11 @@
 import { UserError } from "@librarian/base/errors";
 import { z } from "zod";
-import { makeRoomFor } from "../changes/payloads.ts";
+import { LARGE_BYTES } from "../changes/payloads.ts";
 import { readLargeJson, StoredString } from "../large-json.ts";
 import { isConceptPath, isReserved } from "../paths.ts";
 import { SCHEMA_VERSION } from "./export.ts";
-import { checkFileSize, describeFiles, MAX_FILE_BYTES } from "./files.ts";
-import type { ImportSource } from "./import.ts";
+import { checkFileSize, describeFiles } from "./files.ts";
+import type { ImportedFile, ImportSource } from "./import.ts";
 
 const exportSchema = z.object({
   schemaVersion: z.literal(SCHEMA_VERSION),
@@ -19,6 +19,7 @@ const fileSchema = z.object({
   raw: z.union([z.string(), z.instanceof(StoredString)], "expected a string"),
   encoding: z.enum(["base64", "utf-8"]).optional(),
 });
+type ExportedFile = z.infer<typeof fileSchema>;
 
 /** The most that an export may hold besides the contents of its files. */
 const MAX_LIST_BYTES = 32 * 2 ** 20;
@@ -34,7 +35,7 @@ export function fromExport(value: unknown, name = "the export"): ImportSource {
   const skippedPaths = new Set(skipped.map(({ path }) => path));
   const wasSkipped = (path: string): boolean =>
     path !== "" && (skippedPaths.has(path) || wasSkipped(path.slice(0, path.lastIndexOf("/"))));
-  function* read(lists: Record<string, unknown[]>): Generator<{ path: string; bytes: Uint8Array }> {
+  function* read(lists: Record<string, unknown[]>): Generator<ImportedFile> {
     for (const [list, items] of Object.entries(lists)) {
       for (const [at, item] of items.entries()) {
         const file = parse(fileSchema, item, [list, at]);
@@ -42,7 +43,7 @@ export function fromExport(value: unknown, name = "the export"): ImportSource {
         if (list === "concepts" && !isConceptPath(path) && !isReserved(path)) {
           throw new UserError(`${path} is among the concepts but does not end in .md. List it under "files".`);
         }
-        yield { path, bytes: decodeFile(file) };
+        yield toImportedFile(file);
       }
     }
   }
@@ -58,32 +59,34 @@ export function fromExport(value: unknown, name = "the export"): ImportSource {
   };
 }
 
-/** A file's bytes, decoded a piece at a time. */
-function decodeFile({ path, raw, encoding }: z.infer<typeof fileSchema>): Uint8Array {
+/** A file's content. A large one is decoded only as its pieces are taken. */
+function toImportedFile(file: ExportedFile): ImportedFile {
+  const { path, raw } = file;
+  const isLarge = raw instanceof StoredString && raw.size >= LARGE_BYTES;
+  return isLarge ? { path, pieces: decodePieces(file) } : { path, bytes: Buffer.concat([...decodePieces(file)]) };
+}
+
+function* decodePieces({ path, raw, encoding }: ExportedFile): Generator<Uint8Array> {
   const invalid = (): UserError =>
     new UserError(`The content of ${path} is not valid ${encoding ?? "Unicode"}. Export the bundle again.`);
-  const isStored = raw instanceof StoredString;
-  const room = Math.min(isStored ? raw.size : Buffer.byteLength(raw), MAX_FILE_BYTES);
-  makeRoomFor(room);
-  const bytes = Buffer.allocUnsafe(room);
   let length = 0;
   // Base64 is decoded four letters at a time, and those left over wait for the next piece.
   let leftOver = "";
   try {
-    for (const piece of isStored ? raw.pieces() : [raw]) {
+    for (const piece of raw instanceof StoredString ? raw.pieces() : [raw]) {
       const text = leftOver + piece;
       const whole = encoding === "base64" ? text.slice(0, text.length - (text.length % 4)) : text;
       leftOver = text.slice(whole.length);
-      const decoded = Buffer.from(whole, encoding);
-      if (encoding === "base64" ? decoded.toString("base64") !== whole : !whole.isWellFormed()) throw invalid();
-      checkFileSize(path, length + decoded.length);
-      length += decoded.copy(bytes, length);
+      const bytes = Buffer.from(whole, encoding);
+      if (encoding === "base64" ? bytes.toString("base64") !== whole : !whole.isWellFormed()) throw invalid();
+      length += bytes.length;
+      checkFileSize(path, length);
+      yield bytes;
     }
   } catch (error) {
     throw error instanceof SyntaxError ? invalid() : error;
   }
   if (leftOver) throw invalid();
-  return bytes.subarray(0, length);
 }
 
 function parse<T>(schema: z.ZodType<T>, value: unknown, at: (string | number)[]): T {

@@ -3,7 +3,7 @@ import { UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import { parseConcept } from "@librarian/okf";
 import { actionOf } from "../changes/history.ts";
-import { contentOfFile, loadContent, sameContent, storePayload } from "../changes/payloads.ts";
+import { contentOfFile, loadContent, sameContent, storePayload, storePieces } from "../changes/payloads.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isConceptPath, isReserved, locate, statOf } from "../paths.ts";
 import { storeProposal } from "../proposals/store.ts";
@@ -21,13 +21,16 @@ const MAX_FILES = 100_000;
 /** `merge` adds and overwrites. `replace` also deletes what the source lacks. */
 export type Strategy = "merge" | "replace";
 
+/** A file of a source: whole, or in pieces when it is large. */
+export type ImportedFile = { path: string; bytes: Uint8Array } | { path: string; pieces: Iterable<Uint8Array> };
+
 /** The files to import, and how to treat those that the bundle already has. */
 export interface ImportSource {
   /** What messages call it, such as "the folder notes". */
   name: string;
-  files: Iterable<{ path: string; bytes: Uint8Array }>;
+  files: Iterable<ImportedFile>;
   /** The `index.md` files that hold a person's own words. */
-  indexes?: Iterable<{ path: string; bytes: Uint8Array }>;
+  indexes?: Iterable<ImportedFile>;
   /** Whether `replace` may delete a live file. Without it the source cannot replace. */
   mayDelete?: (path: string) => boolean;
   /** A file that the bundle already has stays as it is, however it has been edited. */
@@ -102,11 +105,12 @@ function* importEdits(
     if (isReserved(path)) throw new UserError(`Librarian keeps ${path} itself. Leave it out of the import.`);
     if (seen.has(path)) throw new UserError(`${path} is in the import twice. Leave one out.`);
     checkIsNoFolder(root, path);
-    checkFileSize(path, file.bytes.length);
+    const after = contentOf(root, file);
+    checkFileSize(path, after.length);
     seen.add(path);
     const before = contentOfFile(root + path);
     if (before && source.addsOnly) continue;
-    if (!sameContent(before, file.bytes)) yield { path, before, after: file.bytes };
+    if (!sameContent(before, after)) yield { path, before, after };
   }
   for (const path of strategy === "replace" ? listFiles(root, exclusions).paths : []) {
     if (seen.has(path) || isReserved(path) || !source.mayDelete?.(path)) continue;
@@ -117,9 +121,13 @@ function* importEdits(
     const path = locate(root, index.path);
     if (!isIndexPath(path)) throw new UserError(`${path} is among the indexes but is no index.md. Leave it out.`);
     checkIsNoFolder(root, path);
-    const edit = importedIndex(root, path, index.bytes, seen);
+    const edit = importedIndex(root, path, loadContent(contentOf(root, index)), seen);
     if (edit) yield edit;
   }
+}
+
+function contentOf(root: string, file: ImportedFile): Content {
+  return "bytes" in file ? file.bytes : storePieces(root, file.pieces);
 }
 
 function checkIsNoFolder(root: string, path: string): void {

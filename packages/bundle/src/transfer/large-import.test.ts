@@ -1,10 +1,11 @@
 import { expect, test } from "bun:test";
-import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { namesIn } from "@librarian/base/files";
+import { scratch } from "../../../../test/support/scratch.ts";
 import { note, open, textAt } from "../bundle.fixture.ts";
 import { purge } from "../index.ts";
 import { approveProposal, printWithTexts, readProposal, rejectProposal, rollBackProposal } from "../proposals/index.ts";
-import { stageImport } from "./index.ts";
+import { exportBundle, importPath, stageImport } from "./index.ts";
 
 const PICTURE = Buffer.alloc(1_100_000, 0xff);
 const FILLER = Buffer.alloc(2 ** 20, 0xfe);
@@ -33,6 +34,18 @@ test("a large import is kept as private payloads, shown whole, applied and rolle
   await rollBackProposal(kb, proposal.id, "human:t");
   expect(textAt(kb, "/a.md")).toBe(note("Seal"));
   expect(kb.readFile("/b.png")).toBeNull();
+});
+
+test("a file that is too large to hold is exported, imported over another and rolled back, piece by piece", async () => {
+  const [mine, theirs] = ["mine é\n", "theirs \0"].map((words) => Buffer.alloc(17 * 2 ** 20, words));
+  await using from = open({ "big.bin": theirs });
+  await using kb = open({ "big.bin": mine });
+  const file = `${scratch()}/export.json`;
+  await exportBundle(from, (part) => appendFileSync(file, part));
+  const { id } = await approveProposal(kb, (await importPath(kb, file)).proposal.id, "human:t");
+  expect(theirs.equals(kb.readFile("/big.bin"))).toBe(true);
+  await rollBackProposal(kb, id, "human:t");
+  expect(mine.equals(kb.readFile("/big.bin"))).toBe(true);
 });
 
 test("forget leaves no payload of the concept, and the other files still roll back", async () => {
