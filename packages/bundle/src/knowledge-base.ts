@@ -1,13 +1,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Disk, realDisk } from "@librarian/base/disk";
-import { readText } from "@librarian/base/encoding";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
 import { lock, tryLock } from "@librarian/base/lock";
-import { instant, type LogEntry, logEntries } from "@librarian/okf";
+import { instant, type LogEntry } from "@librarian/okf";
 import { writeChange } from "./changes/commit.ts";
-import { type ChangeRecord, changeHeaders, pruneHistory, readRecord } from "./changes/history.ts";
+import { type ChangeRecord, changeHeaders, changeIds, pruneHistory, readRecord } from "./changes/history.ts";
+import { findChanges } from "./changes/history-index.ts";
+import { newestEntries } from "./changes/log-file.ts";
 import { loadEdit } from "./changes/payloads.ts";
 import { hasUnfinishedCommit, recoverCommit } from "./changes/transaction.ts";
 import { loadConcept } from "./concept.ts";
@@ -99,8 +100,7 @@ export class KnowledgeBase {
 
   /** The newest entries of `log.md`. */
   log(limit = 200): LogEntry[] {
-    const entries = logEntries(readText(this.readFile("/log.md") ?? new Uint8Array())).take(limit);
-    return [...entries].map(({ date, text }) => ({ date, text }));
+    return newestEntries(this.readFile("/log.md") ?? new Uint8Array(), limit);
   }
 
   /** Runs `read` on the index, once that is up to date and any interrupted commit is settled. */
@@ -163,13 +163,12 @@ export class KnowledgeBase {
     });
   }
 
-  /** Committed changes, newest first: all, or those that touch one path. */
-  history({ path, limit = 50 }: { path?: string; limit?: number } = {}): ChangeHeader[] {
-    const wanted = path && locateConcept(this.root, path);
-    const touching = changeHeaders(this.root).filter(
-      ({ files }) => !wanted || files.some((file) => file.path === wanted),
-    );
-    return [...touching.take(limit)];
+  /** Committed changes, newest first: all, or those that touch one path. `before` is the last id of the page before. */
+  history({ path, limit = 50, before }: { path?: string; limit?: number; before?: string } = {}): ChangeHeader[] {
+    const { root } = this;
+    if (path) return [...findChanges(root, locateConcept(root, path), before).take(limit)];
+    const ids = changeIds(root).filter((id) => before === undefined || id < before);
+    return [...changeHeaders(root, ids).take(limit)];
   }
 
   /** One committed change with its bytes. */
@@ -201,24 +200,25 @@ export class KnowledgeBase {
     });
   }
 
-  /** Recovers from a commit whose process died. Returns true when it cannot do so now, as on a read-only disk. */
-  async recoverInterruptedCommit(): Promise<boolean> {
+  /** Recovers from a commit whose process died. When it cannot do so now, it returns why. */
+  async recoverInterruptedCommit(): Promise<string | undefined> {
     clearForeignState(this.root);
-    if (!hasUnfinishedCommit(this.root)) return false;
+    if (!hasUnfinishedCommit(this.root)) return undefined;
     let paths: string[];
     try {
       const release = tryLock(`${this.root}${STATE}/lock`);
-      if (!release) return false;
+      if (!release) return undefined;
       try {
         paths = recoverCommit(this.root, this.disk);
       } finally {
         release();
       }
-    } catch {
-      return true;
+    } catch (error) {
+      if (error instanceof UserError) return error.message;
+      return "A commit was interrupted. The next process that can write the bundle settles it.";
     }
     await this.folder.indexer.refresh(paths);
-    return false;
+    return undefined;
   }
 
   /** Calls `listener` after the bundle's files may have changed. Returns a function that removes it. */

@@ -36,6 +36,7 @@ export interface Status {
 /** The state of the bundle, with no worker. `listed` bounds each list. */
 export async function status({ kb, harness }: Memory, listed = 10, waiting: Waiting = {}): Promise<Status> {
   const inventory = await waitForIndex(kb.inventory(), waiting);
+  const interrupted = await kb.recoverInterruptedCommit();
   const [proposal, ...otherProposals] = pendingProposals(kb.root);
   const stale = await kb.stale();
   const { error: errors = [], warning: warnings = [] } = Object.groupBy(inventory.problems, ({ severity }) => severity);
@@ -77,9 +78,7 @@ export async function status({ kb, harness }: Memory, listed = 10, waiting: Wait
     bundle: kb.root,
     ...(proposal && { pendingProposal: { id: proposal.id, summary: clip(proposal.summary, 300) } }),
     ...(otherProposals.length > 0 && { otherProposals: otherProposals.map(({ id }) => id) }),
-    ...((await kb.recoverInterruptedCommit()) && {
-      interrupted: "A commit was interrupted. The next process that can write the bundle settles it.",
-    }),
+    ...(interrupted && { interrupted }),
     details: Object.fromEntries(Object.entries(details).filter(([, items]) => items.length > 0)),
   };
 }

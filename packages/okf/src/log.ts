@@ -42,9 +42,16 @@ export function addLogEntry(text: string, entry: LogEntry): string {
 
 /** Removes the entries that `shouldRemove` picks, and the heading of a day that this leaves empty. */
 export function removeLogEntries(text: string, shouldRemove: (entry: LogEntry) => boolean): string {
-  const entries = [...logEntries(text)].filter(shouldRemove);
-  const days = new Set(entries.map((entry) => entry.date));
-  return entries
-    .reduceRight((result, { start, end }) => result.slice(0, start) + result.slice(end), text)
+  const kept: string[] = [];
+  const days = new Set<string>();
+  let from = 0;
+  for (const { date, start, end } of logEntries(text).filter(shouldRemove)) {
+    kept.push(text.slice(from, start));
+    days.add(date);
+    from = end;
+  }
+  if (days.size === 0) return text;
+  return [...kept, text.slice(from)]
+    .join("")
     .replace(/^## (\d{4}-\d\d-\d\d)\s*(?=^## |(?![\s\S]))/gm, (heading, day: string) => (days.has(day) ? "" : heading));
 }

@@ -23,7 +23,7 @@ export function writeChange(
 ): { header: ChangeHeader; paths: string[] } {
   const edits = checkAgainstDisk(root, requested, options);
   const header: ChangeHeader = {
-    id: newChangeId(),
+    id: newChangeId(root),
     at: instant(now),
     ...about,
     summary: clip(oneLine(about.summary), 500),

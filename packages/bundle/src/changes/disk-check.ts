@@ -92,7 +92,7 @@ function checkIsFile(root: string, path: string): void {
 /** The edit applied on top of `current`, or undefined where the two conflict. */
 function mergeEdit(edit: Edit, current: Uint8Array | null): Edit | undefined {
   if (sameBytes(current, edit.after)) return { ...edit, before: current };
-  if (!edit.before || !edit.after || !current) return undefined;
+  if (!edit.before || !edit.after || !current || !/\.md$/i.test(edit.path)) return undefined;
   const after = mergeConcept(edit.before, edit.after, current);
   return after && { ...edit, before: current, after };
 }

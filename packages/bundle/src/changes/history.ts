@@ -9,6 +9,8 @@ import { isPayload, payloadAt } from "./payloads.ts";
 /** History keeps the newest changes, up to this many and up to this age. */
 const KEPT_CHANGES = 10_000;
 const KEPT_DAYS = 365;
+/** This many stay whatever their age. */
+const ALWAYS_KEPT = 1000;
 /** Records of large changes, such as books, are also kept only up to this size in all. */
 const KEPT_BYTES = 2 ** 30;
 export const CHANGES = `${STATE}/changes`;
@@ -22,9 +24,11 @@ export interface ChangeRecord<Version extends Content = Content> extends ChangeH
 /** File content in JSON: text where it is UTF-8, base64 where it is not, or the hash of a payload. */
 type Stored = string | { base64: string } | { payload: string } | null;
 
-/** A new change id. Ids sort by time; commits are serial and each takes longer than the clock's tick. */
-export function newChangeId(): string {
-  return Date.now().toString(36).padStart(9, "0") + crypto.randomUUID().slice(0, 4);
+/** A new change id. It starts with the time, and is later than every stored id even when the clock has gone back. */
+export function newChangeId(root: string): string {
+  const newest = namesIn(root + CHANGES).reduce((a, b) => (b > a && ID.test(idOf(b)) ? b : a), "0");
+  const time = Math.max(Date.now(), timeOf(newest) + 1);
+  return time.toString(36).padStart(9, "0") + crypto.randomUUID().slice(0, 4);
 }
 
 export function actionOf({ before, after }: Edit<Content>): Action {
@@ -47,9 +51,9 @@ export function printRecord({ edits, ...header }: ChangeRecord): Buffer {
   return Buffer.concat([{ version: 2, ...header }, ...rows].map((row) => Buffer.from(`${JSON.stringify(row)}\n`)));
 }
 
-/** The headers of committed changes, newest first. A damaged record is passed over. */
-export function* changeHeaders(root: string): Generator<ChangeHeader> {
-  for (const id of idsNewestFirst(root)) {
+/** The headers of all changes, newest first, or of some. A missing or damaged record is passed over. */
+export function* changeHeaders(root: string, ids: string[] = changeIds(root)): Generator<ChangeHeader> {
+  for (const id of ids) {
     let header: ChangeHeader;
     try {
       header = toHeader(firstLine(root + recordPath(id)));
@@ -78,22 +82,33 @@ export function readRecord(root: string, id: string): ChangeRecord {
 
 /** Deletes records past the limits. `checkSizes` costs a `stat` for each, so set it after a large change. */
 export function pruneHistory(root: string, now: Date, checkSizes = false): void {
-  const oldest = now.getTime() - KEPT_DAYS * 86_400_000;
+  const ids = changeIds(root);
+  // Age is counted from the last record that always stays, so a clock that jumps ahead deletes nothing.
+  const reference = Math.min(now.getTime(), timeOf(ids[ALWAYS_KEPT - 1] ?? "0"));
+  const oldest = reference - KEPT_DAYS * 86_400_000;
   let newerBytes = 0;
-  idsNewestFirst(root).forEach((id, rank) => {
+  ids.forEach((id, rank) => {
     const file = root + recordPath(id);
-    const createdAt = Number.parseInt(id.slice(0, 9), 36);
-    if (rank >= KEPT_CHANGES || newerBytes > KEPT_BYTES || createdAt < oldest) rmSync(file, { force: true });
+    if (rank >= KEPT_CHANGES || newerBytes > KEPT_BYTES || timeOf(id) < oldest) rmSync(file, { force: true });
     else if (checkSizes) newerBytes += statOf(file)?.size ?? 0;
   });
 }
 
-function idsNewestFirst(root: string): string[] {
-  const names = namesIn(root + CHANGES).map((name) => name.replace(/\.jsonl$/, ""));
-  return names
+/** The ids of the stored changes, newest first. */
+export function changeIds(root: string): string[] {
+  const ids = namesIn(root + CHANGES).map(idOf);
+  return ids
     .filter((id) => ID.test(id))
     .sort()
     .reverse();
+}
+
+function idOf(name: string): string {
+  return name.replace(/\.jsonl$/, "");
+}
+
+function timeOf(id: string): number {
+  return Number.parseInt(id.slice(0, 9), 36);
 }
 
 function toHeader(line: string): ChangeHeader {

@@ -1,14 +1,12 @@
 import { posix } from "node:path";
-import { editBytes, ifEncodable } from "@librarian/base/encoding";
-import { readBytes, sameBytes } from "@librarian/base/files";
+import { ifEncodable } from "@librarian/base/encoding";
 import { clip, oneLine, plural } from "@librarian/base/text";
-import { addLogEntry, markdownLink, removeLogEntries, toHref } from "@librarian/okf";
+import { markdownLink, toHref } from "@librarian/okf";
 import { isInbox } from "../paths.ts";
 import type { Edit } from "../types.ts";
 import type { ConceptEdit } from "./concept-edits.ts";
-import { textEdit } from "./text-edit.ts";
+import { addToLog, removeFromLog } from "./log-file.ts";
 
-const LOG = "/log.md";
 /** A line of the log names at most this many concepts. */
 const NAMED_CONCEPTS = 3;
 
@@ -26,22 +24,19 @@ export function logEdits(
   const lines = concepts.flatMap((concept) => (concept.summary ? [logLine([concept], concept.summary)] : []));
   if (lines.length === 0) lines.push(logLine(concepts, summary));
   for (const [path, words] of replacedWording) lines.push(`**Update** The index entry of \`${path}\` was: ${words}`);
-  // Each entry is added at the top, so the last line goes in first.
-  const addLines = (log: string): string =>
-    lines.reduceRight((text, line) => addLogEntry(text, { date, text: line }), log);
   // A log whose encoding cannot hold the entry goes without it, and status says so.
-  const edit = ifEncodable(() => textEdit(root, LOG, (log) => addLines(log ?? "")));
-  return edit ? [edit] : [];
+  return ifEncodable(() => addToLog(root, date, lines)) ?? [];
 }
 
-/** The edit, if any, that removes every entry of `log.md` that names one of the paths. */
-export function forgetInLog(root: string, paths: string[]): Edit[] {
+/**
+ * The edit, if any, that removes every entry of `log.md` that names one of the paths. `summaries` are those of the
+ * changes that touched them, whose entries may count a concept among their "others" without naming it.
+ */
+export function forgetInLog(root: string, paths: string[], summaries: string[] = []): Edit[] {
   const spellings = paths.flatMap((path) => [path, posix.relative("/", path)]);
   const mentions = spellings.flatMap((path) => [`\`${path}\``, `(${toHref(path)})`]);
-  const mentionsAny = ({ text }: { text: string }): boolean => mentions.some((mention) => text.includes(mention));
-  const before = readBytes(root + LOG);
-  const after = before && editBytes(before, (text) => removeLogEntries(text, mentionsAny));
-  return sameBytes(before, after) ? [] : [{ path: LOG, before, after }];
+  const unnamed = [...new Set(summaries)].flatMap((summary) => [` other: ${summary}`, ` others: ${summary}`]);
+  return removeFromLog(root, [...mentions, ...unnamed].map(oneLine));
 }
 
 function logLine(concepts: ConceptEdit[], summary: string): string {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { appendFileSync, existsSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, writeFileSync } from "node:fs";
 import { realDisk } from "@librarian/base/disk";
 import { scratch, snapshot } from "../../../../test/support/scratch.ts";
 import { changeOf, found, note, open, put, textAt } from "../bundle.fixture.ts";
@@ -38,10 +38,12 @@ async function attempt(disk) {
   return { root: kb.root, error };
 }
 
-const counting = faultyDisk(() => false);
+const operations = [];
+const counting = faultyDisk((_step, name) => void operations.push(name));
 const whole = snapshot((await attempt(counting)).root);
 const absent = snapshot(scratch(BEFORE));
 const STEPS = Array.from({ length: counting.steps }, (_, step) => step);
+const LAST_RENAME = operations.lastIndexOf("rename");
 /** After a crash nothing more reaches the disk. */
 const crashAt = (at) => faultyDisk((step) => step >= at);
 
@@ -77,7 +79,9 @@ describe.each([
     const outcomes = new Set();
     for (const step of STEPS) {
       const { root, error } = await attempt(diskFor(step));
-      await expectSettled(root, !error);
+      // A change that died with its last file in place looks like one that was acknowledged, so it stays.
+      const diedAtItsEnd = diskFor === crashAt && step > LAST_RENAME;
+      await expectSettled(root, !error || diedAtItsEnd);
       outcomes.add(!error);
     }
     expect(outcomes.size).toBe(2);
@@ -147,4 +151,47 @@ test("an edit made while a commit is being staged is not overwritten", async () 
   await using kb = open({}, { root, disk: faultyDisk(editing) });
   await expect(kb.commit(changeOf(kb, EDITS))).rejects.toThrow("/old/b.md changed in the meantime");
   expect(snapshot(root)).toEqual({ ...absent, "/old/b.md": `${note("badger")}x` });
+});
+
+describe("a copy of the bundle that holds the journal of a finished change", () => {
+  const stage = "/.librarian/commit";
+
+  /** A bundle after the change, with `commit/` as a backup saw it just before a step. */
+  async function copiedAt(at) {
+    const [root, copy] = [scratch(BEFORE), scratch()];
+    const copying = (step) =>
+      void (step === at && existsSync(root + stage) && cpSync(root + stage, copy, { recursive: true }));
+    await using kb = open({}, { root, disk: faultyDisk(copying) });
+    await put(kb, EDITS);
+    cpSync(copy, root + stage, { recursive: true });
+    return root;
+  }
+
+  test("loses nothing, whenever the journal was copied", async () => {
+    for (const step of STEPS) await expectSettled(await copiedAt(step), true);
+  });
+
+  test("keeps a deleted file that was restored since", async () => {
+    const journal = await Bun.file(`${await copiedAt(LAST_RENAME)}${stage}/journal.json`).text();
+    const { root } = await attempt(realDisk);
+    await using kb = open({}, { root });
+    await put(kb, { "/old/b.md": BEFORE["old/b.md"] });
+    const before = snapshot(root);
+    writeFileSync(`${root}${stage}/journal.json`, journal);
+    expect(await kb.recoverInterruptedCommit()).toBeUndefined();
+    expect(snapshot(root)).toEqual(before);
+  });
+
+  test.each(["", '{"version":1,"id":"0', "{}"])(
+    "is searched, and a write says what to do, if it is cut to %j",
+    async (cut) => {
+      const root = await copiedAt(LAST_RENAME);
+      writeFileSync(`${root}${stage}/journal.json`, cut);
+      await using kb = open({}, { root });
+      expect(await found(kb, "camel")).toEqual(["/new/deep/c.md"]);
+      expect(await kb.recoverInterruptedCommit()).toContain("cut off");
+      await expect(put(kb, { "/x.md": "x" })).rejects.toThrow(`move ${root}${stage} out`);
+      expect(snapshot(root)).toEqual(whole);
+    },
+  );
 });

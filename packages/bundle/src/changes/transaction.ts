@@ -1,6 +1,7 @@
 import { existsSync, rmdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Disk } from "@librarian/base/disk";
+import { UserError } from "@librarian/base/errors";
 import { namesIn, readBytes } from "@librarian/base/files";
 import { privateFolder, privateModeIn } from "@librarian/base/private-files";
 import { conflictPath, foldersOf, locate, normalizePath, STATE, statOf } from "../paths.ts";
@@ -67,7 +68,7 @@ export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit<C
     syncFolders(root, disk, journal);
     disk.remove(root + JOURNAL);
   } catch (error) {
-    ignoreErrors(() => recoverCommit(root, disk));
+    ignoreErrors(() => recoverCommit(root, disk, { hasFailed: true }));
     throw error;
   }
   ignoreErrors(() => cleanUp(root, disk, journal));
@@ -75,23 +76,29 @@ export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit<C
 
 /**
  * Recovers an interrupted commit and returns the paths that it may have changed. The change is rolled back, unless a
- * person has since edited a file that it had already replaced: then it is finished. A hand edit is never
- * overwritten; where one is in the way, our version is kept beside it.
+ * person has since edited a file that it had already replaced, or its last file is in place: then it is finished. A
+ * copy of a bundle may hold the journal of a change that was acknowledged long ago. `hasFailed` says that this one
+ * was not. A hand edit is never overwritten; where one is in the way, our version is kept beside it.
  */
-export function recoverCommit(root: string, disk: Disk): string[] {
+export function recoverCommit(root: string, disk: Disk, { hasFailed = false } = {}): string[] {
   const rollingBack = existsSync(root + ROLLBACK);
   const stored = readBytes(root + (rollingBack ? ROLLBACK : JOURNAL));
   if (!stored) {
     clearStage(root, disk);
     return [];
   }
-  const journal = JSON.parse(stored.toString()) as Journal;
+  const journal = parseJournal(root, stored);
   // Throws for a journal that names a path outside the bundle.
   for (const { path } of journal.files) locate(root, dirname(normalizePath(path.replace(`${STATE}/`, "/"))));
   const steps = stepsOf(root, disk, journal);
   const wasEditedSince = (step: FileSteps): boolean => step.applied() && step.current() !== step.after;
-  if (!rollingBack && steps.some(wasEditedSince)) {
-    for (const step of steps.filter((step) => !step.applied())) {
+  const last = steps.at(-1);
+  const mayHaveFinished = !hasFailed && (last?.applied() || last?.current() === last?.after);
+  if (!rollingBack && (mayHaveFinished || steps.some(wasEditedSince))) {
+    // A journal with nothing staged beside it is a leftover, and what it calls deleted may have been restored since.
+    const isLeftover = namesIn(root + STAGE).length === 1;
+    const remaining = isLeftover ? [] : steps.filter((step) => !step.applied() && step.current() !== step.after);
+    for (const step of remaining) {
       if (step.current() === step.before) step.apply();
       else step.keepBeside("new");
     }
@@ -107,6 +114,17 @@ export function recoverCommit(root: string, disk: Disk): string[] {
   disk.remove(root + ROLLBACK);
   cleanUp(root, disk, journal);
   return journal.files.flatMap(({ path }) => [path, conflictPath(path, journal.id)]);
+}
+
+function parseJournal(root: string, stored: Buffer): Journal {
+  try {
+    const journal = JSON.parse(stored.toString()) as Journal;
+    if (journal.files.every(({ path }) => typeof path === "string")) return journal;
+  } catch {}
+  throw new UserError(
+    `The journal of an interrupted change is cut off or damaged, so no file was touched, and nothing can be written. Check the newest entry of log.md against your notes, then move ${root + STAGE} out of the bundle. It holds the versions that the change had set aside.`,
+    "conflict",
+  );
 }
 
 function stepsOf(root: string, disk: Disk, journal: Journal): FileSteps[] {

@@ -1,26 +1,33 @@
 import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { type Committed, ConflictError } from "../types.ts";
+import { type Committed, ConflictError, type Content, type Edit } from "../types.ts";
+import { checkAgainstDisk } from "./disk-check.ts";
 import { type ChangeRecord, changeHeaders, readRecord } from "./history.ts";
+import { findChanges, undoneChanges } from "./history-index.ts";
 import { invert } from "./invert.ts";
 
-/** Commits the inverse of a change. A capture and its filing are reversed together, whichever is named. */
-export async function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Committed> {
-  const named = readRecord(kb.root, id);
+const UNDO_OPTIONS = { indexes: true, merge: true };
+
+/**
+ * Commits the inverse of a change, merged with later edits of other lines. A capture and its filing are reversed
+ * together, whichever is named.
+ */
+export function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Committed> {
   return kb.locked(async (commit) => {
+    const named = readRecord(kb.root, id);
     if (named.proposal) {
       throw new UserError(`Change ${id} belongs to proposal ${named.proposal}. Roll that back in the web UI.`);
     }
     const records = recordsToUndo(kb.root, named);
     const last = records.at(-1) ?? named;
-    const edits = invert(records.flatMap((record) => record.edits));
+    const undoneBy = undoneChanges(kb.root).get(last.id);
+    if (undoneBy) throw new UserError(`${id} is already undone, by ${undoneBy}.`, "conflict");
+    const change = { actor, summary: `Undo: ${last.summary}`, undoes: last.id, edits: inverseOf(records) };
     try {
-      return await commit({ actor, summary: `Undo: ${last.summary}`, undoes: last.id, edits }, { indexes: true });
+      return await commit(change, UNDO_OPTIONS);
     } catch (error) {
       if (!(error instanceof ConflictError)) throw error;
       const [path] = error.paths;
-      const latest = changeHeaders(kb.root).find(({ files }) => files.some((file) => file.path === path));
-      if (latest?.undoes === last.id) throw new UserError(`${id} is already undone, by ${latest.id}.`, "conflict");
       throw new UserError(
         `${path} has changed since ${id}, so nothing was undone. Undo the later changes first (\`librarian history ${path}\`), or edit the file.`,
         "conflict",
@@ -29,9 +36,28 @@ export async function undo(kb: KnowledgeBase, id: string, actor: string): Promis
   });
 }
 
+/** The files whose later changes stand in the way of undoing a change. */
+export function pathsBlockingUndo(root: string, id: string): string[] {
+  const isBlocked = (edit: Edit<Content>): boolean => {
+    try {
+      checkAgainstDisk(root, [edit], UNDO_OPTIONS);
+      return false;
+    } catch (error) {
+      if (error instanceof UserError) return true;
+      throw error;
+    }
+  };
+  const edits = inverseOf(recordsToUndo(root, readRecord(root, id)));
+  return edits.filter(isBlocked).map(({ path }) => path);
+}
+
+function inverseOf(records: ChangeRecord[]): Edit<Content>[] {
+  return invert(records.flatMap((record) => record.edits));
+}
+
 /** A change and the one that it follows or that follows it, oldest first. A proposal's change is never included. */
 function recordsToUndo(root: string, record: ChangeRecord): ChangeRecord[] {
-  const partner = changeHeaders(root).find((other) => other.follows === record.id || other.id === record.follows);
+  const [partner] = record.follows ? changeHeaders(root, [record.follows]) : findChanges(root, `follows ${record.id}`);
   if (!partner || partner.proposal) return [record];
   return [record, readRecord(root, partner.id)].sort((a, b) => a.id.localeCompare(b.id));
 }
