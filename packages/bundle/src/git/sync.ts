@@ -1,6 +1,7 @@
 import { messageOf, UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "../knowledge-base.ts";
+import { deletedButKept } from "./deleted-elsewhere.ts";
 import { checkOnlyBundleChanged, fetchTip, findRemote, NETWORK } from "./remote.ts";
 import { type Clash, mergeCommit } from "./sync-merge.ts";
 
@@ -32,6 +33,7 @@ export async function sync(kb: KnowledgeBase, onProgress?: (message: string) => 
   const { git, prefix, ref } = remote;
   const result = { committed: 0, received: 0, sent: 0 };
   const clashes: Clash[] = [];
+  const kept: string[] = [];
   const count = async (range: string): Promise<number> => Number((await git.ask(["rev-list", "--count", range])) ?? 0);
   const head = (): Promise<string | undefined> => git.ask(["rev-parse", "--verify", "HEAD"]);
   for (let round = 1; ; round++) {
@@ -51,6 +53,7 @@ export async function sync(kb: KnowledgeBase, onProgress?: (message: string) => 
       kb.rescan();
       result.received += incoming;
       clashes.push(...merged.clashes);
+      if (ours) kept.push(...(await deletedButKept(git, kb.root, prefix, ours)));
     });
     // The person may commit at any time, so what is pushed is the very commit that was checked.
     const tip = await head();
@@ -72,7 +75,13 @@ export async function sync(kb: KnowledgeBase, onProgress?: (message: string) => 
   const lines = [
     received + sent ? `Received ${plural(received, "commit")} and sent ${sent}.` : `Up to date with ${remote.name}.`,
     ...clashes.map(({ kind, path }) => ADVICE[kind](path)),
+    ...(kept.length > 0 ? [keptNotice(kept)] : []),
   ];
   const conflicts = clashes.filter(({ kind }) => !kind.startsWith("moved-")).map(({ path }) => path);
   return { text: lines.join("\n"), ...result, conflicts };
+}
+
+function keptNotice(paths: string[]): string {
+  const names = paths.slice(0, 10).join(", ") + (paths.length > 10 ? ` and ${paths.length - 10} more` : "");
+  return `Deleted elsewhere, but still in this clone's history: ${names}. To purge one here too, run \`librarian forget <path>\`.`;
 }
