@@ -8,6 +8,7 @@ import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { earlierFiling, type Filing, startFiling } from "./filing.ts";
 import { type Note, notePath, printNote } from "./inbox.ts";
+import { isRemoval, WHAT_REMAINS, withoutQuotes } from "./removals.ts";
 import { type SourceFolders, sourceEntry, unfollowedWarning } from "./sources.ts";
 
 interface WriteOptions {
@@ -74,7 +75,8 @@ export async function update(memory: Memory, request: Update, waiting: Waiting =
   }
   const { text, found } = checkAndRedact("instruction", instruction, request);
   const note = { intent: "update" as const, text, ...hints(request.project, path) };
-  return saveAndFile(memory, note, { redacted: found, warnings: [], wait: request.wait }, waiting);
+  const warnings = isRemoval(text, []) ? [WHAT_REMAINS] : [];
+  return saveAndFile(memory, note, { redacted: found, warnings, wait: request.wait }, waiting);
 }
 
 async function saveAndFile(
@@ -126,7 +128,10 @@ async function replaceExactText(
   const { id, files, warnings } = await kb.locked(async (commit) => {
     const draft = new Draft(kb, { access: "caller" });
     draft.patch(path, { text: { old, new: text } }, summary);
-    return commit(await draft.close(actor, summary), { merge: true });
+    const change = await draft.close(actor, summary);
+    if (!isRemoval(summary, change.edits)) return commit(change, { merge: true });
+    const committed = await commit(withoutQuotes(change), { merge: true });
+    return { ...committed, warnings: [...committed.warnings, WHAT_REMAINS] };
   });
   const outcome = { state: "filed" as const, files, redacted: found, warnings };
   if (files.length === 0) return writeReply("Nothing changed: old and new are the same.", outcome);

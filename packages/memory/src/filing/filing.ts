@@ -11,6 +11,7 @@ import type { Memory } from "../types.ts";
 import { claimNotes } from "./claims.ts";
 import template from "./file.md" with { type: "text" };
 import { noteForPrompt } from "./inbox.ts";
+import { isRemoval, WHAT_REMAINS, withoutQuotes } from "./removals.ts";
 import { copySources, existingConceptsFor, overlap } from "./verify.ts";
 
 /** What became of an inbox note. */
@@ -128,7 +129,10 @@ async function fileNote(memory: Memory, note: Concept, job: Job, mayRepeat = tru
     const [capture] = kb.history({ path: note.path, limit: 1 });
     const follows = capture?.files.length === 1 && capture.files[0]?.action === "create" ? capture.id : undefined;
     const change = await draft.close(actor, summary);
-    const { id, files: touched, warnings } = await kb.commit({ ...change, follows }, { merge: true });
+    const removes = kind === "update" && isRemoval(note.body, change.edits);
+    const recorded = removes ? withoutQuotes(change) : change;
+    const { id, files: touched, warnings } = await kb.commit({ ...recorded, follows }, { merge: true });
+    if (removes) warnings.push(WHAT_REMAINS);
     const files = touched.filter(({ path }) => path !== note.path);
     const filing: Filing = { state: "filed", summary, files, changeId: id, traceId: trace.id, warnings };
     const witnesses = cache.versionsOf([...files.map(({ path }) => path), ...existing]);

@@ -16,12 +16,15 @@ export interface Note {
   sources?: Fields[];
 }
 
-/** The same words from the same project get the same path, so a retried call is stored once. */
+/**
+ * The same words from the same project get the same path, so a retried call is stored once. An update is not named
+ * after its words, which may be ones to forget.
+ */
 export function notePath({ intent, text, project, sources = [] }: Note): string {
   const opening = redact(text).text.slice(0, 200).normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const slug = (opening.match(/[a-z0-9]+/g) ?? ["note"]).slice(0, 6).join("-").slice(0, 50);
   const identity = JSON.stringify([intent, text.trim(), project ?? "", sources.map(({ resource }) => resource)]);
-  return `${INBOX}/${slug}-${sha256(identity).slice(0, 12)}.md`;
+  return `${INBOX}/${intent === "update" ? intent : slug}-${sha256(identity).slice(0, 12)}.md`;
 }
 
 export function printNote(
