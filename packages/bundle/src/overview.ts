@@ -15,6 +15,7 @@ interface Overview {
   version: number;
   /** The state of the bundle that it describes. */
   fingerprint: string;
+  /** The folders and types of each project count the global concepts too. */
   projects: (ProjectLayout & { newest: Title[] })[];
 }
 
@@ -35,9 +36,12 @@ export function readOverview(root: string, project: string | undefined): string 
   const projects = readSaved(root)?.projects;
   if (!projects)
     return hasNotes(root) ? "An empty memory_search lists the newest notes." : "The memory is empty so far.";
-  const { folders, types } = layoutInScope(projects, project);
-  const titles = projects
-    .flatMap((saved) => (isInScope(saved, project) ? saved.newest : []))
+  const inScope = projects.filter((saved) => isInScope(saved, project));
+  // The longest name has the widest scope: `red/api` takes in `api`, and both take in the global concepts.
+  const [widest] = inScope.toSorted((a, b) => (b.project ?? "").length - (a.project ?? "").length);
+  const { folders = [], types = [] } = widest ?? {};
+  const titles = inScope
+    .flatMap(({ newest }) => newest)
     .sort((a, b) => (a.date < b.date ? 1 : -1))
     .slice(0, SAVED.newest)
     .filter(({ path, modified }) => modified !== undefined && modified === modifiedAt(root + path))
@@ -59,14 +63,20 @@ export function writeOverview(root: string, index: BundleIndex): void {
   const fingerprint = index.fingerprint();
   if (!existsSync(root) || readSaved(root)?.fingerprint === fingerprint) return;
   const newest = Map.groupBy(index.newestOfEachProject(SAVED.newest), ({ project }) => project);
-  const projects = index.layouts().map((layout) => ({
-    ...layout,
-    folders: layout.folders.slice(0, SAVED.folders),
-    types: layout.types.slice(0, SAVED.types),
-    newest: (newest.get(layout.project) ?? []).map(({ path, title, date }) => {
+  const layouts = index.layouts();
+  const projects = layouts.map(({ project, concepts }) => {
+    const { folders, types } = layoutInScope(layouts, project);
+    const titles = (newest.get(project) ?? []).map(({ path, title, date }) => {
       return { path, title: clip(title, 60), date, modified: modifiedAt(root + path) };
-    }),
-  }));
+    });
+    return {
+      project,
+      concepts,
+      folders: folders.slice(0, SAVED.folders),
+      types: types.slice(0, SAVED.types),
+      newest: titles,
+    };
+  });
   try {
     const overview: Overview = { version: VERSION, fingerprint, projects };
     writePrivately(`${stateFolder(root, "cache")}/${OVERVIEW}`, JSON.stringify(overview));

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { forTerminal } from "@librarian/base/terminal-text";
 import { scratch, snapshot } from "../../../../test/support/scratch.ts";
 import { capabilitiesFrom, capabilitiesWith, repository, skill, statuses } from "../catalog.fixture.ts";
 import { loadCapability } from "../reading/load.ts";
@@ -176,7 +177,7 @@ describe("imported content is data", () => {
     repo.git(["update-ref", "HEAD", repo.git(["commit-tree", "-m", "Odd", tree(`040000 tree ${folder}\talpha`)])]);
     const text = describeSync(await capabilities.sync({ apply: true }));
     expect(text).toContain("../escaped.md (unsafe-path)");
-    expect(text).not.toContain("\x1b");
+    expect(forTerminal(text)).not.toContain("\x1b");
     expect(Object.keys(snapshot(capabilities.root))).toEqual([
       `/${alpha}/SOURCE.json`,
       `/${alpha}/upstream/SKILL.md`,
