@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
 import { commandLine, connect, librarian, offlineEnv } from "./support/librarian.ts";
 import { scratch, snapshot } from "./support/scratch.ts";
 
@@ -74,4 +75,11 @@ test("the server starts with a PORT that only the web service would use", async 
   await using mcp = await connect({ env });
   expect(await mcp.call("memory_search", { query: "404" })).toContain("/a.md");
   expect((await librarian(["web"], { env })).stderr).toContain("PORT must be a whole number");
+});
+
+test("the server refuses a mistyped --bundle, and creates nothing", async () => {
+  const cwd = scratch();
+  const mistyped = await librarian(["mcp", "--bundle", "memroy"], { env: offlineEnv(scratch()), cwd });
+  expect(mistyped).toMatchObject({ code: 1, stderr: expect.stringContaining("There is no folder") });
+  expect(existsSync(`${cwd}/memroy`)).toBe(false);
 });

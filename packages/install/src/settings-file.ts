@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { eolOf, withEol } from "@librarian/base/encoding";
+import { parseEnvFile } from "@librarian/base/env-file";
 import { messageOf, UserError } from "@librarian/base/errors";
 import { privateRoot } from "@librarian/base/private-files";
 import { applyEdit, type FileEdit, planEdit, readText } from "@librarian/clients/edit";
@@ -18,7 +18,7 @@ export function settingsFile(home: string): string {
 
 /** What the settings file holds, without the environment. */
 export function storedSettings(home: string): Values {
-  return parseEnv(withEol(readText(settingsFile(home)) ?? "")) as Values;
+  return parseEnvFile(withEol(readText(settingsFile(home)) ?? "")) as Values;
 }
 
 function freshToken(): string {
@@ -67,7 +67,7 @@ export function planSettings(home: string, changes: Values): FileEdit | undefine
 }
 
 function assign(text: string, name: string, value: string | undefined): string {
-  const before = parseEnv(text);
+  const before = parseEnvFile(text);
   if (before[name] === value) return text;
   const lead = `^([ \\t]*(?:export[ \\t]+)?${name}[ \\t]*=[ \\t]*)`;
   const line = new RegExp(`${lead}(?:"[^"]*"|'[^']*'|\`[^\`]*\`|[^#\\r\\n]*?)([ \\t]*(?:#.*)?(?:\\r?\\n|$))`, "gm");
@@ -81,7 +81,7 @@ function assign(text: string, name: string, value: string | undefined): string {
       name in before
         ? text.replace(line, (_line, start, end) => (value === undefined ? "" : start + written + end))
         : `${text}${text === "" || text.endsWith("\n") ? "" : eol}${name}=${written}${eol}`;
-    if (Bun.deepEquals({ ...parseEnv(result) }, { ...before, [name]: value })) return result;
+    if (Bun.deepEquals({ ...parseEnvFile(result) }, { ...before, [name]: value })) return result;
   }
   throw new UserError(`the value of ${name} cannot be written in it`);
 }

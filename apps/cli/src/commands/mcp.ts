@@ -9,7 +9,7 @@ export function addCommands(program: Command, cli: Cli): void {
     .command("mcp")
     .description("serve the MCP tools on stdio")
     .action(async () => {
-      const app = cli.app({ resident: true });
+      const app = cli.appOnExistingBundle({ resident: true });
       await serveOnStdio(serverOptions(app, app.projectFolder), new ActivityLog(app.settings.LIBRARIAN_HOME));
     });
 }
