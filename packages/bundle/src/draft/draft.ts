@@ -22,7 +22,10 @@ import { type Change, type Concept, type ConceptHit, ConflictError, type Edit, t
 import { checkAttribution, reviewTime, stampGenerated, withoutAttribution } from "./attribution.ts";
 import { checkComputation } from "./computation.ts";
 import { applyEditedLines } from "./edited-lines.ts";
+
+import { Groups } from "./groups.ts";
 import { asMasked, editMasked } from "./masked-edit.ts";
+
 import { planMove } from "./move.ts";
 import { type Lint, lintOverlay, listOverlay, type Overlay, searchOverlay } from "./overlay.ts";
 import { addSourceHashes, sourceHasher } from "./source-hashes.ts";
@@ -67,6 +70,7 @@ export class Draft {
   /** The line for `log.md` of each edited file. A file in which only links were updated has none. */
   private readonly summaries = new Map<string, string>();
   private readonly movedFrom = new Map<string, string>();
+  private readonly groups = new Groups();
   /** The files in which `close` sets `generated`. */
   private readonly toStamp = new Set<string>();
 
@@ -223,9 +227,15 @@ export class Draft {
     if (extent) this.extentsRead.set(to, extent);
     if (this.toStamp.delete(old.path)) this.toStamp.add(to);
     this.movedFrom.set(to, this.movedFrom.get(old.path) ?? old.path);
+    this.groups.join([to, ...edits.map(({ concept }) => concept.path)]);
     this.summaries.delete(old.path);
     this.summaries.set(to, `${summary} (moved from \`${old.path}\`)`);
     return [to, ...edits.slice(1).map(({ concept }) => concept.path)];
+  }
+
+  /** Declares that the edits of these concepts land together, as when one took over the content of another. */
+  keepTogether(inputs: string[]): void {
+    this.groups.declare(inputs.map((input) => locateConcept(this.kb.root, input)));
   }
 
   /** The finished change. `generated` and source hashes are stamped now, so that what is reviewed is what lands. */
@@ -245,7 +255,7 @@ export class Draft {
       }
       edits.push({ path, before, after, summary: this.summaries.get(path), movedFrom: this.movedFrom.get(path) });
     }
-    return { actor, summary, edits };
+    return { actor, summary, edits: this.groups.assign(edits) };
   }
 
   /** Edits a file's text as a model sees it. `replaced` is exact text that the author has chosen to take out. */
