@@ -79,9 +79,8 @@ async function claimAndFile(memory: Memory, path: string, job: Job): Promise<Fil
     const claim = claimNotes(kb, [path], 1);
     const [note] = claim.notes;
     if (note) return fileNote(memory, note, job).finally(claim.release);
-    const proposal = pendingProposal(kb.root);
-    if (proposal?.paths.includes(path))
-      return { state: "kept", reason: `Proposal ${proposal.id} files it, once approved.` };
+    const proposal = pendingProposal(kb.root, path);
+    if (proposal) return { state: "kept", reason: `Proposal ${proposal.id} files it, once approved.` };
     if (!conceptAt(kb, path)) {
       await Bun.sleep(200);
       return (
