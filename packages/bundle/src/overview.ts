@@ -15,6 +15,8 @@ interface Overview {
   version: number;
   /** The state of the bundle that it describes. */
   fingerprint: string;
+  /** How many concepts there are in all, ready to show: formatting a number would slow the start. */
+  size: string;
   /** The folders and types of each project count the global concepts too. */
   projects: (ProjectLayout & { newest: Title[] })[];
 }
@@ -33,7 +35,7 @@ interface Title {
  * changed or gone since.
  */
 export function readOverview(root: string, project: string | undefined): string {
-  const projects = readSaved(root)?.projects;
+  const { size, projects } = readSaved(root) ?? {};
   if (!projects)
     return hasNotes(root) ? "An empty memory_search lists the newest notes." : "The memory is empty so far.";
   const inScope = projects.filter((saved) => isInScope(saved, project));
@@ -54,8 +56,7 @@ export function readOverview(root: string, project: string | undefined): string 
     Newest: joinWithin(titles, 400),
   };
   const lines = Object.entries(parts).flatMap(([name, items]) => (items ? [`${name}: ${items}.`] : []));
-  const total = projects.reduce((sum, { concepts }) => sum + concepts, 0);
-  return [`The memory holds ${plural(total, "concept")}.`, ...lines].join("\n");
+  return [`The memory holds ${size}.`, ...lines].join("\n");
 }
 
 /** Saves an overview for the next process to read. A failure to write it is ignored. */
@@ -77,8 +78,9 @@ export function writeOverview(root: string, index: BundleIndex): void {
       newest: titles,
     };
   });
+  const total = layouts.reduce((sum, { concepts }) => sum + concepts, 0);
   try {
-    const overview: Overview = { version: VERSION, fingerprint, projects };
+    const overview: Overview = { version: VERSION, fingerprint, size: plural(total, "concept"), projects };
     writePrivately(`${stateFolder(root, "cache")}/${OVERVIEW}`, JSON.stringify(overview));
   } catch {}
 }
