@@ -160,6 +160,29 @@ SELECT 1
     expect(tab.faults).toEqual([]);
   });
 
+  test("the editor asks before it redacts, and leaves alone a secret that was there", async () => {
+    await using web = await startWeb({ files: { "a.md": note("A", "password: hunter22 on db1") } });
+    await using tab = await visit(web, "/read/a.md", { signedIn: true });
+    const { page } = tab;
+    const save = async (old, typed, choice) => {
+      await link(page, "Edit").click();
+      const editor = page.getByLabel("Markdown");
+      await editor.fill((await editor.inputValue()).replace(old, typed));
+      await button(page, "Save").click();
+      if (choice) {
+        await page.getByLabel(choice).check();
+        await button(page.getByRole("dialog"), "Save").click();
+      }
+      await page.getByText(typed.split(" ")[0]).and(page.locator("p")).waitFor();
+      return readFileSync(`${web.root}/a.md`, "utf8");
+    };
+    expect(await save("db1", "db2")).toContain("password: hunter22 on db2");
+    expect(await save("db2", "db3 pw: Other77x", "Store it")).toContain("hunter22 on db3 pw: Other77x");
+    expect(await save("db3", "db4 pw: Third88y", "Replace it")).toContain(
+      "hunter22 on db4 pw: [REDACTED] pw: Other77x",
+    );
+  });
+
   test("a keyboard alone signs in, walks the tree and filters a search", async () => {
     await using web = await startWeb({ bundle: EXAMPLE });
     await using tab = await visit(web, "/", { signedIn: false });

@@ -1,4 +1,5 @@
 import { UserError } from "@librarian/base/errors";
+import { forIndex } from "@librarian/base/model-text";
 import type { ConceptHit, KnowledgeBase } from "@librarian/bundle";
 import { snippet } from "@librarian/search";
 import { shelfName, shelfTag } from "./book-fields.ts";
@@ -56,11 +57,12 @@ export async function searchBooks(bundle: KnowledgeBase, bookList: BookList, req
     const { outline } = open(candidate);
     const page = pageOf(candidate);
     if (!page) return [];
-    const quoted = quotation?.exec(page.text);
-    const place = quoted?.index ?? placeOfMatch(page.text, candidate.passage, query);
-    const text = snippet(quoted ? textAround(page.text, quoted, size) : candidate.passage, query, size);
+    const masked = { ...page, text: forIndex(page.text) };
+    const quoted = quotation?.exec(masked.text);
+    const place = quoted?.index ?? placeOfMatch(masked.text, candidate.passage, query);
+    const text = snippet(quoted ? textAround(masked.text, quoted, size) : candidate.passage, query, size);
     return [
-      { book: candidate.book, page: page.number, label: page.label, chapter: chapterAt(outline, page, place), text },
+      { book: candidate.book, page: page.number, label: page.label, chapter: chapterAt(outline, masked, place), text },
     ];
   };
   return { hits: chosen.flatMap(describe), meaning, elsewhere: false };

@@ -1,8 +1,6 @@
 // The rules that bind a worker and no other author of a draft. Each check throws a `UserError` for the worker to read.
 
 import { UserError } from "@librarian/base/errors";
-import { maskOf } from "@librarian/base/model-text";
-import { findSecrets } from "@librarian/base/secrets/find";
 import { type Draft, isInbox, locateConcept, type Patch, type ReadExtent } from "@librarian/bundle";
 
 /** Before a write or a patch. Replacing the body needs all of the concept read, and a field or a section some of it. */
@@ -13,17 +11,11 @@ export function checkEdit(draft: Draft, input: string, { body, frontmatter, sect
   checkOutsideInbox(path);
 }
 
-/** Before a deletion. Of the inbox, a worker may delete only the notes that its run has claimed. No secret may be lost. */
+/** Before a deletion. Of the inbox, a worker may delete only the notes that its run has claimed. */
 export function checkDelete(draft: Draft, input: string): void {
   const path = locateConcept(draft.kb.root, input);
   if (draft.peek(path) && !draft.options.notes?.includes(path)) checkOutsideInbox(path);
   checkRead(draft, path, "whole");
-  const lost = findSecrets(draft.peek(path)?.text ?? "").find(({ value }) => !draft.holdsElsewhere(value, path));
-  if (lost) {
-    throw new UserError(
-      `Only ${path} holds ${lost.name} (line ${lost.line}). First copy ${maskOf(lost.value)}, after its name, to the concept that replaces it.`,
-    );
-  }
 }
 
 /** Before a move, which may neither start nor end in the inbox. */

@@ -16,6 +16,7 @@ import type { Command } from "commander";
 import type { App } from "../app.ts";
 import { repeated, textOf, wholeNumber } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
+import { askToKeepSecrets, KEEP_SECRETS } from "../keep-secrets.ts";
 
 const PROJECT = ["--project <name>", "the project that is meant (default: this Git repository)"] as const;
 const NO_WAIT = ["--no-wait", "only save it in the inbox"] as const;
@@ -59,10 +60,13 @@ export function addCommands(program: Command, cli: Cli): void {
     .option("--source <source>", "a file, concept or URL that it comes from (repeatable)", repeated)
     .option(...PROJECT)
     .option(...NO_WAIT)
+    .option(...KEEP_SECRETS)
     .action(async (words: string[], { path: suggestedPath, source: sources, wait, ...options }) => {
       const { app, memory, project } = await open(options, cli.app());
       const folders = { cwd: app.cwd, home: app.settings.HOME, anywhere: true };
-      const addition = { content: await textOf(words), suggestedPath, sources, folders, project, wait };
+      const content = await textOf(words);
+      const keepSecrets = options.keepSecrets ?? (await askToKeepSecrets(cli, content));
+      const addition = { content, suggestedPath, sources, folders, project, wait, keepSecrets };
       await report(await add(memory, addition, waiting), memory);
     });
 
@@ -74,9 +78,13 @@ export function addCommands(program: Command, cli: Cli): void {
     .option("--new <text>", "what replaces that text")
     .option(...PROJECT)
     .option(...NO_WAIT)
+    .option(...KEEP_SECRETS)
     .action(async (words: string[], options) => {
       const { memory, project } = await open(options);
-      const request = { ...options, instruction: await textOf(words), project };
+      const instruction = await textOf(words);
+      const before = options.path && options.new ? memory.kb.read(options.path)?.text : undefined;
+      const keepSecrets = options.keepSecrets ?? (await askToKeepSecrets(cli, options.new ?? instruction, before));
+      const request = { ...options, instruction, project, keepSecrets };
       await report(await update(memory, request, waiting), memory);
     });
 
@@ -103,7 +111,7 @@ export function addCommands(program: Command, cli: Cli): void {
     .option("--offset <characters>", "where to continue", wholeNumber(0))
     .action(async (path: string, options) => {
       const { memory } = await open();
-      const reply = await read(memory.kb, { path, ...options });
+      const reply = await read(memory.kb, { path, ...options, asItIs: true });
       cli.print(reply, reply.text);
     });
 

@@ -135,3 +135,9 @@ describe("two drafts of one concept", () => {
     await expect(commitDraft(kb, draft)).rejects.toThrow("changed in the meantime");
   });
 });
+
+test("a note whose secret no other concept holds is not deleted, unless by a person", async () => {
+  await using kb = open({ "inbox/a.md": note("password: hunter22") });
+  expect(() => new Draft(kb, { access: "write" }).delete("/inbox/a.md", "Filed")).toThrow("Only /inbox/a.md holds");
+  expect(new Draft(kb, { access: "person" }).delete("/inbox/a.md", "Gone")).toBe("/inbox/a.md");
+});

@@ -2,6 +2,7 @@ import { editBytes, encode, withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { sameBytes } from "@librarian/base/files";
 import { maskOf } from "@librarian/base/model-text";
+import { findSecrets, type Secret } from "@librarian/base/secrets/find";
 import {
   appendText,
   contentHash,
@@ -194,16 +195,21 @@ export class Draft {
     }
   }
 
-  /** Whether a concept other than `path`, among those that the author has read or written, now holds this text. */
-  holdsElsewhere(text: string, path: string): boolean {
-    const others = [...this.originals.keys()].filter((other) => other !== path);
-    return others.some((other) => this.peek(other)?.text.includes(text));
+  /** A secret that would be lost with this concept, since no other that the author has read or written holds it. */
+  secretOnlyIn({ path, text }: Concept): Secret | undefined {
+    return findSecrets(text).find(({ value }) => !this.holdsElsewhere(value, path));
   }
 
   delete(input: string, summary: string): string {
     const old = this.existing(input);
     this.checkAccess(old);
     if (!this.isReviewed) checkComputation(old, null);
+    const lost = this.options.access === "person" ? undefined : this.secretOnlyIn(old);
+    if (lost) {
+      throw new UserError(
+        `Only ${old.path} holds ${lost.name} (line ${lost.line}). First copy ${maskOf(lost.value)}, after its name, to the concept that replaces it.`,
+      );
+    }
     this.stage(old.path, old, null);
     if (!isInbox(old.path)) this.summaries.set(old.path, summary);
     return old.path;
@@ -264,6 +270,12 @@ export class Draft {
     const mayRemove = (secret: string): boolean =>
       replaced.includes(maskOf(secret)) || replaced.includes(secret) || this.holdsElsewhere(secret, path);
     return editMasked(text, edit, { read, mayRemove });
+  }
+
+  /** Whether a concept other than `path`, among those that the author has read or written, now holds this text. */
+  private holdsElsewhere(text: string, path: string): boolean {
+    const others = [...this.originals.keys()].filter((other) => other !== path);
+    return others.some((other) => this.peek(other)?.text.includes(text));
   }
 
   private existing(input: string): Concept {

@@ -4,6 +4,7 @@ import { readText } from "@librarian/base/encoding";
 import { messageOf, UserError } from "@librarian/base/errors";
 import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
+import { forIndex } from "@librarian/base/model-text";
 import { clip, oneLine } from "@librarian/base/text";
 import type { z } from "zod";
 import { maskedDeclaration, readDeclaration } from "../upstreams/declaration.ts";
@@ -75,7 +76,7 @@ export function readCapability(place: CapabilityFolder, known?: Capability): Cap
     ...place,
     id: capabilityId(place.namespace, place.slug),
     name: metadata?.name || oneLine(declared?.name ?? "") || place.slug,
-    description: metadata?.description || oneLine(declared?.description ?? ""),
+    description: forIndex(metadata?.description || oneLine(declared?.description ?? "")),
     tags: metadata?.tags ?? [],
     personOnly: metadata?.personOnly ?? false,
     components: [...(skill ? ["skill" as const] : []), ...(mcp ? ["mcp" as const] : [])],

@@ -1,3 +1,4 @@
+import { forIndex } from "@librarian/base/model-text";
 import { findBlock, outline, sections } from "@librarian/okf";
 import { type Passage, type SearchDocument, toPassages } from "@librarian/search";
 import { type Capability, type CapabilityFile, MAX_FILE_BYTES, textOf } from "../catalog/capability.ts";
@@ -5,7 +6,7 @@ import { type FileType, fileTypeOf, hasBinaryName, isMarkdown } from "../catalog
 import { LOCAL } from "../catalog/id.ts";
 
 /** Change it with anything in this file: the index is then built again. */
-export const DOCUMENTS_VERSION = 1;
+export const DOCUMENTS_VERSION = 2;
 
 /** A match in the skill itself says more about a capability than one in its data. */
 export const FILE_WEIGHTS: Record<FileType, number> = {
@@ -56,7 +57,7 @@ function passagesOf(file: CapabilityFile): Passage[] {
   if (file.path === "mcp.json" || hasBinaryName(file.path) || file.bytes > MAX_FILE_BYTES) return [];
   let whole: string;
   try {
-    whole = textOf(file) ?? "";
+    whole = forIndex(textOf(file) ?? "");
   } catch {
     return [];
   }

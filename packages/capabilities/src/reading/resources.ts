@@ -23,7 +23,7 @@ export function listResources(capabilities: Capability[]): Resource[] {
     files.map(({ path }) => ({
       uri: skillUri(id, path),
       name: `${id}/${path}`,
-      ...(path === "SKILL.md" && { name, description: clip(forModel(description), 1024) }),
+      ...(path === "SKILL.md" && { name, description: clip(description, 1024) }),
       mimeType: mimeTypeOf(path),
     })),
   );

@@ -55,6 +55,7 @@ export function copySources(note: Concept, draft: Draft): void {
  */
 export function removeFiledNotes(notes: Concept[], draft: Draft, reply: string): Set<string> {
   const filed = notes.filter((note) => {
+    if (draft.secretOnlyIn(note)) return false;
     const deleted = draft.peek(note.path) === null;
     const covered = coverage(note, draft.written);
     const corrected =
