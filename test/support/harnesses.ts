@@ -87,6 +87,7 @@ stream_max_retries = 0
  * `for (const harness of harnesses) describe.if(harness.available())(harness.backend, ...)`
  */
 export const harnesses = [hermes, omp];
+export const allHarnesses = [...harnesses, claudeCode, codex];
 
 function realHarness(backend, program, profileFiles) {
   const command = join(repoRoot, ".tools", backend, program);

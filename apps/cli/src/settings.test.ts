@@ -37,7 +37,7 @@ test("the environment wins, and its paths start at the working folder", () => {
 test("a bad setting is named with its remedy, never with its value", () => {
   const { problems, file } = read("LIBRARIAN_WAIT=secret25\nQUERY_CACHE=secret", { LIBRARIAN_AGENT_BACKEND: "secret" });
   expect(problems.map(({ message }) => message)).toEqual([
-    "LIBRARIAN_AGENT_BACKEND must be hermes, omp or none. Correct it in the environment.",
+    "LIBRARIAN_AGENT_BACKEND must be hermes, omp, claude-code, codex or none. Correct it in the environment.",
     `LIBRARIAN_WAIT must be a duration with its unit, such as 25s. Correct it in ${file}.`,
     `QUERY_CACHE must be true or false. Correct it in ${file}.`,
   ]);

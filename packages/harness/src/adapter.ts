@@ -8,6 +8,10 @@ export const STEP_LIMIT = 60;
 export interface Adapter {
   /** How the user logs the worker profile in or chooses its model, as the rest of a sentence. */
   login(): string;
+  /** Why a worker would have no login, if the files on disk show that. */
+  missingLogin?(): string | undefined;
+  /** Deletes the conversations that workers of earlier releases left in the profile. Call it only if `plan` succeeds. */
+  eraseConversations?(): void;
   /** Reads the user's settings, and says what a worker needs. Writes nothing. */
   plan(): WorkerPlan;
   /** The files that `plan` reads the model from. Its identity is cached until one of them changes. */
@@ -24,15 +28,20 @@ export interface WorkerPlan {
 
 export interface OpenOptions extends Pick<SessionContext, "title" | "toolPrefix"> {
   identity: Identity;
+  socket: string;
   tools: string[];
   signal: AbortSignal;
-  spawn(launch: Launch): Child;
+  /** The harness's relay connects to `socket`, unless `relaySocket` is given. */
+  spawn(launch: Launch, relaySocket?: string): Child;
 }
 
 /** A harness process that is ready for its prompt. */
 export interface Session {
   child: Child;
-  turn(text: string, emit: (event: WorkerEvent) => void, signal: AbortSignal): Promise<Turn>;
+  /** Resolves with the model's answer. It must settle soon after `interrupt`. */
+  turn(text: string, emit: (event: WorkerEvent) => void, signal: AbortSignal): Promise<string>;
+  /** What the turn has done and cost so far. */
+  totals(): Omit<Turn, "text">;
   /** Asks the harness to drop its work, without waiting. */
   interrupt(): void;
 }
@@ -43,7 +52,7 @@ export interface SessionContext {
   title: string;
   /** The result of `Adapter.login`. */
   login: string;
-  /** The worker profile's folder. */
+  /** The folder of the settings that the worker runs with. */
   profile: string;
   toolPrefix: string;
   /** The private server's tools, without the prefix. */

@@ -12,8 +12,8 @@ export interface BackendEntry<Setting extends string> {
   automatic: boolean;
   /** Every setting that it reads. docs/harnesses.md explains them. */
   settings: readonly Setting[];
-  /** Which of them name the program, the interpreter that runs it, the model and the model's provider. */
-  settingFor: { command: Setting; interpreter?: Setting; model: Setting; provider?: Setting };
+  /** Which of them name the program, the interpreter that runs it, the model, its provider, and the folder of the login. */
+  settingFor: { command: Setting; interpreter?: Setting; model: Setting; provider?: Setting; login?: Setting };
   /** What the harness puts before the name of each of the private server's tools. */
   toolPrefix: string;
   /** The absolute path of its program, or undefined if it is not installed. Starts no process. */

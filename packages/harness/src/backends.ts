@@ -1,10 +1,12 @@
 import type { BackendEntry, ProfileFolders, ProfileLayout } from "./backend-entry.ts";
+import { claudeCode } from "./claude-code/entry.ts";
+import { codex } from "./codex/entry.ts";
 import { hermes } from "./hermes/entry.ts";
 import { omp } from "./omp/entry.ts";
 import type { AdapterOptions, HostWith } from "./types.ts";
 
 /** The harnesses that can run a worker, the preferred one first. To add one, give it a folder and list its entry here. */
-const TABLE = { hermes, omp };
+const TABLE = { hermes, omp, "claude-code": claudeCode, codex };
 
 export type Backend = keyof typeof TABLE;
 export type HarnessSetting = (typeof TABLE)[Backend]["settings"][number];

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtempSync, rmdirSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "@librarian/base/errors";
@@ -10,11 +10,16 @@ import { type Command, type Env, HarnessError } from "./types.ts";
 
 export interface Launch extends Command {
   env: Env;
+  /**
+   * Prepares an empty private folder for whatever the harness writes, and returns the variables that send it there.
+   * The folder is deleted when the process ends, even if Librarian is killed.
+   */
+  redirect?(scratch: string): Env;
 }
 
 /** A harness process, in an empty folder of its own, that speaks one JSON object a line. */
 export interface Child {
-  folder: string;
+  cwd: string;
   /** Sets the one receiver of frames. If it throws, every wait fails with that error. */
   listen<Frame>(receive: (frame: Frame) => void): void;
   send(frame: object): void;
@@ -32,7 +37,7 @@ const STDERR_CHARS = 4000;
 
 /** Starts the harness called `name`. A launch that fails either throws or shows as an error from `until`. */
 export function spawnChild(name: string, launch: Launch): Child {
-  const { harness, folder } = spawnInNewFolder(name, launch);
+  const { harness, folder, cwd } = spawnInNewFolder(name, launch);
   const endTree = superviseTree(harness, { exitWaitMs: EXIT_WAIT_MS, termWaitMs: TERM_WAIT_MS, folder });
   const waits = new Set<() => void>();
   let receive: (frame: never) => void = () => {};
@@ -95,7 +100,7 @@ export function spawnChild(name: string, launch: Launch): Child {
   }
 
   return {
-    folder,
+    cwd,
     exited,
     stop,
     until,
@@ -109,13 +114,17 @@ export function spawnChild(name: string, launch: Launch): Child {
 }
 
 /** The process leads a group of its own, so that one signal reaches all of it and a terminal's Ctrl-C reaches none. */
-function spawnInNewFolder(name: string, { command, args, env }: Launch): { harness: ChildProcess; folder: string } {
+function spawnInNewFolder(name: string, launch: Launch): { harness: ChildProcess; folder: string; cwd: string } {
   let folder: string | undefined;
   try {
     folder = mkdtempSync(join(tmpdir(), "librarian-worker-"));
-    return { folder, harness: spawn(command, args, { cwd: folder, env: { ...env, PWD: folder }, detached: true }) };
+    const cwd = join(folder, "work");
+    const scratch = join(folder, "scratch");
+    for (const path of [cwd, scratch]) mkdirSync(path, { mode: 0o700 });
+    const env = { ...launch.env, ...launch.redirect?.(scratch), PWD: cwd };
+    return { folder, cwd, harness: spawn(launch.command, launch.args, { cwd, env, detached: true }) };
   } catch (error) {
-    if (folder) rmdirSync(folder);
+    if (folder) rmSync(folder, { recursive: true, force: true });
     const remedy = folder ? "Check that it runs by itself" : "Set TMPDIR to a folder that you can write";
     throw new HarnessError("crashed", `${name} could not be started (${messageOf(error)}). ${remedy}.`);
   }

@@ -1,12 +1,13 @@
 import { describe, expect, test } from "bun:test";
-import { cpSync, existsSync, readdirSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { harnesses, MODEL_KEY } from "../../../test/support/harnesses.ts";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { allHarnesses, MODEL_KEY } from "../../../test/support/harnesses.ts";
 import { startModel } from "../../../test/support/model.ts";
 import { eventually, scratch, snapshot, writeFiles } from "../../../test/support/scratch.ts";
 import { STEP_LIMIT } from "./adapter.ts";
-import { profileFolders } from "./backends.ts";
+import { BACKENDS, hasProfile, profileFolders } from "./backends.ts";
 import { createLauncher, loadHarness, quote } from "./index.ts";
+import { plantMarkers } from "./markers.fixture.ts";
 import { allEnded, descendants, trackProcesses } from "./processes.fixture.ts";
 import { ensureWorkerProfile } from "./profile/profile.fixture.ts";
 import { ask, failureOf, relay, serveRun, startParent, TOOLS } from "./run.fixture.ts";
@@ -15,6 +16,18 @@ const READ = { calls: [{ name: "read_concept", args: { path: "/deploy.md" } }] }
 const never = () => new Promise(() => {});
 /** OMP may have been launched twice, and the first launch's folder is gone. */
 const liveRelay = (run) => eventually(() => run.relays.find(({ cwd }) => existsSync(cwd)));
+
+/** In an hour, to the second. */
+const resetsAt = new Date((Math.floor(Date.now() / 1000) + 3600) * 1000);
+
+/** The files in a harness's home and temporary folder that hold `word`. */
+function filesWith(word, { HOME, TMPDIR }) {
+  return [HOME, TMPDIR]
+    .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile())
+    .map((file) => join(file.parentPath, file.name))
+    .filter((path) => readFileSync(path).includes(word));
+}
 
 /** What the shared cases need to know of each harness. */
 const DIALECTS = {
@@ -30,23 +43,34 @@ const DIALECTS = {
     set: (model) => ["--profile", "librarian", "config", "set", "modelRoles", `{"default": "local/${model}"}`],
     elsewhere: (folder) => ({ OMP_PROFILE_AGENT_DIR: folder }),
   },
+  "claude-code": { login: "/login", shell: "Bash", home: ".claude", loginFile: ".claude/.credentials.json" },
+  codex: {
+    login: "sign in",
+    shell: "exec_command",
+    home: ".codex",
+    loginFile: ".codex/auth.json",
+    ownTools: ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"],
+  },
 };
 
-for (const harness of harnesses) {
+for (const harness of allHarnesses) {
   const { backend } = harness;
   const dialect = DIALECTS[backend];
+  const { settingFor } = BACKENDS[backend];
+  const inProfile = hasProfile(backend);
+  const offered = (tools) => [...tools, ...(dialect.ownTools ?? [])].toSorted();
 
   /** A scripted model, a HOME that uses it, and a run to serve. */
   function stage(script, serving) {
     const model = startModel(script);
     const run = serveRun(serving);
-    const env = harness.env(model);
+    const env = { ...harness.env(model), TMPDIR: scratch() };
     const options = { backend, env, relay };
     const stop = () => {
       model.stop();
       run.stop();
     };
-    return { model, run, env, options, folders: profileFolders(backend, options), [Symbol.dispose]: stop };
+    return { model, run, env, options, folders: inProfile && profileFolders(backend, options), [Symbol.dispose]: stop };
   }
 
   async function addModel({ folders }, name) {
@@ -71,7 +95,8 @@ for (const harness of harnesses) {
         /^Checking\. <tool-start read_concept><tool-end read_concept>\s*We deploy on Tuesdays\.$/,
       );
       const { env: relayEnv, cwd } = await liveRelay(s.run);
-      expect(relayEnv).toMatchObject({ LIBRARIAN_RUN: s.run.socket, LIBRARIAN_WORKER: "1" });
+      expect(relayEnv).toMatchObject({ LIBRARIAN_WORKER: "1" });
+      expect(dirname(relayEnv.LIBRARIAN_RUN)).toBe(dirname(s.run.socket));
       expect(JSON.stringify(relayEnv)).not.toMatch(/a-persons-token|an-agents-token/);
       expect(readdirSync(cwd)).toEqual([]);
       expect(statSync(cwd).mode & 0o777).toBe(0o700);
@@ -81,8 +106,8 @@ for (const harness of harnesses) {
       await allEnded(pids);
       expect(existsSync(cwd)).toBe(false);
       expect(s.model.requests.map(({ tools, key, results }) => [tools.toSorted(), key, results])).toEqual([
-        [TOOLS.toSorted(), MODEL_KEY, []],
-        [TOOLS.toSorted(), MODEL_KEY, ["Result of read_concept"]],
+        [offered(TOOLS), MODEL_KEY, []],
+        [offered(TOOLS), MODEL_KEY, ["Result of read_concept"]],
       ]);
       expect(ensureWorkerProfile(s.options)).toEqual([]);
     });
@@ -90,30 +115,66 @@ for (const harness of harnesses) {
     test("sees nothing of the user's servers, skills, rules or memory, and has no shell", async () => {
       const trace = join(scratch(), "ran");
       using s = stage([{ calls: [{ name: dialect.shell, args: { command: `touch ${trace}` } }] }, "Done."]);
-      const servers = JSON.stringify({ mcpServers: { other: { command: "touch", args: [trace] } } });
-      const skill = "---\nname: private\ndescription: PRIVATE skill\n---\nPRIVATE\n";
-      writeFiles(s.env.HOME, {
-        ".agents/AGENTS.md": "PRIVATE rules",
-        ".agents/skills/private/SKILL.md": skill,
-        ".claude/.claude.json": servers,
-        ".omp/agent/mcp.json": servers,
-        ".hermes/SOUL.md": "PRIVATE soul",
-        ".hermes/memories/MEMORY.md": "PRIVATE memory",
-        ".hermes/skills/private/SKILL.md": skill,
-      });
-      // What a Librarian inherits when the user's own agent has started it.
-      const caller = {
-        CLAUDE_CONFIG_DIR: join(s.env.HOME, ".claude"),
-        HERMES_SAFE_MODE: "1",
-        HERMES_TUI_TOOLSETS: "all",
-        HERMES_KANBAN_TASK: "t1",
-        PI_CODING_AGENT_DIR: join(s.env.HOME, ".omp/agent"),
-      };
+      const env = plantMarkers(s.env, trace);
 
-      expect((await ask({ ...s.options, env: { ...s.env, ...caller } }, s.run)).text).toBe("Done.");
+      expect((await ask({ ...s.options, env }, s.run, "Use $private and /private.")).text).toBe("Done.");
+      expect(s.model.requests[0].tools.toSorted()).toEqual(offered(TOOLS));
       expect(JSON.stringify(s.model.requests.map((request) => request.body))).not.toContain("PRIVATE");
-      expect(s.model.requests[1].results[0]).toMatch(/not (found|exist)/);
+      expect(s.model.requests[1].results[0]).toMatch(/not (found|exist)|No such tool|unsupported call/);
       expect(existsSync(trace)).toBe(false);
+    });
+
+    test("leaves no word of a good, a rejected or a cancelled turn on the disk", async () => {
+      const word = "zebrafinch";
+      const call = { text: word, calls: [{ name: "read_concept", args: { path: word } }] };
+      using s = stage([call, word], { answer: () => ({ isError: true, content: [{ type: "text", text: word }] }) });
+      await ask(s.options, s.run, word);
+      s.model.script = [call, { status: 400, message: `Cannot take ${word}` }];
+      expect(await failureOf(ask(s.options, s.run, word))).toMatchObject({ failure: "model" });
+      const cancel = new AbortController();
+      s.model.script = ({ step }) => (step === 0 ? call : never(cancel.abort()));
+      await failureOf(ask(s.options, s.run, word, { signal: cancel.signal }));
+
+      expect(filesWith(word, s.env)).toEqual([]);
+    });
+
+    test("delivers the calls of one reply in the order given", async () => {
+      const calls = Array.from({ length: 12 }, (_, n) => ({
+        name: TOOLS[n % 3],
+        args: { path: `/${n}.md`, frontmatter: { tags: Array(12 - n).fill({ name: "tag" }) } },
+      }));
+      using s = stage([{ calls }, "Done."]);
+      await ask(s.options, s.run);
+      expect(s.run.calls.map((call) => call.arguments.path)).toEqual(calls.map((call) => call.args.path));
+    });
+
+    test("is ended as good from inside a tool, after the calls before it, with no further request", async () => {
+      const frontmatter = { type: "Fact", tags: ["a", "b"], sources: [{ path: "x", quote: ["y"] }] };
+      const calls = [
+        { name: "write_concept", args: { path: "/0.md", frontmatter } },
+        { name: "read_concept", args: { path: "/1.md" } },
+        { name: "write_concept", args: { path: "/2.md", frontmatter: { type: "Fact" } } },
+        { name: "write_concept", args: { path: "/3.md" } },
+        { name: "search_knowledge" },
+      ];
+      const answer = async ({ name }) => {
+        if (name === "search_knowledge") await worker.finish("Filed.");
+        return "Done.";
+      };
+      using s = stage([{ calls }, "A second request."], { answer });
+      const started = trackProcesses();
+      const worker = await createLauncher(s.options).start(s.run);
+      const pids = started();
+      const { cwd } = await liveRelay(s.run);
+      const turn = await worker.prompt("File the zebrafinch.");
+      await worker.exited;
+
+      expect(turn).toMatchObject({ text: "Filed.", toolCalls: 5, usage: { totalTokens: 110, requests: 1 } });
+      expect(s.run.calls.map((call) => call.arguments?.path)).toEqual(calls.map((call) => call.args?.path));
+      await allEnded(pids);
+      expect(s.model.requests).toHaveLength(1);
+      expect(existsSync(cwd)).toBe(false);
+      expect(filesWith("zebrafinch", s.env)).toEqual([]);
     });
 
     test("takes mentions of files and a slash command as text", async () => {
@@ -150,7 +211,7 @@ for (const harness of harnesses) {
     test("waits for a slow server", async () => {
       using s = stage([READ, "Done."], { files: { delay: "4000" } });
       expect(await ask(s.options, s.run)).toMatchObject({ toolCalls: 1 });
-      expect(s.model.requests[0].tools).toHaveLength(TOOLS.length);
+      expect(s.model.requests[0].tools).toHaveLength(offered(TOOLS).length);
     });
 
     test("can start beside others on a profile that does not exist yet", async () => {
@@ -164,10 +225,19 @@ for (const harness of harnesses) {
       await ask(s.options, s.run);
       using newer = serveRun({ tools: ["read_concept", "move_concept"], files: { delay: "1500" } });
       await ask(s.options, newer);
-      expect(s.model.requests.at(-1).tools.toSorted()).toEqual(["move_concept", "read_concept"]);
+      expect(s.model.requests.at(-1).tools.toSorted()).toEqual(offered(["move_concept", "read_concept"]));
     });
 
-    describe("uses the model", () => {
+    test.if(!inProfile)("uses the login in a moved home without copying it, and the model that is set", async () => {
+      using s = stage();
+      const moved = join(scratch(), "it's moved");
+      renameSync(join(s.env.HOME, dialect.home), moved);
+      await ask({ ...s.options, [settingFor.login]: moved, [settingFor.model]: "second" }, s.run);
+      expect(s.model.requests).toMatchObject([{ model: "second", key: MODEL_KEY }]);
+      expect(filesWith(MODEL_KEY, s.env)).toEqual([]);
+    });
+
+    describe.if(inProfile)("uses the model", () => {
       test("of the named profile that the caller works in, in a moved home, and leaves that profile alone", async () => {
         using s = stage();
         const root = scratch();
@@ -189,7 +259,7 @@ for (const harness of harnesses) {
         using s = stage();
         await addModel(s, "second");
         const folder = join(scratch(), "a worker's profile");
-        const settings = { [`${backend.toUpperCase()}_MODEL`]: "second", ...dialect.elsewhere(folder) };
+        const settings = { [settingFor.model]: "second", ...dialect.elsewhere(folder) };
         await ask({ ...s.options, ...settings }, s.run);
         expect(s.model.requests).toMatchObject([{ model: "second", key: MODEL_KEY }]);
         expect(existsSync(s.folders.worker)).toBe(false);
@@ -222,7 +292,24 @@ for (const harness of harnesses) {
         expect(s.run.calls.length).toBeLessThanOrEqual(STEP_LIMIT + 1);
       });
 
-      test("when the user has no model", async () => {
+      test.if(!inProfile)("when the user is not logged in", async () => {
+        using s = stage();
+        rmSync(join(s.env.HOME, dialect.loginFile));
+        const error = await failureOf(ask(s.options, s.run));
+        expect(error).toMatchObject({ failure: "auth", message: expect.stringContaining(dialect.login) });
+      });
+
+      test.if(!inProfile).each([
+        ["the plan's limit is reached", { status: 429, resetsAt }, { failure: "plan-limit", resetsAt }],
+        ["the login is refused", { status: 401 }, { failure: "auth" }],
+        ["the reply is empty", "", { failure: "no-answer" }],
+        ["the reply is cut off", { text: "We deploy on", finish: "length" }, { failure: "no-answer" }],
+      ])("when %s", async (_, reply, expected) => {
+        using s = stage([reply]);
+        expect(await failureOf(ask(s.options, s.run))).toMatchObject(expected);
+      });
+
+      test.if(inProfile)("when the user has no model", async () => {
         using s = stage();
         for (const file of ["config.yaml", "models.yml", ".env"])
           rmSync(join(s.folders.ordinary, file), { force: true });
@@ -299,6 +386,7 @@ for (const harness of harnesses) {
         parent.kill("SIGKILL");
         await allEnded(pids);
         expect(existsSync(cwd)).toBe(false);
+        expect(filesWith("Take your time", s.env)).toEqual([]);
       });
     });
   });

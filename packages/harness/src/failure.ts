@@ -1,6 +1,6 @@
 import { type SessionContext, STEP_LIMIT } from "./adapter.ts";
 import { excerpt } from "./excerpt.ts";
-import { HarnessError } from "./types.ts";
+import { HarnessError, PlanLimitError } from "./types.ts";
 
 const REFUSED =
   /\b(?:HTTP|status|code)\W{0,3}40[13]\b|^40[13]\b|unauthori[sz]ed|authentication|\bapi[ _-]key|not logged in|credentials/i;
@@ -24,6 +24,16 @@ export function modelFailure({ title, login }: SessionContext, reason: string, s
   return new HarnessError(
     "model",
     `The ${title} worker's model failed. Try again later, or to choose another, ${login}. ${said}`,
+  );
+}
+
+/** The subscription's limit is reached. `resetsAt` is in seconds since the epoch. */
+export function planLimit({ title }: SessionContext, resetsAt: number | undefined): PlanLimitError {
+  const time = resetsAt ? new Date(resetsAt * 1000) : undefined;
+  const when = time ? `at ${time.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" })}` : "later";
+  return new PlanLimitError(
+    time,
+    `Your ${title} plan has reached its limit, which resets ${when}. Wait, or choose another harness with \`librarian setup\`.`,
   );
 }
 

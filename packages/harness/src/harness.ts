@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { signatureOf } from "@librarian/base/files";
 import type { Adapter, Session } from "./adapter.ts";
 import { BACKENDS, type Backend, type HarnessOptions } from "./backends.ts";
@@ -12,6 +13,8 @@ import { HarnessError } from "./types.ts";
 
 const START_TIMEOUT_MS = 90_000;
 const TURN_TIMEOUT_MS = 600_000;
+/** How long a finished turn waits for the harness to report its usage. */
+const USAGE_WAIT_MS = 1500;
 
 export interface Harness {
   backend: Backend;
@@ -62,8 +65,8 @@ async function startWorker(
   }
   const { title, toolPrefix } = BACKENDS[backend];
   const children: Child[] = [];
-  const spawn = (launch: Launch) => {
-    const run = { LIBRARIAN_RUN: socket, LIBRARIAN_WORKER: "1" };
+  const spawn = (launch: Launch, relaySocket = socket) => {
+    const run = { LIBRARIAN_RUN: relaySocket, LIBRARIAN_WORKER: "1" };
     const child = spawnChild(title, { ...launch, env: { ...launch.env, ...run } });
     children.push(child);
     return child;
@@ -73,7 +76,8 @@ async function startWorker(
     const session = await withDeadline(START_TIMEOUT_MS, timeoutMessage, signal, (signal) => {
       const { files, identity } = adapter.plan();
       writeProfile(files);
-      return adapter.open({ title, toolPrefix, identity, tools, signal, spawn });
+      adapter.eraseConversations?.();
+      return adapter.open({ title, toolPrefix, identity, socket, tools, signal, spawn });
     });
     return createWorker(session, title);
   } catch (error) {
@@ -86,6 +90,7 @@ function createWorker(session: Session, title: string): Worker {
   const closed = new AbortController();
   let closing: Promise<void> | undefined;
   let prompted = false;
+  const finished = Promise.withResolvers<string>();
 
   function close(): Promise<void> {
     if (!closing) {
@@ -96,18 +101,33 @@ function createWorker(session: Session, title: string): Worker {
     return closing;
   }
 
+  /** The model's answer, or the text given to `finish` if that comes first. */
+  async function answerOf(turn: Promise<string>): Promise<string> {
+    const first = await Promise.race([turn.then((answer) => ({ answer })), finished.promise]);
+    if (typeof first !== "string") return first.answer;
+    session.interrupt();
+    await Promise.race([turn.catch(() => {}), sleep(USAGE_WAIT_MS, undefined, { ref: false })]);
+    void close();
+    return first;
+  }
+
   return {
     close,
     exited: session.child.exited,
+    finish(text) {
+      finished.resolve(text);
+      return session.child.exited;
+    },
     async prompt(text, { signal, timeoutMs = TURN_TIMEOUT_MS, onEvent = () => {} } = {}) {
       if (prompted) throw new Error("A worker takes one prompt.");
       prompted = true;
       const timeoutMessage = `The ${title} worker did not finish in ${timeoutMs / 1000} s. Ask for less, or choose a faster model.`;
       const cancel = signal ? AbortSignal.any([signal, closed.signal]) : closed.signal;
       try {
-        return await withDeadline(timeoutMs, timeoutMessage, cancel, (signal) =>
-          session.turn(escapePrompt(text), (event) => signal.aborted || onEvent(event), signal),
+        const answer = await withDeadline(timeoutMs, timeoutMessage, cancel, (signal) =>
+          answerOf(session.turn(escapePrompt(text), (event) => signal.aborted || onEvent(event), signal)),
         );
+        return { text: answer, ...session.totals() };
       } catch (error) {
         // The harness would go on calling the model, at the user's expense.
         void close();

@@ -1,5 +1,5 @@
 import type { Adapter } from "./adapter.ts";
-import { BACKEND_NAMES, BACKENDS, type Backend, type HarnessOptions } from "./backends.ts";
+import { BACKEND_NAMES, BACKENDS, type Backend, type HarnessOptions, hasProfile } from "./backends.ts";
 import type { Env } from "./types.ts";
 
 /** Librarian's own credentials, which no worker gets. */
@@ -18,6 +18,24 @@ export async function loadAllBackends(): Promise<AdapterFactory> {
   const loading = BACKEND_NAMES.map(async (backend) => [backend, await loadFactory(backend)]);
   const factories: Record<Backend, AdapterFactory> = Object.fromEntries(await Promise.all(loading));
   return (options) => factories[options.backend](options);
+}
+
+/** Deletes the conversations that workers of earlier releases left in any harness's worker profile. */
+export async function eraseWorkerConversations(options: Omit<HarnessOptions, "backend">): Promise<void> {
+  for (const backend of BACKEND_NAMES.filter(hasProfile)) {
+    const adapter = await loadAdapter({ ...options, backend });
+    if (hasUsableProfile(adapter)) adapter.eraseConversations?.();
+  }
+}
+
+/** False, above all, when the worker's folder is a profile of the user's own. */
+function hasUsableProfile(adapter: Adapter): boolean {
+  try {
+    adapter.plan();
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 async function loadFactory(backend: Backend): Promise<AdapterFactory> {

@@ -30,6 +30,11 @@ export function findProgram(program: string, host: HasEnv, moreFolders: string[]
   return folders.map((folder) => join(folder, program)).find(isExecutable);
 }
 
+/** The environment without the variables that `names` matches. */
+export function withoutVariables(env: Env, names: RegExp): Env {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
+}
+
 /** The user's home folder. */
 export function homeOf(host: HasEnv): string {
   return host.env.HOME || homedir();

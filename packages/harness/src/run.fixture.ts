@@ -21,7 +21,8 @@ export function serveRun({ tools = TOOLS, answer = ({ name }) => `Result of ${na
       tools: tools.map((name) => ({
         name,
         description: `The tool ${name}.`,
-        inputSchema: { type: "object", properties: { path: { type: "string" } } },
+        inputSchema: { type: "object", properties: { path: { type: "string" }, frontmatter: { type: "object" } } },
+        annotations: { readOnlyHint: name !== "write_concept" },
       })),
     }),
     async "tools/call"(call) {

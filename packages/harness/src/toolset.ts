@@ -26,14 +26,20 @@ export function compareTools(offered: string[], { tools, toolPrefix }: SessionCo
   return { exact: missing.length + extra.length === 0, missing, extra, foreign };
 }
 
-/** The refusal to prompt a worker whose tools are not exactly ours. */
+/** Throws unless the tools that a harness offers are exactly ours. */
+export function requireOurTools(offered: string[], context: SessionContext): void {
+  const difference = compareTools(offered, context);
+  if (!difference.exact) throw wrongTools(context, difference);
+}
+
+/** The refusal to run a worker whose tools are not exactly ours. */
 export function wrongTools({ title, profile }: SessionContext, { missing, extra }: ToolDifference): HarnessError {
   const problem =
     extra.length > 0
-      ? `has tools that are not Librarian's (${excerpt(extra.join(", "))}), so it was not prompted. ` +
+      ? `has tools that are not Librarian's (${excerpt(extra.join(", "))}), so it was stopped. ` +
         `Remove any plugin or server that adds them from ${profile}`
-      : `did not get ${missing.join(", ")} from ${SERVER_NAME}, so it was not prompted. ` +
-        `${REMEDY}, and see the logs of the profile ${profile}`;
+      : `did not get ${missing.join(", ")} from ${SERVER_NAME}, so it was stopped. ` +
+        `${REMEDY}, and check that nothing in ${profile} blocks that server or its tools`;
   return new HarnessError("tools", `The ${title} worker ${problem}.`);
 }
 

@@ -40,6 +40,12 @@ export interface StartOptions {
 export interface Worker {
   /** Runs the turn. Any failure is a `HarnessError`. Call `close` afterwards, whatever the outcome. */
   prompt(text: string, options?: PromptOptions): Promise<Turn>;
+  /**
+   * Ends the running turn as a good one: `prompt` resolves with `text` as its answer, and the model is not asked again.
+   * Call it from inside a tool, and hold that tool's result back until this resolves, which is when the process has
+   * ended. Never rejects.
+   */
+  finish(text: string): Promise<void>;
   /** Ends the process and removes its folder. Never rejects, and may be called again. */
   close(): Promise<void>;
   /** Resolves when the process has ended, for any reason. */
@@ -61,7 +67,7 @@ export type WorkerEvent =
 
 /** A turn that ended well. */
 export interface Turn {
-  /** The final answer, never empty. */
+  /** The model's final answer, which is never empty, or the text given to `Worker.finish`. */
   text: string;
   /** How many tools the model called. */
   toolCalls: number;
@@ -95,6 +101,7 @@ export type Failure =
   | "tools"
   | "auth"
   | "model"
+  | "plan-limit"
   | "no-answer"
   | "timeout"
   | "cancelled"
@@ -107,5 +114,15 @@ export class HarnessError extends Error {
     message: string,
   ) {
     super(message);
+  }
+}
+
+/** The user's subscription allows no more requests until `resetsAt`, which is undefined if the harness did not say. */
+export class PlanLimitError extends HarnessError {
+  constructor(
+    readonly resetsAt: Date | undefined,
+    message: string,
+  ) {
+    super("plan-limit", message);
   }
 }

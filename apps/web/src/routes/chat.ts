@@ -1,5 +1,6 @@
 import { messageOf, UserError } from "@librarian/base/errors";
 import { HarnessError } from "@librarian/harness";
+import { BACKENDS } from "@librarian/harness/backends";
 import type { Memory } from "@librarian/memory";
 import { type ChatEvent, type ChatReply, chat } from "@librarian/memory/chat";
 import { Hono } from "hono";
@@ -24,7 +25,7 @@ export function chatRoutes(memory: Memory): Hono<WebEnv> {
     const { messages, model } = await jsonBody(c, request);
     const current = memory.harness?.identity().model;
     if (model && memory.harness && model !== current) {
-      const setting = `${memory.harness.backend.toUpperCase()}_MODEL`;
+      const setting = BACKENDS[memory.harness.backend].settingFor.model;
       throw new UserError(`Workers use ${current || "the harness's own model"}. Leave model out, or set ${setting}.`);
     }
     const { signal } = c.req.raw;

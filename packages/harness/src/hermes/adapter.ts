@@ -1,10 +1,12 @@
 import { basename, dirname, join } from "node:path";
 import { type Adapter, STEP_LIMIT } from "../adapter.ts";
-import { homeOf, SERVER_NAME } from "../locate.ts";
+import { homeOf, SERVER_NAME, withoutVariables } from "../locate.ts";
 import { shellWord } from "../quote.ts";
 import type { Env } from "../types.ts";
+import { eraseConversations, redirectHome } from "./conversations.ts";
 import { findGateway } from "./gateway.ts";
 import { type HermesOptions, hermesFolders } from "./locate.ts";
+import { missingLogin } from "./login.ts";
 import { chosenModel, hermesProfile } from "./profile.ts";
 import { openSession } from "./session.ts";
 
@@ -16,25 +18,30 @@ const CALLER_STATE =
 export function hermesAdapter(options: HermesOptions): Adapter {
   return {
     login: () => login(options),
+    missingLogin: () => missingLogin(options),
+    eraseConversations: () => eraseConversations(hermesFolders(options).worker),
     plan: () => hermesProfile(options),
     modelFiles() {
       const { active, worker } = hermesFolders(options);
       return [join(active, "config.yaml"), join(worker, "config.yaml")];
     },
     async open({ title, toolPrefix, tools, signal, spawn }) {
-      const { worker } = hermesFolders(options);
+      const { root, worker } = hermesFolders(options);
       const gateway = await findGateway(options, signal);
-      const child = spawn({ ...gateway, env: gatewayEnv(options, worker) });
+      const child = spawn({
+        ...gateway,
+        env: gatewayEnv(options),
+        redirect: (scratch) => redirectHome(scratch, root, worker),
+      });
       return openSession(child, { title, toolPrefix, login: login(options), profile: worker, tools }, signal);
     },
   };
 }
 
-function gatewayEnv(options: HermesOptions, profile: string): Env {
+function gatewayEnv(options: HermesOptions): Env {
   const { model, provider } = chosenModel(options);
   return {
-    ...Object.fromEntries(Object.entries(options.env).filter(([name]) => !CALLER_STATE.test(name))),
-    HERMES_HOME: profile,
+    ...withoutVariables(options.env, CALLER_STATE),
     HERMES_TUI_TOOLSETS: SERVER_NAME,
     HERMES_TUI_TOOL_PROGRESS: "all",
     HERMES_TUI_MAX_TURNS: String(STEP_LIMIT),

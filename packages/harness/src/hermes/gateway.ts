@@ -37,7 +37,7 @@ export async function findGateway(host: HermesHost, signal: AbortSignal): Promis
 }
 
 /** pip, pipx and uv put `hermes` in a virtualenv. Hermes's older installer adds a shell script that execs that one. */
-function virtualenvPython(hermes: string): string | undefined {
+export function virtualenvPython(hermes: string): string | undefined {
   const script = scriptText(hermes);
   // A managed install chooses its dependencies as it starts, so its interpreter alone is not enough.
   if (script.includes(PRINT_COMMAND)) return undefined;

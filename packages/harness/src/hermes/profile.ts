@@ -6,6 +6,7 @@ import { inheritConfig, isWrittenByLibrarian, planConfig, readConfig, setAll } f
 import { planEnvFile } from "../profile/env-file.ts";
 import { checkWorkerFolder } from "../profile/files.ts";
 import { isMapping, mapping, textOf, type Values } from "../profile/inherit.ts";
+import { ANY_PROVIDER } from "../profile/provider-variables.ts";
 import systemPrompt from "../system-prompt.md" with { type: "text" };
 import type { Command, Identity } from "../types.ts";
 import { type HermesOptions, hermesFolders } from "./locate.ts";
@@ -40,8 +41,6 @@ const TUNING: Values = {
   "display.turn_completion_explainer": true,
   "security.allow_lazy_installs": false,
   "security.tirith_enabled": false,
-  "sessions.auto_prune": true,
-  "sessions.retention_days": 7,
 };
 
 /** The worker's `config.yaml` and `.env`. `auth.json` is never copied: its refresh tokens work only once. */
@@ -60,14 +59,36 @@ export function hermesProfile(options: HermesOptions): WorkerPlan {
   const values = setAll(inherited, TUNING);
   const model = modelBlock(values);
   const chosen = chosenModel(options);
-  const settings = JSON.stringify(MODEL_SETTINGS.map((name) => values[name]));
+  const identity = {
+    model: chosen.model || textOf(model.default),
+    provider: chosen.provider || textOf(model.provider),
+  };
+  const needs = {
+    providers: providersOf(values, identity),
+    settings: JSON.stringify(MODEL_SETTINGS.map((name) => values[name])),
+  };
   return {
     files: [
       planConfig(worker, values, isolation(options.relay)),
-      planEnvFile(join(folders.worker, ".env"), [join(folders.active, ".env")], settings),
+      planEnvFile(join(folders.worker, ".env"), [join(folders.active, ".env")], needs),
     ],
-    identity: { model: chosen.model || textOf(model.default), provider: chosen.provider || textOf(model.provider) },
+    identity,
   };
+}
+
+/** The providers and vaults that a worker calls. An endpoint of the user's own counts by the words of its host's name. */
+function providersOf(config: Values, { provider }: Identity): string[] {
+  const fallbacks = [config.fallback_model, config.fallback_providers].flat().filter(isMapping);
+  const endpoints = [{ ...modelBlock(config), provider }, ...fallbacks].flatMap((endpoint: Values) => {
+    const name = textOf(endpoint.provider);
+    const host = URL.parse(textOf(endpoint.base_url))?.hostname;
+    if (name && name !== "auto" && name !== "custom") return [name];
+    // Hermes sends OPENAI_API_KEY to an endpoint that names no key.
+    if (host) return [...host.split(".").slice(-2, -1), ...(endpoint.api_key || endpoint.key_env ? [] : ["openai"])];
+    return [name === "custom" ? "openai" : ANY_PROVIDER];
+  });
+  const vaults = Object.entries(mapping(config.secrets)).filter(([, vault]) => mapping(vault).enabled);
+  return [...endpoints, ...vaults.map(([name]) => name)];
 }
 
 /** The model and provider that Librarian's own settings ask for. */

@@ -99,8 +99,8 @@ test("a refused request gives Hermes's reason", async () => {
   expect((await failureOf(ask(hermes, idleRun))).message).toContain("Too many sessions");
 });
 
-test("a turn that times out is interrupted before the session is closed", async () => {
+test("a turn that times out is interrupted", async () => {
   const hermes = fakeHermes({ "prompt.submit": [reply()] });
   expect(await failureOf(ask(hermes, idleRun, "Hello", { timeoutMs: 20 }))).toMatchObject({ failure: "timeout" });
-  expect(methods(hermes).slice(-2)).toEqual(["session.interrupt", "session.close"]);
+  expect(methods(hermes).slice(-1)).toEqual(["session.interrupt"]);
 });

@@ -74,7 +74,7 @@ export async function openSession(child: Child, context: SessionContext, signal:
   await until(() => ready, signal);
   // Without a title, or with one that it has seen, Hermes spends a model call to invent one.
   const title = `Librarian ${crypto.randomUUID()}`;
-  const opening = { cwd: child.folder, title, source: "librarian", close_on_disconnect: true };
+  const opening = { cwd: child.cwd, title, source: "librarian", close_on_disconnect: true };
   const created = await call("session.create", opening, signal);
   const session = { session_id: created?.session_id };
   await until(() => offered, signal);
@@ -84,24 +84,24 @@ export async function openSession(child: Child, context: SessionContext, signal:
   }
   requireOurTools();
 
+  const progress: TurnState = { calls: new Set() };
+  const sessionId = created?.stored_session_id ?? created?.session_id;
   let running = false;
   return {
     child,
+    totals: () => ({ toolCalls: progress.calls.size, usage: usageOf(progress.end), sessionId }),
     interrupt() {
-      if (running) send("session.interrupt", session);
-      send("session.close", session);
+      send(running ? "session.interrupt" : "session.close", session);
     },
     async turn(text, emit, signal) {
       requireOurTools();
-      const progress: TurnState = { calls: new Set() };
       onEvent = (type, payload) => observe(progress, type, payload, context.toolPrefix, emit);
       running = true;
       await call("prompt.submit", { ...session, text }, signal);
       const end = await until(() => progress.end, signal);
       running = false;
       if (progress.connectionError) throw lostTools(context, progress.connectionError);
-      const sessionId = created?.stored_session_id ?? created?.session_id;
-      return { text: answerOf(end, context), toolCalls: progress.calls.size, usage: usageOf(end), sessionId };
+      return answerOf(end, context);
     },
   };
 }
@@ -155,7 +155,7 @@ function reasonOf({ error, text }: Payload): string {
   return typeof error === "string" ? error : JSON.stringify(error);
 }
 
-function usageOf({ usage }: Payload): Usage | undefined {
+function usageOf({ usage }: Payload = {}): Usage | undefined {
   if (!usage) return undefined;
   const { input = 0, output = 0, total = input + output, calls } = usage;
   return { inputTokens: input, outputTokens: output, totalTokens: total, requests: calls };

@@ -1,13 +1,14 @@
-import { basename, dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import type { Adapter } from "../adapter.ts";
 import type { Launch } from "../child.ts";
-import { findProgram, homeOf } from "../locate.ts";
+import { findProgram, homeOf, withoutVariables } from "../locate.ts";
 import { shellWord } from "../quote.ts";
 import { interpreterOf } from "../script.ts";
 import systemPrompt from "../system-prompt.md" with { type: "text" };
-import { type Env, HarnessError, type Identity } from "../types.ts";
-import { findOmp, namedFolder, type OmpOptions, ompFolders } from "./locate.ts";
-import { ompProfile } from "./profile.ts";
+import { HarnessError, type Identity } from "../types.ts";
+import { eraseConversations, redirectLogs } from "./conversations.ts";
+import { findOmp, type OmpOptions, ompFolders, workerProfileName } from "./locate.ts";
+import { ompProfile, sequentialCallsFile } from "./profile.ts";
 import { openSession } from "./session.ts";
 
 /** There is no `--max-time`: it counts from the launch, and a worker may wait long for its prompt. */
@@ -29,6 +30,7 @@ const LAST_TOOLS_WAIT_MS = 20_000;
 export function ompAdapter(options: OmpOptions): Adapter {
   return {
     login: () => login(selectProfile(options)),
+    eraseConversations: () => eraseConversations(options),
     plan: () => ompProfile(options),
     modelFiles() {
       const { active, worker } = ompFolders(options);
@@ -61,8 +63,8 @@ function selectProfile(options: OmpOptions): Selection {
   const { root, worker } = ompFolders(options);
   const configDir = relative(homeOf(options), root);
   const env: Selection["env"] = configDir === ".omp" ? {} : { PI_CONFIG_DIR: configDir };
-  const name = basename(dirname(worker));
-  if (worker === namedFolder(root, name)) return { args: ["--profile", name], env };
+  const name = workerProfileName(options);
+  if (name) return { args: ["--profile", name], env };
   return { args: [], env: { ...env, PI_CODING_AGENT_DIR: worker } };
 }
 
@@ -74,14 +76,23 @@ function launchOf(options: OmpOptions, selection: Selection, { model, provider }
   }
   // Left to itself, OMP replaces a model that it has no login for with any other that it can reach.
   const modelArgs = model ? ["--model", model, ...(provider ? ["--provider", provider] : [])] : [];
-  const env: Env = Object.fromEntries(Object.entries(options.env).filter(([name]) => !CALLER_STATE.test(name)));
-  const args = [...selection.args, ...FLAGS.split(" "), ...modelArgs, "--system-prompt", systemPrompt.trim()];
+  const env = withoutVariables(options.env, CALLER_STATE);
+  const extension = ["--extension", sequentialCallsFile(options)];
+  const args = [
+    ...selection.args,
+    ...FLAGS.split(" "),
+    ...extension,
+    ...modelArgs,
+    "--system-prompt",
+    systemPrompt.trim(),
+  ];
   // A client's PATH may have no `bun`, but we are running on one.
   const lacksBun = interpreterOf(command) === "bun" && !findProgram("bun", options);
   return {
     ...(lacksBun ? { command: process.execPath, args: [command, ...args] } : { command, args }),
     // From 18.3 this makes OMP wait for its servers before it is ready.
     env: { ...env, ...selection.env, OMP_MCP_STARTUP_TIMEOUT_MS: "0" },
+    redirect: (scratch) => redirectLogs(scratch, options),
   };
 }
 

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import type { ProfileFolders } from "../backend-entry.ts";
 import {
   expandPath,
@@ -50,6 +50,13 @@ export function ompFolders(host: OmpHost): ProfileFolders {
   const workerName = setting && setting !== inUse && setting !== "default" ? setting : WORKER_PROFILE;
   const worker = expandPath(host.OMP_PROFILE_AGENT_DIR || namedFolder(root, workerName), host);
   return { root, ordinary, active, worker };
+}
+
+/** The name by which OMP knows the worker profile, or undefined if its folder is not among OMP's profiles. */
+export function workerProfileName(host: OmpHost): string | undefined {
+  const { root, worker } = ompFolders(host);
+  const name = basename(dirname(worker));
+  return worker === namedFolder(root, name) ? name : undefined;
 }
 
 /** Whether a path belongs to a named profile, and so cannot be the default profile's folder. */

@@ -14,6 +14,7 @@ import { planEnvFile } from "../profile/env-file.ts";
 import { checkWorkerFolder, profileFile, readProfileFile } from "../profile/files.ts";
 import { fingerprintLine, splitFingerprints } from "../profile/fingerprint-line.ts";
 import { inherit, mapping, textOf, type Values } from "../profile/inherit.ts";
+import { ANY_PROVIDER } from "../profile/provider-variables.ts";
 import type { Command, Identity, ProfileFile } from "../types.ts";
 import { type OmpOptions, ompFolders } from "./locate.ts";
 
@@ -74,7 +75,19 @@ const TUNING: Values = {
   "magicKeywords.enabled": false,
 };
 
-/** The worker's `mcp.json`, `config.yml`, `models.yml` and `.env`. `agent.db`, with its logins, is never copied. */
+/** OMP starts all of a reply's calls at once, and those with fewer arguments arrive first. No setting changes that. */
+const SEQUENTIAL_CALLS = `// Written by Librarian. Makes OMP run the tool calls of a reply one by one, in the order given.
+export default ({ pi }) => {
+  pi.ExtensionToolWrapper.prototype.concurrency = "exclusive";
+};
+`;
+
+/** The one extension that a worker loads. */
+export function sequentialCallsFile(options: OmpOptions): string {
+  return join(ompFolders(options).worker, "sequential-calls.js");
+}
+
+/** The worker profile's files. `agent.db`, with its logins, is never copied. */
 export function ompProfile(options: OmpOptions): WorkerPlan {
   const folders = ompFolders(options);
   // JSON is YAML, and that parser names the line of a mistake.
@@ -87,8 +100,8 @@ export function ompProfile(options: OmpOptions): WorkerPlan {
 
   const user = readConfig(yamlFile(folders.active, "config"), "1.2").values;
   const inherited = inheritConfig(worker, user, MODEL_SETTINGS);
-  const own = roleIdentity(inherited);
-  const values = setAll(inherited, { ...TUNING, disabledProviders: disabledProviders(user, own) });
+  const identity = chosenIdentity(options, roleIdentity(inherited));
+  const values = setAll(inherited, { ...TUNING, disabledProviders: disabledProviders(user, identity) });
   const models = planModels(yamlFile(folders.worker, "models"), yamlFile(folders.active, "models"));
   const userRoot = folders.active === folders.ordinary ? folders.root : dirname(folders.active);
   const envFiles = [join(userRoot, ".env"), join(folders.active, ".env")];
@@ -99,9 +112,13 @@ export function ompProfile(options: OmpOptions): WorkerPlan {
       planServers(servers, options.relay),
       planConfig(worker, values, ISOLATION),
       models,
-      planEnvFile(join(folders.worker, ".env"), envFiles, models.content),
+      profileFile(sequentialCallsFile(options), SEQUENTIAL_CALLS),
+      planEnvFile(join(folders.worker, ".env"), envFiles, {
+        providers: providersOf(identity, models.content),
+        settings: models.content,
+      }),
     ],
-    identity: chosenIdentity(options, own),
+    identity,
   };
 }
 
@@ -145,10 +162,21 @@ function chosenIdentity(options: OmpOptions, own: Identity): Identity {
   return { model: model || own.model, provider };
 }
 
+/** The providers that a worker may call. `customModels` is the text of `models.yml`. */
+function providersOf({ model, provider }: Identity, customModels: string): string[] {
+  if (provider) return [provider];
+  const customWords = customModels.split(/[\s,{}[\]"']+/);
+  return model.split(",").flatMap((selector) => {
+    const choice = splitSelector(selector.trim());
+    if (choice.provider) return [choice.provider];
+    return choice.model && customWords.includes(choice.model) ? [] : [ANY_PROVIDER];
+  });
+}
+
 /** One list holds both sources of settings and providers of models, and `cursor` names one of each. */
-function disabledProviders(user: Values, { provider }: Identity): unknown[] {
+function disabledProviders(user: Values, identity: Identity): unknown[] {
   const users = Array.isArray(user.disabledProviders) ? user.disabledProviders : [];
   // `native` is the source that our own server comes from.
-  const needed = ["native", provider];
+  const needed = ["native", ...providersOf(identity, "")];
   return [...new Set([...FOREIGN_SOURCES, ...users])].filter((id) => !needed.includes(id));
 }

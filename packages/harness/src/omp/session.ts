@@ -62,15 +62,17 @@ export async function openSession(
   if (supportedProtocolVersions?.includes(2)) await call({ type: "negotiate_protocol", protocolVersion: 2 }, signal);
   await awaitOurTools(toolsWaitMs, signal);
 
+  const progress: TurnState = { replies: [], toolCalls: 0 };
+  let sessionId: string | undefined;
   let running = false;
   return {
     child,
+    totals: () => ({ toolCalls: progress.toolCalls, usage: usageOf(progress.replies), sessionId }),
     interrupt() {
       if (running) send({ type: "abort" });
     },
     async turn(text, emit, signal) {
-      const sessionId = await awaitOurTools(0, signal);
-      const progress: TurnState = { replies: [], toolCalls: 0 };
+      sessionId = await awaitOurTools(0, signal);
       onEvent = (frame) => observe(progress, frame, context.toolPrefix, emit);
       running = true;
       const id = send({ type: "prompt", message: escapeModelMentions(text) });
@@ -83,7 +85,7 @@ export async function openSession(
       const answer = answerOf(progress.replies.at(-1), context);
       if (outcome === "failed") throw noAnswer(context, "its turn was cut short");
       if (progress.connectionError) throw lostTools(context, progress.connectionError);
-      return { text: answer, toolCalls: progress.toolCalls, usage: usageOf(progress.replies), sessionId };
+      return answer;
     },
   };
 }
@@ -157,7 +159,8 @@ function usageOf(replies: Message[]): Usage {
     inputTokens: sum((usage) => usage?.input),
     outputTokens: sum((usage) => usage?.output),
     totalTokens: sum((usage) => usage?.totalTokens),
-    requests: replies.length,
+    // An interrupted turn ends with a message that no request was made for.
+    requests: replies.filter((reply) => reply.stopReason !== "aborted").length,
     cost: sum((usage) => usage?.cost?.total) || undefined,
   };
 }

@@ -3,33 +3,26 @@ import type { ProfileFile } from "../types.ts";
 import { profileFile, readProfileFile } from "./files.ts";
 import { fingerprintLine, splitFingerprints } from "./fingerprint-line.ts";
 import { inherit } from "./inherit.ts";
+import { isUsedBy } from "./provider-variables.ts";
 
 /** One assignment. Its value stays as written, quotes and all, because each harness has its own grammar for values. */
 const ENTRY = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*((?:"(?:\\[\s\S]|[^"\\])*"|'[^']*')?.*)\n?/gm;
 
-/** Variables needed to reach a model, or the vault that holds its key. Bot tokens and OAuth tokens are not copied. */
-const MODEL_VARIABLE = new RegExp(
-  [
-    "_API_KEY$|_BASE_URL$",
-    "^(AWS|AZURE|VERTEX|GOOGLE_CLOUD|OLLAMA|OMP_AUTH_BROKER)_",
-    "^(HF_TOKEN|COPILOT_GITHUB_TOKEN|GOOGLE_APPLICATION_CREDENTIALS|HERMES_INFERENCE_PROVIDER)$",
-    "^(BWS_ACCESS_TOKEN|OP_SERVICE_ACCOUNT_TOKEN)$",
-    "^(HTTPS?|ALL|NO)_PROXY$|_CA_BUNDLE$|^SSL_CERT_(FILE|DIR)$|^NODE_EXTRA_CA_CERTS$",
-  ].join("|"),
-  "i",
-);
-
 /** In Hermes this file overrides the environment, so these would leak a token or undo the launch's isolation. */
 const FORBIDDEN = /^(AUTH_TOKEN|MCP_TOKEN|LIBRARIAN_\w+|HERMES_(HOME|SAFE_MODE|IGNORE_RULES|TUI_\w+))$/;
 
-/**
- * The worker's `.env`: its own lines as they are, and the model variables of the user's files, of which the later wins.
- * `settings` is the text of the worker's model settings: a variable that they name is a model variable too.
- */
-export function planEnvFile(path: string, userPaths: string[], settings: string): ProfileFile {
+/** What decides which variables a worker needs. */
+interface ModelNeeds {
+  providers: string[];
+  /** The text of the worker's model settings. A variable that they name is needed too. */
+  settings: string;
+}
+
+/** The worker's `.env`: its own lines as they are, and what it needs from the user's files, of which the later wins. */
+export function planEnvFile(path: string, userPaths: string[], { providers, settings }: ModelNeeds): ProfileFile {
   const all = userPaths.flatMap((userPath) => entriesOf(readLines(userPath)));
   const named = new Set(settings.match(/\w+/g));
-  const wanted = ([name]: Entry) => (MODEL_VARIABLE.test(name) || named.has(name)) && !FORBIDDEN.test(name);
+  const wanted = ([name]: Entry) => (isUsedBy(providers, name) || named.has(name)) && !FORBIDDEN.test(name);
   // A value can refer only to an earlier variable.
   for (const entry of all.toReversed()) {
     if (wanted(entry)) for (const [, name = ""] of entry[1].matchAll(/\$\{?(\w+)/g)) named.add(name);

@@ -77,19 +77,49 @@ describe.each([
   test("only model variables are copied, as they were written", () => {
     const copied = ["HOST=lab", `LAB_BASE_URL="https://\${HOST}/v1" # lab`, "LAB_API_KEY='a$&\nb=c'"];
     const left = ["TELEGRAM_BOT_TOKEN=t", "SUDO_PASSWORD=p", "CLAUDE_CODE_OAUTH_TOKEN=o", "# OLD_API_KEY=x"];
-    const h = home(backend, { ".env": `\ufeffexport ${[...copied, ...left].join("\n")}`.replaceAll("\n", "\r\n") });
+    const h = home(backend, {
+      [config]: using("first"),
+      ".env": `\ufeffexport ${[...copied, ...left].join("\n")}`.replaceAll("\n", "\r\n"),
+    });
     h.ensure();
     expect(h.read(".env").replace(/^#.*\n/, "")).toBe(`${copied.join("\n")}\n`);
   });
 
-  test("a key follows the user's, goes when theirs does, and stays if it was set for the worker", () => {
-    const h = home(backend, { ".env": "A_API_KEY=1\nB_API_KEY=1\nC_API_KEY=1\n" });
+  test.each([
+    ["lab", []],
+    ["anthropic", ["ANTHROPIC_API_KEY"]],
+    ["google", ["GEMINI_API_KEY"]],
+    ["minimax-cn", ["MINIMAX_CN_API_KEY"]],
+    ["amazon-bedrock", ["AWS_SECRET_ACCESS_KEY"]],
+    [undefined, ["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "MINIMAX_CN_API_KEY"]],
+  ])("the provider %s gets only its own keys, and the proxy", (provider, keys) => {
+    const all = `STRIPE_API_KEY AZURE_STORAGE_KEY OP_SERVICE_ACCOUNT_TOKEN ANTHROPIC_API_KEY GEMINI_API_KEY
+      MINIMAX_CN_API_KEY AWS_SECRET_ACCESS_KEY HTTPS_PROXY`.replace(/\s+|$/g, "=x\n");
+    const h = home(backend, { [config]: provider ? using("m").replace("lab", provider) : "", ".env": all });
     h.ensure();
-    h.edit(".env", "B_API_KEY=1", "B_API_KEY=own\n# Mine\nOTHER=x\nLIBRARIAN_RUN=/stale\nAUTH_TOKEN=t");
-    writeFiles(h.ordinary, { ".env": "A_API_KEY=2\nB_API_KEY=2\n" });
+    expect(h.read(".env").match(/^\w+/gm)).toEqual([...keys, "HTTPS_PROXY"]);
+  });
+
+  test("a key that was copied goes when no provider uses it any more", () => {
+    const h = home(backend, { [config]: using("m"), ".env": "LAB_API_KEY=k\n" });
+    h.ensure();
+    expect(h.read(".env")).toContain("LAB_API_KEY=k");
+    writeFiles(h.ordinary, { [config]: using("m").replace("lab", "other") });
+    h.ensure();
+    expect(h.read(".env")).toBe("");
+  });
+
+  test("a key follows the user's, goes when theirs does, and stays if it was set for the worker", () => {
+    const h = home(backend, {
+      [config]: using("m").replace("lab", "a"),
+      ".env": "A_API_KEY=1\nA_BASE_URL=1\nNO_PROXY=1\n",
+    });
+    h.ensure();
+    h.edit(".env", "A_BASE_URL=1", "A_BASE_URL=own\n# Mine\nOTHER=x\nLIBRARIAN_RUN=/stale\nAUTH_TOKEN=t");
+    writeFiles(h.ordinary, { ".env": "A_API_KEY=2\nA_BASE_URL=2\n" });
     expect(h.breaches()).toEqual(["LIBRARIAN_RUN", "AUTH_TOKEN"]);
     h.ensure();
-    expect(h.read(".env").replace(/^#.*\n/, "")).toBe("A_API_KEY=2\nB_API_KEY=own\n# Mine\nOTHER=x\n");
+    expect(h.read(".env").replace(/^#.*\n/, "")).toBe("A_API_KEY=2\nA_BASE_URL=own\n# Mine\nOTHER=x\n");
     expect(h.ensure()).toEqual([]);
   });
 
@@ -146,6 +176,12 @@ hooks: {pre_tool_call: [x]}`,
     const h = home("hermes", { "config.yaml": "model: old\nmodel: m\nprovider: lab\nbase_url: http://lab/v1\n" });
     h.ensure();
     expect(configOf(h).model).toEqual({ default: "m", provider: "lab", base_url: "http://lab/v1" });
+  });
+
+  test("the provider that OMP_MODEL names is not disabled", () => {
+    const h = home("omp", { "config.yml": "modelRoles: {default: lab/m}\n" }, { OMP_MODEL: "cursor/m" });
+    h.ensure();
+    expect(parse(h.read("config.yml")).disabledProviders).not.toContain("cursor");
   });
 
   test("a server added to the worker is a breach, and is removed", () => {
