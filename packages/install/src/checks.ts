@@ -15,9 +15,10 @@ import { findProgram } from "@librarian/harness/locate";
 import { commandComponent } from "./components/command.ts";
 import { clientComponents, defaultBackend, harnessComponents, registrationState } from "./components/list.ts";
 import { settingsComponent } from "./components/settings.ts";
-import { currentHost, installedHarnesses, pointsIntoNamedProfile } from "./harnesses.ts";
+import { backendOffer, chosenBackend, currentHost, installedHarnesses, pointsIntoNamedProfile } from "./harnesses.ts";
 import { type InstallRecord, readRecord, recordFile } from "./install-record.ts";
 import { failureMessage } from "./integrate.ts";
+import { loginChecks } from "./logins.ts";
 import { shellOnlyVariables } from "./provider-keys.ts";
 import { settingsFile, storedSettings } from "./settings-file.ts";
 import type { Component, Installation } from "./types.ts";
@@ -58,6 +59,7 @@ export function checkInstallation(installation: Installation): Check[] {
     settings,
     ...shellChecks(installation),
     ...harnessChecks(installation),
+    ...loginChecks(installation),
     ...components.map(checkOf),
     ...clientChecks(installation, clients),
   ];
@@ -107,13 +109,13 @@ function harnessChecks(installation: Installation): Check[] {
   const name = "Harness";
   const installed = installedHarnesses(installation);
   const host = currentHost(installation);
-  const chosen = host.env.LIBRARIAN_AGENT_BACKEND?.trim().toLowerCase();
+  const chosen = chosenBackend(installation);
   if (!installed.some((backend) => isAutomatic(backend) || backend === chosen)) {
     const automatic = BACKEND_NAMES.filter(isAutomatic);
     const commands = automatic.map((backend) => BACKENDS[backend].settingFor.command).join(" or ");
     const detail = `found neither ${backendTitles("nor", automatic)}: queries return passages, and new notes wait in inbox/`;
     const remedy = `Install one of them, or set ${commands}, then run \`librarian integrate\`.`;
-    return [{ name, status: "warn", detail, remedy }];
+    return [{ name, status: "warn", detail, remedy: backendOffer(installation) ?? remedy }];
   }
   if (BACKEND_NAMES.some((backend) => backend === chosen && !installed.includes(backend))) {
     const detail = "LIBRARIAN_AGENT_BACKEND names a harness that is not installed";

@@ -58,7 +58,7 @@ export function settingsFor(installation: Installation, { bundle, backend, model
   const fault = bundleFault(bundle);
   if (fault) throw new UserError(fault);
   const values: Values = {
-    ...locationSettings(installation),
+    ...locationSettings(installation, backend),
     BUNDLE_ROOT: bundle,
     LIBRARIAN_AGENT_BACKEND: backend,
   };
@@ -77,7 +77,9 @@ export function settingsFor(installation: Installation, { bundle, backend, model
 
 /** The backend's settings for this model and provider. An empty one is unset. */
 function modelSettings(backend: Backend, { model, provider }: Identity): Values {
-  const { settingFor } = BACKENDS[backend];
+  const { title, settingFor } = BACKENDS[backend];
+  if (provider && !settingFor.provider)
+    throw new UserError(`${title} has no choice of provider. Leave out --provider.`);
   const values: Values = { [settingFor.model]: model || undefined };
   if (settingFor.provider) values[settingFor.provider] = provider || undefined;
   return values;

@@ -23,7 +23,6 @@ export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetRe
     `${deleted ? "Deleted" : "Purged"} ${path}: gone from ${plural(changes, "change")}, ${plural(proposals, "proposal")}, ${plural(traces, "trace")}, log.md and the caches.`,
     linkedFrom.length > 0 && `Still linked from ${linkedFrom.join(", ")}. Check what those say of it.`,
     gitNotice(gitCommits, logged !== undefined),
-    "A harness that a worker ran on may keep that worker's conversation in its own profile.",
     ...warnings,
   );
   return { text, ...purged, traces, gitCommits };

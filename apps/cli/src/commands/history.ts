@@ -3,6 +3,7 @@ import { UserError } from "@librarian/base/errors";
 import { lineForTerminal } from "@librarian/base/terminal-text";
 import { type ChangeHeader, type Committed, diffOf, undo } from "@librarian/bundle";
 import { sync } from "@librarian/bundle/sync";
+import { eraseWorkerConversations } from "@librarian/harness";
 import { forget } from "@librarian/memory";
 import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
@@ -40,7 +41,8 @@ export function addCommands(program: Command, cli: Cli): void {
     .description("delete a concept and purge it from history, proposals, traces and caches")
     .option("-y, --yes", "do not ask first")
     .action(async (path: string, { yes }) => {
-      const kb = await cli.app().kb();
+      const app = cli.app();
+      const kb = await app.kb();
       if (!yes && process.stdin.isTTY) {
         const { confirm } = await import("@clack/prompts");
         const agreed = await confirm({
@@ -50,6 +52,7 @@ export function addCommands(program: Command, cli: Cli): void {
         if (agreed !== true) throw new UserError("Nothing was forgotten.");
       }
       const reply = await forget(kb, path);
+      await eraseWorkerConversations({ ...app.settings, relay: app.installation.program("okf-relay") });
       cli.print(reply, reply.text);
     });
 

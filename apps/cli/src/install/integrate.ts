@@ -2,6 +2,7 @@ import { forTerminal } from "@librarian/base/terminal-text";
 import { dropDamagedIndex } from "@librarian/bundle/checks";
 import { BACKEND_NAMES, backendTitles, hasProfile, isAutomatic } from "@librarian/harness/backends";
 import {
+  backendOffer,
   closePrivateState,
   diffOf,
   genericEntry,
@@ -10,6 +11,7 @@ import {
   type Integration,
   installedHarnesses,
   integrate,
+  loginChecks,
   type Outcome,
   REGISTRABLE,
   type Registrable,
@@ -102,6 +104,16 @@ function linesOf(outcome: Outcome, { dryRun, remove }: IntegrateOptions): string
   return [`${remove ? "removed" : "updated"}  ${outcome.name}${files}`, ...advice];
 }
 
+/** Says so if no harness runs workers, or if one's workers have no login. */
+function workerNotices(installation: Installation): string[] {
+  const harnesses = backendTitles("nor", BACKEND_NAMES.filter(isAutomatic));
+  const none = `Found neither ${harnesses}. Librarian works without: queries return passages, and notes wait in inbox/.`;
+  const offer = backendOffer(installation);
+  if (offer) return [none, offer];
+  if (installedHarnesses(installation).length === 0) return [none];
+  return loginChecks(installation).map(({ name, detail, remedy }) => `${name}: ${detail}. ${remedy}`);
+}
+
 function summary(
   installation: Installation,
   { outcomes, backups, leftOver }: Integration,
@@ -110,12 +122,7 @@ function summary(
   const has = (result: Outcome["result"]) => outcomes.some((outcome) => outcome.result === result);
   const lines = leftOver.map((folder) => `${folder} stays, since its harness keeps logins or sessions there.`);
   if (backups) lines.push(`The files as they were are in ${backups}.`);
-  if (!options.remove && installedHarnesses(installation).length === 0) {
-    const harnesses = backendTitles("nor", BACKEND_NAMES.filter(isAutomatic));
-    lines.push(
-      `Found neither ${harnesses}. Librarian works without: queries return passages, and notes wait in inbox/.`,
-    );
-  }
+  if (!options.remove) lines.push(...workerNotices(installation));
   if (options.dryRun && has("changed")) lines.push("This was a dry run: nothing has changed.");
   else if (options.remove && has("changed")) lines.push("Your notes and settings stay.");
   if (has("failed")) lines.push("Correct what failed, then run this again.");

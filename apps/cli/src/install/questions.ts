@@ -70,7 +70,11 @@ async function askBundle(app: App): Promise<string> {
 
 async function askBackend(harnesses: Backend[], initialValue: Backend | "none"): Promise<Backend | "none"> {
   const options = [
-    ...harnesses.map((value) => ({ value, label: BACKENDS[value].title })),
+    ...harnesses.map((value) => ({
+      value,
+      label: BACKENDS[value].title,
+      hint: isAutomatic(value) ? undefined : "spends your subscription's quota",
+    })),
     { value: "none" as const, label: "None", hint: "no dreams; other clients get passages instead of answers" },
   ];
   const message = "Which harness should run scheduled dreams, and answer for your other clients?";

@@ -15,7 +15,7 @@ import {
   serversIn,
 } from "@librarian/clients/edit";
 import { BACKENDS, type Backend, isAutomatic, type ProfileBackend, profileFolders } from "@librarian/harness/backends";
-import { installedHarnesses, machineOf } from "../harnesses.ts";
+import { chosenBackend, installedHarnesses, machineOf } from "../harnesses.ts";
 import { shellOnlyVariables } from "../provider-keys.ts";
 import { storedSettings } from "../settings-file.ts";
 import type { Component, Installation } from "../types.ts";
@@ -98,7 +98,7 @@ export function registrationState(installation: Installation, client: Registrabl
 
 /** The backend of dreams, and of every client that is not itself a harness. */
 export function defaultBackend(installation: Installation): Backend | undefined {
-  const chosen = installation.host.env.LIBRARIAN_AGENT_BACKEND?.trim().toLowerCase();
+  const chosen = chosenBackend(installation);
   return installedHarnesses(installation).find((backend) => (chosen ? backend === chosen : isAutomatic(backend)));
 }
 
