@@ -24,12 +24,12 @@ export function settingsFor(folder: string): Record<string, string> {
 /** Puts a corpus in a folder, as concepts, playbooks or skills. */
 export function writeCorpus(folder: string, corpus: Item[]): CorpusFolder {
   mkdirSync(join(folder, "bundle"), { recursive: true });
-  if (corpus.every(({ name }) => name)) return stockTools(folder, corpus);
+  if (corpus.every(({ name }) => name)) return writeTools(folder, corpus);
   const areSkills = corpus.every(({ description, text }) => description !== undefined && text?.startsWith("---"));
-  return areSkills ? stockSkills(folder, corpus) : stockConcepts(folder, corpus);
+  return areSkills ? writeSkills(folder, corpus) : writeConcepts(folder, corpus);
 }
 
-function stockConcepts(folder: string, corpus: Item[]): CorpusFolder {
+function writeConcepts(folder: string, corpus: Item[]): CorpusFolder {
   const ids = new Map<string, string>();
   for (const [at, { id, title, text = "" }] of corpus.entries()) {
     write(join(folder, `bundle/${at}.md`), `---\ntype: Note\ntitle: ${JSON.stringify(title ?? id)}\n---\n\n${text}\n`);
@@ -38,7 +38,7 @@ function stockConcepts(folder: string, corpus: Item[]): CorpusFolder {
   return { tool: "memory_search", ids };
 }
 
-function stockSkills(folder: string, corpus: Item[]): CorpusFolder {
+function writeSkills(folder: string, corpus: Item[]): CorpusFolder {
   const ids = new Map<string, string>();
   for (const { id, text = "" } of corpus) {
     const slug = id.toLowerCase().replace(/[^a-z0-9]+/g, "-");
@@ -48,7 +48,7 @@ function stockSkills(folder: string, corpus: Item[]): CorpusFolder {
   return { tool: "librarian_search_capabilities", ids };
 }
 
-function stockTools(folder: string, corpus: Item[]): CorpusFolder {
+function writeTools(folder: string, corpus: Item[]): CorpusFolder {
   const ids = new Map<string, string>();
   const servers = [...Map.groupBy(corpus, ({ server }) => server || "tools")].map(([server, items], at) => {
     const file = join(folder, `tools/${at}.json`);

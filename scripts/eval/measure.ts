@@ -3,7 +3,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { type CorpusFolder, settingsFor, writeCorpus } from "./corpus-folder.ts";
 import type { LabelledQuery, LabelledSet } from "./sets.ts";
-import { recallAt } from "./statistics.ts";
+import { evidenceShown, recallAt } from "./statistics.ts";
 
 const LAUNCHER = join(import.meta.dir, "../librarian");
 const PATIENCE_MS = 600_000;
@@ -16,20 +16,27 @@ export interface Run {
   meaning?: string[];
 }
 
-/** Each query's recall, by words alone and with meaning. A group of queries gets a bundle of its own. */
-export async function measure(set: LabelledSet, run: Run): Promise<{ words: number[]; meaning: number[] }> {
-  const recall = { words: [] as number[], meaning: [] as number[] };
+/** How one query fared. `evidence` and `chars` are those of the default reply, for a query that names its evidence. */
+export interface Outcome {
+  recall: number;
+  evidence?: number;
+  chars?: number;
+}
+
+/** Each query's outcome, by words alone and with meaning. A group of queries gets a bundle of its own. */
+export async function measure(set: LabelledSet, run: Run): Promise<{ words: Outcome[]; meaning: Outcome[] }> {
+  const outcomes = { words: [] as Outcome[], meaning: [] as Outcome[] };
   for (const [at, [group, queries]] of [...Map.groupBy(set.queries, ({ group }) => group)].entries()) {
     const folder = join(run.folder, "sets", set.name, String(at));
     const corpus = set.corpus.filter((item) => group === undefined || item.group === group);
     const corpusFolder = writeCorpus(folder, corpus);
     const environment = (home: string) => environmentFor(join(run.folder, home), folder);
-    recall.words.push(...(await search(environment("words"), corpusFolder, queries, run.k, false)));
+    outcomes.words.push(...(await search(environment("words"), corpusFolder, queries, run.k, false)));
     if (!run.meaning) continue;
     await install(environment("meaning"), run.meaning);
-    recall.meaning.push(...(await search(environment("meaning"), corpusFolder, queries, run.k, true)));
+    outcomes.meaning.push(...(await search(environment("meaning"), corpusFolder, queries, run.k, true)));
   }
-  return recall;
+  return outcomes;
 }
 
 /** None of the user's own notes, servers or skills; only what reaching the network takes. */
@@ -58,7 +65,7 @@ async function search(
   queries: LabelledQuery[],
   k: number,
   byMeaning: boolean,
-): Promise<number[]> {
+): Promise<Outcome[]> {
   const client = new Client({ name: "recall", version: "1" });
   await client.connect(new StdioClientTransport({ command: LAUNCHER, args: ["mcp"], env, cwd: "/" }));
   const call = async (name: string, args: Record<string, unknown>): Promise<string> => {
@@ -69,15 +76,17 @@ async function search(
   };
   try {
     if (first && !byMeaning) await call(first, {});
-    const recall = [];
-    for (const { text, wanted } of queries) {
+    const outcomes: Outcome[] = [];
+    for (const { text, wanted, evidence } of queries) {
       const reply = await call(tool, { query: text, limit: k });
       // A figure counts only if it was measured the way that its column says.
       if (/^Matched (?:partly )?by words/m.test(reply) === byMeaning) throw new Error(`Unexpected reply: ${reply}`);
       const shown = [...reply.matchAll(/^\d+\. (.+)$/gm)].map(([, id = ""]) => ids.get(id) ?? `other: ${id}`);
-      recall.push(recallAt(k, shown, wanted));
+      const recall = recallAt(k, shown, wanted);
+      const usual = evidence.length > 0 ? await call(tool, { query: text }) : undefined;
+      outcomes.push(usual ? { recall, evidence: evidenceShown(usual, evidence), chars: usual.length } : { recall });
     }
-    return recall;
+    return outcomes;
   } finally {
     await client.close();
   }

@@ -5,7 +5,10 @@ import { minimalEnv, scratch } from "../../test/support/scratch.ts";
 const lines = (...rows) => rows.map((row) => JSON.stringify(row)).join("\n");
 const skill = (id, description) => ({ id, description, text: `---\nname: ${id}\ndescription: ${description}\n---\n` });
 // In each set, words find the first query's answer and not the second's.
-const queries = lines({ text: "otter", relevant: ["a"] }, { text: "otter", relevant: ["b"] });
+const queries = lines(
+  { text: "otter", relevant: ["a"], evidence: ["otter"] },
+  { text: "otter", relevant: ["b"], evidence: ["heron"] },
+);
 
 async function recall(files) {
   const command = [process.execPath, join(import.meta.dir, "recall.ts"), "--data", scratch(files), "--words-only"];
@@ -21,6 +24,7 @@ test("measures notes, tools and skills through their public tools", async () => 
     ...Object.fromEntries(["notes", "tools", "skills"].map((set) => [`${set}/queries.jsonl`, queries])),
   });
   for (const set of ["notes", "tools", "skills"]) expect(stdout).toContain(`| ${set} | 2 | 50.0 (0.0 to 100.0) |`);
+  expect(stdout).toMatch(/\| notes, evidence in \d+ characters \| 2 \| 50\.0 /);
   expect(code).toBe(0);
 });
 

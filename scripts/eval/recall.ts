@@ -3,17 +3,25 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { measure } from "./measure.ts";
+import { measure, type Outcome } from "./measure.ts";
 import { readSets } from "./sets.ts";
 import { bootstrap } from "./statistics.ts";
 
-const USAGE = "Usage: bun scripts/eval/recall.ts --data <folder> [--k 5] [--words-only | --model <name or folder>]";
+const USAGE =
+  "Usage: bun scripts/eval/recall.ts --data <folder> [--held-out] [--k 5] [--words-only | --model <name or folder>]";
 
 function cell(values: number[]): string {
   if (values.length === 0) return "not run";
   const { mean, low, high } = bootstrap(values);
   const percent = (share: number): string => (100 * share).toFixed(1);
   return `${percent(mean)} (${percent(low)} to ${percent(high)})`;
+}
+
+function printRow(name: string, outcomes: Record<"words" | "meaning", Outcome[]>, figure: keyof Outcome): void {
+  const words = outcomes.words.flatMap((outcome) => outcome[figure] ?? []);
+  const meaning = outcomes.meaning.flatMap((outcome) => outcome[figure] ?? []);
+  const gain = meaning.map((value, at) => value - (words[at] as number));
+  console.log(`| ${[name, words.length, ...[words, meaning, gain].map(cell)].join(" | ")} |`);
 }
 
 const folder = mkdtempSync(join(tmpdir(), "librarian-recall-"));
@@ -25,6 +33,7 @@ try {
       data: { type: "string" },
       k: { type: "string", default: "5" },
       model: { type: "string" },
+      "held-out": { type: "boolean" },
       "words-only": { type: "boolean" },
     },
   });
@@ -33,12 +42,15 @@ try {
   const sets = readSets(values.data);
   const meaning = values["words-only"] ? undefined : values.model ? [values.model] : [];
 
-  console.log(`Recall@${k} in percent, with 95% bootstrap intervals over queries.\n`);
+  console.log(`Recall@${k} and evidence shown, in percent, with 95% bootstrap intervals over queries.\n`);
   console.log("| Set | Queries | Words alone | With meaning | Gain |\n|---|---|---|---|---|");
   for (const set of sets) {
-    const recall = await measure(set, { folder, k, meaning });
-    const gain = recall.meaning.map((value, at) => value - (recall.words[at] as number));
-    console.log(`| ${[set.name, set.queries.length, ...[recall.words, recall.meaning, gain].map(cell)].join(" | ")} |`);
+    // Constants are tuned on the first query of each two, so the second shows what carries over.
+    const queries = set.queries.filter((_, at) => !values["held-out"] || at % 2 === 1);
+    const outcomes = await measure({ ...set, queries }, { folder, k, meaning });
+    printRow(set.name, outcomes, "recall");
+    const sizes = [...outcomes.words, ...outcomes.meaning].flatMap(({ chars }) => chars ?? []);
+    if (sizes.length > 0) printRow(`${set.name}, evidence in ${Math.max(...sizes)} characters`, outcomes, "evidence");
   }
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);

@@ -18,6 +18,8 @@ export interface LabelledQuery {
   group?: string;
   /** What should be found. Any id of an inner list counts for that list. */
   wanted: string[][];
+  /** The lines that answer it, where the set names them. */
+  evidence: string[];
 }
 
 export interface LabelledSet {
@@ -32,23 +34,25 @@ export function readSets(data: string): LabelledSet[] {
   const inside = existsSync(data) ? readdirSync(data).sort() : [];
   const folders = isSet(data) ? [data] : inside.map((name) => join(data, name)).filter(isSet);
   if (folders.length === 0) throw new Error(`No corpus.jsonl is in ${data} or its subfolders. See docs/search.md.`);
-  return folders.map(readSet);
+  const sets = folders.map(readSet).filter(({ queries }) => queries.length > 0);
+  if (sets.length === 0) throw new Error(`No query in ${data} has a relevant id. See docs/search.md.`);
+  return sets;
 }
 
 function readSet(folder: string): LabelledSet {
-  type Line = { text: string; group?: string; relevant?: string[]; relevantGroups?: string[][] };
+  type Line = { text: string; group?: string; relevant?: string[]; relevantGroups?: string[][]; evidence?: string[] };
   const corpus = readLines<Item>(join(folder, "corpus.jsonl"));
   const ids = new Set(corpus.map(({ id }) => id));
   const file = join(folder, "queries.jsonl");
-  const queries = readLines<Line>(file).map(({ text, group, relevant = [], relevantGroups }, at) => {
+  const queries = readLines<Line>(file).map(({ text, group, relevant = [], relevantGroups, evidence = [] }, at) => {
     const wanted = relevantGroups ?? relevant.map((id) => [id]);
-    if (!text || wanted.length === 0 || !wanted.flat().every((id) => ids.has(id))) {
+    if (!text || !wanted.flat().every((id) => ids.has(id))) {
       throw new Error(`Query ${at + 1} of ${file} needs a text, and relevant ids that are in the corpus.`);
     }
-    return { text, group, wanted };
+    return { text, group, wanted, evidence };
   });
-  if (queries.length === 0) throw new Error(`${file} has no queries.`);
-  return { name: basename(resolve(folder)), corpus, queries };
+  const answerable = queries.filter(({ wanted }) => wanted.length > 0);
+  return { name: basename(resolve(folder)), corpus, queries: answerable };
 }
 
 function readLines<Line>(file: string): Line[] {

@@ -13,6 +13,14 @@ export function recallAt(k: number, results: string[], wanted: string[][]): numb
   return wanted.filter((ids) => ids.some((id) => first.includes(id))).length / wanted.length;
 }
 
+/** The share of the evidence lines whose middle 40 characters are in a reply, spacing aside. */
+export function evidenceShown(reply: string, evidence: string[]): number {
+  const squeeze = (text: string): string => text.replace(/\s+/g, "");
+  const shown = squeeze(reply);
+  const middles = evidence.map((line) => line.slice(Math.max(0, (line.length - 40) >> 1)).slice(0, 40));
+  return middles.filter((middle) => shown.includes(squeeze(middle))).length / evidence.length;
+}
+
 /** A percentile bootstrap over queries. It is seeded, so the same values give the same interval. */
 export function bootstrap(values: number[]): Estimate {
   let state = 1;

@@ -21,7 +21,8 @@ export {
   STATE,
   TRACES,
 } from "./paths.ts";
-export { conceptPage, printHits, trustLabels } from "./print-concepts.ts";
+export { conceptPage, trustLabels } from "./print-concepts.ts";
+export { CHARS_PER_HIT, printHits } from "./print-hits.ts";
 export { isInScope } from "./project.ts";
 export { repair } from "./repair.ts";
 export { HASH_KEY } from "./sources.ts";

@@ -1,20 +1,18 @@
 import { localDay } from "@librarian/base/day";
-import { withEol } from "@librarian/base/encoding";
 import { forModel } from "@librarian/base/model-text";
 import { PAGE_CHARS, type Page, page } from "@librarian/base/paging";
-import { clip, oneLine } from "@librarian/base/text";
+import { clip } from "@librarian/base/text";
 import { findHeading, outline } from "@librarian/okf";
-import { snippet } from "@librarian/search";
 import { maskedConcept } from "./masked.ts";
 import { isConflictPath, isInboxNote } from "./paths.ts";
-import type { Concept, ConceptHit, Entry } from "./types.ts";
+import type { Concept, Entry } from "./types.ts";
 
 /** A concept's date, and whatever bears on trusting it: `2026-07-01, human-reviewed`. */
 export function trustLabels(entry: Entry, stale: string[]): string {
   const { path, date, trust, status, project } = entry;
   const marks = [
     localDay(date),
-    trust === "human-reviewed" && trust,
+    trust !== "unverified" && trust,
     status !== "stable" && status,
     isInboxNote(entry) && "not yet filed",
     isConflictPath(path) && "conflicting copy",
@@ -24,27 +22,6 @@ export function trustLabels(entry: Entry, stale: string[]): string {
     stale.length > 0 && `possibly stale: ${clip(stale.join("; "), 300)}`,
   ];
   return marks.filter(Boolean).join(", ");
-}
-
-/** Numbered hits for a model to read, within `budget` characters in all. */
-export function printHits(hits: ConceptHit[], query: string, passageChars: number, budget = PAGE_CHARS): string {
-  const heads = hits.map((hit, i) => {
-    const heading = hit.heading && hit.heading !== hit.title ? ` > ${clip(hit.heading, 120)}` : "";
-    return `${i + 1}. ${hit.path}\n   ${clip(hit.title, 120)}${heading} (${trustLabels(hit, hit.stale)})`;
-  });
-  const charsPerHit = Math.floor((budget - heads.join("").length) / hits.length) - 8;
-  const size = Math.max(60, Math.min(passageChars, charsPerHit));
-  return hits.map((hit, i) => `${heads[i]}\n   ${passageOf(hit, query, size)}`.trimEnd()).join("\n");
-}
-
-/** A hit's passage on one line. Code or a table that fits whole keeps its lines, which carry meaning. */
-function passageOf({ passage, description, type }: ConceptHit, query: string, size: number): string {
-  const lines = withEol(passage.trim() || description).split("\n");
-  // The fences around a book's page do not mark code, so they are left out.
-  const shown = lines.filter((line) => line.trim() && !(type === "Book Text" && /^`{3,}$/.test(line)));
-  const block = shown.join("\n   ");
-  const keepsLines = block.length <= size && shown.some((line) => /^\s*(?:```|~~~|\|)/.test(line));
-  return keepsLines ? block : oneLine(snippet(shown.join("\n"), query, size));
 }
 
 export interface ConceptPage extends Page {

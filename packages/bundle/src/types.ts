@@ -1,7 +1,7 @@
 import type { Disk } from "@librarian/base/disk";
 import { UserError } from "@librarian/base/errors";
 import type { Meta, ParsedConcept, Problem } from "@librarian/okf";
-import type { Meaning, Results } from "@librarian/search";
+import type { Hit, Meaning, Results } from "@librarian/search";
 
 export interface GitContext {
   /** Librarian's home, where a yes to using the repository around a bundle is recorded. */
@@ -148,7 +148,7 @@ export interface SearchQuery extends Selection {
   perDocument?: number;
 }
 
-export interface ConceptHit extends Entry {
+export interface ConceptHit extends Entry, Pick<Hit, "context" | "similarity"> {
   heading: string;
   passage: string;
   /** Where the passage starts in the concept's `text`. */

@@ -2,7 +2,7 @@ import { UserError } from "@librarian/base/errors";
 import { PAGE_CHARS, pageWithHint } from "@librarian/base/paging";
 import { clip, plural } from "@librarian/base/text";
 import { READ_ONLY } from "@librarian/base/tool";
-import { conceptPage, printHits, trustLabels } from "@librarian/bundle";
+import { CHARS_PER_HIT, conceptPage, printHits, trustLabels } from "@librarian/bundle";
 import * as z from "zod";
 import { privateTool } from "./private-tool.ts";
 
@@ -21,9 +21,12 @@ const searchKnowledge = privateTool({
   annotations: READ_ONLY,
   async run({ query, ...selection }, { draft, step }) {
     step.summary = query;
-    const hits = await draft.search({ text: query, ...selection, limit: 20 });
+    const hits = await draft.search({ text: query, ...selection, limit: 12 });
     step.paths = hits.map(({ path }) => path);
-    return printHits(hits, query, 300) || "Nothing matches. Try other words or fewer filters, or list_directory.";
+    return (
+      printHits(hits, query, 12 * CHARS_PER_HIT) ||
+      "Nothing matches. Try other words or fewer filters, or list_directory."
+    );
   },
 });
 

@@ -1,48 +1,75 @@
-import type { SlotTable } from "./slot-table.ts";
-import { queryTerms } from "./terms.ts";
+import type { Postings } from "./postings.ts";
+import { weightedTerms } from "./query-terms.ts";
+import type { DocumentSlots, SlotTable, Sums } from "./slot-table.ts";
 
-// BM25's constants. K1 and K3 limit how much a repeated term counts, in a passage and in the query. B sets how much
-// a passage's length counts.
+/** BM25's k1, which limits how much a term gains by being repeated in a text. */
 const K1 = 1.2;
-const K3 = 2;
-const B = 0.5;
+/** BM25's b, which sets how much a text's length counts against it. */
+const PASSAGE_B = 0.5;
+const DOCUMENT_B = 0.75;
+/** The share of a passage's score that comes from its whole document, where the query's other words may be. */
+const DOCUMENT_SHARE = 0.3;
+
+export interface WordScores {
+  /**
+   * By slot, as a share of the query: a document of average length that holds every term once gets 1. A match on one
+   * word of many therefore stays small even when it is the best there is.
+   */
+  scores: Float32Array;
+  /** The slots that hold every term of the query. */
+  complete: number[];
+}
 
 /** The weight of a term that occurs in `passageCount` of all `passages`. It is above zero even if it occurs in all. */
 export function inverseFrequency(passageCount: number, passages: number): number {
   return Math.log(1 + (Math.max(passages - passageCount, 0) + 0.5) / (passageCount + 0.5));
 }
 
-/**
- * Each slot's BM25 score, as a share of the query: a passage of average length that holds every term once gets 1.
- * A match on one word of many therefore stays small even when it is the best there is.
- */
-export function wordScores(slotTable: SlotTable, text: string): Float32Array {
-  const scores = slotTable.blankScores();
-  const dampingPerWord = (K1 * B * slotTable.passages) / slotTable.words;
-  const terms = [...queryTerms(text)].map(([term, repeats]) => {
-    const { passageCount, groups } = slotTable.postings.ofTerm(term);
-    const idf = inverseFrequency(passageCount, slotTable.passages);
-    return { groups, weight: (idf * repeats * (K3 + 1)) / (repeats + K3) };
+/** Scores every passage by BM25. The scores are valid until the next call on the same table. */
+export function wordScores(slotTable: SlotTable, text: string): WordScores {
+  const terms = [...weightedTerms(text)].map(([term, weight]) => {
+    const postings = slotTable.postings.ofTerm(term);
+    return { postings, weight: weight * inverseFrequency(postings.frequency, slotTable.passages) };
   });
   const totalWeight = terms.reduce((sum, { weight }) => sum + weight, 0);
-  for (const { groups, weight } of terms) {
-    for (const { count, slots } of groups)
-      addTerm(scores, slotTable, slots, count, weight / totalWeight, dampingPerWord);
+  const sums = slotTable.blankSums();
+  for (const { postings, weight } of terms) addTerm(sums, slotTable, postings, weight / totalWeight);
+
+  const { passageScores: scores, documentScores, termCounts } = sums;
+  const complete: number[] = [];
+  for (let slot = 0; slot < scores.length; slot++) {
+    if (scores[slot] === 0) continue;
+    const { start } = slotTable.owners[slot] as DocumentSlots;
+    scores[slot] = (1 - DOCUMENT_SHARE) * (scores[slot] as number) + DOCUMENT_SHARE * (documentScores[start] as number);
+    if (termCounts[slot] === terms.length) complete.push(slot);
   }
-  return scores;
+  return { scores, complete };
 }
 
-function addTerm(
-  scores: Float32Array,
-  slotTable: SlotTable,
-  slots: Int32Array,
-  count: number,
-  weight: number,
-  dampingPerWord: number,
-): void {
+/** Adds one term's part to the score of each passage that holds it, and to that of each such passage's document. */
+function addTerm(sums: Sums, slotTable: SlotTable, postings: Postings, weight: number): void {
+  const { slots, counts } = postings;
+  const { owners, lengths } = slotTable;
+  const passageWords = slotTable.words / slotTable.passages;
+  const documentWords = slotTable.words / slotTable.documents;
+  // Slots ascend, so a document's passages come one after another.
+  let inDocument = 0;
   for (let at = 0; at < slots.length; at++) {
     const slot = slots[at] as number;
-    const damping = count + K1 * (1 - B) + dampingPerWord * (slotTable.lengths[slot] as number);
-    (scores[slot] as number) += (weight * count * (K1 + 1)) / damping;
+    const count = counts[at] as number;
+    const document = owners[slot] as DocumentSlots;
+    const length = (lengths[slot] as number) / passageWords;
+    (sums.passageScores[slot] as number) += weight * saturated(count, length, PASSAGE_B);
+    (sums.termCounts[slot] as number)++;
+    inDocument += count;
+    if (at + 1 < slots.length && (slots[at + 1] as number) < document.end) continue;
+    const documentLength = document.words / documentWords;
+    (sums.documentScores[document.start] as number) += weight * saturated(inDocument, documentLength, DOCUMENT_B);
+    inDocument = 0;
   }
+}
+
+/** What a count is worth in a text of this length, where 1 is the average length. */
+function saturated(count: number, length: number, b: number): number {
+  return (count * (K1 + 1)) / (count + K1 * (1 - b + b * length));
 }

@@ -1,4 +1,5 @@
 export { type CountedDocument, countWords } from "./count-words.ts";
+export { chooseEvidence } from "./evidence/choose.ts";
 export type { Meaning } from "./meaning/meaning.ts";
 export { meaningNote } from "./meaning-note.ts";
 export { toPassages } from "./passages.ts";

@@ -20,13 +20,15 @@ export function toPassages(sections: Passage[]): Passage[] {
   });
 }
 
-/** Trimmed slices of a text, of similar length and at most `size` characters. */
+/** Slices of a text without blank lines at their ends, of similar length and at most `size` characters. */
 export function split(text: string, size: number): { text: string; offset: number }[] {
   const parts = [];
   for (let start = 0; start < text.length; ) {
     const slice = text.slice(start, partEnd(text, start, size));
-    const indent = slice.search(/\S/);
-    if (indent >= 0) parts.push({ text: slice.trim(), offset: start + indent });
+    const first = slice.search(/\S/);
+    // The first line keeps its indent, which matters in code.
+    const from = slice.lastIndexOf("\n", first) + 1;
+    if (first >= 0) parts.push({ text: slice.slice(from).trimEnd(), offset: start + from });
     start += slice.length;
   }
   return parts;

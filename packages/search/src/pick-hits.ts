@@ -1,16 +1,18 @@
-import { documentFactors } from "./document-factors.ts";
+import type { SimilarityOf } from "./meaning/fusion.ts";
+import { queryTerms } from "./query-terms.ts";
 import type { DocumentSlots, SlotTable } from "./slot-table.ts";
 import type { Tables } from "./tables.ts";
-import { queryTerms } from "./terms.ts";
 import type { Hit, Query } from "./types.ts";
 
-/** At least this many of the best documents are checked for the title and phrase boosts. */
+/** At least this many of the best documents have their titles compared with the query. */
 const CANDIDATES = 30;
+/** For a title that is all of the query, and for one that is at least half of it. */
+const TITLE_BOOST = 2.5;
 const SUBJECT_BOOST = 1.5;
-const PHRASE_BOOST = 1.5;
-/** A query of more words than this gets no phrase boost: a passage is unlikely to quote it. */
-const PHRASE_WORDS = 12;
 const LEAST_SCORE = 1e-30;
+
+type Source = { tables: Tables; slotTable: SlotTable; similarityOf?: SimilarityOf };
+type FactorOf = (document: DocumentSlots) => number;
 
 /** A passage with its weighted score. */
 type Candidate = { document: DocumentSlots; score: number; slot: number };
@@ -19,8 +21,9 @@ type Candidate = { document: DocumentSlots; score: number; slot: number };
 type BestPassage = Candidate & { factor: number };
 
 /** Turns a score for each slot into the hits that a query asks for: filtered, weighted, best first, ties by id. */
-export function pickHits(tables: Tables, slotTable: SlotTable, scores: Float32Array, query: Query): Hit[] {
-  const candidates = boostedPassages(tables, slotTable, scores, query).sort(bestFirst);
+export function pickHits(query: Query, scores: Float32Array, factorOf: FactorOf, source: Source): Hit[] {
+  const { tables, slotTable } = source;
+  const candidates = boostedPassages(query, scores, factorOf, source).sort(bestFirst);
   const hits: Hit[] = [];
   const shownHeadings = new Map<DocumentSlots, Set<string>>();
   for (const { document, score, slot } of candidates) {
@@ -31,48 +34,53 @@ export function pickHits(tables: Tables, slotTable: SlotTable, scores: Float32Ar
     if (headings.has(passage.heading)) continue;
     headings.add(passage.heading);
     shownHeadings.set(document, headings);
-    hits.push({ id: document.id, ...passage, score });
+    const context = query.context ? bestPassages(document, scores, query.context, source) : [];
+    hits.push({ id: document.id, ...passage, score, similarity: source.similarityOf?.(slot), context });
   }
   return hits;
 }
 
-/** The matching passages of the best documents, with the title and phrase boosts applied. */
-function boostedPassages(tables: Tables, slotTable: SlotTable, scores: Float32Array, query: Query): Candidate[] {
+/** The matching passages of the best documents, with the title's boost applied. */
+function boostedPassages(query: Query, scores: Float32Array, factorOf: FactorOf, source: Source): Candidate[] {
+  const { tables, slotTable } = source;
   const asked = queryTerms(query.text);
-  const phrase = query.favourPhrase ? phraseOf(query.text) : undefined;
-  const best = bestDocuments(slotTable, scores, query, Math.max(query.limit, CANDIDATES));
+  const best = bestDocuments(slotTable, scores, query, factorOf);
   const threshold = best[query.limit - 1]?.score ?? 0;
-  const contenders = best.filter(({ score }) => score * SUBJECT_BOOST * PHRASE_BOOST >= threshold);
   const passages: Candidate[] = [];
-  for (const { document, factor: documentFactor, slot: bestSlot } of contenders) {
-    const title = tables.title(slotTable.keys[document.start] as number);
-    const factor = isSubject(title, asked) ? documentFactor * SUBJECT_BOOST : documentFactor;
-    const hasPhrase = phrase?.test(tables.passage(slotTable.keys[bestSlot] as number).text);
+  for (const { document, factor } of best.filter(({ score }) => score * TITLE_BOOST >= threshold)) {
+    const names = tables.title(slotTable.keys[document.start] as number).split("\n");
+    const boost = Math.max(...names.map((name) => titleBoost(name, asked)));
     for (let slot = document.start; slot < document.end; slot++) {
-      const phraseFactor = hasPhrase && slot === bestSlot ? PHRASE_BOOST : 1;
-      const score = (scores[slot] as number) * factor * phraseFactor;
+      const score = (scores[slot] as number) * factor * boost;
       if (score > 0) passages.push({ document, score, slot });
     }
   }
   return passages;
 }
 
-/** Whether a title is what the query is about: all of it is in the query, and it is at least half of the query. */
-function isSubject(title: string, asked: Map<string, number>): boolean {
+/** Puts the document that a query names above those that only mention it. */
+function titleBoost(title: string, asked: Map<string, number>): number {
   const named = [...queryTerms(title).keys()];
-  return named.length > 0 && 2 * named.length >= asked.size && named.every((term) => asked.has(term));
+  if (2 * named.length < asked.size || !named.every((term) => asked.has(term))) return 1;
+  return named.length === asked.size ? TITLE_BOOST : SUBJECT_BOOST;
 }
 
-/** Matches the words of a short query in a row, with any spaces and punctuation between them. */
-function phraseOf(text: string): RegExp | undefined {
-  const parts = text.match(/[\p{L}\p{N}\p{M}]{1,80}/gu) ?? [];
-  if (parts.length < 2 || parts.length > PHRASE_WORDS) return undefined;
-  return new RegExp(parts.join("[\\s!-/:-@[-`{-~’]+"), "i");
+/** A document's first passage and its `count` best ones, in the document's order. */
+function bestPassages(document: DocumentSlots, scores: Float32Array, count: number, source: Source): Hit["context"] {
+  const slots = Array.from({ length: document.end - document.start }, (_, at) => document.start + at);
+  const best = slots.sort((a, b) => (scores[b] as number) - (scores[a] as number)).slice(0, count);
+  const highest = scores[best[0] as number] as number;
+  return [...new Set([document.start, ...best])]
+    .sort((a, b) => a - b)
+    .map((slot) => ({
+      ...source.tables.passage(source.slotTable.keys[slot] as number),
+      share: (scores[slot] as number) / highest,
+    }));
 }
 
-/** The best passage of each of the `limit` best documents that pass the filter, best first. */
-function bestDocuments(slotTable: SlotTable, scores: Float32Array, query: Query, limit: number): BestPassage[] {
-  const factorOf = documentFactors(slotTable, query);
+/** The best passage of each of the best documents that pass the filter, best first. */
+function bestDocuments(slotTable: SlotTable, scores: Float32Array, query: Query, factorOf: FactorOf): BestPassage[] {
+  const limit = Math.max(query.limit, CANDIDATES);
   const maxFactor = (query.boost ?? []).reduce(
     (product, { factor }) => product * Math.max(1, factor),
     slotTable.maxWeight,

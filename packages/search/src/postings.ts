@@ -1,26 +1,34 @@
 import type { Tables } from "./tables.ts";
+import { OTHER_FORM_WEIGHT, otherForms } from "./terms.ts";
 
-/** The passages that hold a term: how many, and their slots grouped by how often they hold it. */
+/** The passages that hold a term or another form of it. */
 export interface Postings {
-  passageCount: number;
-  groups: { count: number; slots: Int32Array }[];
+  /** Ascending. */
+  slots: Int32Array;
+  /** How often each of them holds it, with other forms at their lower weight. */
+  counts: Float32Array;
+  /** How many passages hold it. One that has only another form counts as a part of one. */
+  frequency: number;
 }
 
 /** What postings need of the slot table. */
 interface SlotLookup {
   readonly passages: number;
+  readonly keys: number[];
   slotsOf(keys: number[]): Int32Array;
 }
 
 /** Postings of at least this many passages are cached: they are slow to read and likely to be needed again. */
 const MIN_CACHED = 500;
-/** How many postings stay in memory for each passage in the index, at four bytes each. */
-const CACHED_PER_PASSAGE = 24;
+/** How many postings stay in memory for each passage in the index, at eight bytes each. */
+const CACHED_PER_PASSAGE = 16;
 
 /** Reads postings as slots of one slot table, and caches the most recently used of the long ones. */
 export class PostingsReader {
   private readonly cache = new Map<string, Postings>();
   private size = 0;
+  /** All zeros between reads. */
+  private countBySlot?: Float32Array;
 
   constructor(
     private readonly tables: Tables,
@@ -28,30 +36,55 @@ export class PostingsReader {
   ) {}
 
   ofTerm(term: string): Postings {
-    return this.cached(`term ${term}`, () => this.tables.postings(term));
+    return this.cached(`term ${term}`, () => this.readTerm(term));
   }
 
   /** The first slots of the documents that carry a label. */
   ofLabel(label: string): Int32Array {
-    const { groups } = this.cached(`label ${label}`, () => [{ count: 1, keys: this.tables.labelled(label) }]);
-    return groups[0]?.slots ?? new Int32Array();
+    return this.cached(`label ${label}`, () => {
+      const slots = this.slotTable.slotsOf(this.tables.labelled(label));
+      return { slots, counts: new Float32Array(), frequency: slots.length };
+    }).slots;
   }
 
-  private cached(name: string, read: () => { count: number; keys: number[] }[]): Postings {
-    let postings = this.cache.get(name);
-    if (!postings) {
-      const groups = read().map(({ count, keys }) => ({ count, slots: this.slotTable.slotsOf(keys) }));
-      postings = { passageCount: groups.reduce((sum, { slots }) => sum + slots.length, 0), groups };
+  private readTerm(term: string): Postings {
+    const forms = otherForms(term);
+    const groups = forms ? this.tables.postingsFrom(forms.prefix, forms.maxChars) : this.tables.postings(term);
+    this.countBySlot ??= new Float32Array(this.slotTable.keys.length);
+    const bySlot = this.countBySlot;
+    const found: number[] = [];
+    let exact = 0;
+    for (const group of groups) {
+      const isExact = group.term === term;
+      const count = isExact ? group.count : group.count * OTHER_FORM_WEIGHT;
+      const slots = this.slotTable.slotsOf(group.keys);
+      if (isExact) exact += slots.length;
+      for (const slot of slots) {
+        if (bySlot[slot] === 0) found.push(slot);
+        (bySlot[slot] as number) += count;
+      }
     }
-    if (postings.passageCount < MIN_CACHED) return postings;
+    const slots = Int32Array.from(found).sort();
+    const counts = new Float32Array(slots.length);
+    for (let at = 0; at < slots.length; at++) {
+      const slot = slots[at] as number;
+      counts[at] = bySlot[slot] as number;
+      bySlot[slot] = 0;
+    }
+    return { slots, counts, frequency: exact + (slots.length - exact) * OTHER_FORM_WEIGHT };
+  }
+
+  private cached(name: string, read: () => Postings): Postings {
+    const postings = this.cache.get(name) ?? read();
+    if (postings.slots.length < MIN_CACHED) return postings;
     // Deleting and setting again moves the entry to the end, so the map is in order of last use.
     const wasCached = this.cache.delete(name);
-    if (!wasCached) this.size += postings.passageCount;
+    if (!wasCached) this.size += postings.slots.length;
     this.cache.set(name, postings);
-    for (const [oldest, { passageCount }] of this.cache) {
+    for (const [oldest, { slots }] of this.cache) {
       if (this.size <= CACHED_PER_PASSAGE * this.slotTable.passages) break;
       this.cache.delete(oldest);
-      this.size -= passageCount;
+      this.size -= slots.length;
     }
     return postings;
   }

@@ -2,13 +2,16 @@ import type { Database } from "bun:sqlite";
 import { inverseFrequency, wordScores } from "./bm25.ts";
 import { completions } from "./completions.ts";
 import { type CountedDocument, countWords } from "./count-words.ts";
+import { documentFactors } from "./document-factors.ts";
+import { addMeaning } from "./meaning/fusion.ts";
 import { IndexVectors } from "./meaning/index-vectors.ts";
 import type { Meaning } from "./meaning/meaning.ts";
+import { boostPhrase } from "./phrase.ts";
 import { pickHits } from "./pick-hits.ts";
-import { SlotTable } from "./slot-table.ts";
+import { queryTerms } from "./query-terms.ts";
+import { type DocumentSlots, SlotTable } from "./slot-table.ts";
 import { Tables } from "./tables.ts";
 import { TermCounter } from "./term-counter.ts";
-import { queryTerms } from "./terms.ts";
 import type { Query, Results, SearchDocument } from "./types.ts";
 import { words } from "./words.ts";
 
@@ -51,11 +54,21 @@ export class SearchIndex {
   /** The best passages for a query, best first; ties go by id. */
   async search(query: Query): Promise<Results> {
     const useMeaning = this.vectors && words(query.text).length > 0;
-    const addMeaning = useMeaning ? await this.vectors?.prepare(query.text) : undefined;
+    const compare = useMeaning ? await this.vectors?.prepare(query.text) : undefined;
     return this.read((slotTable) => {
-      const scores = wordScores(slotTable, query.text);
-      const meaning = addMeaning?.(scores, slotTable) ?? "off";
-      return { hits: pickHits(this.tables, slotTable, scores, query), meaning };
+      const compared = compare?.(slotTable) ?? "off";
+      const similarityOf = typeof compared === "string" ? undefined : compared;
+      const source = { tables: this.tables, slotTable, similarityOf };
+      const factorOf = documentFactors(slotTable, query);
+      const { scores, complete } = wordScores(slotTable, query.text);
+      const allEmbedded = similarityOf && addMeaning(scores, slotTable, similarityOf, queryTerms(query.text).size);
+      const howMuch = allEmbedded ? "used" : "partial";
+      const meaning = typeof compared === "string" ? compared : howMuch;
+      if (query.favourPhrase) {
+        const selected = complete.filter((slot) => factorOf(slotTable.owners[slot] as DocumentSlots) > 0);
+        boostPhrase(query.text, selected, scores, source);
+      }
+      return { hits: pickHits(query, scores, factorOf, source), meaning };
     });
   }
 
@@ -63,7 +76,7 @@ export class SearchIndex {
   explain(text: string): { term: string; passages: number; idf: number }[] {
     return this.read((slotTable) =>
       [...queryTerms(text).keys()].map((term) => {
-        const passages = slotTable.postings.ofTerm(term).passageCount;
+        const passages = slotTable.postings.ofTerm(term).frequency;
         return { term, passages, idf: inverseFrequency(passages, slotTable.passages) };
       }),
     );

@@ -7,6 +7,15 @@ export interface DocumentSlots {
   weight: number;
   start: number;
   end: number;
+  /** Its length in words. */
+  words: number;
+}
+
+/** What a search adds up, by slot. A document's score is at its first slot. */
+export interface Sums {
+  passageScores: Float32Array;
+  documentScores: Float32Array;
+  termCounts: Uint16Array;
 }
 
 /**
@@ -22,12 +31,13 @@ export class SlotTable {
   readonly owners: (DocumentSlots | undefined)[] = [];
   /** No document's weight is above this. */
   maxWeight = 0;
-  /** How many passages exist, and how many words they hold in all. */
+  /** How many documents and passages exist, and how many words they hold in all. */
+  documents = 0;
   passages = 0;
   words = 0;
 
   postings: PostingsReader;
-  private scores = new Float32Array();
+  private sums = newSums(0);
 
   private constructor(
     tables: Tables,
@@ -50,10 +60,11 @@ export class SlotTable {
     return slotTable;
   }
 
-  /** A score of zero for each slot. Every call reuses one array, so finish with it before calling again. */
-  blankScores(): Float32Array {
-    if (this.scores.length !== this.keys.length) this.scores = new Float32Array(this.keys.length);
-    return this.scores.fill(0);
+  /** Zeros for each slot. Every call reuses the same arrays, so finish with them before calling again. */
+  blankSums(): Sums {
+    if (this.sums.termCounts.length !== this.keys.length) this.sums = newSums(this.keys.length);
+    else for (const array of Object.values(this.sums)) array.fill(0);
+    return this.sums;
   }
 
   /** The slots of passage keys, which must ascend. */
@@ -83,7 +94,8 @@ export class SlotTable {
   }
 
   private add(key: number, id: string, weight: number, lengths: number[]): void {
-    const document = { id, weight, start: this.keys.length, end: this.keys.length + lengths.length };
+    const document = { id, weight, start: this.keys.length, end: this.keys.length + lengths.length, words: 0 };
+    this.documents++;
     this.maxWeight = Math.max(this.maxWeight, weight);
     this.passages += lengths.length;
     for (const length of lengths) {
@@ -91,8 +103,9 @@ export class SlotTable {
       key++;
       this.lengths.push(length);
       this.owners.push(document);
-      this.words += length;
+      document.words += length;
     }
+    this.words += document.words;
   }
 
   private remove(key: number): void {
@@ -101,6 +114,15 @@ export class SlotTable {
     if (!document) return;
     this.owners.fill(undefined, document.start, document.end);
     this.passages -= document.end - document.start;
-    for (const length of this.lengths.slice(document.start, document.end)) this.words -= length;
+    this.documents--;
+    this.words -= document.words;
   }
+}
+
+function newSums(slots: number): Sums {
+  return {
+    passageScores: new Float32Array(slots),
+    documentScores: new Float32Array(slots),
+    termCounts: new Uint16Array(slots),
+  };
 }

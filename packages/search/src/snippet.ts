@@ -1,5 +1,6 @@
 import { clip, oneLine } from "@librarian/base/text";
-import { queryTerms, terms } from "./terms.ts";
+import { queryTerms } from "./query-terms.ts";
+import { terms } from "./terms.ts";
 import { withoutNoteLinks } from "./words.ts";
 
 /** A word, or a few characters of a script that may have no spaces. */

@@ -1,10 +1,11 @@
 import type { Database, SQLQueryBindings, Statement } from "bun:sqlite";
 import type { CountedDocument } from "./count-words.ts";
 import { documentText, type TermCounter } from "./term-counter.ts";
+import { PAIR_MARK } from "./terms.ts";
 import type { Passage } from "./types.ts";
 
 /** Changes when the tables or the terms in them do. An index made under another version must be rebuilt. */
-export const INDEX_VERSION = 4;
+export const INDEX_VERSION = 5;
 
 /** A reader that has missed more removals than this reads the list of documents again. */
 export const REMEMBERED_REMOVALS = 1000;
@@ -25,6 +26,9 @@ const SCHEMA = `
 
 /** A random `identity` set when the tables were created, the `next` free key, and how many `removals` there were. */
 export type TablesState = { identity: string; next: number; removals: number };
+
+/** The keys, ascending, of the passages that hold `term` exactly `count` times. */
+type PostingGroup = { term: string; count: number; keys: number[] };
 
 type DocumentRow = { key: number; lengths: string; labels: string; title: string; description: string; tags: string };
 
@@ -108,13 +112,15 @@ export class Tables {
     return this.keys("SELECT group_concat(document) AS keys FROM search_labels WHERE label = ?", label);
   }
 
-  /** The keys of the passages that hold a term, ascending, grouped by how often they hold it. */
-  postings(term: string): { count: number; keys: number[] }[] {
-    return this.sql<{ term: string; keys: string }>(
-      "SELECT term, group_concat(doc) AS keys FROM search_postings WHERE term >= ? AND term <= ? GROUP BY term",
-    )
-      .all(`${term}_0`, `${term}_a`)
-      .map((row) => ({ count: Number(row.term.slice(term.length + 1)), keys: JSON.parse(`[${row.keys}]`) }));
+  /** The passages that hold a term, grouped by how often they hold it. */
+  postings(term: string): PostingGroup[] {
+    return this.postingsBetween(`${term}_0`, `${term}_a`, term.length);
+  }
+
+  /** The same for every word's term that starts with `prefix` and has at most `maxChars` characters. */
+  postingsFrom(prefix: string, maxChars: number): PostingGroup[] {
+    const groups = this.postingsBetween(prefix, `${prefix}\u{10ffff}`, maxChars);
+    return groups.filter(({ term }) => !term.includes(PAIR_MARK));
   }
 
   /** The terms that start with a prefix, those that the most passages hold first. */
@@ -122,7 +128,8 @@ export class Tables {
     const select = this.sql(`SELECT substr(term, 1, instr(term, '_') - 1) AS whole FROM (
         SELECT term, count(*) AS passages FROM search_postings WHERE term >= ? AND term <= ? GROUP BY term)
       GROUP BY whole ORDER BY sum(passages) DESC, whole`);
-    return select.values(prefix, `${prefix}\u{10ffff}`).map(([term]) => term as string);
+    const found = select.values(prefix, `${prefix}\u{10ffff}`).map(([term]) => term as string);
+    return found.filter((term) => !term.includes(PAIR_MARK));
   }
 
   title(document: number): string {
@@ -156,6 +163,16 @@ export class Tables {
     } catch {
       return false;
     }
+  }
+
+  private postingsBetween(first: string, last: string, maxChars: number): PostingGroup[] {
+    const select = this.sql<{ term: string; keys: string }>(
+      "SELECT term, group_concat(doc) AS keys FROM search_postings WHERE term >= ? AND term <= ? GROUP BY term",
+    );
+    return select.all(first, last).flatMap((row) => {
+      const [term = "", count] = row.term.split("_");
+      return term.length > maxChars ? [] : { term, count: Number(count), keys: JSON.parse(`[${row.keys}]`) };
+    });
   }
 
   /** Runs a query that joins keys with `group_concat`. SQLite returns one string much faster than thousands of rows. */

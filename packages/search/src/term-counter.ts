@@ -1,4 +1,4 @@
-import { TERM_CHARS, termOf } from "./terms.ts";
+import { joinedPairs, TERM_CHARS, termOf } from "./terms.ts";
 import { fold } from "./words.ts";
 
 const BUCKET_BITS = 17;
@@ -27,10 +27,12 @@ export class TermCounter {
   private readonly numbers = new Map<string, number>();
   private words = 0;
 
-  /** `about` is the folded text that describes the passage's document, which counts in each of its passages. */
-  tokens(about: string, heading: string, text: string): { tokens: string; length: number } {
+  /** `about` describes the passage's document, and counts in each of its passages. Pairs add nothing to `length`. */
+  tokens(about: DocumentText, heading: string, text: string): { tokens: string; length: number } {
     const seen: number[] = [];
-    const length = this.count(about, seen) + this.count(fold(heading), seen) + this.count(fold(text), seen);
+    const length = this.count(about.words, seen) + this.count(fold(heading), seen) + this.count(fold(text), seen);
+    this.count(about.pairs, seen);
+    this.count(joinedPairs(`${heading}\n${text}`).join(" "), seen);
     const tokens = this.print(seen);
     if (this.words > BUCKETS / 2) this.clear();
     return { tokens, length };
@@ -124,7 +126,14 @@ function withCapacity(buffer: Buffer, size: number): Buffer {
   return size <= buffer.length ? buffer : Buffer.concat([buffer], 2 * size);
 }
 
-/** A document's title, description and tags, folded. The title counts twice. */
-export function documentText(title: string, description: string, tags: string): string {
-  return fold(`${title}\n${title}\n${description}\n${tags}`);
+/** A document's title, description and tags, ready to be counted. */
+interface DocumentText {
+  words: string;
+  pairs: string;
+}
+
+/** The title counts twice. */
+export function documentText(title: string, description: string, tags: string): DocumentText {
+  const text = `${title}\n${title}\n${description}\n${tags}`;
+  return { words: fold(text), pairs: joinedPairs(text).join(" ") };
 }

@@ -1,21 +1,22 @@
 import { stem } from "porter2";
-import { words } from "./words.ts";
+import { withoutNoteLinks, words } from "./words.ts";
 
 /** Longer words, such as encoded data, are told apart by this many characters. */
 export const TERM_CHARS = 80;
-/** Only this many distinct terms of a query are searched; later ones are ignored. */
-const QUERY_TERMS = 1000;
+/** Joins the two words of a pair. `fold` removes it from ordinary text, so no word holds it. */
+export const PAIR_MARK = "·";
 
-const FUNCTION_WORDS = new Set(
-  `a about am an and any are as at be been being but by can could d did do does for from had has have he her him his how
-  i if in into is it its ll m me my of on or our please re she should so some than that the their them then there these
-  they this those to us ve was we were what when where which who whom why will with would you your`.split(/\s+/),
-);
+const JOINING_MARK = /[._/:@-](?=([a-z0-9]+))/g;
+/** A shorter term has too many look-alikes to be matched by how it starts. */
+const MIN_SHARED_CHARS = 5;
+/** How many characters another form of a term may drop from its end, and how much longer it may be. */
+const DROPPED_CHARS = 2;
+const ADDED_CHARS = 4;
 
-/** The form under which a word is indexed: its English stem. */
+/** The form under which a word is indexed: its English stem, or a number without leading zeros. */
 export function termOf(word: string): string {
   if (word.length > TERM_CHARS) return word.slice(0, TERM_CHARS).toWellFormed();
-  return /^[a-z]+$/.test(word) ? stem(word) : word;
+  return /^[a-z]+$/.test(word) ? stem(word) : word.replace(/^0+(?=\d+$)/, "");
 }
 
 /** The terms of a text, in order. Two texts match where they share one. */
@@ -23,14 +24,30 @@ export function terms(text: string): string[] {
   return words(text).map(termOf);
 }
 
-/** The terms of a query, and how often each occurs. English function words count only when it has no others. */
-export function queryTerms(text: string): Map<string, number> {
-  const all = words(text);
-  const contentWords = all.filter((word) => !FUNCTION_WORDS.has(word));
-  const counts = new Map<string, number>();
-  const searched = contentWords.length > 0 ? contentWords : all;
-  for (const term of searched.map(termOf)) {
-    if (counts.size < QUERY_TERMS || counts.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
+/**
+ * One more word for each two that punctuation joins: `10.0.1` gives `10·0` and `0·1`. These keep the order of the parts
+ * of an address, a version, a path or an error code, so that the exact one outranks another with the same parts.
+ */
+export function joinedPairs(text: string): string[] {
+  const lower = withoutNoteLinks(text).toLowerCase();
+  const pairs: string[] = [];
+  for (const { index, 1: second } of lower.matchAll(JOINING_MARK)) {
+    let start = index;
+    while (/[a-z0-9]/.test(lower.charAt(start - 1))) start--;
+    if (start < index) pairs.push(lower.slice(start, index) + PAIR_MARK + second);
   }
-  return counts;
+  return pairs;
 }
+
+/**
+ * What other forms of a term look like, in any language: they start with `prefix` and have at most `maxChars`
+ * characters. So `Datenbanken` finds `Datenbank`. Undefined for a term that matches only itself.
+ */
+export function otherForms(term: string): { prefix: string; maxChars: number } | undefined {
+  if (term.length < MIN_SHARED_CHARS || !/^[\p{L}\p{M}]+$/u.test(term)) return undefined;
+  const prefix = term.slice(0, Math.max(MIN_SHARED_CHARS, term.length - DROPPED_CHARS));
+  return prefix.isWellFormed() ? { prefix, maxChars: term.length + ADDED_CHARS } : undefined;
+}
+
+/** How much another form of a term counts, where the term itself counts 1. */
+export const OTHER_FORM_WEIGHT = 0.5;

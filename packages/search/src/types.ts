@@ -9,6 +9,7 @@ export interface Passage {
 
 export interface SearchDocument {
   id: string;
+  /** A document with several names has one on each line. */
   title: string;
   description?: string;
   tags?: string[];
@@ -42,14 +43,20 @@ export interface Query {
   perDocument?: number;
   /** Multiplies the score of documents that carry a label. */
   boost?: { label: string | string[]; factor: number }[];
-  /** Raises a document's best passage when it holds the words of a short query in a row. */
+  /** Raises a passage that holds the words of a short query in a row. */
   favourPhrase?: boolean;
+  /** How many of its document's best passages each hit brings, for `chooseEvidence`. */
+  context?: number;
 }
 
 export interface Hit extends Passage {
   id: string;
   /** Above zero, higher is better. Comparable within one result only. */
   score: number;
+  /** From 0 for unrelated texts to 1 for the same text, when meaning was used. Comparable between results. */
+  similarity?: number;
+  /** What `Query.context` asks for, and the document's first passage, in order. `share` is 1 for the best of them. */
+  context: (Passage & { share: number })[];
 }
 
 export interface Results {

@@ -4,6 +4,7 @@ const UNSPACED_RUN = new RegExp(`[${UNSPACED}]+`, "gu");
 /** Accents, the optional vowel marks of Hebrew and Arabic, soft hyphens and variation selectors. */
 const MARKS = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u064b-\u0652]|\u00ad|[\ufe00-\ufe0f]/g;
 const PLAIN_LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
+const EMOJI = /(?![©®™])\p{Extended_Pictographic}/u;
 const NOT_ASCII = /[^\0-\x7f]/;
 const NOT_ASCII_RUN = /[^\0-\x7f]+/g;
 const NOTE_DESTINATION = /\]\(<?(?:[^\s:()#]{1,300}\.md)?(?:#[^\s()]{0,300})?>?\)/gi;
@@ -14,6 +15,7 @@ const CAMEL_CASE = /\b[A-Za-z0-9]{0,60}(?:[a-z0-9][A-Z][a-z]|[a-z][A-Z]|[A-Z]{2}
 /**
  * The words of a text as the engine sees them: lower case, without accents or punctuation, not stemmed.
  * `getUserById` gives itself and its four parts. A script without spaces gives each character and each pair.
+ * An emoji is a word.
  */
 export function words(text: string): string[] {
   return fold(text).match(/[a-z0-9\u0080-\uffff]+/g) ?? [];
@@ -41,9 +43,10 @@ export function withoutNoteLinks(text: string): string {
 
 function plainLetters(run: string): string {
   return run
-    .replace(/[^\p{L}\p{N}\p{M}\u00ad]/gu, " ")
+    .replace(/[^\p{L}\p{N}\p{M}\u00ad]/gu, (sign) => (EMOJI.test(sign) ? ` ${sign} ` : " "))
     .normalize("NFKD")
     .replace(MARKS, "")
+    .replaceAll("·", " ")
     .normalize("NFC")
     .replace(UNSPACED_RUN, charactersAndPairs);
 }

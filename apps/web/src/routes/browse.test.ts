@@ -73,8 +73,8 @@ test("search takes filters, and while typing an unfinished word", async () => {
   expect(await paths("q=deploy&type=system")).toEqual(["/db.md"]);
   expect(await paths("q=deploy&tag=ops&tag=release")).toEqual(["/ops/deploy.md"]);
   expect(await paths("folder=/ops")).toEqual(["/ops/deploy.md"]);
-  expect(await paths("q=postg")).toEqual([]);
-  expect(await paths("q=postg&typing=1")).toEqual(["/db.md"]);
+  expect(await paths("q=post")).toEqual([]);
+  expect(await paths("q=post&typing=1")).toEqual(["/db.md"]);
 });
 
 test("a hit leads to its heading, unless the concept was asked for by its title", async () => {

@@ -3,6 +3,7 @@ import { forIndex } from "@librarian/base/model-text";
 import { SearchIndex } from "@librarian/search";
 import { roleOf } from "../index/bundle-index.ts";
 import { toDocument } from "../index/document.ts";
+import { CONTEXT_PASSAGES } from "../index/search.ts";
 import { isSelected } from "../index/selection.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { foldName, type LinkTarget, linkName, linksIn, linkTarget, resolveLink } from "../links.ts";
@@ -25,8 +26,15 @@ export async function searchOverlay(kb: KnowledgeBase, overlay: Overlay, query: 
   const index = new SearchIndex(db);
   for (const concept of drafted) index.put(toDocument(concept));
   const found = query.text.trim()
-    ? (await index.search({ text: query.text, limit: Math.ceil(query.limit / 2) })).hits
-    : drafted.map(({ path, description }) => ({ id: path, heading: "", text: description, offset: 0, score: 0 }));
+    ? (await index.search({ text: query.text, limit: Math.ceil(query.limit / 2), context: CONTEXT_PASSAGES })).hits
+    : drafted.map(({ path, description }) => ({
+        id: path,
+        heading: "",
+        text: description,
+        offset: 0,
+        score: 0,
+        context: [],
+      }));
   const draftedHits = found.map(({ id, text, ...hit }) => ({
     ...(drafted.find(({ path }) => path === id) as Concept),
     ...hit,

@@ -3,6 +3,7 @@ import { type SearchDocument, toPassages } from "@librarian/search";
 import { isConflictPath } from "../paths.ts";
 import type { Concept } from "../types.ts";
 import { BOOK_LABEL, labelsOf } from "./labels.ts";
+import { searchedProperties } from "./properties.ts";
 
 /** What multiplies the score of a deprecated concept, of a conflicting copy, and of a book's text. */
 const DEPRECATED_WEIGHT = 0.5;
@@ -15,14 +16,14 @@ export function toDocument(
   headings: Heading[] = outline(concept.text, concept.bodyStart).headings,
 ): SearchDocument {
   const labels = labelsOf(concept);
-  // Frontmatter with an error is searched as text too: some fields may be unread, or the block may really be prose.
-  const hasError = concept.problems.some(({ severity }) => severity === "error");
-  const head = { heading: "", text: hasError ? concept.text.slice(0, concept.bodyStart) : "", offset: 0 };
+  // A block that gave no fields is searched as text, since it may really be prose between two rules.
+  const isUnread = Object.keys(concept.frontmatter).length === 0;
+  const head = { heading: "", text: isUnread ? concept.text.slice(0, concept.bodyStart) : "", offset: 0 };
   return {
     id: concept.path,
-    title: [concept.title, ...concept.aliases].join(", "),
+    title: [concept.title, ...concept.aliases].join("\n"),
     description: concept.description,
-    tags: concept.tags,
+    tags: [...concept.tags, searchedProperties(concept)],
     labels,
     weight:
       (isConflictPath(concept.path) ? CONFLICT_WEIGHT : 1) *

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { utimesSync } from "node:fs";
 import { found, note, open } from "../bundle.fixture.ts";
-import { printHits } from "../print-concepts.ts";
+import { printHits } from "../print-hits.ts";
 
 const many = (count, file) => Object.fromEntries(Array.from({ length: count }, (_, i) => file(i)));
 
@@ -49,7 +49,7 @@ test("a replacement comes before what it replaces, which is marked", async () =>
     ...many(10, (i) => [`${i}.md`, note("other")]),
   });
   const { hits } = await kb.search({ text: "margin", limit: 5 });
-  expect(printHits(hits, "margin", 100)).toMatch(/^1\. \/new\.md[\s\S]*2\. \/old\.md\n.*deprecated/);
+  expect(printHits(hits, "margin", 1000)).toMatch(/^1\. \/new\.md[\s\S]*2\. \/old\.md\n.*deprecated/);
 });
 
 test("a hit shows its heading, its date and how far to trust it", async () => {
@@ -58,7 +58,7 @@ test("a hit shows its heading, its date and how far to trust it", async () => {
     "a.md": note("# Setup\n\nkiwi", `${reviewed}\nstatus: draft\nstale_after: 2026-02-01T00:00:00Z`),
     "b.md": note("mango"),
   });
-  const print = async (text) => printHits((await kb.search({ text, limit: 1 })).hits, text, 100);
+  const print = async (text) => printHits((await kb.search({ text, limit: 1 })).hits, text, 1000);
   const old = new Date(Date.now() - 120 * 86_400_000);
   utimesSync(`${kb.root}/b.md`, old, old);
   expect(await print("kiwi")).toBe(
@@ -81,11 +81,76 @@ test("books do not crowd out notes", async () => {
 test("a hit keeps the lines of its code", async () => {
   await using kb = open({ "a.md": note("Run:\n\n```sh\nmake one\nmake two\n```") });
   const { hits } = await kb.search({ text: "make", limit: 1 });
-  expect(printHits(hits, "make", 100)).toEndWith("\n   Run:\n   ```sh\n   make one\n   make two\n   ```");
+  expect(printHits(hits, "make", 1000)).toEndWith("\n   Run:\n   ```sh\n   make one\n   make two\n   ```");
 });
 
 test("a note with no type shows its text without its properties, which are still found", async () => {
   await using kb = open({ "a.md": "---\nauthor: Wombat\n---\nA kiwi.\n" });
   expect((await kb.search({ text: "kiwi", limit: 1 })).hits[0].passage).toBe("A kiwi.");
   expect(await found(kb, "wombat")).toEqual(["/a.md"]);
+});
+
+const printed = async (kb, text, budget = 3500) => printHits((await kb.search({ text, limit: 8 })).hits, text, budget);
+const chatter = (count) => Array.from({ length: count }, (_, i) => `Remark ${i} is about nothing much.`).join("\n");
+
+test.each([
+  ["who has 10.0.1.20", "The printer is 10.0.20.1", "The scanner in the hall upstairs is 10.0.1.20"],
+  ["v2.13.4", "Pinned to v2.4.13", "The last build that worked was v2.13.4"],
+  ["src/api/client.ts", "See api/src/client.ts", "The retries are all written in src/api/client.ts"],
+  ["ADR 4", "ADR 014, see ADR 041", "This was decided in ADR 004 at some length"],
+  ["🦉", "An owl", "Night shift 🦉"],
+  ["Datenbank", "Daten", "Wir sichern die Datenbanken"],
+  ["сервера", "сервис", "Наш сервер"],
+])("%j prefers its exact match", async (query, other, text) => {
+  await using kb = open({ "a.md": note(other), "hit.md": note(text) });
+  expect((await found(kb, query))[0]).toBe("/hit.md");
+});
+
+test("a note is found by its properties and its file's name, but not by bookkeeping", async () => {
+  const fields = "title: Holiday\nowner: harbourmaster\nresource: gs://lighthouse\ngenerated: {by: otter/1}";
+  await using kb = open({ "zanzibar-trip.md": note("Pack light.", fields), "other.md": note("Else") });
+  for (const query of ["harbourmaster", "lighthouse", "zanzibar"]) {
+    expect(await printed(kb, query)).toMatch(/^1\. \/zanzibar-trip\.md\n.*\n {3}Pack light\.$/);
+  }
+  expect(await found(kb, "otter")).toEqual([]);
+});
+
+test("a note's exact title or alias beats a page that links to it by that name", async () => {
+  await using kb = open({
+    "home.md": note("[[Kiln firing]], and again [[Kiln firing]]. Also [[Bisque]], [[Bisque]].", "title: Home"),
+    "kiln.md": note(`Start slowly.\n${chatter(60)}`, "title: Kiln firing\naliases: [Bisque]"),
+  });
+  for (const query of ["Kiln firing", "bisque"]) {
+    expect(await printed(kb, query)).toMatch(/^1\. \/kiln\.md\n.*\n {3}Start slowly\./);
+  }
+});
+
+test("a phrase is found below hundreds of better matches for its one telling word", async () => {
+  const others = many(300, (i) => [`${i}.md`, note("A quay.")]);
+  await using kb = open({ ...others, "hit.md": note("We all met on the quay that evening.") });
+  expect((await found(kb, "on the quay"))[0]).toBe("/hit.md");
+});
+
+test("a reply shows the lines that answer, from all over a note, within its budget", async () => {
+  const text = `${chatter(40)}\nThe broker's port is 8884.\n${chatter(40)}\n## Access\n\nThe broker needs a login.`;
+  await using kb = open({ "a.md": note(text), ...many(7, (i) => [`${i}.md`, note(`A broker.\n${chatter(60)}`)]) });
+  const reply = await printed(kb, "broker port and login", 1500);
+  expect(reply).toContain("The broker's port is 8884.");
+  expect(reply).toContain("The broker needs a login.");
+  expect(reply.length).toBeLessThanOrEqual(1500);
+});
+
+test("code, a table and a wrapped sentence are shown whole", async () => {
+  const code = "Restart it with:\n```py\nif stuck:\n    restart()\nwait()\n```";
+  const table = "| Host | Role |\n|---|---|\n| otter | cache |\n| heron | queue |";
+  const wrapped = "The kiln must cool for a day\nbefore anyone opens it.";
+  await using kb = open({ "a.md": note([code, table, wrapped].join(`\n\n${chatter(26)}\n\n`)) });
+  expect(await printed(kb, "stuck", 300)).toContain(code.replaceAll("\n", "\n   "));
+  expect(await printed(kb, "heron", 300)).toContain(table.replaceAll("\n", "\n   "));
+  expect(await printed(kb, "kiln", 300)).toContain(wrapped.replace("\n", " "));
+});
+
+test("a machine's confirmation is marked", async () => {
+  await using kb = open({ "a.md": note("kiwi", "verified: {by: process:ci, at: 2026-01-03T00:00:00Z}") });
+  expect(await printed(kb, "kiwi")).toContain("machine-confirmed");
 });

@@ -4,6 +4,9 @@ import type { BundleIndex } from "./bundle-index.ts";
 import { BOOK_LABEL, labelsOf } from "./labels.ts";
 import { resolveSelection } from "./selection.ts";
 
+/** How many of a concept's passages its evidence is chosen from. */
+export const CONTEXT_PASSAGES = 4;
+
 /** Ranks the bundle's passages. `staleness` says why a concept may be out of date. */
 export async function searchIndex(
   index: BundleIndex,
@@ -20,6 +23,7 @@ export async function searchIndex(
       offset: 0,
       score: 0,
       passage: entry.description,
+      context: [],
       stale: staleness(entry),
     }));
     return { hits, meaning: "used", filtered };
@@ -30,7 +34,7 @@ export async function searchIndex(
       const entry = index.entry(id);
       return entry ? [{ ...entry, ...hit, passage, stale: staleness(entry) }] : [];
     });
-  const request: Query = { text, filter, limit, perDocument, boost, favourPhrase: true };
+  const request: Query = { text, filter, limit, perDocument, boost, favourPhrase: true, context: CONTEXT_PASSAGES };
   const results = await index.fullText.search(request);
   let hits = toConceptHits(results.hits);
   const books = hits.filter((hit) => labelsOf(hit).includes(BOOK_LABEL));

@@ -2,8 +2,9 @@ import { readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import type { Waiting } from "@librarian/base/jobs";
 import { within } from "@librarian/base/jobs";
-import { PAGE_CHARS, pageWithHint } from "@librarian/base/paging";
+import { pageWithHint } from "@librarian/base/paging";
 import {
+  CHARS_PER_HIT,
   conceptPage,
   type Entry,
   isReserved,
@@ -47,7 +48,7 @@ export async function waitForIndex<T>(work: Promise<T>, { deadline }: Waiting): 
 export async function search(kb: KnowledgeBase, request: SearchRequest, waiting: Waiting = {}): Promise<SearchReply> {
   const { query, limit = 8, ...selection } = request;
   const { hits, meaning, filtered } = await waitForIndex(kb.search({ text: query, limit, ...selection }), waiting);
-  const listed = printHits(hits, query, 320, Math.max(PAGE_CHARS, limit * 400));
+  const listed = printHits(hits, query, Math.max(limit, 4) * CHARS_PER_HIT);
   return {
     text: joinLines(
       listed || `Nothing matches. Try other words${filtered ? ", or no filter" : ""}.`,

@@ -166,7 +166,7 @@ function answerReply({ kb }: Memory, answer: Answer, layer: QueryReply["layer"])
 
 async function passagesReply({ kb }: Memory, { question, project }: Question, why: string): Promise<QueryReply> {
   const { hits, meaning } = await kb.search({ text: question, limit: 5, project });
-  const listed = printHits(hits, question, 900) || "No passage matches. Try other words with memory_search.";
+  const listed = printHits(hits, question, 5000) || "No passage matches. Try other words with memory_search.";
   const text = joinLines(`${listed}\n`, why, meaningNote(meaning), "[layer: passages]");
   return { text, layer: "passages", sources: hits.map((hit: ConceptHit) => hit.path), flagged: [], pending: false };
 }

@@ -1,40 +1,43 @@
 import type { SlotTable } from "../slot-table.ts";
-import type { Model } from "./model.ts";
-import { highestCosine } from "./vector-bytes.ts";
+
+/** A passage's similarity to the query: 0 for unrelated texts, 1 for the same text. Undefined until it is embedded. */
+export type SimilarityOf = (slot: number) => number | undefined;
 
 /** A passage that shares no word with the query must be at least this similar to be a hit. */
 const MIN_SIMILARITY = 0.2;
+const MEANING_WEIGHT = 1.25;
+/** The model blurs a query of more terms than this, while its words only get more telling, so meaning counts for less. */
+const SHARP_TERMS = 16;
 
 /**
- * Adds to each passage's word score its similarity to the query: 0 for unrelated texts, 1 for the same text. Both are
- * fractions of a perfect match, so they can be added as they are. Returns whether every passage had its vectors.
+ * Adds to each passage's word score its similarity to a query of `termCount` terms. Both are fractions of a perfect
+ * match. Returns whether every passage had its vectors.
  */
 export function addMeaning(
   scores: Float32Array,
   slotTable: SlotTable,
-  vectors: (Int8Array | undefined)[],
-  query: Float32Array,
-  { baseline }: Model,
+  similarityOf: SimilarityOf,
+  termCount: number,
 ): boolean {
+  const weight = MEANING_WEIGHT * Math.min(1, SHARP_TERMS / termCount);
   const notEmbedded: number[] = [];
   const best = { words: 0, similarity: 0 };
   for (let slot = 0; slot < scores.length; slot++) {
     if (!slotTable.owners[slot]) continue;
     const words = scores[slot] as number;
-    const windows = vectors[slot];
+    const similarity = similarityOf(slot);
     best.words = Math.max(best.words, words);
-    if (!windows) {
+    if (similarity === undefined) {
       notEmbedded.push(slot);
       continue;
     }
-    const similarity = Math.max(0, (highestCosine(windows, query) - baseline) / (1 - baseline));
     best.similarity = Math.max(best.similarity, similarity);
-    if (words > 0 || similarity >= MIN_SIMILARITY) scores[slot] = words + similarity;
+    if (words > 0 || similarity >= MIN_SIMILARITY) scores[slot] = words + weight * similarity;
   }
   // A passage without vectors, such as a new one, must not rank lower for that. It is given a similarity in proportion
   // to its word score.
   if (best.words > 0) {
-    const factor = 1 + best.similarity / best.words;
+    const factor = 1 + (weight * best.similarity) / best.words;
     for (const slot of notEmbedded) (scores[slot] as number) *= factor;
   }
   return notEmbedded.length === 0;

@@ -2,13 +2,13 @@ import { within } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import type { SlotTable } from "../slot-table.ts";
 import type { Tables } from "../tables.ts";
-import type { Results } from "../types.ts";
-import { addMeaning } from "./fusion.ts";
+import type { SimilarityOf } from "./fusion.ts";
 import type { Meaning, ModelSession, Progress } from "./meaning.ts";
 import { textsToEmbed } from "./texts-to-embed.ts";
+import { highestCosine } from "./vector-bytes.ts";
 
-/** Adds meaning to a search's word scores, and returns whether it did so for all, some or none of the passages. */
-export type MeaningScorer = (scores: Float32Array, slotTable: SlotTable) => Results["meaning"];
+/** Compares a query with the passages of a slot table, or says why it cannot. */
+export type QueryComparer = (slotTable: SlotTable) => SimilarityOf | "off" | "unavailable";
 
 /** What is loaded of one session's vectors, for one slot table. */
 interface LoadedVectors {
@@ -48,8 +48,8 @@ export class IndexVectors {
     return this.tables.isOpen;
   }
 
-  /** Embeds a query and returns its scorer. It never throws, and waits at most `meaning.waitMs` for the model. */
-  async prepare(text: string): Promise<MeaningScorer> {
+  /** Embeds a query and returns its comparer. It never throws, and waits at most `meaning.waitMs` for the model. */
+  async prepare(text: string): Promise<QueryComparer> {
     let session: ModelSession | undefined;
     try {
       session = this.meaning.session();
@@ -71,11 +71,15 @@ export class IndexVectors {
     );
     const ready = Promise.allSettled([embeddingQuery, this.catchUp(session)]);
     await within(ready, { deadline: Date.now() + this.meaning.waitMs });
-    return (scores, slotTable) => {
-      if (!query) return "unavailable";
+    return (slotTable) => {
+      const vector = query;
+      if (!vector) return "unavailable";
       const { loaded } = this;
       const vectors = loaded?.session === session && loaded.slotTable === slotTable ? loaded.vectors : [];
-      return addMeaning(scores, slotTable, vectors, query, model) ? "used" : "partial";
+      return (slot) => {
+        const windows = vectors[slot];
+        return windows && Math.max(0, (highestCosine(windows, vector) - model.baseline) / (1 - model.baseline));
+      };
     };
   }
 
