@@ -6,6 +6,9 @@ import { instant, MAX_CONCEPT_BYTES, type Problem, parseConcept } from "@librari
 import { statOf } from "./paths.ts";
 import type { Concept, Entry } from "./types.ts";
 
+/** UTF-16 without a byte order mark can be valid UTF-8. It shows as a zero byte between letters. */
+const UNMARKED_UTF16 = /\0[^\0]\0[^\0]\0/;
+
 /** Parses a concept's bytes. `modified` dates it when its frontmatter does not. */
 export function toConcept(path: string, bytes: Uint8Array, modified = new Date()): Concept {
   const decoded = decode(bytes);
@@ -20,7 +23,7 @@ export function toConcept(path: string, bytes: Uint8Array, modified = new Date()
     date,
     size: bytes.length,
     hash: sha256(bytes),
-    ...(misread && { unknownEncoding: true }),
+    ...(misread && !decoded.encoding.bom && { unknownEncoding: true }),
     ...meta,
     ...parsed,
     text,
@@ -28,10 +31,10 @@ export function toConcept(path: string, bytes: Uint8Array, modified = new Date()
   };
 }
 
-/** The warning for a file whose letters may be misread. UTF-16 without its mark can be valid UTF-8, with zero bytes. */
+/** The warning for a file whose letters may be misread. */
 export function encodingProblem({ text, encoding }: Decoded): Problem | undefined {
   const warning = (cause: string): Problem => ({ severity: "warning", line: 1, message: `${cause} Save it as UTF-8.` });
-  if (text.includes("\0")) return warning("It holds zero bytes, as UTF-16 without a byte order mark does.");
+  if (UNMARKED_UTF16.test(text)) return warning("It holds zero bytes, as UTF-16 without a byte order mark does.");
   if (encoding.charset === "windows-1252") return warning("It is not UTF-8, so it is read as Windows-1252.");
   return encoding.lossy ? warning(`It holds bytes that are not ${encoding.charset}.`) : undefined;
 }
@@ -62,7 +65,7 @@ export function loadConcept(root: string, path: string, stat: Stats | undefined 
 export function editConcept({ path, bytes }: Concept, edit: (text: string) => string): Uint8Array {
   const editUnlessWide = (text: string): string => {
     const edited = edit(text);
-    if (edited === text || !text.includes("\0")) return edited;
+    if (edited === text || !UNMARKED_UTF16.test(text)) return edited;
     throw new EncodingError("the file holds zero bytes, as UTF-16 without a byte order mark does");
   };
   try {

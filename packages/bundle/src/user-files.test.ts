@@ -144,3 +144,9 @@ test.skipIf(process.platform === "darwin")(
     expect(await problems(kb)).toEqual([expect.stringContaining("over 32 folders deep")]);
   },
 );
+
+test("a stray zero byte in UTF-8 neither marks a note nor stops an edit", async () => {
+  await using kb = open({ "a.md": note("quokka\0") });
+  expect(draftOf(kb).patch("/a.md", { append: "мир" }, "s")).toBe("/a.md");
+  expect(await problems(kb)).toEqual([]);
+});
