@@ -8,8 +8,8 @@ import { plural } from "@librarian/base/text";
 import { hasUnfinishedCommit } from "./changes/transaction.ts";
 import { Git } from "./git/git.ts";
 import { Indexer } from "./index/indexer.ts";
+import { allProblems } from "./index/reserved-files.ts";
 import { STATE } from "./paths.ts";
-import { allProblems } from "./reserved-files.ts";
 import { checkFormat } from "./state.ts";
 import type { BundleOptions } from "./types.ts";
 

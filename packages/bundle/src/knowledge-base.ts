@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { localDay } from "@librarian/base/day";
 import { type Disk, realDisk } from "@librarian/base/disk";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
@@ -19,6 +20,7 @@ import { Git } from "./git/git.ts";
 import { ignoredByGit, ignoredWarning } from "./git/ignored.ts";
 import type { BundleIndex } from "./index/bundle-index.ts";
 import { Indexer } from "./index/indexer.ts";
+import { allProblems } from "./index/reserved-files.ts";
 import { searchIndex } from "./index/search.ts";
 import { writeOverview } from "./overview.ts";
 import { isInbox, locate, locateConcept, STATE } from "./paths.ts";
@@ -34,6 +36,7 @@ import type {
   Concept,
   Content,
   Entry,
+  FileProblem,
   GraphLink,
   Inventory,
   SearchQuery,
@@ -135,6 +138,11 @@ export class KnowledgeBase {
   async inventory(): Promise<Inventory> {
     const inventory = await this.withIndex((index) => index.inventory());
     return { ...inventory, problems: [...this.folder.indexer.problems(), ...inventory.problems] };
+  }
+
+  /** The inventory's problems, and those of the `index.md` and `log.md` files. */
+  async problems(): Promise<FileProblem[]> {
+    return allProblems(this.root, await this.inventory());
   }
 
   /** Why a concept may be out of date: it is past `stale_after`, or a source has changed. */
@@ -304,7 +312,7 @@ export class KnowledgeBase {
   }
 
   private staleReasons({ path, staleAfter }: Entry, citations: Citation[]): string[] {
-    const expired = staleAfter && staleAfter <= instant(this.now()) ? [`it expired on ${staleAfter.slice(0, 10)}`] : [];
+    const expired = staleAfter && staleAfter <= instant(this.now()) ? [`it expired on ${localDay(staleAfter)}`] : [];
     return [...expired, ...citations.flatMap((citation) => this.sources.staleReason(citation, path) ?? [])];
   }
 }

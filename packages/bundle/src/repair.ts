@@ -3,11 +3,11 @@ import { ifEncodable } from "@librarian/base/encoding";
 import { sameBytes } from "@librarian/base/files";
 import { keepReviews, repairFrontmatter } from "@librarian/okf";
 import { reconcileIndex } from "./changes/index-edits.ts";
+import { pastMoves } from "./changes/past-moves.ts";
 import { editConcept } from "./concept.ts";
 import { namesakesIn } from "./draft/overlay.ts";
 import { mendLinks } from "./draft/relink.ts";
 import type { KnowledgeBase } from "./knowledge-base.ts";
-import { pastMoves } from "./past-moves.ts";
 import { foldersOf, isInbox, isPlaybookOrBook } from "./paths.ts";
 import type { Committed, Concept, Edit } from "./types.ts";
 

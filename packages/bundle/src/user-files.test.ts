@@ -4,11 +4,9 @@ import { writeFiles } from "../../../test/support/scratch.ts";
 import { commitDraft, draftOf, found, note, open, put, textAt } from "./bundle.fixture.ts";
 import { Draft } from "./draft/draft.ts";
 import { printHits } from "./print-concepts.ts";
-import { allProblems } from "./reserved-files.ts";
 
 const hits = async (kb, text) => printHits((await kb.search({ text, limit: 5 })).hits, text, 200);
-const problems = async (kb) =>
-  allProblems(kb.root, await kb.inventory()).map(({ path, line, message }) => `${path}:${line} ${message}`);
+const problems = async (kb) => (await kb.problems()).map(({ path, line, message }) => `${path}:${line} ${message}`);
 const zone = process.env.TZ ?? "UTC";
 afterEach(() => {
   process.env.TZ = zone;

@@ -39,14 +39,16 @@ export async function status({ kb, harness }: Memory, listed = 10, waiting: Wait
   const interrupted = await kb.recoverInterruptedCommit();
   const [proposal, ...otherProposals] = pendingProposals(kb.root);
   const stale = await kb.stale();
-  const { error: errors = [], warning: warnings = [] } = Object.groupBy(inventory.problems, ({ severity }) => severity);
+  const problems = await kb.problems();
+  const { error: errors = [], warning: warnings = [] } = Object.groupBy(problems, ({ severity }) => severity);
   const { links, orphans, brokenLinks, inbox, conflicts } = inventory;
+  const unmerged = await kb.withIndex((index) => new Set(conflicts.filter((path) => index.entry(path)?.unmerged)));
   const first = <T>(items: T[], print: (item: T) => string): string[] => [
     ...items.slice(0, listed).map((item) => clip(print(item), 300)),
     ...(items.length > listed ? [`and ${items.length - listed} more (\`librarian status --all\`)`] : []),
   ];
   const details = {
-    conflicts: first(conflicts, (path) => `${path} is a second version. Merge it into the first, then delete it.`),
+    conflicts: first(conflicts, (path) => describeConflict(path, unmerged.has(path))),
     stale: first(stale, ({ path, reasons }) => `${path}: ${reasons.join("; ")}`),
     warnings: first(warnings, ({ path, line, message }) => `${path}:${line}: ${message}`),
     brokenLinks: first(brokenLinks, ({ from, target }) => `${from} -> ${target}`),
@@ -81,4 +83,9 @@ export async function status({ kb, harness }: Memory, listed = 10, waiting: Wait
     ...(interrupted && { interrupted }),
     details: Object.fromEntries(Object.entries(details).filter(([, items]) => items.length > 0)),
   };
+}
+
+function describeConflict(path: string, hasMarkers: boolean): string {
+  if (hasMarkers) return `${path} holds Git's conflict markers. Keep the right lines and delete the markers.`;
+  return `${path} is a second version. Merge it into the first, then delete it.`;
 }

@@ -75,8 +75,9 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
 
   app.get("/validate", async (c) => {
     const { folders: _, types: __, ...inventory } = await kb.inventory();
-    const conformant = inventory.problems.every(({ severity }) => severity !== "error");
-    return c.json({ conformant, ...inventory, stale: await kb.stale() } satisfies Validation);
+    const problems = await kb.problems();
+    const conformant = problems.every(({ severity }) => severity !== "error");
+    return c.json({ conformant, ...inventory, problems, stale: await kb.stale() } satisfies Validation);
   });
 
   app.get("/search", async (c) => {

@@ -12,7 +12,11 @@ interface Finding {
 export function findingsOf({ problems, brokenLinks, stale, orphans, inbox, conflicts }: Validation): Finding[] {
   const plain = (paths: string[]): Finding["rows"] => paths.map((path) => ({ path }));
   return [
-    { title: "Conflicts", about: "Second versions of files that changed in two places.", rows: plain(conflicts) },
+    {
+      title: "Conflicts",
+      about: "Second versions of files that changed in two places, and files with Git’s conflict markers.",
+      rows: plain(conflicts),
+    },
     {
       title: "Broken links",
       about: "Links to concepts that do not exist.",

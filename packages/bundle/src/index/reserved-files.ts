@@ -2,10 +2,10 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { posix } from "node:path";
 import { decode } from "@librarian/base/encoding";
 import { reservedFileProblems } from "@librarian/okf";
-import { encodingProblem } from "./concept.ts";
-import { statIfAllowed } from "./index/file-record.ts";
-import { foldersOf } from "./paths.ts";
-import type { FileProblem, Inventory } from "./types.ts";
+import { encodingProblem } from "../concept.ts";
+import { foldersOf } from "../paths.ts";
+import type { FileProblem, Inventory } from "../types.ts";
+import { statIfAllowed } from "./file-record.ts";
 
 /** Only this much of a file is checked, so that a long log costs no more than a short one. */
 const CHECKED_BYTES = 256 * 1024;

@@ -1,9 +1,9 @@
 import { withEol } from "@librarian/base/encoding";
-import { type ChangeRecord, readRecord } from "./changes/history.ts";
-import { loadContent } from "./changes/payloads.ts";
-import { toConcept } from "./concept.ts";
-import type { KnowledgeBase } from "./knowledge-base.ts";
-import type { Concept, Entry } from "./types.ts";
+import { toConcept } from "../concept.ts";
+import type { KnowledgeBase } from "../knowledge-base.ts";
+import type { Concept, Entry } from "../types.ts";
+import { type ChangeRecord, readRecord } from "./history.ts";
+import { loadContent } from "./payloads.ts";
 
 /** How many of Git's latest renaming commits are looked at. */
 const GIT_COMMITS = 500;
