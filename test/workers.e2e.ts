@@ -12,9 +12,11 @@ import { processesOf, replace, workerEnv, write } from "./support/workers.ts";
 async function start(files, script, settings = {}) {
   const [bundle, model] = [scratch(files), startModel(script)];
   const env = workerEnv(omp, model, bundle, settings);
-  const mcp = await connect({ env });
+  const cwd = scratch();
+  const mcp = await connect({ env, cwd });
   return {
     ...mcp,
+    cwd,
     bundle,
     model,
     env,
@@ -29,6 +31,19 @@ const noteIn = (prompt) => JSON.parse(prompt.trim().split("\n").at(-1));
 const offline = (bundle, ...args) => librarian(args, { env: offlineEnv(bundle) });
 
 describe.if(omp.available())("query", () => {
+  test("no prompt holds a hand-written secret, nor the part of one before a cut", async () => {
+    const token = `ghp_${"q7Zx".repeat(9)}`;
+    const files = {
+      "a.md": note("The staging password is Xk29fjq0Lm"),
+      "b.md": note(`${"word ".repeat(137)}${token}`),
+    };
+    await using it = await start(files, ["It is masked (/a.md)."]);
+    await it.call("memory_query", { question: "What is the staging password?" });
+    const { prompt } = it.model.requests[0];
+    expect(prompt).toMatch(/password is \[MASKED\][\s\S]*word \[MASKED/);
+    expect(prompt).not.toMatch(/Xk29|q7Zx/);
+  });
+
   test("one request is enough for a hot answer; an outside edit ends its time in the cache", async () => {
     await using it = await start({ "a.md": note("We deploy on Tuesdays."), "fresh.md": note("Unrelated news.") }, [
       "Tuesdays (/a.md).",
@@ -152,8 +167,10 @@ describe.if(omp.available())("filing", () => {
   });
 
   test("the worker gets the project but no secret, and the fact keeps its source", async () => {
-    const [token, file] = ["q7Zx".repeat(8), `${scratch({ "ci.yml": "a" })}/ci.yml`];
+    const token = "q7Zx".repeat(8);
     await using it = await start({}, [{ calls: [write("/ci.md", "CI needs a key")] }, "Stored."]);
+    const file = `${it.cwd}/ci.yml`;
+    writeFileSync(file, "a");
     await it.call("memory_add", {
       content: `CI needs API_KEY=${token}`,
       project: "shop",

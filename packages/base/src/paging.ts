@@ -31,7 +31,7 @@ export function pageWithHint(text: string, offset = 0, size = PAGE_CHARS): strin
 }
 
 /** The text of a page that starts at `offset`, followed by the line that says how to go on. */
-function withHint(part: Page, offset = 0): string {
+export function withHint(part: Page, offset = 0): string {
   if (part.next === undefined) return part.text;
   return `${part.text}\n[Characters ${offset} to ${part.next} of ${part.total}. Continue with offset ${part.next}.]`;
 }

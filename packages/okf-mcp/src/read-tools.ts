@@ -1,4 +1,5 @@
 import { UserError } from "@librarian/base/errors";
+import { forModel } from "@librarian/base/model-text";
 import { PAGE_CHARS, pageWithHint } from "@librarian/base/paging";
 import { clip, plural } from "@librarian/base/text";
 import { READ_ONLY } from "@librarian/base/tool";
@@ -69,7 +70,7 @@ const listDirectory = privateTool({
       for (; next < paths.length && listing.length < PAGE_CHARS; next++) {
         const path = paths[next] as string;
         const { type = "", title = "", description = "" } = index.entry(path) ?? draft.peek(path) ?? {};
-        listing += `\n${path} [${clip(type, 40)}] ${clip(description ? `${title}: ${description}` : title, 160)}`;
+        listing += `\n${path} [${clip(type, 40)}] ${clip(forModel(description ? `${title}: ${description}` : title), 160)}`;
         draft.seen.add(path);
       }
     });

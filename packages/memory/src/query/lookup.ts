@@ -2,7 +2,7 @@ import { readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import type { Waiting } from "@librarian/base/jobs";
 import { within } from "@librarian/base/jobs";
-import { pageWithHint } from "@librarian/base/paging";
+import { page, pageWithHint, withHint } from "@librarian/base/paging";
 import {
   CHARS_PER_HIT,
   conceptPage,
@@ -60,17 +60,21 @@ export async function search(kb: KnowledgeBase, request: SearchRequest, waiting:
   };
 }
 
-/** One page of a concept, or of one of its sections. `index.md` and `log.md` can be read too. */
+/**
+ * One page of a concept, or of one of its sections. `index.md` and `log.md` can be read too. Secrets are masked, unless
+ * a person reads it `asItIs`.
+ */
 export async function read(
   kb: KnowledgeBase,
-  request: { path: string; heading?: string; offset?: number },
+  request: { path: string; heading?: string; offset?: number; asItIs?: boolean },
   waiting: Waiting = {},
 ): Promise<ReadReply> {
-  const { path } = request;
+  const { path, offset, asItIs } = request;
   if (isReserved(`/${path}`)) {
     const bytes = kb.readFile(path);
     if (!bytes) throw new UserError(`There is no ${path}. An empty memory_search lists concepts.`, "not-found");
-    const content = pageWithHint(readText(bytes), request.offset);
+    const whole = readText(bytes);
+    const content = asItIs ? withHint(page(whole, offset), offset) : pageWithHint(whole, offset);
     return { text: content, path, content };
   }
   const concept = kb.read(path);

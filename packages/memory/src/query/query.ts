@@ -2,6 +2,7 @@ import { localDay } from "@librarian/base/day";
 import { messageOf } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import type { Job, Waiting } from "@librarian/base/jobs";
+import { forModel } from "@librarian/base/model-text";
 import { clip } from "@librarian/base/text";
 import { type ConceptHit, Draft, isInScope, isPlaybookOrBook, printHits, trustLabels } from "@librarian/bundle";
 import { instant } from "@librarian/okf";
@@ -133,7 +134,7 @@ async function firstPrompt(
     .map((concept) => ({
       path: concept.path,
       state: trustLabels(concept, kb.staleness(concept)),
-      text: clip(concept.body.trim(), 700),
+      text: clip(forModel(concept.body.trim()), 700),
     }));
   const earlier = cache
     .recent<Answer>("answer", hotMs, 10)
