@@ -47,6 +47,7 @@ test("a concept comes with its text, links, backlinks, sources and staleness", a
     stale: ["it expired on 2020-01-01"],
     links: [
       { target: "/gone.md", to: null },
+      { target: "/ops/db.md", to: "/db.md" },
       { target: "db", to: "/db.md" },
     ],
     sources: [{ id: "db", path: "/db.md" }, { resource: "https://example.com/a" }],
