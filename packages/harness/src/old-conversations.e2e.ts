@@ -1,26 +1,31 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { hermes } from "../../../test/support/harnesses.ts";
-import { startModel } from "../../../test/support/model.ts";
-import { everyByte, scratch } from "../../../test/support/scratch.ts";
+import { everyByte, minimalEnv, scratch } from "../../../test/support/scratch.ts";
 import { eraseWorkerConversations } from "./index.ts";
-import { ensureWorkerProfile } from "./profile/profile.fixture.ts";
 import { relay } from "./run.fixture.ts";
 
-test.if(hermes.available())("old workers' conversations leave Hermes's profile, and a person's own stays", async () => {
-  using model = startModel();
-  const env = hermes.env(model);
-  ensureWorkerProfile({ backend: "hermes", env, relay });
-  for (const [source, text] of Object.entries({ librarian: "zebrafinch", cli: "kingfisher" })) {
-    const chat = [hermes.command, "-p", "librarian", "chat", "--quiet", "--source", source, "--query", text];
-    await Bun.spawn(chat, { env, cwd: scratch(), stderr: "ignore" }).exited;
-  }
-  expect(everyByte(env.HOME)).toContain("zebrafinch");
+/** Stores a worker's session and a person's, with Hermes's own code. */
+const STORE = `
+from hermes_state import SessionDB
+db = SessionDB()
+for source, text in [("librarian", "zebrafinch"), ("cli", "kingfisher")]:
+    db.create_session(source, source)
+    db.append_message(source, "user", text)
+`;
 
-  await eraseWorkerConversations({ env, relay });
-  expect(everyByte(env.HOME).includes("zebrafinch")).toBe(false);
-  expect(everyByte(env.HOME).includes("kingfisher")).toBe(true);
+test.if(hermes.available())("old workers' conversations leave Hermes's profile, and a person's own stays", async () => {
+  const HOME = scratch({
+    ".hermes/profiles/librarian/logs/agent.log": "zebrafinch",
+    ".hermes/profiles/librarian/sessions/request_dump_1.json": "zebrafinch",
+  });
+  const env = minimalEnv({ HOME, HERMES_HOME: join(HOME, ".hermes/profiles/librarian") });
+  expect(await Bun.spawn([join(dirname(hermes.command), "python"), "-c", STORE], { env }).exited).toBe(0);
+
+  await eraseWorkerConversations({ env: { HOME }, relay });
+  expect(everyByte(HOME).includes("zebrafinch")).toBe(false);
+  expect(everyByte(HOME).includes("kingfisher")).toBe(true);
 });
 
 test("old workers' rejected requests leave OMP's logs, and the user's own stay", async () => {
