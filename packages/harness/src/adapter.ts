@@ -10,7 +10,7 @@ export interface Adapter {
   login(): string;
   /** Why a worker would have no login, if the files on disk show that. */
   missingLogin?(): string | undefined;
-  /** Deletes the conversations that workers of earlier releases left in the profile. Call it only if `plan` succeeds. */
+  /** Deletes the conversations that earlier workers left outside their own folders. Call it only if `plan` succeeds. */
   eraseConversations?(): void;
   /** Reads the user's settings, and says what a worker needs. Writes nothing. */
   plan(): WorkerPlan;

@@ -31,6 +31,9 @@ export interface Child {
   exited: Promise<void>;
 }
 
+/** How the name of each run's temporary folder begins. The harness starts in `work` inside it. */
+export const RUN_FOLDER_PREFIX = "librarian-worker-";
+
 const EXIT_WAIT_MS = 3000;
 const TERM_WAIT_MS = 2000;
 const STDERR_CHARS = 4000;
@@ -117,7 +120,7 @@ export function spawnChild(name: string, launch: Launch): Child {
 function spawnInNewFolder(name: string, launch: Launch): { harness: ChildProcess; folder: string; cwd: string } {
   let folder: string | undefined;
   try {
-    folder = mkdtempSync(join(tmpdir(), "librarian-worker-"));
+    folder = mkdtempSync(join(tmpdir(), RUN_FOLDER_PREFIX));
     const cwd = join(folder, "work");
     const scratch = join(folder, "scratch");
     for (const path of [cwd, scratch]) mkdirSync(path, { mode: 0o700 });

@@ -1,5 +1,5 @@
 import type { Adapter } from "./adapter.ts";
-import { BACKEND_NAMES, BACKENDS, type Backend, type HarnessOptions, hasProfile } from "./backends.ts";
+import { BACKEND_NAMES, BACKENDS, type Backend, type HarnessOptions } from "./backends.ts";
 import type { Env } from "./types.ts";
 
 /** Librarian's own credentials, which no worker gets. */
@@ -20,9 +20,9 @@ export async function loadAllBackends(): Promise<AdapterFactory> {
   return (options) => factories[options.backend](options);
 }
 
-/** Deletes the conversations that workers of earlier releases left in any harness's worker profile. */
+/** Deletes the conversations that earlier workers of any harness left outside their own folders. */
 export async function eraseWorkerConversations(options: Omit<HarnessOptions, "backend">): Promise<void> {
-  for (const backend of BACKEND_NAMES.filter(hasProfile)) {
+  for (const backend of BACKEND_NAMES) {
     const adapter = await loadAdapter({ ...options, backend });
     if (hasUsableProfile(adapter)) adapter.eraseConversations?.();
   }

@@ -41,3 +41,10 @@ test("old workers' rejected requests leave OMP's logs, and the user's own stay",
     ".omp/logs/http-400-requests/3.json",
   ]);
 });
+
+test("workers' logs leave Claude Code's cache on macOS, and a project's stay", async () => {
+  const cache = "Library/Caches/claude-cli-nodejs";
+  const HOME = scratch({ [`${cache}/-tmp-librarian-worker-a1B2c3-work/log`]: "", [`${cache}/-src-librarian/log`]: "" });
+  await eraseWorkerConversations({ env: { HOME }, relay });
+  expect(readdirSync(join(HOME, cache))).toEqual(["-src-librarian"]);
+});

@@ -17,6 +17,9 @@ import { WRITE_TOOLS } from "./write-tools.ts";
 const TOOLS = [...READ_TOOLS, ...WRITE_TOOLS];
 export const PRIVATE_TOOLS = TOOLS.map(({ name }) => name);
 
+/** Claude Code would save a long result among the user's transcripts, and show the model only its start. */
+const KEEP_INLINE = { "anthropic/maxResultSizeChars": 500_000 };
+
 /** The private server of one run, on a Unix socket that only this user can reach. */
 export interface PrivateServer {
   socket: string;
@@ -55,7 +58,9 @@ export async function servePrivateTools(): Promise<PrivateServer> {
 
   function createMcpServer(): Server {
     const server = new Server({ name: "librarian-okf", version: "1" }, { capabilities: { tools: {} } });
-    server.setRequestHandler("tools/list", () => ({ tools: TOOLS.map(listingOf) }));
+    server.setRequestHandler("tools/list", () => ({
+      tools: TOOLS.map((tool) => ({ ...listingOf(tool), _meta: KEEP_INLINE })),
+    }));
     server.setRequestHandler("tools/call", ({ params }) => {
       const result = queue.then(() => call(params.name, params.arguments));
       queue = result.catch(() => {});

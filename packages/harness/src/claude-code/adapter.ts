@@ -1,7 +1,9 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Adapter, STEP_LIMIT } from "../adapter.ts";
-import type { Launch } from "../child.ts";
+import { type Launch, RUN_FOLDER_PREFIX } from "../child.ts";
 import { homeOf, SERVER_NAME, textOrEmpty, withoutVariables } from "../locate.ts";
+import { namesIn } from "../profile/files.ts";
 import { mapping, textOf, type Values } from "../profile/inherit.ts";
 import { shellWord } from "../quote.ts";
 import systemPrompt from "../system-prompt.md" with { type: "text" };
@@ -44,6 +46,7 @@ export function claudeAdapter(options: ClaudeOptions): Adapter {
   const settingsFile = join(folder, "settings.json");
   return {
     login: () => login(options),
+    eraseConversations: () => eraseLogs(options),
     modelFiles: () => [settingsFile],
     plan() {
       const model = chosenModel(options) || textOf(options.env.ANTHROPIC_MODEL) || textOf(readJson(settingsFile).model);
@@ -51,7 +54,9 @@ export function claudeAdapter(options: ClaudeOptions): Adapter {
     },
     open({ title, toolPrefix, tools, signal, spawn }) {
       const context = { title, toolPrefix, login: login(options), profile: folder, tools };
-      return openSession(spawn(launchOf(options)), context, signal);
+      const child = spawn(launchOf(options));
+      void child.exited.then(() => eraseLogs(options)).catch(() => {});
+      return openSession(child, context, signal);
     },
   };
 }
@@ -87,6 +92,15 @@ function launchOf(options: ClaudeOptions): Launch {
   };
   // Claude Code logs each server's errors in its cache.
   return { command, args, env, redirect: (scratch) => ({ XDG_CACHE_HOME: scratch, CLAUDE_CODE_TMPDIR: scratch }) };
+}
+
+/** On macOS no variable moves Claude Code's cache, where each working folder gets a folder of logs. */
+function eraseLogs(options: ClaudeOptions): void {
+  const cache = join(homeOf(options), "Library/Caches/claude-cli-nodejs");
+  const ours = new RegExp(`-${RUN_FOLDER_PREFIX}\\w{6}-work$`);
+  for (const name of namesIn(cache)) {
+    if (ours.test(name)) rmSync(join(cache, name), { recursive: true, force: true });
+  }
 }
 
 /** Without a terminal, Claude Code bills any key that it finds. In one, a subscriber must first approve that key. */

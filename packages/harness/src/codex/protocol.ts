@@ -10,9 +10,7 @@ export interface Frame {
 /** The results of all requests, as one. */
 export interface Result {
   thread?: { id: string };
-  instructionSources?: string[];
   data?: { name: string; tools: Record<string, unknown> }[];
-  turn?: { id: string };
 }
 
 /** The parameters of all notices, as one. */
