@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import * as fc from "fast-check";
 import { emptyIndex, removeIndexEntries, setIndexEntries } from "./index-file.ts";
 
 const HAND =
@@ -48,4 +49,32 @@ test("a description or a type is not live HTML, and no secret is copied into an 
   const description = "Returns Promise<User> in a <textarea>, password: hunter22";
   const text = setIndexEntries("", "/a/index.md", [{ path: "/a/b.md", title: "B", description, group: "<b>" }]);
   expect(text).toBe("# \\<b>\n\n* [B](b.md) - Returns Promise\\<User> in a \\<textarea>, password: [MASKED]\n");
+});
+
+test("whatever its title and description hold, a concept has one entry, and none once it is removed", () => {
+  const marks = fc.constantFrom(
+    "\\",
+    "[",
+    "]",
+    "(",
+    ")",
+    "[[",
+    "]]",
+    "](b.md)",
+    "`",
+    "<!--",
+    "-->",
+    "^",
+    "!",
+    " ",
+    "x",
+  );
+  const text = fc.string({ unit: marks, maxLength: 8 });
+  const isListedOnce = fc.property(text, text, (title, description) => {
+    const entries = [entry("a", { title, description, rewrite: true })];
+    const once = setIndexEntries("", "/index.md", entries);
+    expect(setIndexEntries(once, "/index.md", entries)).toBe(once);
+    expect(removeIndexEntries(once, "/index.md", ["/a.md"])).toBe("");
+  });
+  fc.assert(isListedOnce, { seed: 14, numRuns: 2000, examples: [["C:\\", ""]] });
 });

@@ -155,12 +155,15 @@ function addToGroup(text: string, group: string, bullets: string[]): string {
 
 function printEntry({ path, title, description }: IndexEntry, indexPath: string): string {
   const link = markdownLink(clip(forIndex(title), 300), path.slice(indexPath.length - "index.md".length));
-  return description ? `${link} - ${escapeHtml(clip(withoutLinks(forIndex(description)), 500))}` : link;
+  const about = clip(withoutLinks(forIndex(description)), 500).trim();
+  return about ? `${link} - ${escapeHtml(about)}` : link;
 }
 
 /** Removes link syntax. A line with a second link would no longer count as an entry. */
 function withoutLinks(text: string): string {
-  return text.replace(/\[\[|\]\]|\[(?=[^[\]]*\]\()|\]\([^()]*\)/g, "");
+  const plain = text.replace(/\[\[|\]\]|\[(?=[^[\]]*\]\()|\]\([^()]*\)/g, "");
+  // What is left, or has come together, is set apart so that it forms no link either.
+  return plain.replace(/\](?=[(\]])/g, "] ");
 }
 
 function linesOf(text: string): string[] {

@@ -16,7 +16,9 @@ export interface Link {
 
 const DESTINATION = String.raw`<([^<>\r\n]{1,2000})>|((?:[^\s()\\<]|\\\S|\([^\s()]{0,200}\)){1,2000})`;
 const TITLE = String.raw`(?:\s+(?:"[^"]{0,2000}"|'[^']{0,2000}'|\([^()]{0,2000}\)))?`;
-const INLINE = new RegExp(String.raw`(?<!\\)\]\(\s*(?:${DESTINATION})${TITLE}\s*\)`, "dg");
+/** A `](` that is not escaped: the backslashes before it, if any, escape one another. */
+const LABEL_END = String.raw`\]\((?<=(?<!\\)(?:\\\\)*\]\()`;
+const INLINE = new RegExp(String.raw`${LABEL_END}\s*(?:${DESTINATION})${TITLE}\s*\)`, "dg");
 const DEFINITION = new RegExp(String.raw`^[ >]*\[(?!\^)[^\]\r\n]{1,999}\]:\s*(?:${DESTINATION})${TITLE}[ \t]*$`, "dgm");
 const WIKI = /(?<!\\)\[\[([^[\]|#\r\n]{1,500}?)(?:#[^[\]|\r\n]{0,500})?(?:\\?\|[^[\]\r\n]{0,500})?\]\](?!\()/dg;
 
@@ -97,9 +99,11 @@ function blankCodeAndComments(text: string): string {
       if (mark !== open.closer) continue;
       visible += text.slice(visible.length, open.start) + " ".repeat(index + mark.length - open.start);
       open = undefined;
+    } else if (text[index - 1] === "\\") {
+      // An escaped mark opens nothing.
     } else if (mark === "<!--") {
       open = { start: index, closer: "-->" };
-    } else if (mark !== "-->" && text[index - 1] !== "\\" && lastRunOfLength.get(mark.length) !== index) {
+    } else if (mark !== "-->" && lastRunOfLength.get(mark.length) !== index) {
       open = { start: index, closer: mark };
     }
   }
