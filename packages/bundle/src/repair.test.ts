@@ -3,8 +3,8 @@ import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { everyByte, scratch, snapshot, writeFiles } from "../../../test/support/scratch.ts";
 import { commitDraft, draftOf, note, open, put, textAt } from "./bundle.fixture.ts";
-import { purge } from "./changes/purge.ts";
 import { undo } from "./changes/undo.ts";
+import { purge } from "./forgetting/index.ts";
 import { repair } from "./repair.ts";
 
 /** Writes a concept through Librarian, then moves it as a file manager would. */

@@ -2,8 +2,8 @@ import { expect, spyOn, test } from "bun:test";
 import * as fs from "node:fs";
 import { everyByte, snapshot } from "../../../test/support/scratch.ts";
 import { commitDraft, draftOf, found, note, open, put, textAt } from "./bundle.fixture.ts";
-import { purge } from "./changes/purge.ts";
 import { undo } from "./changes/undo.ts";
+import { purge } from "./forgetting/index.ts";
 
 /** Until it is disposed of, paths under `root` are looked up without regard to case, as on macOS. */
 function ignoreCase(root) {

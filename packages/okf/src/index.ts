@@ -13,7 +13,7 @@ export {
   setIndexEntries,
 } from "./index-file.ts";
 export { MAX_CONCEPT_BYTES, MAX_TAG_LEVELS, MAX_TAGS } from "./limits.ts";
-export { findLinks, type Link, linkedPath, markdownLink, rewriteLinks, toHref } from "./links.ts";
+export { escapeHtml, findLinks, type Link, linkedPath, markdownLink, rewriteLinks, toHref } from "./links.ts";
 export { addLogEntry, type LogEntry, logEntries, removeLogEntries } from "./log.ts";
 export { findHeading, type Heading, outline, sections } from "./outline.ts";
 export { type Problem, reservedFileProblems } from "./problems.ts";

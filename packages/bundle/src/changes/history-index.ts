@@ -18,13 +18,6 @@ export function findChanges(root: string, key: string, before = "~"): IteratorOb
   return changeHeaders(root, earlier).filter((header) => keysOf(header).includes(key));
 }
 
-/** By the id of each change that is undone, the id of its undo. An undo that was itself undone does not count. */
-export function undoneChanges(root: string): Map<string, string> {
-  const undone = new Map<string, string>();
-  for (const { id, undoes = "" } of findChanges(root, "undo")) if (!undone.has(id)) undone.set(undoes, id);
-  return undone;
-}
-
 function keysOf({ files, undoes, follows }: ChangeHeader): string[] {
   return [...files.map(({ path }) => path), ...(undoes ? ["undo"] : []), ...(follows ? [`follows ${follows}`] : [])];
 }

@@ -64,6 +64,16 @@ export function* changeHeaders(root: string, ids: string[] = changeIds(root)): G
   }
 }
 
+/** Undefined for a record that is damaged. */
+export function readRecordIfWhole(root: string, id: string): ChangeRecord | undefined {
+  try {
+    return readRecord(root, id);
+  } catch (error) {
+    if (error instanceof SyntaxError || error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
 export function readRecord(root: string, id: string): ChangeRecord {
   const bytes = ID.test(id) ? readBytes(root + recordPath(id)) : null;
   if (!bytes) throw new UserError(`There is no change ${id}. \`librarian history\` lists the ids.`, "not-found");

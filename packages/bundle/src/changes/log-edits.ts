@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { ifEncodable } from "@librarian/base/encoding";
 import { clip, oneLine, plural } from "@librarian/base/text";
-import { markdownLink, toHref } from "@librarian/okf";
+import { escapeHtml, markdownLink, toHref } from "@librarian/okf";
 import { isInbox } from "../paths.ts";
 import type { Edit } from "../types.ts";
 import type { ConceptEdit } from "./concept-edits.ts";
@@ -32,10 +32,13 @@ export function logEdits(
  * The edit, if any, that removes every entry of `log.md` that names one of the paths. `summaries` are those of the
  * changes that touched them, whose entries may count a concept among their "others" without naming it.
  */
-export function forgetInLog(root: string, paths: string[], summaries: string[] = []): Edit[] {
+export function forgetInLog(root: string, paths: string[], summaries: string[]): Edit[] {
   const spellings = paths.flatMap((path) => [path, posix.relative("/", path)]);
   const mentions = spellings.flatMap((path) => [`\`${path}\``, `(${toHref(path)})`]);
-  const unnamed = [...new Set(summaries)].flatMap((summary) => [` other: ${summary}`, ` others: ${summary}`]);
+  const unnamed = [...new Set(summaries.map(escapeHtml))].flatMap((summary) => [
+    ` other: ${summary}`,
+    ` others: ${summary}`,
+  ]);
   return removeFromLog(root, [...mentions, ...unnamed].map(oneLine));
 }
 

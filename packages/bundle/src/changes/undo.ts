@@ -3,7 +3,7 @@ import type { KnowledgeBase } from "../knowledge-base.ts";
 import { type Committed, ConflictError, type Content, type Edit } from "../types.ts";
 import { checkAgainstDisk } from "./disk-check.ts";
 import { type ChangeRecord, changeHeaders, readRecord } from "./history.ts";
-import { findChanges, undoneChanges } from "./history-index.ts";
+import { findChanges } from "./history-index.ts";
 import { invert } from "./invert.ts";
 
 const UNDO_OPTIONS = { indexes: true, merge: true };
@@ -34,6 +34,13 @@ export function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Comm
       );
     }
   });
+}
+
+/** By the id of each change that is undone, the id of its undo. An undo that was itself undone does not count. */
+export function undoneChanges(root: string): Map<string, string> {
+  const undone = new Map<string, string>();
+  for (const { id, undoes = "" } of findChanges(root, "undo")) if (!undone.has(id)) undone.set(undoes, id);
+  return undone;
 }
 
 /** The files whose later changes stand in the way of undoing a change. */

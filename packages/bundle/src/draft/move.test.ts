@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { everyByte } from "../../../../test/support/scratch.ts";
 import { commitDraft, draftOf, note, open, put, textAt } from "../bundle.fixture.ts";
-import { purge } from "../changes/purge.ts";
 import { undo } from "../changes/undo.ts";
+import { purge } from "../forgetting/index.ts";
 import { approveProposal, propose } from "../proposals/index.ts";
 
 async function move(kb, from, to) {

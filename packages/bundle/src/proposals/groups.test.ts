@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { snapshot, writeFiles } from "../../../../test/support/scratch.ts";
 import { changeOf, note, open } from "../bundle.fixture.ts";
-import { purge } from "../index.ts";
+import { purge } from "../forgetting/index.ts";
 import {
   approveProposal,
   listProposals,

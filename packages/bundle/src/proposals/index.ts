@@ -1,6 +1,5 @@
 export { bytesOf, printWithTexts } from "./edits.ts";
 export { headerOf } from "./file.ts";
-export { forgetInProposals } from "./forget.ts";
 export { PendingError, pendingProposal, pendingProposals, refuseIfPending } from "./pending.ts";
 export { approveProposal, changedPaths, isProposalEntry, rejectProposal, rollBackProposal } from "./review.ts";
 export { listProposals, propose, readProposal } from "./store.ts";

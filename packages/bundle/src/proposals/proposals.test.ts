@@ -3,11 +3,11 @@ import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "no
 import { realDisk } from "@librarian/base/disk";
 import { sha256 } from "@librarian/base/hash";
 import { minimalEnv, scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
+import { purge } from "../forgetting/index.ts";
 import { KnowledgeBase, undo } from "../index.ts";
 import {
   approveProposal,
   changedPaths,
-  forgetInProposals,
   listProposals,
   pendingProposal,
   propose,
@@ -230,9 +230,7 @@ test("whichever rename of an approval fails, the files and the proposal's status
 
 test("forgetting a concept takes it out of every proposal", async () => {
   const { kb, id, file } = await pending();
-  await kb.locked((commit) =>
-    commit({ actor: "t", summary: "", edits: [] }, { alongside: forgetInProposals(kb.root, ["/a.md"]) }),
-  );
+  await purge(kb, "/a.md");
   expect(readFileSync(file, "utf8")).not.toMatch(/three|Merged|a\.md/);
   expect(await readProposal(kb, id)).toMatchObject({ status: "conflicted", paths: ["/b.md", "/new/c.md"] });
 });

@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync, rmSync, statSync, writeFileSync } from "n
 import { namesIn } from "@librarian/base/files";
 import { scratch } from "../../../../test/support/scratch.ts";
 import { note, open, textAt } from "../bundle.fixture.ts";
-import { purge } from "../index.ts";
+import { purge } from "../forgetting/index.ts";
 import { approveProposal, printWithTexts, readProposal, rejectProposal, rollBackProposal } from "../proposals/index.ts";
 import { exportBundle, importPath, stageImport } from "./index.ts";
 

@@ -1,0 +1,4 @@
+export { type Purged, purge } from "./concept.ts";
+export { Eraser } from "./eraser.ts";
+export { namesAny } from "./mentions.ts";
+export { filesHolding, type PurgedText, purgeText } from "./text.ts";
