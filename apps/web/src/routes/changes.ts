@@ -1,7 +1,7 @@
 import { readText, withEol } from "@librarian/base/encoding";
-import { sameBytes } from "@librarian/base/files";
 import { redact } from "@librarian/base/redact";
-import { type ChangeHeader, type Committed, Draft, type KnowledgeBase, undo } from "@librarian/bundle";
+import { type ChangeHeader, type Committed, Draft, type KnowledgeBase } from "@librarian/bundle";
+import { pathsBlockingUndo, undo, undoneChanges } from "@librarian/bundle/undo";
 import { Hono } from "hono";
 import { z } from "zod";
 import { checked, jsonBody } from "../body.ts";
@@ -10,11 +10,13 @@ import type { ChangePage, HistoryEntry } from "./api-types.ts";
 import { limit, path } from "./query.ts";
 
 const LISTED_FILES = 5;
-/** How many of the newest changes are searched for the one that undid a change. */
-const CHANGES_SEARCHED_FOR_UNDO = 500;
 
 const changeId = z.object({ id: z.string("give a change's id").min(1) });
-const historyQuery = z.object({ path: path.optional(), limit: limit(50, 10_000) });
+const historyQuery = z.object({
+  path: path.optional(),
+  limit: limit(50, 10_000),
+  before: z.string().min(1).optional(),
+});
 const conceptVersion = z.object({ path, hash: z.string("give the hash of the version that you have read") });
 const conceptEdit = conceptVersion.extend({
   raw: z.string(),
@@ -27,7 +29,8 @@ export function changeRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
   const app = new Hono<WebEnv>().basePath("/api");
   app.get("/history", (c) => {
     const headers = kb.history(checked(c.req.query(), historyQuery));
-    return c.json(headers.map((header) => toEntry(header, headers)));
+    const undone = undoneChanges(kb.root);
+    return c.json(headers.map((header) => toEntry(header, undone)));
   });
   app.get("/change", (c) => {
     const { id } = checked(c.req.query(), changeId);
@@ -70,32 +73,22 @@ async function commitDraft(draft: Draft, actor: string, summary: string): Promis
 
 function changePage(kb: KnowledgeBase, id: string): ChangePage {
   const { edits, ...header } = kb.change(id);
-  const isUnchangedSince = (path: string, after: Uint8Array | null): boolean => {
-    try {
-      return sameBytes(kb.readFile(path), after);
-    } catch {
-      return false;
-    }
-  };
   return {
-    ...toEntry(header, kb.history({ limit: CHANGES_SEARCHED_FOR_UNDO })),
+    ...toEntry(header, undoneChanges(kb.root)),
     edits: edits.map(({ path, before, after }) => ({
       path,
       before: before && readText(before),
       after: after && readText(after),
     })),
-    movedOn: edits.filter(({ path, after }) => !isUnchangedSince(path, after)).map(({ path }) => path),
+    movedOn: pathsBlockingUndo(kb.root, id),
   };
 }
 
-/** `newest` is history, newest first. An undo that was itself undone does not count. */
-function toEntry(header: ChangeHeader, newest: ChangeHeader[]): HistoryEntry {
-  const undoOf = (id: string): string | undefined =>
-    newest.find((other) => other.undoes === id && !undoOf(other.id))?.id;
+function toEntry(header: ChangeHeader, undone: Map<string, string>): HistoryEntry {
   return {
     ...header,
     files: header.files.slice(0, LISTED_FILES),
     fileCount: header.files.length,
-    undoneBy: undoOf(header.id),
+    undoneBy: undone.get(header.id),
   };
 }

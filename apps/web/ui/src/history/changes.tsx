@@ -6,16 +6,23 @@ import type { HistoryEntry } from "../../../src/routes/api-types.ts";
 import { actorName, Badge, Button, Empty, Loaded, More, Time, useApi, withQuery } from "../kit/index.ts";
 import { ChangeDiff } from "./change.tsx";
 
-const STEP = 30;
+const PAGE = 30;
 
-/** Committed changes, newest first: all of them, or those of one concept. */
+/** Committed changes, newest first, a page at a time: all of them, or those of one concept. */
 export function Changes({ path }: { path?: string }) {
-  const [limit, setLimit] = useState(STEP);
-  const query = useApi<HistoryEntry[]>(withQuery("/api/history", { path, limit }), { keep: true });
+  return <Pages key={path} path={path} />;
+}
+
+function Pages({ path }: { path?: string }) {
+  // The last id of each page that was left for an older one.
+  const [passed, setPassed] = useState<string[]>([]);
+  const before = passed.at(-1);
+  const query = useApi<HistoryEntry[]>(withQuery("/api/history", { path, before, limit: PAGE + 1 }));
   return (
     <Loaded query={query}>
-      {(entries) =>
-        entries.length === 0 ? (
+      {(entries) => {
+        const last = entries.length > PAGE ? entries[PAGE - 1] : undefined;
+        return entries.length === 0 && !before ? (
           <Empty icon={GitCommitHorizontal} title="No changes yet">
             <p>
               Whatever is written through Librarian shows here with its diff, and can be undone. Edits made in another
@@ -24,15 +31,16 @@ export function Changes({ path }: { path?: string }) {
           </Empty>
         ) : (
           <>
+            {before && <More onClick={() => setPassed(passed.slice(0, -1))}>Show newer changes</More>}
             <ol class="timeline">
-              {entries.map((entry, at) => (
-                <Entry key={entry.id} entry={entry} path={path} first={at === 0 && path !== undefined} />
+              {entries.slice(0, PAGE).map((entry, at) => (
+                <Entry key={entry.id} entry={entry} path={path} first={at === 0 && !before && path !== undefined} />
               ))}
             </ol>
-            {entries.length >= limit && <More onClick={() => setLimit(limit + STEP)}>Show older changes</More>}
+            {last && <More onClick={() => setPassed([...passed, last.id])}>Show older changes</More>}
           </>
-        )
-      }
+        );
+      }}
     </Loaded>
   );
 }
