@@ -1,5 +1,6 @@
 import { plural } from "@librarian/base/text";
-import { type KnowledgeBase, type Purged, purge } from "@librarian/bundle";
+import type { KnowledgeBase } from "@librarian/bundle";
+import { type Eraser, namesAny, type Purged, type PurgedText, purge, purgeText } from "@librarian/bundle/forgetting";
 import { joinLines } from "./input.ts";
 import { purgeTraces } from "./trace.ts";
 import type { Reply } from "./types.ts";
@@ -10,11 +11,15 @@ export interface ForgetReply extends Reply, Purged {
   gitCommits: string[];
 }
 
+export interface ForgetTextReply extends Reply, PurgedText {
+  traces: number;
+}
+
 /** Removes a concept from everything that Librarian keeps, and says what others still hold. */
 export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetReply> {
   const purged = await purge(kb, input);
-  const { path, paths, deleted, changes, proposals, linkedFrom, warnings } = purged;
-  const traces = purgeTraces(kb.root, paths);
+  const { path, paths, deleted, changes, proposals, linkedFrom, waitingNotes, warnings } = purged;
+  const traces = purgeTraces(kb.root, (text) => namesAny(text, paths));
   const log = ["log", "--all", "--format=%h"];
   const logged = await kb.git.ask([...log, "--", ...paths.map((name) => name.slice(1))]);
   const renamed = await kb.git.ask([...log, "--follow", "--", path.slice(1)]);
@@ -22,10 +27,41 @@ export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetRe
   const text = joinLines(
     `${deleted ? "Deleted" : "Purged"} ${path}: gone from ${plural(changes, "change")}, ${plural(proposals, "proposal")}, ${plural(traces, "trace")}, log.md and the caches.`,
     linkedFrom.length > 0 && `Still linked from ${linkedFrom.join(", ")}. Check what those say of it.`,
+    waitingNotes.length > 0 && `Back in the inbox, and left there: ${listed(waitingNotes)}. Forget that too.`,
     gitNotice(gitCommits, logged !== undefined),
+    await clonesNotice(kb),
     ...warnings,
   );
   return { text, ...purged, traces, gitCommits };
+}
+
+/** Removes a piece of text from everything that Librarian keeps, and says what may still hold it. */
+export async function forgetText(kb: KnowledgeBase, eraser: Eraser): Promise<ForgetTextReply> {
+  const purged = await purgeText(kb, eraser);
+  const { files, changes, proposals, attachments, unread, warnings } = purged;
+  const traces = purgeTraces(kb.root, (text) => eraser.isIn(text));
+  const hasCommits = (await kb.git.ask(["rev-parse", "--verify", "HEAD"])) !== undefined;
+  const text = joinLines(
+    files.length + changes + proposals + traces === 0
+      ? "No note, change, proposal or trace holds that text. Check its wording with `librarian search`."
+      : `Gone from ${plural(files.length, "file")}, ${plural(changes, "change")}, ${plural(proposals, "proposal")}, ${plural(traces, "trace")} and the caches. The same fact in other words stays.`,
+    files.length > 0 && `It now reads "(forgotten)" in ${listed(files)}.`,
+    attachments.length > 0 && `Still in ${listed(attachments)}: only Markdown is edited.`,
+    unread.length > 0 && `Not searched: ${listed(unread)}.`,
+    hasCommits && "Git commits that hold it keep it, as does every clone. Only rewriting that history removes it.",
+    await clonesNotice(kb),
+    ...warnings,
+  );
+  return { text, ...purged, traces };
+}
+
+async function clonesNotice(kb: KnowledgeBase): Promise<string | undefined> {
+  if (!(await kb.git.ask(["remote"]))) return undefined;
+  return "Each other clone has its own history, proposals and traces. Run this command there too, after `librarian sync`.";
+}
+
+function listed(paths: string[]): string {
+  return paths.slice(0, 10).join(", ") + (paths.length > 10 ? ` and ${paths.length - 10} more` : "");
 }
 
 function gitNotice(commits: string[], hasRepository: boolean): string {

@@ -1,6 +1,6 @@
 export { add, update, type WriteReply } from "./filing/add.ts";
 export { maintain } from "./filing/maintain.ts";
-export { forget } from "./forget.ts";
+export { forget, forgetText } from "./forget.ts";
 export { openMemory } from "./memory.ts";
 export { read, search, waitForIndex } from "./query/lookup.ts";
 export { type QueryReply, query } from "./query/query.ts";

@@ -111,12 +111,14 @@ export function listTraces(root: string, limit = KEPT_TRACES): TraceSummary[] {
   return traces.map(({ steps, answer: _, ...trace }) => ({ ...trace, stepCount: steps.length }));
 }
 
-/** Removes the traces that name any of the paths, and returns how many. */
-export function purgeTraces(root: string, paths: string[]): number {
-  const escapedPaths = paths.map((path) => JSON.stringify(path).slice(1, -1));
+/** Removes the traces in which any text `isSecret`, and returns how many. */
+export function purgeTraces(root: string, isSecret: (text: string) => boolean): number {
+  const holdsSecret = (value: unknown): boolean =>
+    typeof value === "string" ? isSecret(value) : value instanceof Object && Object.values(value).some(holdsSecret);
+  // A trace that cannot be read is of no use, and may hold anything.
   const matching = traceIds(root).filter((id) => {
-    const stored = readPrivately(`${root}${TRACES}/${id}.json`);
-    return escapedPaths.some((escaped) => stored?.includes(escaped));
+    const trace = readTrace(root, id);
+    return !trace || holdsSecret(trace);
   });
   for (const id of matching) removeTrace(root, id);
   return matching.length;

@@ -1,12 +1,14 @@
 import { userInfo } from "node:os";
 import { UserError } from "@librarian/base/errors";
 import { lineForTerminal } from "@librarian/base/terminal-text";
-import { type ChangeHeader, type Committed, diffOf, undo } from "@librarian/bundle";
+import { plural } from "@librarian/base/text";
+import { type ChangeHeader, type Committed, diffOf, type KnowledgeBase, undo } from "@librarian/bundle";
+import { Eraser, filesHolding } from "@librarian/bundle/forgetting";
 import { sync } from "@librarian/bundle/sync";
 import { eraseWorkerConversations } from "@librarian/harness";
-import { forget } from "@librarian/memory";
+import { forget, forgetText } from "@librarian/memory";
 import type { Command } from "commander";
-import { wholeNumber } from "../arguments.ts";
+import { textOf, wholeNumber } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
 
 export function addCommands(program: Command, cli: Cli): void {
@@ -37,21 +39,17 @@ export function addCommands(program: Command, cli: Cli): void {
     });
 
   program
-    .command("forget <path>")
-    .description("delete a concept and purge it from history, proposals, traces and caches")
+    .command("forget [path]")
+    .description("purge a concept, or a piece of text, from the notes, history, proposals, traces and caches")
+    .option("--text <words>", "the text to purge, instead of a concept (- reads standard input)")
     .option("-y, --yes", "do not ask first")
-    .action(async (path: string, { yes }) => {
+    .action(async (path: string | undefined, { text, yes }) => {
+      if ((path === undefined) === (text === undefined)) {
+        throw new UserError('Give either the path of a concept or --text "the words", in quotes.');
+      }
       const app = cli.app();
       const kb = await app.kb();
-      if (!yes && process.stdin.isTTY) {
-        const { confirm } = await import("@clack/prompts");
-        const agreed = await confirm({
-          message: `Forget ${lineForTerminal(path)}? This cannot be undone.`,
-          initialValue: false,
-        });
-        if (agreed !== true) throw new UserError("Nothing was forgotten.");
-      }
-      const reply = await forget(kb, path);
+      const reply = await (path === undefined ? askAndForgetText(kb, text, yes) : askAndForget(kb, path, yes));
       await eraseWorkerConversations({ ...app.settings, relay: app.installation.program("okf-relay") });
       cli.print(reply, reply.text);
     });
@@ -67,6 +65,31 @@ export function addCommands(program: Command, cli: Cli): void {
       cli.print(reply, reply.text);
       if (reply.received > 0) await kb.saveOverview();
     });
+}
+
+async function askAndForget(kb: KnowledgeBase, path: string, yes: boolean): Promise<{ text: string }> {
+  if (!yes && process.stdin.isTTY) await confirmForgetting(lineForTerminal(path));
+  return forget(kb, path);
+}
+
+/** A text may be in more notes than the person thinks, so they see which, with or without a terminal. */
+async function askAndForgetText(kb: KnowledgeBase, text: string, yes: boolean): Promise<{ text: string }> {
+  const eraser = new Eraser(await textOf([text]));
+  if (!yes) {
+    const files = filesHolding(kb, eraser);
+    const names = files.length > 0 ? ` (${lineForTerminal(files.slice(0, 20).join(", "))})` : "";
+    const subject = `this text in ${plural(files.length, "file")}${names}, and in history, proposals and traces`;
+    if (!process.stdin.isTTY) throw new UserError(`Nothing was forgotten. Add --yes to forget ${subject}.`);
+    await confirmForgetting(subject);
+  }
+  return forgetText(kb, eraser);
+}
+
+/** Throws unless the person agrees. */
+async function confirmForgetting(subject: string): Promise<void> {
+  const { confirm } = await import("@clack/prompts");
+  const agreed = await confirm({ message: `Forget ${subject}? This cannot be undone.`, initialValue: false });
+  if (agreed !== true) throw new UserError("Nothing was forgotten.");
 }
 
 function printHeader({ id, at, actor, summary }: ChangeHeader): string {
