@@ -240,6 +240,11 @@ const STEPS = {
   },
 };
 
+const ONCE_FAILED = [
+  ["export 0 0", "move 0 0", "addOrEdit 0 0", "import 0 0"],
+  ["move 0 0", "proposeMove 0 1", "apply 0 0", "undo 0 0"],
+].map((sequence) => sequence.map((step) => step.split(" ").map((word, at) => (at === 0 ? word : Number(word)))));
+
 const runs = Number(process.env.MODEL_RUNS ?? 15);
 
 test(
@@ -256,7 +261,11 @@ test(
         model.check();
       }
     });
-    await fc.assert(holds, { seed: Number(process.env.MODEL_SEED ?? 14), numRuns: runs });
+    await fc.assert(holds, {
+      seed: Number(process.env.MODEL_SEED ?? 14),
+      numRuns: runs,
+      examples: ONCE_FAILED.map((sequence) => [sequence]),
+    });
   },
   runs * 10_000,
 );

@@ -1,12 +1,10 @@
 import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { type Committed, ConflictError, type Content, type Edit } from "../types.ts";
+import type { Committed, Content, Edit } from "../types.ts";
 import { checkAgainstDisk } from "./disk-check.ts";
-import { type ChangeRecord, changeHeaders, readRecord } from "./history.ts";
+import { actionOf, type ChangeRecord, changeHeaders, readRecord } from "./history.ts";
 import { findChanges } from "./history-index.ts";
 import { invert } from "./invert.ts";
-
-const UNDO_OPTIONS = { indexes: true, merge: true };
 
 /**
  * Commits the inverse of a change, merged with later edits of other lines. A capture and its filing are reversed
@@ -22,17 +20,15 @@ export function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Comm
     const last = records.at(-1) ?? named;
     const undoneBy = undoneChanges(kb.root).get(last.id);
     if (undoneBy) throw new UserError(`${id} is already undone, by ${undoneBy}.`, "conflict");
-    const change = { actor, summary: `Undo: ${last.summary}`, undoes: last.id, edits: inverseOf(records) };
-    try {
-      return await commit(change, UNDO_OPTIONS);
-    } catch (error) {
-      if (!(error instanceof ConflictError)) throw error;
-      const [path] = error.paths;
+    const edits = inverseOf(records);
+    const blocked = edits.find((edit) => isBlocked(kb.root, edit))?.path;
+    if (blocked) {
       throw new UserError(
-        `${path} has changed since ${id}, so nothing was undone. Undo the later changes first (\`librarian history ${path}\`), or edit the file.`,
+        `${blocked} has changed since ${id}, so nothing was undone. Undo the later changes first (\`librarian history ${blocked}\`), or edit the file.`,
         "conflict",
       );
     }
+    return commit({ actor, summary: `Undo: ${last.summary}`, undoes: last.id, edits }, { indexes: true, merge: true });
   });
 }
 
@@ -45,17 +41,19 @@ export function undoneChanges(root: string): Map<string, string> {
 
 /** The files whose later changes stand in the way of undoing a change. */
 export function pathsBlockingUndo(root: string, id: string): string[] {
-  const isBlocked = (edit: Edit<Content>): boolean => {
-    try {
-      checkAgainstDisk(root, [edit], UNDO_OPTIONS);
-      return false;
-    } catch (error) {
-      if (error instanceof UserError) return true;
-      throw error;
-    }
-  };
   const edits = inverseOf(recordsToUndo(root, readRecord(root, id)));
-  return edits.filter(isBlocked).map(({ path }) => path);
+  return edits.filter((edit) => isBlocked(root, edit)).map(({ path }) => path);
+}
+
+/** Only an update is merged. A file that is to go and is gone already may have moved on, and would come back twice. */
+function isBlocked(root: string, edit: Edit<Content>): boolean {
+  try {
+    checkAgainstDisk(root, [edit], { indexes: true, merge: actionOf(edit) === "update" });
+    return false;
+  } catch (error) {
+    if (error instanceof UserError) return true;
+    throw error;
+  }
 }
 
 function inverseOf(records: ChangeRecord[]): Edit<Content>[] {

@@ -93,13 +93,16 @@ function copiesOf(root: string, history: ChangeHeader[], lineage: Lineage, conce
   for (const path of paths) {
     if (!hasTenant(tenants, lineage.tenantOf(path))) otherVersions.add(hashOf(readBytes(root + path)));
   }
+  const ownVersions = new Set<string | null>();
   const summaries: string[] = [];
   const rewriteRecord = (record: ChangeRecord): ChangeRecord | undefined => {
     const isForgotten = (edit: Edit<Content>): boolean =>
       hasTenant(tenants, lineage.tenantOf(edit.path, record.id)) || listsAny(edit, paths);
     const edits = record.edits.filter((edit) => !isForgotten(edit));
-    for (const { before, after } of edits.filter(({ path }) => paths.has(path))) {
-      otherVersions.add(hashOf(before)).add(hashOf(after));
+    const kept = new Set(edits);
+    for (const edit of record.edits.filter(({ path }) => paths.has(path))) {
+      const versions = kept.has(edit) ? otherVersions : ownVersions;
+      versions.add(hashOf(edit.before)).add(hashOf(edit.after));
     }
     if (edits.length === record.edits.length) return undefined;
     summaries.push(record.summary);
@@ -110,7 +113,7 @@ function copiesOf(root: string, history: ChangeHeader[], lineage: Lineage, conce
   const records = rewriteRecords(root, [...ids], { rewrite: rewriteRecord, isIn });
 
   const isOfConcept = ({ path, beforeHash, afterHash }: ProposalEdit): boolean =>
-    paths.has(path) && ![beforeHash, afterHash].some((hash) => hash !== null && otherVersions.has(hash));
+    paths.has(path) && (!otherVersions.has(beforeHash ?? afterHash) || ownVersions.has(afterHash ?? ""));
   const proposals = forgetInProposals(root, paths, isOfConcept);
   return { paths: [...paths], waitingNotes, records, proposals, summaries };
 }
