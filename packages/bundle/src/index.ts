@@ -1,8 +1,7 @@
 export { diffOf } from "./changes/diff.ts";
 
 export { invert } from "./changes/invert.ts";
-export { type Purged, purge } from "./changes/purge.ts";
-export { undo } from "./changes/undo.ts";
+export { pathsBlockingUndo, undo, undoneChanges } from "./changes/undo.ts";
 export { toConcept } from "./concept.ts";
 export { Draft, type Patch, type ReadExtent } from "./draft/draft.ts";
 export { CacheFile, isDamaged } from "./index/cache-file.ts";

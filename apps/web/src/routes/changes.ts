@@ -1,7 +1,14 @@
 import { readText, withEol } from "@librarian/base/encoding";
 import { redact } from "@librarian/base/redact";
-import { type ChangeHeader, type Committed, Draft, type KnowledgeBase } from "@librarian/bundle";
-import { pathsBlockingUndo, undo, undoneChanges } from "@librarian/bundle/undo";
+import {
+  type ChangeHeader,
+  type Committed,
+  Draft,
+  type KnowledgeBase,
+  pathsBlockingUndo,
+  undo,
+  undoneChanges,
+} from "@librarian/bundle";
 import { Hono } from "hono";
 import { z } from "zod";
 import { checked, jsonBody } from "../body.ts";

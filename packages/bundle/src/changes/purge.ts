@@ -1,1 +1,0 @@
-export { type Purged, purge } from "../forgetting/index.ts";
