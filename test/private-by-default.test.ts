@@ -4,6 +4,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { startWeb } from "../apps/web/src/service.fixture.ts";
+import { KnowledgeBase } from "../packages/bundle/src/index.ts";
 import { run } from "./support/command.ts";
 import { connect, librarian, offlineEnv } from "./support/librarian.ts";
 import { releasedHome } from "./support/released-home.ts";
@@ -28,6 +29,20 @@ describe("files", () => {
     const home = join(env.HOME, ".librarian");
     expect([modeOf(home), modeOf(`${home}/bundle`)]).toEqual([0o700, 0o700]);
     expect(openIn(`${home}/bundle/.librarian`)).toEqual([]);
+  });
+
+  test("a private note stays private when it moves", async () => {
+    const root = scratch({ "pin.md": "1234\n" });
+    fs.chmodSync(`${root}/pin.md`, 0o600);
+    const kb = new KnowledgeBase({ root });
+    const text = kb.readFile("/pin.md");
+    const edits = [
+      { path: "/pin.md", before: text, after: null },
+      { path: "/bank/pin.md", before: null, after: text },
+    ];
+    await kb.commit({ actor: "human:test", summary: "Move", edits });
+    await kb.close();
+    expect(modeOf(`${root}/bank/pin.md`)).toBe(0o600);
   });
 
   test("a group-writable bundle stays so, and its state is the group's alone", async () => {
@@ -90,6 +105,7 @@ describe("the HTTP service", () => {
     expect(await call("memory_search", { query: "buoy" })).toContain("/buoy.md");
     expect(await call("memory_add", { content: "The buoy is blue." })).toContain("read-only");
     expect(await call("librarian_refresh", {})).toContain("read-only");
+    expect((await web.api("GET", "/capabilities/upstreams")).status).toBe(503);
     expect(snapshot(bundle)).toEqual({ "/buoy.md": "The buoy is red.\n" });
   });
 });

@@ -36,10 +36,14 @@ export function personGuard(access: Access): MiddlewareHandler<WebEnv> {
   };
 }
 
-const needsSignIn: MiddlewareHandler<WebEnv> = async (c, next) => {
+/** Marks a `GET` route under `/api` that does more than read. Every other method needs this already. */
+export const needsSignIn: MiddlewareHandler<WebEnv> = async (c, next) => {
   if (c.var.signedIn) return next();
   if (c.var.canSignIn) return unauthorized(c, "Sign in: open the link that start.sh printed, or send AUTH_TOKEN");
-  return c.json({ error: "AUTH_TOKEN is not set, so nothing can be changed here. Set it and start again." }, 503);
+  return c.json(
+    { error: "AUTH_TOKEN is not set, so nothing can be changed or started here. Set it and start again." },
+    503,
+  );
 };
 
 /** Guards the MCP routes. They go without a token only in the read-only service, which has no `AUTH_TOKEN` either. */

@@ -11,7 +11,7 @@ import { type SourceHealth, sourceHealth } from "@librarian/capabilities/sources
 import { Hono } from "hono";
 import * as z from "zod";
 import { checked } from "../body.ts";
-import type { WebEnv } from "../guards.ts";
+import { needsSignIn, type WebEnv } from "../guards.ts";
 
 export type { CapabilitySummary, UpstreamStatus } from "@librarian/capabilities";
 export type { SourceHealth };
@@ -44,7 +44,7 @@ export function capabilityRoutes(open: () => Promise<Capabilities>): Hono<WebEnv
       const sources = sourceHealth(options, all);
       return c.json<CatalogOverview>({ root: catalog.root, capabilities: all.map(summaryOf), sources });
     })
-    .get("/api/capabilities/upstreams", async (c) => {
+    .get("/api/capabilities/upstreams", needsSignIn, async (c) => {
       const { upstreams } = await open();
       return c.json(await upstreams.status({ waitMs: 500 }));
     })

@@ -4,7 +4,7 @@ import type { Disk } from "@librarian/base/disk";
 import { UserError } from "@librarian/base/errors";
 import { namesIn, readBytes } from "@librarian/base/files";
 import { privateFolder, privateModeIn } from "@librarian/base/private-files";
-import { conflictPath, foldersOf, locate, normalizePath, STATE, statOf } from "../paths.ts";
+import { conflictPath, foldersOf, isConceptPath, locate, normalizePath, STATE, statOf } from "../paths.ts";
 import { ConflictError, type Content, type Edit } from "../types.ts";
 import { fileHolds, loadContent, readLargeFile } from "./payloads.ts";
 
@@ -49,11 +49,12 @@ export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit<C
   const steps = stepsOf(root, disk, journal);
   try {
     const privateMode = privateModeIn(privateFolder(root, STAGE));
+    const movedMode = privateModeOfDeleted(root, edits);
     clearStage(root, disk);
     edits.forEach(({ path, before, after }, i) => {
       const isState = path.startsWith(`${STATE}/`);
       if (isState) privateFolder(root, dirname(path));
-      const mode = isState ? privateMode : statOf(root + path)?.mode;
+      const mode = isState ? privateMode : (statOf(root + path)?.mode ?? (isConceptPath(path) ? movedMode : undefined));
       if (after) disk.write(stagedFile(root, i, "new"), loadContent(after), mode);
       if (before && after) disk.keep(root + path, stagedFile(root, i, "old"));
     });
@@ -125,6 +126,12 @@ function parseJournal(root: string, stored: Buffer): Journal {
     `The journal of an interrupted change is cut off or damaged, so no file was touched, and nothing can be written. Check the newest entry of log.md against your notes, then move ${root + STAGE} out of the bundle. It holds the versions that the change had set aside.`,
     "conflict",
   );
+}
+
+/** The mode of a note that the change deletes and that others may not read. Its text may go into the new notes. */
+function privateModeOfDeleted(root: string, edits: Edit<Content>[]): number | undefined {
+  const deleted = edits.filter(({ path, after }) => !after && !path.startsWith(`${STATE}/`));
+  return deleted.map(({ path }) => statOf(root + path)?.mode).find((mode) => mode !== undefined && !(mode & 0o004));
 }
 
 function stepsOf(root: string, disk: Disk, journal: Journal): FileSteps[] {
