@@ -76,19 +76,24 @@ export function hermesProfile(options: HermesOptions): WorkerPlan {
   };
 }
 
-/** The providers and vaults that a worker calls. An endpoint of the user's own counts by the words of its host's name. */
+/** The providers and vaults that a worker calls. */
 function providersOf(config: Values, { provider }: Identity): string[] {
   const fallbacks = [config.fallback_model, config.fallback_providers].flat().filter(isMapping);
-  const endpoints = [{ ...modelBlock(config), provider }, ...fallbacks].flatMap((endpoint: Values) => {
-    const name = textOf(endpoint.provider);
-    const host = URL.parse(textOf(endpoint.base_url))?.hostname;
-    if (name && name !== "auto" && name !== "custom") return [name];
-    // Hermes sends OPENAI_API_KEY to an endpoint that names no key.
-    if (host) return [...host.split(".").slice(-2, -1), ...(endpoint.api_key || endpoint.key_env ? [] : ["openai"])];
-    return [name === "custom" ? "openai" : ANY_PROVIDER];
-  });
+  const endpoints = [{ ...modelBlock(config), provider }, ...fallbacks];
   const vaults = Object.entries(mapping(config.secrets)).filter(([, vault]) => mapping(vault).enabled);
-  return [...endpoints, ...vaults.map(([name]) => name)];
+  return [...endpoints.flatMap(providersBehind), ...vaults.map(([name]) => name)];
+}
+
+/** An endpoint that names no provider counts as its host's owner: `groq` for `api.groq.com`. */
+function providersBehind(endpoint: Values): string[] {
+  const name = textOf(endpoint.provider) || "auto";
+  const owner = URL.parse(textOf(endpoint.base_url))?.hostname.split(".").slice(-2)[0];
+  // OpenRouter's address is in Hermes's sample settings, so it is no choice. `moa` mixes several providers.
+  if (name === "moa" || (name === "auto" && (!owner || owner === "openrouter"))) return [ANY_PROVIDER];
+  if (name !== "auto" && name !== "custom") return [name];
+  // Hermes sends OPENAI_API_KEY to an endpoint that names no key.
+  const namesKey = endpoint.api_key || endpoint.key_env;
+  return [owner ?? [], namesKey ? [] : "openai"].flat();
 }
 
 /** The model and provider that Librarian's own settings ask for. */

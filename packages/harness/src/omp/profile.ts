@@ -168,7 +168,8 @@ function providersOf({ model, provider }: Identity, customModels: string): strin
   const customWords = customModels.split(/[\s,{}[\]"']+/);
   return model.split(",").flatMap((selector) => {
     const choice = splitSelector(selector.trim());
-    if (choice.provider) return [choice.provider];
+    // `pi/slow` names another role, not a provider.
+    if (choice.provider && choice.provider !== "pi") return [choice.provider];
     return choice.model && customWords.includes(choice.model) ? [] : [ANY_PROVIDER];
   });
 }

@@ -240,3 +240,19 @@ describe("omp", () => {
     expect(JSON.parse(h.read("mcp.json")).mcpServers).toEqual({ "librarian-okf": { ...relay, timeout: 120_000 } });
   });
 });
+
+test.each([
+  ["model: {provider: custom, base_url: 'http://localhost:1/v1', api_key: none}", null],
+  ["model: {provider: custom, base_url: 'https://api.groq.com/v1'}", ["GROQ_API_KEY", "OPENAI_API_KEY"]],
+  [
+    "model: {provider: auto, base_url: 'https://openrouter.ai/api/v1'}",
+    ["GROQ_API_KEY", "OPENAI_API_KEY", "GLM_API_KEY"],
+  ],
+  ["model: {provider: nous}\nfallback_providers: [{provider: zai}]", ["GLM_API_KEY"]],
+  ["model: {provider: nous}\nsecrets: {bitwarden: {enabled: true}}", ["BWS_ACCESS_TOKEN"]],
+])("Hermes's endpoint, fallbacks and vault decide which keys are copied: %s", (config, keys) => {
+  const env = "GROQ_API_KEY=x\nOPENAI_API_KEY=x\nGLM_API_KEY=x\nBWS_ACCESS_TOKEN=x\nSTRIPE_API_KEY=x\n";
+  const h = home("hermes", { "config.yaml": config, ".env": env });
+  h.ensure();
+  expect(h.read(".env").match(/^\w+/gm)).toEqual(keys);
+});
