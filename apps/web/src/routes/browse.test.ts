@@ -63,7 +63,10 @@ test("the graph and the validation show orphans and broken links", async () => {
   expect(graph.brokenLinks).toEqual([{ from: "/ops/deploy.md", target: "/gone.md" }]);
   expect((await web.get("/validate")).body).toMatchObject({
     conformant: false,
-    problems: [{ path: "/alone.md", line: 1 }],
+    problems: [
+      { path: "/alone.md", line: 1 },
+      { path: "/ops/index.md", line: 1 },
+    ],
   });
 });
 

@@ -74,7 +74,7 @@ test("a secret that is typed is redacted, and the reply says so", async () => {
   await using a = open("Run it.\n");
   const { warnings } = await a.edit("it.", "it.\nexport API_KEY=made-up-9f8e7d6c5b4a39281706");
   expect(a.bytes().toString()).toBe("Run it.\nexport API_KEY=[REDACTED]\n");
-  expect(warnings.join()).toContain("redacted");
+  expect(warnings.join()).toContain("Redacted");
 });
 
 test("a review lasts until the next edit, even within one second, and leaves other reviews alone", async () => {
