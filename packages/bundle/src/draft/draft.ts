@@ -23,10 +23,8 @@ import { type Change, type Concept, type ConceptHit, ConflictError, type Edit, t
 import { checkAttribution, reviewTime, stampGenerated, withoutAttribution } from "./attribution.ts";
 import { checkComputation } from "./computation.ts";
 import { applyEditedLines } from "./edited-lines.ts";
-
 import { Groups } from "./groups.ts";
 import { asMasked, editMasked } from "./masked-edit.ts";
-
 import { planMove } from "./move.ts";
 import { type Lint, lintOverlay, listOverlay, type Overlay, searchOverlay } from "./overlay.ts";
 import { addSourceHashes, sourceHasher } from "./source-hashes.ts";

@@ -16,7 +16,7 @@ import { importedIndex, isIndexPath } from "./indexes.ts";
 /** An import's first files are kept in the proposal itself, up to this size. The others become payloads. */
 const INLINE_BYTES = 2 ** 20;
 /** A proposal's list of files is held in memory, so this bounds the memory that an import takes. */
-const MAX_FILES = 100_000;
+const MAX_FILES = 50_000;
 
 /** `merge` adds and overwrites. `replace` also deletes what the source lacks. */
 export type Strategy = "merge" | "replace";

@@ -10,7 +10,8 @@ import { SECTIONS } from "./views.ts";
 export function Sidebar({ current }: { current?: View }) {
   const [open, setOpen] = useState(false);
   const url = useLocation();
-  const waiting = useApi<{ pendingId?: string }>("/api/dreams/status", { follows: "dreams" }).data?.pendingId;
+  const dreams = useApi<{ pendingIds: string[] }>("/api/dreams/status", { follows: "dreams" });
+  const waiting = dreams.data?.pendingIds.length ?? 0;
   useEffect(() => setOpen(false), [url]);
   return (
     <header class={open ? "sidebar open" : "sidebar"}>
@@ -35,9 +36,10 @@ export function Sidebar({ current }: { current?: View }) {
                 <a key={view.name} href={`/${view.name}`} aria-current={view === current ? "page" : undefined}>
                   <view.icon size={17} />
                   {view.title}
-                  {view.name === "dreams" && waiting && (
+                  {view.name === "dreams" && waiting > 0 && (
                     <span class="counter">
-                      1<span class="unseen"> proposal waits</span>
+                      {waiting}
+                      <span class="unseen">{waiting === 1 ? " proposal waits" : " proposals wait"}</span>
                     </span>
                   )}
                 </a>
