@@ -52,9 +52,9 @@ function commandName(): string {
   return positionals[0] ?? "";
 }
 
-/** Leaves once all output is written. */
+/** Leaves once all output is written. A hook always succeeds: a client takes any other code as a fault, and 2 as a veto. */
 function exit(code?: number): void {
-  process.stdout.write("", () => process.exit(code));
+  process.stdout.write("", () => process.exit(commandName() === "hook" ? 0 : code));
 }
 
 void main();

@@ -61,6 +61,7 @@ const SCHEMA = z.object({
   LIBRARIAN_SPARE_WORKER: duration("3m", 0, MAX_TIMER_MS),
   LIBRARIAN_PROBE_TIMEOUT: duration("15s", 1, MAX_TIMER_MS),
   LIBRARIAN_ISOLATED_PROFILES: list.optional(),
+  LIBRARIAN_MUTE: flag(false),
   GIT_AUTOCOMMIT: flag(false),
   QUERY_CACHE: flag(true),
   QUERY_CACHE_TTL: duration("24h"),

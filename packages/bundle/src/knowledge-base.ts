@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { localDay } from "@librarian/base/day";
 import { type Disk, realDisk } from "@librarian/base/disk";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
@@ -311,9 +310,8 @@ export class KnowledgeBase {
     return { ...header, warnings };
   }
 
-  private staleReasons({ path, staleAfter }: Entry, citations: Citation[]): string[] {
-    const expired = staleAfter && staleAfter <= instant(this.now()) ? [`it expired on ${localDay(staleAfter)}`] : [];
-    return [...expired, ...citations.flatMap((citation) => this.sources.staleReason(citation, path) ?? [])];
+  private staleReasons(entry: Entry, citations: Citation[]): string[] {
+    return this.sources.staleReasons(entry, citations, this.now());
   }
 }
 

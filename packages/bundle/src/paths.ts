@@ -15,7 +15,7 @@ export const TRACES = "/.traces";
 const MAX_PATH_CHARS = 900;
 
 /** The types of concept that the playbook and book tools keep. */
-const PLAYBOOK_AND_BOOK_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
+export const PLAYBOOK_AND_BOOK_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
 
 export function isPlaybookOrBook(types: string[]): boolean {
   return types.some((type) => PLAYBOOK_AND_BOOK_TYPES.some((other) => other.toLowerCase() === type.toLowerCase()));

@@ -1,13 +1,14 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { isCredentialFile } from "@librarian/base/credential-files";
+import { localDay } from "@librarian/base/day";
 import { readText, withEol } from "@librarian/base/encoding";
 import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
-import { type Fields, findHeading, linkedPath, listOf, outline } from "@librarian/okf";
+import { type Fields, findHeading, instant, linkedPath, listOf, outline } from "@librarian/okf";
 import { loadConcept } from "./concept.ts";
 import { locateConcept } from "./paths.ts";
-import type { Concept } from "./types.ts";
+import type { Concept, Entry } from "./types.ts";
 
 /** The key of a `sources` entry that records what its source held when the entry was written. */
 export const HASH_KEY = "content_hash";
@@ -79,6 +80,12 @@ export class Sources {
     const current = this.hash(resource, from);
     if (current === hash || namesCredentials(resource)) return undefined;
     return `its source ${resource} ${current ? "has changed" : "is gone"}`;
+  }
+
+  /** Why a concept may be out of date: it is past `stale_after`, or one of its citations no longer holds. */
+  staleReasons({ path, staleAfter }: Entry, citations: Citation[], now: Date): string[] {
+    const expired = staleAfter && staleAfter <= instant(now) ? [`it expired on ${localDay(staleAfter)}`] : [];
+    return [...expired, ...citations.flatMap((citation) => this.staleReason(citation, path) ?? [])];
   }
 
   private cachedHash(key: string, find: () => string, hash: (file: string) => string | undefined): string | undefined {

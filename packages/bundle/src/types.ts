@@ -126,6 +126,12 @@ export interface Concept extends Entry, Omit<ParsedConcept, "meta"> {
 export interface Selection {
   /** One type, or any of several. */
   type?: string | string[];
+  /** None of these types. */
+  notType?: string[];
+  /** Only concepts with a pin, whether or not it is in effect. */
+  pinned?: boolean;
+  /** Only concepts with a source whose file has one of these names. */
+  sourceName?: string[];
   /** All of these. */
   tags?: string[];
   /** A folder with its subfolders, or one concept's path. */

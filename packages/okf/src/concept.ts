@@ -3,8 +3,10 @@ import { type Fields, readFrontmatter } from "./frontmatter.ts";
 import { printFields } from "./frontmatter-edit.ts";
 import { isTooDeepToList } from "./index-file.ts";
 import { MAX_INDEX_DEPTH } from "./limits.ts";
+import { type Pin, pinOf } from "./pins.ts";
 import { conflictProblem, fieldProblems, type Problem } from "./problems.ts";
 import { contentHash } from "./reviews.ts";
+import { sourceNamesOf } from "./sources.ts";
 
 /** What frontmatter says of a concept, read leniently: `Tags: a, b` counts as `tags: [a, b]`. */
 export interface Meta {
@@ -24,6 +26,9 @@ export interface Meta {
   staleAfter?: string;
   /** The repository that the concept is about. */
   project?: string;
+  pin?: Pin;
+  /** The names of the files among its `sources`. */
+  sourceNames?: string[];
   /** It holds Git's conflict markers. */
   unmerged?: boolean;
 }
@@ -81,6 +86,7 @@ function readMeta(frontmatter: Fields, body: string, path: string): Meta {
   const reviewsOfThisText = reviews.filter((review) => (fieldOf(review, "content_hash") ?? hash) === hash);
   const changedAt = instantOf(fieldOf(fields.get("generated"), "at")) ?? instantOf(fields.get("timestamp"));
   const status = textOf(fields.get("status")).toLowerCase();
+  const project = textOf(fields.get("project")) || undefined;
   return {
     types: listOf(fields.get("type")).map(textOf).filter(Boolean),
     title: textOf(fields.get("title")) || path.slice(path.lastIndexOf("/") + 1).replace(/\.md$/i, ""),
@@ -91,7 +97,9 @@ function readMeta(frontmatter: Fields, body: string, path: string): Meta {
     trust: trustOf(reviewsOfThisText, changedAt),
     changedAt,
     staleAfter: instantOf(fields.get("stale_after")),
-    project: textOf(fields.get("project")) || undefined,
+    project,
+    pin: pinOf(frontmatter, project),
+    sourceNames: sourceNamesOf(frontmatter),
   };
 }
 

@@ -19,3 +19,4 @@ export { findHeading, type Heading, outline, sections } from "./outline.ts";
 export { type Problem, reservedFileProblems } from "./problems.ts";
 export { replaceText } from "./replace-text.ts";
 export { contentHash, keepReviews } from "./reviews.ts";
+export { resourcesOf, withoutPosition } from "./sources.ts";

@@ -84,12 +84,12 @@ export class ServerStore {
 }
 
 /** The servers that these files describe, read from the disk alone. */
-export function serversAt(kb: KnowledgeBase, paths: string[]): Server[] {
+export function serversAt(kb: Pick<KnowledgeBase, "read">, paths: string[]): Server[] {
   const files = paths.flatMap((path) => readServerFile(kb, path));
   return [...Map.groupBy(files, (file) => nameKey(file.name)).values()].map(mergeFiles);
 }
 
-function readServerFile(kb: KnowledgeBase, path: string): ServerFile[] {
+function readServerFile(kb: Pick<KnowledgeBase, "read">, path: string): ServerFile[] {
   try {
     const concept = kb.read(path);
     return concept ? toServerFile(concept) : [];

@@ -1,5 +1,7 @@
+export { inverseFrequency } from "./bm25.ts";
 export { type CountedDocument, countWords } from "./count-words.ts";
 export { chooseEvidence } from "./evidence/choose.ts";
+export { TermMatcher } from "./evidence/term-matcher.ts";
 export type { Meaning } from "./meaning/meaning.ts";
 export { meaningNote } from "./meaning-note.ts";
 export { toPassages } from "./passages.ts";
@@ -8,5 +10,5 @@ export { snippet } from "./snippet.ts";
 export { INDEX_VERSION } from "./tables.ts";
 export { TermCounter } from "./term-counter.ts";
 export { terms } from "./terms.ts";
-export type { Filter, Hit, Passage, Query, Results, SearchDocument } from "./types.ts";
+export type { Filter, Frequencies, Hit, Passage, Query, Results, SearchDocument } from "./types.ts";
 export { words } from "./words.ts";

@@ -12,7 +12,7 @@ import { queryTerms } from "./query-terms.ts";
 import { type DocumentSlots, SlotTable } from "./slot-table.ts";
 import { Tables } from "./tables.ts";
 import { TermCounter } from "./term-counter.ts";
-import type { Query, Results, SearchDocument } from "./types.ts";
+import type { Frequencies, Query, Results, SearchDocument } from "./types.ts";
 import { words } from "./words.ts";
 
 /**
@@ -80,6 +80,13 @@ export class SearchIndex {
         return { term, passages, idf: inverseFrequency(passages, slotTable.passages) };
       }),
     );
+  }
+
+  frequencies(terms: string[]): Frequencies {
+    return this.read(({ passages, postings }) => ({
+      passages,
+      holding: terms.map((term) => postings.ofTerm(term).frequency),
+    }));
   }
 
   /** Completions of a half-typed word that occur in the index, the most common first. */

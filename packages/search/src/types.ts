@@ -67,3 +67,9 @@ export interface Results {
    */
   meaning: "used" | "partial" | "off" | "unavailable";
 }
+
+/** How many passages an index has, and how many of them hold each of some terms. */
+export interface Frequencies {
+  passages: number;
+  holding: number[];
+}

@@ -79,11 +79,12 @@ export class BundleIndex {
 
   /** Concepts by path, or the `newest` few. */
   find(selection: Selection, newest?: number): Entry[] {
-    const { all, any, exclude } = resolveSelection(selection).filter;
+    const { all, any, none, exclude } = resolveSelection(selection).filter;
     const placeholders = (values: string[]): string => values.map(() => "?").join();
     const hasLabel = (): string => "instr(labels, char(10) || ? || char(10))";
     const conditions = all.map((labels) => `(${[labels].flat().map(hasLabel).join(" OR ")})`);
     if (any.length > 0) conditions.push(`path IN (SELECT path FROM types WHERE label IN (${placeholders(any)}))`);
+    conditions.push(...none.map(() => `NOT ${hasLabel()}`));
     if (exclude.length > 0) conditions.push(`path NOT IN (${placeholders(exclude)})`);
     const order = newest === undefined ? "path" : `date DESC LIMIT ${Math.trunc(newest)}`;
     const where = conditions.join(" AND ") || "1";
@@ -91,6 +92,7 @@ export class BundleIndex {
       `SELECT entry FROM concepts WHERE ${where} ORDER BY ${order}`,
       ...all.flat(),
       ...any,
+      ...none,
       ...exclude,
     );
   }

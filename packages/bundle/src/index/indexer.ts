@@ -1,7 +1,6 @@
 import { type Dirent, readdirSync, readFileSync, type Stats } from "node:fs";
 import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
-import { INDEX_VERSION } from "@librarian/search";
 import { Exclusions } from "../exclusions.ts";
 import { isConceptPath, isHidden, STATE, statOf } from "../paths.ts";
 import type { BundleOptions, FileProblem } from "../types.ts";
@@ -10,7 +9,7 @@ import { BundleIndex } from "./bundle-index.ts";
 import { CacheFile, isDamaged, isUnwritable } from "./cache-file.ts";
 import { asIgnored, type FileRecord, readForIndex, statIfAllowed } from "./file-record.ts";
 import { GitIgnores } from "./git-ignores.ts";
-import { BUNDLE_INDEX_VERSION } from "./schema.ts";
+import { INDEX_FILE_VERSION } from "./schema.ts";
 import { Watcher } from "./watcher.ts";
 
 const DEBOUNCE_MS = 100;
@@ -108,10 +107,15 @@ export class Indexer {
     if (this.closed) throw new Error("The bundle has been closed.");
     if (this.isOutdated()) this.reset();
     if (!this.open) {
-      const version = `${BUNDLE_INDEX_VERSION}.${INDEX_VERSION}`;
       const rootId = identityOf(this.root);
       const awaitsState = (this.hasOpened || !rootId) && !statOf(this.root + STATE);
-      const file = new CacheFile(this.root, "index", version, BundleIndex.create, this.inMemory || awaitsState);
+      const file = new CacheFile(
+        this.root,
+        "index",
+        INDEX_FILE_VERSION,
+        BundleIndex.create,
+        this.inMemory || awaitsState,
+      );
       this.open = { file, index: new BundleIndex(file.db, this.options.meaning), rootId, awaitsState };
       this.hasOpened = true;
     }

@@ -4,9 +4,10 @@ import { keysOfNote } from "../project.ts";
 import type { Entry } from "../types.ts";
 
 export const BOOK_LABEL = label("type", "Book Text");
+export const PINNED_LABEL = label("is", "pinned");
 
-/** The key under which the index files a concept's type, tag, folder or project. Case and Unicode form are ignored. */
-export function label(kind: "type" | "tag" | "in" | "project", value: string): string {
+/** The key under which the index files a concept's type, tag, folder, project or source. Case and Unicode form are ignored. */
+export function label(kind: "type" | "tag" | "in" | "project" | "source" | "is", value: string): string {
   return `${kind}:${value.trim().normalize("NFC").toLowerCase()}`;
 }
 
@@ -15,7 +16,7 @@ export function isTypeLabel(label: string): boolean {
 }
 
 /** Every label by which a selection can find a concept. */
-export function labelsOf({ path, types, tags, project }: Entry): string[] {
+export function labelsOf({ path, types, tags, project, pin, sourceNames = [] }: Entry): string[] {
   const foldersBelowRoot = foldersOf(path).slice(0, -1);
   const labels = [
     ...types.map((type) => label("type", type)),
@@ -25,6 +26,8 @@ export function labelsOf({ path, types, tags, project }: Entry): string[] {
       .map((tag) => label("tag", tag)),
     ...[path, ...foldersBelowRoot].map((place) => label("in", place)),
     ...keysOfNote(project).map((key) => label("project", key)),
+    ...sourceNames.map((name) => label("source", name)),
+    ...(pin ? [PINNED_LABEL] : []),
   ];
   return [...new Set(labels)];
 }

@@ -3,7 +3,7 @@ import type { Concept } from "../types.ts";
 
 /** Keys that are searched in another way, or that hold Librarian's own bookkeeping. */
 const NOT_SEARCHED =
-  /^(?:type|title|description|tags|aliases|status|project|pinned|generated|verified|timestamp|stale_after|\w*(?:hash|sha256))$/i;
+  /^(?:type|title|description|tags|aliases|status|project|pinned|pinned_by|from_project|loaded_by|generated|verified|timestamp|stale_after|\w*(?:hash|sha256))$/i;
 /** A document's properties count in each of its passages, so only this many characters of them are searched. */
 const MAX_CHARS = 2000;
 

@@ -1,5 +1,9 @@
+import { INDEX_VERSION } from "@librarian/search";
+
 /** Changes when these tables, or what is read from a file into them, do. */
-export const BUNDLE_INDEX_VERSION = 6;
+const BUNDLE_INDEX_VERSION = 7;
+/** The version in the name of the index's file. */
+export const INDEX_FILE_VERSION = `${BUNDLE_INDEX_VERSION}.${INDEX_VERSION}`;
 
 export const SCHEMA = `
   CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature TEXT) WITHOUT ROWID;

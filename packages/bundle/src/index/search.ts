@@ -41,7 +41,10 @@ export async function searchIndex(
   const placesForBooks = Math.floor(limit / 3);
   if (books.length > placesForBooks && filter.any.length === 0) {
     // Books get a third of the hits, and more only when too few notes match.
-    const withoutBooks = await index.fullText.search({ ...request, filter: { ...filter, none: [BOOK_LABEL] } });
+    const withoutBooks = await index.fullText.search({
+      ...request,
+      filter: { ...filter, none: [...filter.none, BOOK_LABEL] },
+    });
     const notes = toConceptHits(withoutBooks.hits).slice(0, limit - placesForBooks);
     const keptBooks = books.slice(0, limit - notes.length);
     hits = [...notes, ...keptBooks].sort((a, b) => b.score - a.score);

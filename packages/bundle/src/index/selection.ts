@@ -2,14 +2,14 @@ import type { Filter, Query } from "@librarian/search";
 import { normalizePath } from "../paths.ts";
 import { GLOBAL_KEY, keysOfProject } from "../project.ts";
 import type { Entry, Selection } from "../types.ts";
-import { label, labelsOf } from "./labels.ts";
+import { label, labelsOf, PINNED_LABEL } from "./labels.ts";
 
 /** What multiplies the score of a concept about the selection's project. */
 const PROJECT_BOOST = 1.3;
 
 /** A selection in the search engine's terms. */
 export interface ResolvedSelection {
-  filter: Required<Pick<Filter, "all" | "any" | "exclude">>;
+  filter: Required<Filter>;
   boost: NonNullable<Query["boost"]>;
 }
 
@@ -23,16 +23,20 @@ export function resolveSelection(selection: Selection): ResolvedSelection {
   const folderLabels = folderPath === "/" ? [] : [label("in", folderPath)];
   const projectLabels = (keys: string[]): string[] => keys.map((key) => label("project", key));
   const scopeLabels = onlyProject ? [projectLabels([GLOBAL_KEY, ...keysOfProject(project, anyOwner)])] : [];
+  const pinLabels = selection.pinned ? [PINNED_LABEL] : [];
+  const sourceLabels = selection.sourceName ? [selection.sourceName.map((name) => label("source", name))] : [];
+  const all = [...pinLabels, ...sourceLabels, ...tagLabels, ...folderLabels, ...scopeLabels];
+  const none = (selection.notType ?? []).map((name) => label("type", name));
   return {
-    filter: { all: [...tagLabels, ...folderLabels, ...scopeLabels], any: typeLabels, exclude },
+    filter: { all, any: typeLabels, none, exclude },
     boost: project ? [{ label: projectLabels(keysOfProject(project, true)), factor: PROJECT_BOOST }] : [],
   };
 }
 
 /** Whether a selection takes a concept. For concepts that are not in the index, such as a draft's. */
 export function isSelected(entry: Entry, selection: Selection): boolean {
-  const { all, any, exclude } = resolveSelection(selection).filter;
+  const { all, any, none, exclude } = resolveSelection(selection).filter;
   const labels = labelsOf(entry);
   const has = (wanted: string | string[]): boolean => [wanted].flat().some((one) => labels.includes(one));
-  return all.every(has) && (any.length === 0 || has(any)) && !exclude.includes(entry.path);
+  return all.every(has) && (any.length === 0 || has(any)) && !has(none) && !exclude.includes(entry.path);
 }

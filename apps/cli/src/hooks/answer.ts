@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { isDamaged, ReadOnlyBundle } from "@librarian/bundle/read-only";
+import type { HookClient, HookEvent } from "@librarian/clients/hook-events";
+import { isMuted } from "@librarian/memory/mute";
+import { projectOf, projectRoot } from "@librarian/memory/project";
+import {
+  briefOf,
+  claimBrief,
+  claimItems,
+  forEdit,
+  forFailure,
+  forPrompt,
+  type Item,
+  type Listener,
+  printBlock,
+} from "@librarian/memory/recall";
+import type { App } from "../app.ts";
+import { warmInBackground } from "./warm.ts";
+
+/** The text to add to a conversation at an event, if there is any. What it gives is logged, and not given again. */
+export async function answerEvent(app: App, client: HookClient, event: HookEvent): Promise<string | undefined> {
+  const { BUNDLE_ROOT: root, LIBRARIAN_EXCLUDE: exclude } = app.settings;
+  if (!existsSync(root) || isMuted(app.settings, event.cwd)) return undefined;
+  let bundle: ReadOnlyBundle | undefined;
+  let needsIndex = false;
+  try {
+    bundle = ReadOnlyBundle.open({ root, exclude });
+    needsIndex = !bundle;
+    const project = projectOf(event.cwd, app.settings.HOME);
+    return bundle && (await answerFrom({ bundle, project, client }, app, event));
+  } catch (error) {
+    needsIndex = isDamaged(error);
+    throw error;
+  } finally {
+    bundle?.close();
+    if (needsIndex || event.name === "SessionStart") warmInBackground(app);
+  }
+}
+
+async function answerFrom(
+  listener: Listener & { client: string },
+  app: App,
+  event: HookEvent,
+): Promise<string | undefined> {
+  const { bundle, client, project } = listener;
+  const { moment, conversation = crypto.randomUUID() } = event;
+  const occasion = { conversation, client, project, moment: moment.kind };
+  const unlessGiven = (items: Item[]): string | undefined => {
+    const fresh = claimItems(bundle.root, occasion, items);
+    return fresh.length > 0 ? printBlock(fresh.map(({ printed }) => printed)) : undefined;
+  };
+  switch (moment.kind) {
+    case "start": {
+      const { text, items } = briefOf(listener);
+      return claimBrief(bundle.root, occasion, moment.source, text, items) ? text : undefined;
+    }
+    case "prompt": {
+      const { items } = await forPrompt(listener, moment.prompt);
+      return unlessGiven(items);
+    }
+    case "failure": {
+      const { gotchasFor } = await import("@librarian/playbooks/gotchas");
+      const gotchas = gotchasFor(bundle, moment.tool, moment.server);
+      return unlessGiven(await forFailure(listener, moment.error, gotchas));
+    }
+    case "edit":
+      return unlessGiven(forEdit(listener, moment.files, projectRoot(event.cwd, app.settings.HOME)));
+  }
+}

@@ -1,0 +1,67 @@
+import { forModel } from "@librarian/base/model-text";
+import { clip, plural } from "@librarian/base/text";
+import { type Concept, PLAYBOOK_AND_BOOK_TYPES } from "@librarian/bundle/read-only";
+import { BLOCK_CHARS, plainLine, printBlock } from "./block.ts";
+import { printNotes } from "./print-note.ts";
+import type { Injection, Listener } from "./types.ts";
+import { whyWithheld } from "./withheld.ts";
+
+const BRIEF_CHARS = 3000;
+const PIN_CHARS = 2200;
+/** More pins than this would leave each too little room. */
+const MAX_PINS = 12;
+const MAX_TITLES = 8;
+const WHEN_TO_ADD =
+  "When you learn something that will matter again (a decision and its reason, a fix, a preference), call memory_add.";
+
+/** What a conversation is told at its start: the pins, what else is known here, and when to add a note. */
+export function briefOf(listener: Listener): Injection {
+  const pinned = pinnedHere(listener);
+  const inEffect = pinned.filter(({ pin }) => pin !== "waiting");
+  const shown = inEffect.slice(0, MAX_PINS).map((concept) => ({ concept }));
+  const items = printNotes(listener, shown, PIN_CHARS);
+  const unshown = inEffect.length - items.length;
+  const waiting = pinned.length - inEffect.length;
+  const lines = items.map(({ printed }) => printed);
+  if (unshown > 0) lines.push(`${plural(unshown, "more pin")} did not fit: \`librarian pin\` lists them.`);
+  if (waiting > 0) lines.push(`${plural(waiting, "pin waits", "pins wait")} for a person to run \`librarian pin\`.`);
+
+  let room = BRIEF_CHARS - BLOCK_CHARS - [...lines, WHEN_TO_ADD, ""].join("\n").length;
+  const heading = "Also known here, newest first (memory_search finds more):";
+  room -= heading.length + 1;
+  const titles = newestTitles(listener).filter((title) => {
+    room -= title.length + 1;
+    return room >= 0;
+  });
+  if (titles.length > 0) lines.push(heading, ...titles);
+  return { text: lines.length > 0 ? `${printBlock(lines)}\n${WHEN_TO_ADD}` : WHEN_TO_ADD, items };
+}
+
+/** The pinned notes that this conversation may be given: a person's first, then the newest. */
+function pinnedHere(listener: Listener): Concept[] {
+  const { bundle, project } = listener;
+  const entries = bundle.find({ pinned: true, project, onlyProject: true });
+  const concepts = entries.flatMap(({ path }) => bundle.read(path) ?? []);
+  const byPerson = ({ pin }: Concept): number => Number(pin === "person");
+  return concepts
+    .filter((concept) => concept.pin && !whyWithheld(concept, listener))
+    .sort((a, b) => byPerson(b) - byPerson(a) || b.date.localeCompare(a.date));
+}
+
+/**
+ * The newest notes of the project. A global note is listed only when no agent brought it from another project, since a
+ * title in every brief would be a pin that nobody accepted.
+ */
+function newestTitles(listener: Listener): string[] {
+  const { bundle, project } = listener;
+  const entries = bundle.find({ project, onlyProject: true, notType: PLAYBOOK_AND_BOOK_TYPES }, 5 * MAX_TITLES);
+  const ownFirst = entries.toSorted((a, b) => Number(Boolean(b.project)) - Number(Boolean(a.project)));
+  const listed = ownFirst
+    .values()
+    .filter(({ pin, ignored }) => !pin && !ignored)
+    .map(({ path }) => bundle.read(path))
+    .filter((concept) => concept !== null)
+    .filter((concept) => !concept.pin && !concept.frontmatter.from_project && !whyWithheld(concept, listener));
+  const lineOf = ({ path, title }: Concept): string => plainLine(`- ${path}: ${clip(forModel(title), 80)}`);
+  return [...listed.take(MAX_TITLES).map(lineOf)];
+}

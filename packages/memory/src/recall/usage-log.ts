@@ -1,0 +1,112 @@
+import { Database } from "bun:sqlite";
+import { rmSync } from "node:fs";
+import { UserError } from "@librarian/base/errors";
+import { sha256 } from "@librarian/base/hash";
+import { privateFile } from "@librarian/base/private-files";
+import { isDamaged, STATE, stateFolder } from "@librarian/bundle/read-only";
+import type { Item } from "./types.ts";
+
+const FILE = "usage.sqlite";
+const VERSION = 1;
+/** The log keeps this many of the newest injected notes. The counts are kept for good. */
+const MAX_ROWS = 10_000;
+const BUSY_MS = 300;
+/** The same brief within this time is one event that two hooks have reported. */
+const SAME_EVENT_MS = 5000;
+
+// A brief has a row of its own, with an empty path. `held` is 1 until the conversation loses the text to compaction.
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS injections (
+    id INTEGER PRIMARY KEY, at INTEGER, conversation TEXT, client TEXT, project TEXT, moment TEXT,
+    path TEXT, version TEXT, held INTEGER);
+  CREATE INDEX IF NOT EXISTS injections_by_conversation ON injections (conversation, path);
+  CREATE TABLE IF NOT EXISTS counts (path TEXT PRIMARY KEY, given INTEGER, read INTEGER) WITHOUT ROWID;
+  PRAGMA user_version = ${VERSION}`;
+
+/** When and where notes are given. It holds none of the conversation's text. */
+export interface Occasion {
+  conversation: string;
+  client: string;
+  project?: string;
+  moment: "start" | "prompt" | "failure" | "edit";
+}
+
+/** Records, and returns, those of the items that the conversation does not hold yet. Two hooks never both get one. */
+export function claimItems(root: string, occasion: Occasion, items: Item[]): Item[] {
+  if (items.length === 0) return [];
+  return write(root, (db) => {
+    const fresh = items.filter((item) => !isHeld(db, occasion, item));
+    record(db, occasion, fresh);
+    return fresh;
+  });
+}
+
+/**
+ * Records a brief, unless the conversation holds it already, in which case it returns false. At any start but a
+ * `resume`, the conversation holds nothing that it was given before.
+ */
+export function claimBrief(root: string, occasion: Occasion, source: string, text: string, pins: Item[]): boolean {
+  const conversation = idOf(occasion);
+  // Masks differ from one process to the next.
+  const brief = { path: "", version: sha256(text.replace(/\[MASKED-\w+\]/g, "")) };
+  return write(root, (db) => {
+    if (source === "resume" && isHeld(db, occasion, brief)) return false;
+    const last = db
+      .query<{ version: string; at: number }, [string]>(
+        "SELECT version, at FROM injections WHERE conversation = ? ORDER BY id DESC LIMIT 1",
+      )
+      .get(conversation);
+    const event = { path: "", version: sha256(source + brief.version) };
+    if (last?.version === event.version && Date.now() - last.at < SAME_EVENT_MS) return false;
+    if (source !== "resume") db.run("UPDATE injections SET held = 0 WHERE conversation = ?", [conversation]);
+    record(db, occasion, [...pins, brief, event]);
+    return true;
+  });
+}
+
+function isHeld(db: Database, occasion: Occasion, { path, version }: Pick<Item, "path" | "version">): boolean {
+  const select = "SELECT 1 FROM injections WHERE conversation = ? AND path = ? AND version = ? AND held";
+  return db.query(select).get(idOf(occasion), path, version) !== null;
+}
+
+function record(db: Database, occasion: Occasion, items: Pick<Item, "path" | "version">[]): void {
+  const { client, project = null, moment } = occasion;
+  const shared = [Date.now(), idOf(occasion), client, project, moment];
+  for (const { path, version } of items) {
+    db.run("INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 1)", [...shared, path, version]);
+    if (path) db.run("INSERT INTO counts VALUES (?, 1, 0) ON CONFLICT DO UPDATE SET given = given + 1", [path]);
+  }
+  db.run("DELETE FROM injections WHERE id <= (SELECT max(id) FROM injections) - ?", [MAX_ROWS]);
+}
+
+function idOf({ conversation }: Occasion): string {
+  return sha256(conversation).slice(0, 16);
+}
+
+function write<T>(root: string, work: (db: Database) => T): T {
+  return withLog(root, (db) => db.transaction(() => work(db)).immediate());
+}
+
+/** Opens the log for one piece of work. A damaged log holds nothing worth keeping, so it is started afresh. */
+function withLog<T>(root: string, work: (db: Database) => T, mayReplace = true): T {
+  stateFolder(root);
+  const db = new Database(privateFile(fileIn(root)));
+  try {
+    db.run(`PRAGMA busy_timeout = ${BUSY_MS}; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON`);
+    const [[version] = []] = db.query("PRAGMA user_version").values();
+    if (Number(version) > VERSION)
+      throw new UserError(`${fileIn(root)} was written by a later Librarian. Update this one.`);
+    if (version !== VERSION) db.run(SCHEMA);
+    return work(db);
+  } catch (error) {
+    if (!mayReplace || !isDamaged(error)) throw error;
+  } finally {
+    db.close();
+  }
+  rmSync(fileIn(root), { force: true });
+  return withLog(root, work, false);
+}
+
+function fileIn(root: string): string {
+  return `${root}${STATE}/${FILE}`;
+}
