@@ -243,6 +243,7 @@ const STEPS = {
 const ONCE_FAILED = [
   ["export 0 0", "move 0 0", "addOrEdit 0 0", "import 0 0"],
   ["move 0 0", "proposeMove 0 1", "apply 0 0", "undo 0 0"],
+  ["addOrEdit 1 0", "addOrEdit 0 0", "undo 0 0", "undo 3 0", "addOrEdit 0 0", "undo 2 0", "move 0 0"],
 ].map((sequence) => sequence.map((step) => step.split(" ").map((word, at) => (at === 0 ? word : Number(word)))));
 
 const runs = Number(process.env.MODEL_RUNS ?? 15);

@@ -1,10 +1,11 @@
 import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import type { Committed, Content, Edit } from "../types.ts";
+import type { ChangeHeader, Committed, Content, Edit } from "../types.ts";
 import { checkAgainstDisk } from "./disk-check.ts";
 import { actionOf, type ChangeRecord, changeHeaders, readRecord } from "./history.ts";
 import { findChanges } from "./history-index.ts";
 import { invert } from "./invert.ts";
+import { fileHolds } from "./payloads.ts";
 
 /**
  * Commits the inverse of a change, merged with later edits of other lines. A capture and its filing are reversed
@@ -21,7 +22,7 @@ export function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Comm
     const undoneBy = undoneChanges(kb.root).get(last.id);
     if (undoneBy) throw new UserError(`${id} is already undone, by ${undoneBy}.`, "conflict");
     const edits = inverseOf(records);
-    const blocked = edits.find((edit) => isBlocked(kb.root, edit))?.path;
+    const blocked = edits.find((edit) => isBlocked(kb.root, edit, last.id))?.path;
     if (blocked) {
       throw new UserError(
         `${blocked} has changed since ${id}, so nothing was undone. Undo the later changes first (\`librarian history ${blocked}\`), or edit the file.`,
@@ -42,13 +43,21 @@ export function undoneChanges(root: string): Map<string, string> {
 /** The files whose later changes stand in the way of undoing a change. */
 export function pathsBlockingUndo(root: string, id: string): string[] {
   const edits = inverseOf(recordsToUndo(root, readRecord(root, id)));
-  return edits.filter((edit) => isBlocked(root, edit)).map(({ path }) => path);
+  return edits.filter((edit) => isBlocked(root, edit, id)).map(({ path }) => path);
 }
 
-/** Only an update is merged. A file that is to go and is gone already may have moved on, and would come back twice. */
-function isBlocked(root: string, edit: Edit<Content>): boolean {
+/**
+ * Only an update is merged, and only into the same file. One that is to go and is gone already may have moved on, and
+ * one that was created after the change `id` may be another concept.
+ */
+function isBlocked(root: string, edit: Edit<Content>, id: string): boolean {
+  const createsIt = ({ files }: ChangeHeader): boolean =>
+    files.some(({ path, action }) => path === edit.path && action === "create");
+  const isSameFile = (): boolean => (findChanges(root, edit.path).find(createsIt)?.id ?? "") <= id;
   try {
-    checkAgainstDisk(root, [edit], { indexes: true, merge: actionOf(edit) === "update" });
+    if (fileHolds(root + edit.path, edit.before)) return false;
+    if (actionOf(edit) !== "update" || !isSameFile()) return true;
+    checkAgainstDisk(root, [edit], { indexes: true, merge: true });
     return false;
   } catch (error) {
     if (error instanceof UserError) return true;
