@@ -77,9 +77,10 @@ function writeRecords(kb, times, path = "/other.md") {
 test("a write while the clock is 400 days ahead deletes no history, and later changes still come after it", async () => {
   await using kb = open();
   await put(kb, { "/a.md": "1" }, "before");
+  const yesterday = Date.now() - DAY;
   writeRecords(
     kb,
-    Array.from({ length: 1200 }, (_, i) => Date.now() - DAY - i),
+    Array.from({ length: 1200 }, (_, i) => yesterday - i),
   );
   setSystemTime(Date.now() + 400 * DAY);
   try {
