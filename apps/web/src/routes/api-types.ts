@@ -8,6 +8,8 @@ export interface Config {
   /** The folder of this installation, which holds `setup.ts` and `scripts/librarian`. */
   installRoot: string;
   backend: Backend | "none";
+  /** The harnesses that can run workers, as a sentence names them: "A, B or C". */
+  harnesses: string;
   /** Empty when it is left to the harness. */
   model: string;
   signedIn: boolean;

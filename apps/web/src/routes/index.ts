@@ -1,4 +1,5 @@
 import { UserError } from "@librarian/base/errors";
+import { backendTitles } from "@librarian/harness/backends";
 import type { ActivityLog } from "@librarian/mcp/activity";
 import { listTraces, type Memory, readTrace } from "@librarian/memory";
 import { Hono } from "hono";
@@ -36,6 +37,7 @@ export function routes({ memory, activity, person, installRoot, uiFolder }: Rout
       bundleRoot: kb.root,
       installRoot,
       backend: harness?.backend ?? "none",
+      harnesses: backendTitles("or"),
       model: harness?.identity().model ?? "",
       signedIn: c.var.signedIn,
       authConfigured: c.var.canSignIn,

@@ -1,6 +1,4 @@
 import "./chat.css";
-// A macro runs at build time, so the browser gets the titles without the code that finds harnesses.
-import { backendTitles } from "@librarian/harness/backends" with { type: "macro" };
 import { ArrowUp, Bot, LoaderCircle, MessageCircle, Square, SquarePen } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ChangeDiff } from "../history/change.tsx";
@@ -10,7 +8,7 @@ import { Steps, toolOf } from "../traces/steps.tsx";
 import { isRunning, reset, send, stop, type Turn, turns } from "./conversation.ts";
 
 export function ChatView() {
-  const { backend, model, signedIn } = useSession();
+  const { backend, harnesses, model, signedIn } = useSession();
   const all = useStore(turns);
   const thread = useRef<HTMLDivElement>(null);
   useEffect(() => followEnd(thread.current), [all.length]);
@@ -32,8 +30,8 @@ export function ChatView() {
         {backend === "none" && (
           <Empty icon={Bot} title="Chat needs a harness">
             <p>
-              Librarian has no model of its own. Install {backendTitles("or")}, run <code>librarian setup</code> and
-              start again. <a href="/search">Search</a> works without one.
+              Librarian has no model of its own. Install {harnesses}, run <code>librarian setup</code> and start again.{" "}
+              <a href="/search">Search</a> works without one.
             </p>
           </Empty>
         )}

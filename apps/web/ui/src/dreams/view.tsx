@@ -1,7 +1,5 @@
 import "./dreams.css";
 import { plural } from "@librarian/base/text";
-// A macro runs at build time, so the browser gets the titles without the code that finds harnesses.
-import { backendTitles } from "@librarian/harness/backends" with { type: "macro" };
 import type { DreamStatus } from "@librarian/memory/dreams";
 import { Download, LoaderCircle, MoonStar, PencilLine, Plus, Sparkles, Upload, Wrench } from "lucide-preact";
 import { useState } from "preact/hooks";
@@ -31,7 +29,7 @@ const PROPOSALS_A_PAGE = 15;
 
 /** The newest proposal that waits, or the one at `/dreams/<id>`, beside the scheduler and the history. */
 export function DreamsView({ rest }: ViewProps) {
-  const { signedIn, backend } = useSession();
+  const { signedIn, backend, harnesses } = useSession();
   const [params, set] = useParams();
   const status = useApi<DreamStatus>("/api/dreams/status", { follows: "dreams", everyMs: 2000 });
   const request = useStore(asking);
@@ -92,8 +90,8 @@ export function DreamsView({ rest }: ViewProps) {
                     </p>
                     {backend === "none" && (
                       <p>
-                        Dreams and guided edits need {backendTitles("or")}: install one and run{" "}
-                        <code>librarian setup</code>. Import and export work without.
+                        Dreams and guided edits need {harnesses}: install one and run <code>librarian setup</code>.
+                        Import and export work without.
                       </p>
                     )}
                   </Empty>
