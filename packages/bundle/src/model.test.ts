@@ -215,7 +215,10 @@ const STEPS = {
     );
     const { proposal } = (await unlessRefused(stageImport(model.kb, fromExport(json), strategy))) ?? {};
     if (!proposal) return;
-    model.pending.push({ id: proposal.id, diff });
+    const changed = Object.entries(diff).filter(
+      ([path, [before, after]]) => !Bun.deepEquals(before, after) || proposal.paths.includes(path),
+    );
+    model.pending.push({ id: proposal.id, diff: Object.fromEntries(changed) });
     for (const [before = [], after = []] of Object.values(diff)) {
       if (after[0] && conceptOf(after[0]) !== conceptOf(before[0] ?? "")) model.copied.add(conceptOf(after[0]));
     }
