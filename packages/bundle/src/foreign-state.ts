@@ -5,13 +5,16 @@
 import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, UserError } from "@librarian/base/errors";
-import { signatureOf, writeAtomically } from "@librarian/base/files";
+import { namesIn, signatureOf, writeAtomically } from "@librarian/base/files";
 import { entriesIn, privateModeIn, readPrivately, tightenTree, writePrivately } from "@librarian/base/private-files";
 import { STATE, statOf, TRACES } from "./paths.ts";
 
 /** Holds its own inode number and is dated `MARK_DATE`. Git cannot reproduce the date, nor an archive the number. */
 const MARK = `${STATE}/made-here`;
 const MARK_DATE = new Date("2001-01-01");
+
+/** How the names of the folders start that hold state which came with Git. */
+const SET_ASIDE = `${STATE}-from-git-`;
 
 /** For each bundle that this process has cleared, how Git's index stood then. */
 const cleared = new Map<string, string>();
@@ -51,6 +54,12 @@ export function adoptState(root: string): void {
   });
 }
 
+/** The folders to which state that came with Git was moved. Librarian neither reads nor changes them. */
+export function setAsideFolders(root: string): string[] {
+  const paths = namesIn(root).map((name) => `/${name}`);
+  return paths.filter((path) => path.startsWith(SET_ASIDE)).map((path) => root + path);
+}
+
 function removeLinks(path: string): void {
   const stat = statOf(path);
   if (stat?.isSymbolicLink()) fs.rmSync(path, { force: true });
@@ -64,7 +73,7 @@ function setAsideTracked(root: string): void {
   if (!listed) return;
   const present = listed.split("\0").filter((path) => path && statOf(join(root, path)));
   if (present.length > 0) {
-    const aside = fs.mkdtempSync(`${root}${STATE}-from-git-`);
+    const aside = fs.mkdtempSync(root + SET_ASIDE);
     writePrivately(`${aside}/.gitignore`, "*\n");
     for (const path of present) {
       fs.mkdirSync(dirname(join(aside, path)), { recursive: true });

@@ -21,6 +21,12 @@ export function checkAgainstDisk(
   return [...rebased.filter(({ before, after }) => !sameContent(before, after)), ...renamed];
 }
 
+/** The edits whose `before` can be compared with the disk: all but the new name of a file that only changes case. */
+export function comparableEdits(root: string, edits: Edit<Content>[]): Edit<Content>[] {
+  const renamed = renamedInCase(root, edits);
+  return edits.filter((edit) => !renamed.has(edit));
+}
+
 /**
  * The edits that create `A.md` where the change deletes `a.md`, on a file system that takes the two for one file.
  * They keep their own spelling, and must be written after the deletion.

@@ -1,7 +1,7 @@
 import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import type { ChangeHeader, Committed, Content, Edit } from "../types.ts";
-import { checkAgainstDisk } from "./disk-check.ts";
+import { checkAgainstDisk, comparableEdits } from "./disk-check.ts";
 import { actionOf, type ChangeRecord, changeHeaders, readRecord } from "./history.ts";
 import { findChanges } from "./history-index.ts";
 import { invert } from "./invert.ts";
@@ -22,7 +22,7 @@ export function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Comm
     const undoneBy = undoneChanges(kb.root).get(last.id);
     if (undoneBy) throw new UserError(`${id} is already undone, by ${undoneBy}.`, "conflict");
     const edits = inverseOf(records);
-    const blocked = edits.find((edit) => isBlocked(kb.root, edit, last.id))?.path;
+    const blocked = blockedPaths(kb.root, edits, last.id)[0];
     if (blocked) {
       throw new UserError(
         `${blocked} has changed since ${id}, so nothing was undone. Undo the later changes first (\`librarian history ${blocked}\`), or edit the file.`,
@@ -43,7 +43,12 @@ export function undoneChanges(root: string): Map<string, string> {
 /** The files whose later changes stand in the way of undoing a change. */
 export function pathsBlockingUndo(root: string, id: string): string[] {
   const edits = inverseOf(recordsToUndo(root, readRecord(root, id)));
-  return edits.filter((edit) => isBlocked(root, edit, id)).map(({ path }) => path);
+  return blockedPaths(root, edits, id);
+}
+
+function blockedPaths(root: string, edits: Edit<Content>[], id: string): string[] {
+  const blocked = comparableEdits(root, edits).filter((edit) => isBlocked(root, edit, id));
+  return blocked.map(({ path }) => path);
 }
 
 /**

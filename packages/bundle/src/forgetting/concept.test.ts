@@ -102,3 +102,9 @@ test("no payload of an import and no damaged record keeps a concept", async () =
   await rollBackProposal(kb, proposal.id, "human:x");
   expect(existsSync(`${kb.root}/b.md`)).toBe(false);
 });
+
+test("state that came with Git and was set aside is named, since it is not searched", async () => {
+  await using kb = open({ "a.md": note("quokka"), ".librarian-from-git-x/changes/1.jsonl": "quokka" });
+  const { warnings } = await purge(kb, "/a.md");
+  expect(warnings).toEqual([expect.stringContaining(`${kb.root}/.librarian-from-git-x came with Git`)]);
+});

@@ -3,6 +3,7 @@
 import { rmSync } from "node:fs";
 import { namesIn, readBytes } from "@librarian/base/files";
 import { actionOf, type ChangeRecord, printRecord, readRecordIfWhole, recordPath } from "../changes/history.ts";
+import { setAsideFolders } from "../foreign-state.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { STATE } from "../paths.ts";
 import { digestOf } from "../proposals/edits.ts";
@@ -59,7 +60,10 @@ export async function commitUnrecorded(
   removeUnusedPayloads(kb.root);
   kb.rescan();
   rmSync(`${kb.root}${STATE}/cache`, { recursive: true, force: true });
-  return warnings;
+  const unsearched = setAsideFolders(kb.root).map(
+    (folder) => `${folder} came with Git and may hold it too. Delete it.`,
+  );
+  return [...warnings, ...unsearched];
 }
 
 function deleteDamaged(root: string, path: string, isIn: (text: string) => boolean): Edit[] {

@@ -3,7 +3,7 @@ import { UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
 import { clip, oneLine } from "@librarian/base/text";
 import { conceptEditsOf } from "../changes/concept-edits.ts";
-import { appliesExactly } from "../changes/disk-check.ts";
+import { appliesExactly, comparableEdits } from "../changes/disk-check.ts";
 import { actionOf } from "../changes/history.ts";
 import { indexEdits } from "../changes/index-edits.ts";
 import { invert } from "../changes/invert.ts";
@@ -108,7 +108,8 @@ export function changedPaths(root: string, proposal: Proposal): string[] {
   if (status !== "pending" && status !== "applied") return [];
   const edits =
     status === "pending" ? proposal.edits.map((edit) => toEdit(root, edit, "after")) : rollbackEdits(root, proposal);
-  return edits.filter((edit) => !appliesExactly(root, edit)).map(({ path }) => path);
+  const changed = comparableEdits(root, edits).filter((edit) => !appliesExactly(root, edit));
+  return changed.map(({ path }) => path);
 }
 
 /** Whether a line of `log.md` records a proposal. */
