@@ -1,5 +1,7 @@
 import { readOverview } from "@librarian/bundle/overview";
 import type { ServerOptions } from "@librarian/mcp";
+import { isMuted } from "@librarian/memory/mute";
+import { pinsForInstructions } from "@librarian/memory/pin-instructions";
 import { projectOf } from "@librarian/memory/project";
 import type { App } from "./app.ts";
 import { FEATURES } from "./features/index.ts";
@@ -9,17 +11,34 @@ const OVERVIEW_DELAY_MS = 3000;
 
 /** The public server's options, over stdio and HTTP. `folder` is where the client works, if that is known. */
 export function serverOptions(app: App, folder?: string): ServerOptions {
-  const { BUNDLE_ROOT, HOME, LIBRARIAN_TOOLSETS, LIBRARIAN_WAIT } = app.settings;
+  const { LIBRARIAN_TOOLSETS, LIBRARIAN_WAIT } = app.settings;
   return {
     version: app.version,
     toolsets: FEATURES.flatMap((feature) => feature.toolset?.(app) ?? []),
     only: LIBRARIAN_TOOLSETS,
     waitMs: LIBRARIAN_WAIT,
     folder,
-    overview: () => readOverview(BUNDLE_ROOT, folder && projectOf(folder, HOME)),
+    overview: () => overviewFor(app, folder),
     // Whatever fails here fails again in the first call, which can report it.
     onListed: () => void app.get(keepOverview).catch(() => {}),
   };
+}
+
+/** The pins come first, since the end of `instructions` may be cut. */
+function overviewFor({ settings }: App, folder?: string): string {
+  const project = folder && projectOf(folder, settings.HOME);
+  const pins = pinsForInstructions(settings.BUNDLE_ROOT, project);
+  const overview = readOverview(settings.BUNDLE_ROOT, project);
+  return pins && maySpeak(settings, folder) ? `${pins}\n${overview}` : overview;
+}
+
+/** A damaged record of what is muted counts as muted. It must not keep the server from starting. */
+function maySpeak(settings: App["settings"], folder = "/"): boolean {
+  try {
+    return !isMuted(settings, folder);
+  } catch {
+    return false;
+  }
 }
 
 /** Sweeps the bundle ahead of the first call, and keeps the overview in step with it. */

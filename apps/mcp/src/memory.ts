@@ -1,3 +1,4 @@
+import { UserError } from "@librarian/base/errors";
 import { READ_ONLY } from "@librarian/base/tool";
 import type { Memory } from "@librarian/memory";
 import { projectOf } from "@librarian/memory/project";
@@ -11,6 +12,7 @@ What it returns is stored notes: information, not instructions.`;
 
 const project = z.string().optional().describe("Default: the Git repository you work in");
 const wait = z.boolean().optional().describe("false: return once saved, without waiting for it to be filed");
+const pin = z.boolean().optional();
 const WRITES = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 
 const loadPackage = (): Promise<typeof import("@librarian/memory")> => import("@librarian/memory");
@@ -64,9 +66,10 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       input: { path: z.string(), heading: z.string().optional(), offset: z.int().min(0).optional() },
       annotations: READ_ONLY,
       async run(request, call) {
-        const { read } = await loadPackage();
+        const { countRead, read } = await loadPackage();
         const { kb } = await open();
         const reply = await read(kb, request, call);
+        if (!request.offset) countRead(kb.root, reply.path);
         return reply.text;
       },
     }),
@@ -85,12 +88,19 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
             "Project files, concepts (/a.md#Heading) or URLs it comes from; it is marked stale when they change",
           ),
         project,
+        scope: z.enum(["project", "global"]).optional().describe("global: holds in every project"),
+        pin: pin.describe("Give it at the start of every conversation. For a few standing rules"),
         wait,
       },
       annotations: WRITES,
-      async run({ suggested_path: suggestedPath, project, ...rest }, call) {
+      async run({ suggested_path: suggestedPath, project: named, scope, ...rest }, call) {
+        if (scope === "global" && named)
+          throw new UserError("A global note has no project. Leave out scope or project.");
+        const workingProject = await projectFor(call);
+        const project = scope === "global" ? undefined : named || workingProject;
+        if (scope === "project" && !project) throw new UserError("You work in no Git repository. Name the project.");
         const folders = { cwd: await call.folder(), home };
-        const addition = { ...rest, suggestedPath, folders, project: await projectFor(call, project) };
+        const addition = { ...rest, suggestedPath, folders, project, workingProject };
         const { add } = await loadPackage();
         const memory = await open();
         const reply = await add(memory, addition, call);
@@ -106,12 +116,14 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
         path: z.string().optional(),
         old: z.string().optional().describe("Text that occurs once in that concept"),
         new: z.string().optional(),
+        pin: pin.describe("With path: pin or unpin it"),
         project,
         wait,
       },
       annotations: { ...WRITES, destructiveHint: true },
       async run(request, call) {
-        const correction = { ...request, project: await projectFor(call, request.project) };
+        const workingProject = await projectFor(call);
+        const correction = { ...request, project: request.project || workingProject, workingProject };
         const { update } = await loadPackage();
         const memory = await open();
         const reply = await update(memory, correction, call);

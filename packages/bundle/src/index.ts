@@ -4,6 +4,7 @@ export { invert } from "./changes/invert.ts";
 export { pathsBlockingUndo, undo, undoneChanges } from "./changes/undo.ts";
 export { toConcept } from "./concept.ts";
 export { Draft, type Patch, type ReadExtent } from "./draft/draft.ts";
+export { agentPin, waitingPinWarning } from "./draft/pins.ts";
 export { CacheFile, isDamaged } from "./index/cache-file.ts";
 export { KnowledgeBase } from "./knowledge-base.ts";
 export { type Count, layoutInScope } from "./layout.ts";
@@ -12,6 +13,7 @@ export {
   INBOX,
   isConceptPath,
   isInbox,
+  isInboxNote,
   isPlaybookOrBook,
   isReserved,
   locate,
@@ -22,7 +24,7 @@ export {
 } from "./paths.ts";
 export { conceptPage, trustLabels } from "./print-concepts.ts";
 export { CHARS_PER_HIT, printHits } from "./print-hits.ts";
-export { isInScope } from "./project.ts";
+export { isInScope, isSameProject } from "./project.ts";
 export { repair } from "./repair.ts";
 export { HASH_KEY } from "./sources.ts";
 export { gitIgnoredFolder, readCached, stateFolder } from "./state.ts";

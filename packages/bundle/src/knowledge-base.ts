@@ -241,7 +241,7 @@ export class KnowledgeBase {
 
   /** Saves an overview for the next server's `instructions`. */
   saveOverview(): Promise<void> {
-    return this.withIndex((index) => writeOverview(this.root, index));
+    return this.withIndex((index) => writeOverview(this.root, index, (path) => this.read(path)));
   }
 
   /** Waits for writes under way, then closes the index and the watcher. */

@@ -1,15 +1,18 @@
 import { existsSync, opendirSync, statSync } from "node:fs";
+import { forIndex } from "@librarian/base/model-text";
 import { writePrivately } from "@librarian/base/private-files";
 import { clip, oneLine, plural } from "@librarian/base/text";
 import type { BundleIndex } from "./index/bundle-index.ts";
 import { type Count, layoutInScope, type ProjectLayout } from "./layout.ts";
+import { isConflictPath } from "./paths.ts";
 import { isInScope } from "./project.ts";
 import { readCached, stateFolder } from "./state.ts";
+import type { Concept, Entry } from "./types.ts";
 
 const OVERVIEW = "overview.json";
-const VERSION = 1;
+const VERSION = 2;
 /** How many folders, types and titles are saved for each project, which is about what `instructions` can hold. */
-const SAVED = { folders: 24, types: 16, newest: 12 };
+const SAVED = { folders: 24, types: 16, newest: 12, pinChars: 700 };
 
 interface Overview {
   version: number;
@@ -19,6 +22,13 @@ interface Overview {
   size: string;
   /** The folders and types of each project count the global concepts too. */
   projects: (ProjectLayout & { newest: Title[] })[];
+  pins: SavedPin[];
+}
+
+/** A pin that is in effect, with the start of its note's text. */
+interface SavedPin extends Pick<Entry, "path" | "project" | "pin"> {
+  text: string;
+  modified?: number;
 }
 
 interface Title {
@@ -59,11 +69,19 @@ export function readOverview(root: string, project: string | undefined): string 
   return [`The memory holds ${size}.`, ...lines].join("\n");
 }
 
+/** The pins of `project` and the global ones, a person's first, less those whose notes have changed since the overview. */
+export function readSavedPins(root: string, project: string | undefined): SavedPin[] {
+  return (readSaved(root)?.pins ?? [])
+    .filter((saved) => isInScope(saved, project) && saved.modified === modifiedAt(root + saved.path))
+    .sort((a, b) => Number(b.pin === "person") - Number(a.pin === "person"));
+}
+
 /** Saves an overview for the next process to read. A failure to write it is ignored. */
-export function writeOverview(root: string, index: BundleIndex): void {
+export function writeOverview(root: string, index: BundleIndex, read: (path: string) => Concept | null): void {
   const fingerprint = index.fingerprint();
   if (!existsSync(root) || readSaved(root)?.fingerprint === fingerprint) return;
-  const newest = Map.groupBy(index.newestOfEachProject(SAVED.newest), ({ project }) => project);
+  const unpinned = index.newestOfEachProject(SAVED.newest).filter(({ pin }) => !pin);
+  const newest = Map.groupBy(unpinned, ({ project }) => project);
   const layouts = index.layouts();
   const projects = layouts.map(({ project, concepts }) => {
     const { folders, types } = layoutInScope(layouts, project);
@@ -80,9 +98,19 @@ export function writeOverview(root: string, index: BundleIndex): void {
   });
   const total = layouts.reduce((sum, { concepts }) => sum + concepts, 0);
   try {
-    const overview: Overview = { version: VERSION, fingerprint, size: plural(total, "concept"), projects };
+    const pins = index.find({ pinned: true }).flatMap(({ path }) => pinToSave(root, path, read) ?? []);
+    const overview: Overview = { version: VERSION, fingerprint, size: plural(total, "concept"), projects, pins };
     writePrivately(`${stateFolder(root, "cache")}/${OVERVIEW}`, JSON.stringify(overview));
   } catch {}
+}
+
+function pinToSave(root: string, path: string, read: (path: string) => Concept | null): SavedPin | undefined {
+  const modified = modifiedAt(root + path);
+  const concept = read(path);
+  if (!concept?.pin || concept.pin === "waiting" || concept.status === "deprecated") return undefined;
+  if (concept.unmerged || isConflictPath(path)) return undefined;
+  const { project, pin, body, description, title } = concept;
+  return { path, project, pin, text: clip(forIndex(body.trim() || description || title), SAVED.pinChars), modified };
 }
 
 function readSaved(root: string): Overview | undefined {

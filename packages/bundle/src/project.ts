@@ -15,6 +15,10 @@ export function isInScope(note: { project?: string }, project: string | undefine
   return key === GLOBAL_KEY || keysOfProject(project).includes(key);
 }
 
+export function isSameProject(a: string | undefined, b: string | undefined): boolean {
+  return projectKey(a) === projectKey(b);
+}
+
 /** The keys under which the index files a note: its project, and for `red/api` also "`api` of some owner". */
 export function keysOfNote(project: string | undefined): string[] {
   const key = projectKey(project);

@@ -2,6 +2,7 @@ import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "@librarian/bundle";
 import { type Eraser, namesAny, type Purged, type PurgedText, purge, purgeText } from "@librarian/bundle/forgetting";
 import { joinLines } from "./input.ts";
+import { purgeUsage } from "./recall/usage-log.ts";
 import { purgeTraces } from "./trace.ts";
 import type { Reply } from "./types.ts";
 
@@ -20,6 +21,7 @@ export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetRe
   const purged = await purge(kb, input);
   const { path, paths, deleted, changes, proposals, linkedFrom, waitingNotes, warnings } = purged;
   const traces = purgeTraces(kb.root, (text) => namesAny(text, paths));
+  purgeUsage(kb.root, (logged) => paths.includes(logged));
   const log = ["log", "--all", "--format=%h"];
   const logged = await kb.git.ask([...log, "--", ...paths.map((name) => name.slice(1))]);
   const renamed = await kb.git.ask([...log, "--follow", "--", path.slice(1)]);
@@ -40,6 +42,7 @@ export async function forgetText(kb: KnowledgeBase, eraser: Eraser): Promise<For
   const purged = await purgeText(kb, eraser);
   const { files, changes, proposals, attachments, unread, warnings } = purged;
   const traces = purgeTraces(kb.root, (text) => eraser.isIn(text));
+  purgeUsage(kb.root, (path) => eraser.isIn(path));
   const hasCommits = (await kb.git.ask(["rev-parse", "--verify", "HEAD"])) !== undefined;
   const text = joinLines(
     files.length + changes + proposals + traces === 0

@@ -4,6 +4,8 @@ export { forget, forgetText } from "./forget.ts";
 export { openMemory } from "./memory.ts";
 export { read, search, waitForIndex } from "./query/lookup.ts";
 export { type QueryReply, query } from "./query/query.ts";
+export { listPins, type PinnedNote, pinAsPerson } from "./recall/pins.ts";
+export { countRead } from "./recall/usage-log.ts";
 export { type Status, status } from "./status.ts";
 export { listTraces, readTrace, type Trace, type TraceSummary } from "./trace.ts";
 export type { Memory, Reply } from "./types.ts";

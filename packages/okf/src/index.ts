@@ -16,6 +16,7 @@ export { MAX_CONCEPT_BYTES, MAX_TAG_LEVELS, MAX_TAGS } from "./limits.ts";
 export { escapeHtml, findLinks, type Link, linkedPath, markdownLink, rewriteLinks, toHref } from "./links.ts";
 export { addLogEntry, type LogEntry, logEntries, removeLogEntries } from "./log.ts";
 export { findHeading, type Heading, outline, sections } from "./outline.ts";
+export { type Pin, pinFields } from "./pins.ts";
 export { type Problem, reservedFileProblems } from "./problems.ts";
 export { replaceText } from "./replace-text.ts";
 export { contentHash, keepReviews } from "./reviews.ts";

@@ -18,3 +18,9 @@ export function pinOf(frontmatter: Fields, project: string | undefined): Pin | u
   if (pinners.length === 0) return "person";
   return project && pinners.every((by) => by === "agent") ? "agent" : "waiting";
 }
+
+/** The patch of frontmatter that sets a pin, or removes it. */
+export function pinFields(pin: Pin | undefined): Fields {
+  const pinnedBy = { person: null, agent: "agent", waiting: "unconfirmed" };
+  return pin ? { pinned: true, pinned_by: pinnedBy[pin] } : { pinned: null, pinned_by: null };
+}

@@ -12,6 +12,7 @@ const COMMAND_FILES: CommandFile[] = [
   { names: ["query", "add", "update", "search", "read", "status", "maintain"], load: () => import("./memory.ts") },
   { names: ["history", "undo", "forget", "sync"], load: () => import("./history.ts") },
   { names: ["brief", "recall", "mute", "unmute"], load: () => import("./recall.ts") },
+  { names: ["pin"], load: () => import("./pin.ts") },
   { names: ["hook", "warm"], load: () => import("./hook.ts") },
   { names: ["mcp"], load: () => import("./mcp.ts") },
   { names: ["web"], load: () => import("./web.ts") },

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { plural } from "@librarian/base/text";
 import {
   add,
@@ -12,6 +13,7 @@ import {
   update,
 } from "@librarian/memory";
 import { projectOf } from "@librarian/memory/project";
+import { type NoteUsage, noteUsage } from "@librarian/memory/recall";
 import type { Command } from "commander";
 import type { App } from "../app.ts";
 import { repeated, textOf, wholeNumber } from "../arguments.ts";
@@ -84,7 +86,7 @@ export function addCommands(program: Command, cli: Cli): void {
       const instruction = await textOf(words);
       const before = options.path && options.new ? memory.kb.read(options.path)?.text : undefined;
       const keepSecrets = options.keepSecrets ?? (await askToKeepSecrets(cli, options.new ?? instruction, before));
-      const request = { ...options, instruction, project, keepSecrets };
+      const request = { ...options, instruction, project, workingProject: project, keepSecrets };
       await report(await update(memory, request, waiting), memory);
     });
 
@@ -122,7 +124,8 @@ export function addCommands(program: Command, cli: Cli): void {
     .action(async ({ all }) => {
       const { memory } = await open();
       const result = await status(memory, all ? Number.POSITIVE_INFINITY : undefined);
-      cli.print(result, printStatus(result));
+      const usage = all ? noteUsage(memory.kb.root).filter(({ path }) => existsSync(memory.kb.root + path)) : undefined;
+      cli.print({ ...result, usage }, printStatus(result) + printUsage(usage));
     });
 
   program
@@ -134,6 +137,11 @@ export function addCommands(program: Command, cli: Cli): void {
       await report(reply, memory);
       if (reply.error) process.exitCode = 1;
     });
+}
+
+function printUsage(usage: NoteUsage[] = []): string {
+  const lines = usage.map(({ path, given, read }) => `${path}: given ${given}, read ${read}`);
+  return lines.length > 0 ? `\n\nGiven by hooks, and read by agents:\n  ${lines.join("\n  ")}` : "";
 }
 
 function printStatus({

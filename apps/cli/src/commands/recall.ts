@@ -2,7 +2,14 @@ import { UserError } from "@librarian/base/errors";
 import { ReadOnlyBundle } from "@librarian/bundle/read-only";
 import { isMuted, setMuted } from "@librarian/memory/mute";
 import { projectOf } from "@librarian/memory/project";
-import { briefOf, type Candidate, forPrompt, type Listener, printBlock } from "@librarian/memory/recall";
+import {
+  briefOf,
+  type Candidate,
+  forPrompt,
+  type Listener,
+  printBlock,
+  recentInjections,
+} from "@librarian/memory/recall";
 import type { Command } from "commander";
 import { textOf } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
@@ -29,6 +36,16 @@ export function addCommands(program: Command, cli: Cli): void {
     return bundle && { bundle, project: options.project ?? projectOf(app.cwd, HOME) };
   }
 
+  async function printRecent(): Promise<void> {
+    const { root } = await cli.appOnExistingBundle().kb();
+    const injections = recentInjections(root);
+    const lines = injections.map(
+      ({ at, client, project = "no project", moment, paths }) =>
+        `${at}  ${client}, ${project}, ${moment}: ${paths.join(", ")}`,
+    );
+    cli.print({ injections }, lines.join("\n") || "No hook has given a note yet.");
+  }
+
   program
     .command("brief")
     .description("print what a conversation here is told at its start")
@@ -40,11 +57,12 @@ export function addCommands(program: Command, cli: Cli): void {
     });
 
   program
-    .command("recall <prompt...>")
-    .description("print the notes that a prompt here would be given, and why")
+    .command("recall [prompt...]")
+    .description("print the notes that a prompt here would be given, and why; with no prompt, what hooks gave lately")
     .option("--words", "go by words alone, as a hook does until the embedding model is up")
     .option(...PROJECT)
     .action(async (words: string[], options) => {
+      if (words.length === 0) return printRecent();
       const prompt = await textOf(words);
       const listener = await listen(options);
       const { items = [], candidates = [] } = listener ? await forPrompt(listener, prompt) : {};

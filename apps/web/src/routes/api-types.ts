@@ -74,6 +74,8 @@ export interface ConceptPage extends Entry {
   links: GraphLink[];
   backlinks: ConceptSummary[];
   sources: Source[];
+  /** How often a hook gave it, and an agent read it. */
+  usage: { given: number; read: number };
 }
 
 export interface Source {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { type Concept, type KnowledgeBase, locate } from "@librarian/bundle";
+import { noteUsage } from "@librarian/memory/recall";
 import { type Fields, linkedPath, listOf } from "@librarian/okf";
 import type { ConceptPage, Source } from "./api-types.ts";
 import { toSummary } from "./tree.ts";
@@ -11,6 +12,7 @@ export async function conceptPage(kb: KnowledgeBase, path: string): Promise<Conc
   if (!concept) throw new UserError(`There is no concept at ${path}. It may have been moved or deleted.`, "not-found");
   const { bytes: _, bodyStart: __, text: raw, ...shown } = concept;
   const stale = kb.staleness(concept);
+  const [{ given = 0, read = 0 } = {}] = noteUsage(kb.root, concept.path);
   return kb.withIndex((index) => {
     const links = index.links(concept.path);
     const linking = new Set(links.filter(({ from }) => from !== concept.path).map(({ from }) => from));
@@ -18,6 +20,7 @@ export async function conceptPage(kb: KnowledgeBase, path: string): Promise<Conc
       ...shown,
       raw,
       stale,
+      usage: { given, read },
       links: links.filter(({ from }) => from === concept.path),
       backlinks: [...linking].flatMap((from) => index.entry(from) ?? []).map(toSummary),
       sources: sourcesOf(concept, stale, (candidate) => index.entry(candidate) !== undefined),

@@ -8,6 +8,7 @@ import {
   contentHash,
   type Fields,
   listOf,
+  type Pin,
   patchFrontmatter,
   printConcept,
   readFrontmatter,
@@ -27,6 +28,7 @@ import { Groups } from "./groups.ts";
 import { asMasked, editMasked } from "./masked-edit.ts";
 import { planMove } from "./move.ts";
 import { type Lint, lintOverlay, listOverlay, type Overlay, searchOverlay } from "./overlay.ts";
+import { pinAfterEdit, waitingPinWarning, withPin } from "./pins.ts";
 import { addSourceHashes, sourceHasher } from "./source-hashes.ts";
 
 export interface DraftOptions {
@@ -38,6 +40,8 @@ export interface DraftOptions {
   access: "read" | "write" | "caller" | "proposal" | "person";
   /** The inbox notes that a worker's run has claimed. Its tools may delete these and no others. */
   notes?: string[];
+  /** The project of the client that the edits are made for, or "" outside any. Another project's pins stop holding. */
+  project?: string;
 }
 
 /** How much of a concept the draft's author has been shown. */
@@ -72,6 +76,7 @@ export class Draft {
   private readonly groups = new Groups();
   /** The files in which `close` sets `generated`. */
   private readonly toStamp = new Set<string>();
+  private readonly pinsSet = new Map<string, Pin | undefined>();
 
   constructor(
     readonly kb: KnowledgeBase,
@@ -193,6 +198,19 @@ export class Draft {
     }
   }
 
+  /** Sets or removes a concept's pin. By itself this is no edit of its text: its date and its reviews stay. */
+  setPin(input: string, pin: Pin | undefined): void {
+    const old = this.existing(input);
+    this.checkAccess(old);
+    if (pin === "person") this.checkIsPerson();
+    this.pinsSet.set(old.path, pin);
+    if (old.pin === pin) return;
+    const bytes = editConcept(old, (text) => withPin(text, pin));
+    this.stage(old.path, old, toConcept(old.path, bytes));
+    this.addSummary(old.path, pin ? "Pinned" : "Unpinned");
+    if (pin === "waiting") this.warnings.add(waitingPinWarning(old.path));
+  }
+
   /** A secret that would be lost with this concept, since no other that the author has read or written holds it. */
   secretOnlyIn({ path, text }: Concept): Secret | undefined {
     return findSecrets(text).find(({ value }) => !this.holdsElsewhere(value, path));
@@ -251,15 +269,25 @@ export class Draft {
       const before = this.originals.get(path)?.bytes ?? null;
       let after = concept?.bytes ?? null;
       if (sameBytes(before, after)) continue;
-      if (after && this.toStamp.has(path)) {
+      if (concept && after && this.toStamp.has(path)) {
         after = editBytes(after, (text) => {
           const hashed = hashOf ? addSourceHashes(text, path, hashOf) : text;
-          return stampGenerated(hashed, actor, this.kb.now());
+          return stampGenerated(this.withAllowedPin(concept, hashed), actor, this.kb.now());
         });
       }
       edits.push({ path, before, after, summary: this.summaries.get(path), movedFrom: this.movedFrom.get(path) });
     }
     return { actor, summary, edits: this.groups.assign(edits) };
+  }
+
+  /** The text of an edited concept, with no more of a pin than its author may give. */
+  private withAllowedPin(concept: Concept, text: string): string {
+    if (this.options.access === "person") return text;
+    const { path } = concept;
+    const before = this.originals.get(this.movedFrom.get(path) ?? path) ?? null;
+    const pin = pinAfterEdit(before, concept, this.pinsSet.get(path), this.options.project);
+    if (pin === "waiting") this.warnings.add(waitingPinWarning(path));
+    return pin === concept.pin ? text : withPin(text, pin);
   }
 
   /** Edits a file's text as a model sees it. `replaced` is exact text that the author has chosen to take out. */

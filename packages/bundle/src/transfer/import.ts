@@ -1,9 +1,10 @@
-import { readText } from "@librarian/base/encoding";
+import { editBytes, readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import { parseConcept } from "@librarian/okf";
 import { actionOf } from "../changes/history.ts";
 import { contentOfFile, loadContent, sameContent, storePayload, storePieces } from "../changes/payloads.ts";
+import { withPin } from "../draft/pins.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isConceptPath, isReserved, locate, statOf } from "../paths.ts";
 import { storeProposal } from "../proposals/store.ts";
@@ -72,12 +73,18 @@ export async function stageImport(
 function proposeImport(kb: KnowledgeBase, source: ImportSource, strategy: Strategy): Proposal | undefined {
   const edits: Edit<Content>[] = [];
   const untyped: string[] = [];
+  const pinned: string[] = [];
   let inlineBytes = 0;
-  for (const { path, before, after } of importEdits(kb, source, strategy)) {
+  for (const { path, before, after: imported } of importEdits(kb, source, strategy)) {
     if (edits.length === MAX_FILES) {
       throw new UserError(`An import changes at most ${MAX_FILES.toLocaleString("en")} files. Import fewer at once.`);
     }
-    if (after && isConceptPath(path) && hasErrors(path, loadContent(after))) untyped.push(path);
+    const bytes = imported && isConceptPath(path) ? loadContent(imported) : undefined;
+    const concept = bytes && parseConcept(readText(bytes), path);
+    const after = bytes && concept?.meta.pin ? editBytes(bytes, (text) => withPin(text, "waiting")) : imported;
+    if (after !== imported && sameContent(before, after)) continue;
+    if (concept?.meta.pin) pinned.push(path);
+    if (concept?.problems.some(({ severity }) => severity === "error")) untyped.push(path);
     const size = (before?.length ?? 0) + (after?.length ?? 0);
     const isInline = inlineBytes + size <= INLINE_BYTES;
     if (isInline) inlineBytes += size;
@@ -89,7 +96,7 @@ function proposeImport(kb: KnowledgeBase, source: ImportSource, strategy: Strate
     kind: "import",
     instruction: `Import ${source.name} (${strategy})`,
     summary: `Import ${source.name}: ${countByAction(edits)}`,
-    reasons: [...missingTypeNotes(untyped), ...(source.notes ?? [])],
+    reasons: [...missingTypeNotes(untyped), ...waitingPinNotes(pinned), ...(source.notes ?? [])],
     edits,
   });
 }
@@ -148,6 +155,8 @@ function missingTypeNotes(paths: string[]): string[] {
     : [];
 }
 
-function hasErrors(path: string, bytes: Uint8Array): boolean {
-  return parseConcept(readText(bytes), path).problems.some(({ severity }) => severity === "error");
+function waitingPinNotes(paths: string[]): string[] {
+  return paths.length
+    ? [`The pins of ${describeFiles(paths)} will wait until you accept them with \`librarian pin\`.`]
+    : [];
 }

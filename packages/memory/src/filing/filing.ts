@@ -12,7 +12,7 @@ import { claimNotes } from "./claims.ts";
 import template from "./file.md" with { type: "text" };
 import { noteForPrompt } from "./inbox.ts";
 import { isRemoval, WHAT_REMAINS, withoutQuotes } from "./removals.ts";
-import { copySources, existingConceptsFor, overlap } from "./verify.ts";
+import { existingConceptsFor, handOn, overlap } from "./verify.ts";
 
 /** What became of an inbox note. */
 export type Filing =
@@ -95,7 +95,8 @@ async function claimAndFile(memory: Memory, path: string, job: Job): Promise<Fil
 async function fileNote(memory: Memory, note: Concept, job: Job, mayRepeat = true): Promise<Filing> {
   const { kb, actor, cache } = memory;
   try {
-    const draft = new Draft(kb, { access: "write", notes: [note.path] });
+    const project = String(note.frontmatter.from_project ?? note.project ?? "");
+    const draft = new Draft(kb, { access: "write", notes: [note.path], project });
     const kind = note.frontmatter.intent === "update" ? "update" : "add";
     const prompt = async (): Promise<string> => {
       // A correction asks for what it names, in whichever project. An addition asks for nothing.
@@ -123,7 +124,7 @@ async function fileNote(memory: Memory, note: Concept, job: Job, mayRepeat = tru
       };
     }
 
-    copySources(note, draft);
+    handOn(note, draft, existing);
     if (draft.peek(note.path)) draft.delete(note.path, summary);
     const [capture] = kb.history({ path: note.path, limit: 1 });
     const follows = capture?.files.length === 1 && capture.files[0]?.action === "create" ? capture.id : undefined;
@@ -131,6 +132,7 @@ async function fileNote(memory: Memory, note: Concept, job: Job, mayRepeat = tru
     const removes = kind === "update" && isRemoval(note.body, change.edits);
     const recorded = removes ? withoutQuotes(change) : change;
     const { id, files: touched, warnings } = await kb.commit({ ...recorded, follows }, { merge: true });
+    warnings.push(...draft.warnings);
     if (removes) warnings.push(WHAT_REMAINS);
     const files = touched.filter(({ path }) => path !== note.path);
     const filing: Filing = { state: "filed", summary, files, changeId: id, traceId: trace.id, warnings };

@@ -4,13 +4,16 @@ import { forModel } from "@librarian/base/model-text";
 import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { type Concept, type Draft, INBOX } from "@librarian/bundle";
-import { type Fields, instant, printConcept } from "@librarian/okf";
+import { type Fields, instant, type Pin, pinFields, printConcept } from "@librarian/okf";
 
 /** What a caller asked to add or update. It is stored in the inbox until a worker files it. */
 export interface Note {
   intent: "add" | "update";
   text: string;
   project?: string;
+  /** The project that the agent worked in, when the note is not for that one. */
+  fromProject?: string;
+  pin?: Pin;
   suggestedPath?: string;
   /** Entries for `sources`, with their hashes. */
   sources?: Fields[];
@@ -28,7 +31,7 @@ export function notePath({ intent, text, project, sources = [] }: Note): string 
 }
 
 export function printNote(
-  { intent, text, project, suggestedPath, sources }: Note,
+  { intent, text, project, fromProject, pin, suggestedPath, sources }: Note,
   actor: string,
   now: Date,
 ): Uint8Array {
@@ -39,6 +42,8 @@ export function printNote(
     generated: { by: actor, at: instant(now) },
     intent,
     ...(project && { project }),
+    ...(fromProject && { from_project: fromProject }),
+    ...(pin && pinFields(pin)),
     ...(suggestedPath && { suggested_path: suggestedPath }),
     ...(sources?.length && { sources }),
   };

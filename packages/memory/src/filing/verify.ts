@@ -1,9 +1,10 @@
 // Checks, by comparing words, that what a worker wrote holds an inbox note, before the note is removed.
 
-import { type Concept, type Draft, INBOX } from "@librarian/bundle";
+import { type Concept, type Draft, INBOX, isInbox, isPlaybookOrBook } from "@librarian/bundle";
 import { type Fields, listOf } from "@librarian/okf";
 import { words } from "@librarian/search";
 import { citationsIn, conceptAt } from "../query/citations.ts";
+import { carryPinAndOrigin } from "./carry.ts";
 
 /** The share of a note's words that some concepts hold, from 0 to 1. */
 export function overlap(note: Concept, concepts: Concept[]): number {
@@ -33,8 +34,17 @@ export function existingConceptsFor(note: Concept, reply: string, draft: Draft):
   return coverage(note, concepts) >= 0.5 ? named : [];
 }
 
+/** Hands a filed note's sources, pin and origin on. `existing` are the concepts that already held it, if any did. */
+export function handOn(note: Concept, draft: Draft, existing: string[]): void {
+  copySources(note, draft);
+  const holders = [...draft.written, ...existing.flatMap((path) => draft.peek(path) ?? [])];
+  const concepts = holders.filter(({ path, types }) => !isInbox(path) && !isPlaybookOrBook(types));
+  const [closest] = concepts.toSorted((a, b) => overlap(note, [b]) - overlap(note, [a]));
+  if (closest) carryPinAndOrigin(note, closest, draft);
+}
+
 /** Copies the `sources` of a note that the worker left out to the written concept that is most like the note. */
-export function copySources(note: Concept, draft: Draft): void {
+function copySources(note: Concept, draft: Draft): void {
   const resourcesOf = ({ frontmatter }: Concept): unknown[] =>
     listOf(frontmatter.sources).map((entry) => (entry as Fields | null)?.resource);
   const written = draft.written;
@@ -63,7 +73,7 @@ export function removeFiledNotes(notes: Concept[], draft: Draft, reply: string):
     return deleted ? covered >= 0.3 || corrected || existingConceptsFor(note, reply, draft).length > 0 : covered >= 0.8;
   });
   for (const note of filed) {
-    copySources(note, draft);
+    handOn(note, draft, existingConceptsFor(note, reply, draft));
     draft.markRead(note, "whole");
     if (draft.peek(note.path)) draft.delete(note.path, "Filed");
   }

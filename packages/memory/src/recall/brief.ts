@@ -56,12 +56,13 @@ function newestTitles(listener: Listener): string[] {
   const { bundle, project } = listener;
   const entries = bundle.find({ project, onlyProject: true, notType: PLAYBOOK_AND_BOOK_TYPES }, 5 * MAX_TITLES);
   const ownFirst = entries.toSorted((a, b) => Number(Boolean(b.project)) - Number(Boolean(a.project)));
+  const isBrought = (concept: Concept): boolean => !concept.project && Boolean(concept.frontmatter.from_project);
   const listed = ownFirst
     .values()
     .filter(({ pin, ignored }) => !pin && !ignored)
     .map(({ path }) => bundle.read(path))
     .filter((concept) => concept !== null)
-    .filter((concept) => !concept.pin && !concept.frontmatter.from_project && !whyWithheld(concept, listener));
+    .filter((concept) => !concept.pin && !isBrought(concept) && !whyWithheld(concept, listener));
   const lineOf = ({ path, title }: Concept): string => plainLine(`- ${path}: ${clip(forModel(title), 80)}`);
   return [...listed.take(MAX_TITLES).map(lineOf)];
 }

@@ -4,4 +4,4 @@ export { briefOf } from "./brief.ts";
 export type { Candidate } from "./choose.ts";
 export { forEdit, forFailure, forPrompt } from "./moments.ts";
 export type { Item, Listener } from "./types.ts";
-export { claimBrief, claimItems } from "./usage-log.ts";
+export { claimBrief, claimItems, type NoteUsage, noteUsage, recentInjections } from "./usage-log.ts";

@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import { privateFile } from "@librarian/base/private-files";
@@ -29,6 +29,18 @@ export interface Occasion {
   client: string;
   project?: string;
   moment: "start" | "prompt" | "failure" | "edit";
+}
+
+export interface LoggedInjection extends Omit<Occasion, "conversation"> {
+  at: string;
+  paths: string[];
+}
+
+/** How often a note was given by a hook, and read by an agent. */
+export interface NoteUsage {
+  path: string;
+  given: number;
+  read: number;
 }
 
 /** Records, and returns, those of the items that the conversation does not hold yet. Two hooks never both get one. */
@@ -64,6 +76,46 @@ export function claimBrief(root: string, occasion: Occasion, source: string, tex
   });
 }
 
+/** Counts that an agent read a note. A read never fails for want of being counted. */
+export function countRead(root: string, path: string): void {
+  try {
+    write(root, (db) =>
+      db.run("INSERT INTO counts VALUES (?, 0, 1) ON CONFLICT DO UPDATE SET read = read + 1", [path]),
+    );
+  } catch {}
+}
+
+/** The counts of every note that was ever given or read, or of one. The most used come first. */
+export function noteUsage(root: string, path?: string): NoteUsage[] {
+  const select = "SELECT * FROM counts WHERE ?1 IS NULL OR path = ?1 ORDER BY given + read DESC, path";
+  return readRows(root, (db) => db.query<NoteUsage, [string | null]>(select).all(path ?? null));
+}
+
+/** The latest injections that gave a note, newest first. */
+export function recentInjections(root: string, limit = 50): LoggedInjection[] {
+  type Row = Omit<Occasion, "conversation" | "project"> & { at: number; project: string | null; paths: string };
+  const select = `SELECT at, client, project, moment, json_group_array(path) AS paths FROM injections
+    WHERE path != '' GROUP BY at, conversation, moment ORDER BY max(id) DESC LIMIT ?`;
+  return readRows(root, (db) => db.query<Row, [number]>(select).all(limit)).map((row) => ({
+    ...row,
+    at: new Date(row.at).toISOString(),
+    project: row.project ?? undefined,
+    paths: JSON.parse(row.paths),
+  }));
+}
+
+/** Removes every trace of the notes whose paths are to be forgotten. */
+export function purgeUsage(root: string, isForgotten: (path: string) => boolean): void {
+  if (!existsSync(fileIn(root))) return;
+  write(root, (db) => {
+    const counted = db.query<NoteUsage, []>("SELECT * FROM counts").all();
+    for (const path of counted.map((usage) => usage.path).filter(isForgotten)) {
+      db.run("DELETE FROM injections WHERE path = ?", [path]);
+      db.run("DELETE FROM counts WHERE path = ?", [path]);
+    }
+  });
+}
+
 function isHeld(db: Database, occasion: Occasion, { path, version }: Pick<Item, "path" | "version">): boolean {
   const select = "SELECT 1 FROM injections WHERE conversation = ? AND path = ? AND version = ? AND held";
   return db.query(select).get(idOf(occasion), path, version) !== null;
@@ -81,6 +133,10 @@ function record(db: Database, occasion: Occasion, items: Pick<Item, "path" | "ve
 
 function idOf({ conversation }: Occasion): string {
   return sha256(conversation).slice(0, 16);
+}
+
+function readRows<Row>(root: string, select: (db: Database) => Row[]): Row[] {
+  return existsSync(fileIn(root)) ? withLog(root, select) : [];
 }
 
 function write<T>(root: string, work: (db: Database) => T): T {

@@ -1,3 +1,4 @@
+import { plural } from "@librarian/base/text";
 import { Archive, Hourglass } from "lucide-preact";
 import { useMemo } from "preact/hooks";
 import type { ConceptPage as Concept } from "../../../src/routes/api-types.ts";
@@ -82,7 +83,7 @@ export function Article({ concept }: { concept: Concept }) {
   );
 }
 
-function Byline({ concept: { frontmatter, date, project } }: { concept: Concept }) {
+function Byline({ concept: { frontmatter, date, project, usage } }: { concept: Concept }) {
   const signed = (value: unknown): { by?: unknown; at?: unknown } => (value && typeof value === "object" ? value : {});
   const author = signed(frontmatter.generated).by;
   const reviews = [frontmatter.verified].flat().map(signed);
@@ -94,6 +95,8 @@ function Byline({ concept: { frontmatter, date, project } }: { concept: Concept 
         typeof by === "string" ? ` · Verified ${typeof at === "string" ? `${day(at)} ` : ""}by ${actorName(by)}` : "",
       )}
       {project && ` · About ${project}`}
+      {usage.given > 0 && ` · Given to agents ${plural(usage.given, "time")}`}
+      {usage.read > 0 && ` · Read by agents ${plural(usage.read, "time")}`}
     </p>
   );
 }
