@@ -379,3 +379,61 @@ describe("Claude Code's allow and deny lists", () => {
     expect(enabled.map(({ name }) => name).join(" ")).toBe(expected);
   });
 });
+
+describe("what the client's own list shows", () => {
+  const deep = (files, env) => {
+    const machine = machineWith(files, env);
+    return { ...machine, project: join(machine.project, "apps/web") };
+  };
+
+  test("configs between the working folder and the Git root are read", () => {
+    const machine = deep({
+      "work/apps/.mcp.json": { mcpServers: { a: run } },
+      "work/apps/.codex/config.toml": '[mcp_servers.b]\nenv = { B = "2" }',
+      "work/.codex/config.toml": '[mcp_servers.b]\ncommand = "run"\nenv = { A = "1" }',
+      ".codex/config.toml": '[projects."$HOME_DIR/work"]\ntrust_level = "trusted"',
+      "work/apps/opencode.json": { mcp: { c: { command: ["run"] } } },
+    });
+    expect(states(machine)).toEqual([
+      "a project unapproved",
+      "b project enabled",
+      "b project shadowed",
+      "c project unapproved",
+    ]);
+    expect(named(machine, "b").connection).toMatchObject({ command: "run", env: { A: "1", B: "2" } });
+  });
+
+  test("OpenCode's other folders are read, and its entries are merged, but never with a project's", () => {
+    const files = {
+      ".config/opencode/opencode.json": { mcp: { a: { command: ["run"], environment: { A: "1" } } } },
+      "work/opencode.json": { mcp: { a: { command: ["theirs"] } } },
+      ".opencode/opencode.json": { mcp: { a: { environment: { B: "2" } } } },
+      "extra/opencode.jsonc": { mcp: { b: { command: ["run"] } } },
+    };
+    const machine = deep(files, { OPENCODE_CONFIG_DIR: "~/extra" });
+    expect(named(machine, "a").connection).toMatchObject({ command: "run", env: { A: "1", B: "2" } });
+    expect(named(machine, "b").state).toBe("enabled");
+  });
+
+  test("a linked extension of Gemini CLI is read where it lies", () => {
+    const machine = machineWith({
+      ".gemini/extensions/e/.gemini-extension-install.json": { type: "link", source: "$HOME_DIR/src/e" },
+      "src/e/gemini-extension.json": { mcpServers: { s: { command: "${extensionPath}/run" } } },
+    });
+    expect(named(machine, "s").connection.command).toBe(join(machine.home, "src/e/run"));
+  });
+
+  test("a Codex plugin's servers come from its newest version, and go by its switches", () => {
+    const cache = ".codex/plugins/cache/market";
+    const machine = machineWith({
+      ".codex/config.toml":
+        '[plugins."db@market"]\nmcp_servers.b.enabled = false\n[plugins."off@market"]\nenabled = false',
+      [`${cache}/db/1.9.0/.mcp.json`]: { old: run },
+      [`${cache}/db/1.10.0/.codex-plugin/plugin.json`]: { mcpServers: "./servers.json" },
+      [`${cache}/db/1.10.0/servers.json`]: { mcpServers: { a: { ...run, cwd: "." }, b: run } },
+      [`${cache}/off/local/.mcp.json`]: { c: run },
+    });
+    expect(states(machine)).toEqual(["a plugin enabled", "b plugin disabled", "c plugin disabled"]);
+    expect(named(machine, "a").connection.cwd).toBe(join(machine.home, cache, "db/1.10.0"));
+  });
+});

@@ -1,15 +1,8 @@
 import { formatOf, isTable, parseConfig, stringsAt, type Table, tableAt, valueAt } from "./document.ts";
-import { existingDepth, without, withValue } from "./edit/value.ts";
+import { type Scaffold, scaffoldAt, withoutEmptyFile } from "./edit/scaffold.ts";
+import { without, withValue } from "./edit/value.ts";
 import { launchesLibrarian, PRIVATE_NAME, SERVER_NAME } from "./librarian-entry.ts";
 import type { Field, Launch, ServerList } from "./server-lists.ts";
-
-/** What a first registration had to make around its entry, so that removal can take that out too. */
-export interface Scaffold {
-  /** The keys of the outermost table that was made. None: the whole file. */
-  path: string[];
-  /** Whether the key or the file was there already, with nothing in it. */
-  wasEmpty?: boolean;
-}
 
 /**
  * The state of Librarian's entry in a config. `foreign` means that another program is listed under its name.
@@ -73,14 +66,8 @@ function withAllowLists(serverList: ServerList, text: string, change: (names: un
 
 /** What `register` would have to make around the entry, if anything. */
 export function scaffoldFor(serverList: ServerList, text: string | undefined): Scaffold | undefined {
-  if (text === undefined) return { path: [] };
-  if (text === "") return { path: [], wasEmpty: true };
-  const config = parseConfig(text, formatOf(serverList.file));
-  const key = serverList.key(config);
-  const depth = existingDepth(config, [...key, SERVER_NAME]);
-  if (depth === key.length) return undefined;
-  const path = key.slice(0, depth + 1);
-  return valueAt(config, ...path) === null ? { path, wasEmpty: true } : { path };
+  const format = formatOf(serverList.file);
+  return scaffoldAt(text, format, serverList.key(parseConfig(text ?? "", format)));
 }
 
 /** The text without Librarian's entry, nor its scaffold where that is still empty. Undefined: no file is left. */
@@ -96,9 +83,7 @@ export function unregister(serverList: ServerList, text: string, scaffold?: Scaf
   const path = scaffold.path.length > 0 ? scaffold.path : key.slice(0, 1);
   if (valueAt(without(config, [...key, SERVER_NAME]), ...path) !== undefined) return result;
   if (scaffold.path.length > 0) return withValue(result, format, path, scaffold.wasEmpty ? null : undefined);
-  const bare = withValue(result, format, path, undefined);
-  if (!/^\s*(\{\s*\})?\s*$/.test(bare)) return bare;
-  return scaffold.wasEmpty ? "" : undefined;
+  return withoutEmptyFile(withValue(result, format, path, undefined), scaffold);
 }
 
 /** The names of the servers in a config, by what they start. */

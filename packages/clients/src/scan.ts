@@ -27,16 +27,18 @@ export class Scan {
   readonly problems: FileProblem[] = [];
   /** The working folder, then the root of its Git repository where that differs. The home folder is no project. */
   readonly projects: string[];
+  /** The same, with every folder between them, the nearest first. */
+  readonly ancestors: string[];
   readonly #tables = new Map<string, Table>();
 
   constructor(
     readonly client: ClientId,
     readonly machine: Machine,
   ) {
-    const folders = machine.project ? [resolve(machine.project), gitRoot(resolve(machine.project))] : [];
-    this.projects = [...new Set(folders)].filter(
-      (folder): folder is string => folder !== undefined && realPath(folder) !== realPath(machine.home),
-    );
+    const upward = machine.project ? foldersUpToGitRoot(resolve(machine.project)) : [];
+    const isProject = (folder: string) => realPath(folder) !== realPath(machine.home);
+    this.ancestors = upward.filter(isProject);
+    this.projects = upward.filter((_, index) => index === 0 || index === upward.length - 1).filter(isProject);
   }
 
   read(file: string): Table {
@@ -52,10 +54,15 @@ export class Scan {
 
   /** The servers in the table at `path` of a file. */
   entries(origin: Omit<Origin, "client">, path: string[], dialect: Dialect): ServerEntry[] {
-    const table = valueAt(this.read(origin.file), ...path) ?? {};
-    if (isTable(table)) return this.entriesOf(origin, table, dialect);
-    this.report(origin.file, `${path.join(".")} is not an object of named servers`);
-    return [];
+    return this.entriesOf(origin, this.serversAt(origin.file, path), dialect);
+  }
+
+  /** The table of servers at `path` of a file. Anything else there is reported. */
+  serversAt(file: string, path: string[]): Table {
+    const table = valueAt(this.read(file), ...path) ?? {};
+    if (isTable(table)) return table;
+    this.report(file, `${path.join(".")} is not an object of named servers`);
+    return {};
   }
 
   entriesOf(origin: Omit<Origin, "client">, table: Table, dialect: Dialect): ServerEntry[] {
@@ -120,7 +127,28 @@ export function forFolder(table: Table, folder: string): unknown {
   return valueAt(table, folder) ?? valueAt(table, realPath(folder)) ?? valueAt(table, `${folder}/`);
 }
 
-function gitRoot(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
+/** One table laid over another, key by key at every depth. */
+export function overlay(weaker: unknown, stronger: unknown): unknown {
+  if (!isTable(weaker) || !isTable(stronger)) return stronger;
+  const laid = Object.entries(stronger).map(([key, value]) => [key, overlay(valueAt(weaker, key), value)]);
+  return { ...weaker, ...Object.fromEntries(laid) };
+}
+
+/** The servers of the first table, each laid over the entries of its name in the weaker tables that follow. */
+export function mergedServers([strongest = {}, ...weaker]: Table[]): Table {
+  const merged = (name: string) =>
+    [strongest[name], ...weaker.map((table) => valueAt(table, name)).filter(isTable)].reduceRight((under, over) =>
+      overlay(under, over),
+    );
+  return Object.fromEntries(Object.keys(strongest).map((name) => [name, merged(name)]));
+}
+
+/** The folder and those above it, up to the root of its Git repository. Outside a repository, only the folder. */
+function foldersUpToGitRoot(start: string): string[] {
+  const folders = [start];
+  for (let folder = start; !existsSync(join(folder, ".git")); folder = dirname(folder)) {
+    if (dirname(folder) === folder) return [start];
+    folders.push(dirname(folder));
+  }
+  return folders;
 }

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isTable, stringsAt, type Table, valueAt } from "./document.ts";
-import { claudeCodeFile, claudeFolder } from "./known/claude-code.ts";
+import { claudeCodeFile, claudeCodeRefusal, claudeFolder, claudeFolderOf } from "./known/claude-code.ts";
 import { claudeDesktopFile } from "./known/claude-desktop.ts";
 import { codexFolder } from "./known/codex.ts";
-import { cursorFile, vsCodeFile } from "./known/editors.ts";
+import { cursorFile, vsCodeFile, vsCodeProfileFiles } from "./known/editors.ts";
 import { geminiFolder } from "./known/gemini.ts";
 import { openCodeFiles, openCodeFolder, openCodeKey } from "./known/opencode.ts";
 import type { Profile } from "./profiles.ts";
@@ -54,10 +54,36 @@ export interface ServerList {
   /** The paths of the lists that, in this config, allow only the servers that they name. */
   allowLists?(config: Table): string[][];
   fields(launch: Launch, entry: Table): Field[];
+  /** Says why the client's policy leaves Librarian out although it is listed, if it does. */
+  forbidden?(launch: Launch): string | undefined;
+  /** What the user should know about this client, even when the entry is in order. */
+  notice?: string;
 }
 
-/** Where a client keeps the servers of its user. */
-export function clientServerList(machine: Machine, client: Registrable): ServerList {
+const GEMINI_NOTICE =
+  "Gemini CLI starts no server in a folder that you have not trusted. With -p it offers Librarian's tools only if " +
+  'you add "trust": true to this entry, which lets every tool run unasked.';
+
+/** The folder that holds the settings and `skills/` that go with a client's `file`. Desktop clients and editors have none. */
+export function clientFolder(machine: Machine, client: Registrable, file: string): string | undefined {
+  if (client === "claude-code") return claudeFolderOf(machine, file);
+  return ["codex", "gemini", "opencode"].includes(client) ? dirname(file) : undefined;
+}
+
+/** `file`, and those that the client reads in its place: each of VS Code's other profiles has a list of its own. */
+export function withProfileFiles(client: Registrable, file: string): string[] {
+  return client === "vscode" ? vsCodeProfileFiles(file) : [file];
+}
+
+/** Where a client keeps the servers of its user: in `file`, or else where this machine's variables say. */
+export function clientServerList(machine: Machine, client: Registrable, file?: string): ServerList {
+  const usual = usualServerList(machine, client);
+  const list = { ...usual, file: file ?? usual.file };
+  if (client !== "claude-code") return list;
+  return { ...list, forbidden: (launch) => claudeCodeRefusal(machine, claudeFolderOf(machine, list.file), launch) };
+}
+
+function usualServerList(machine: Machine, client: Registrable): ServerList {
   const key = () => ["mcpServers"];
   switch (client) {
     case "claude-code":
@@ -80,6 +106,7 @@ export function clientServerList(machine: Machine, client: Registrable): ServerL
       return {
         file: join(geminiFolder(machine), "settings.json"),
         key,
+        notice: GEMINI_NOTICE,
         blockLists: [["mcp", "excluded"]],
         allowLists: (config) => (stringsAt(config, "mcp", "allowed").length > 0 ? [["mcp", "allowed"]] : []),
         fields: (launch) => [

@@ -70,7 +70,7 @@ function checkOf(component: Component): Check {
   try {
     const { status, detail, remedy } = component.plan();
     if (status === "ok") return { name, status, detail };
-    const leave = client ? ` To do without it, add \`--remove --client ${client}\`.` : "";
+    const leave = client && !component.hooksOf ? ` To do without it, add \`--remove --client ${client}\`.` : "";
     return { name, status, detail, remedy: remedy ?? INTEGRATE + leave };
   } catch (error) {
     const remedy = "Correct that, then run `librarian integrate`.";

@@ -55,8 +55,8 @@ export function adapterOf(installation: Installation, backend: Backend): Adapter
 }
 
 /** Where clients' files are looked for. */
-export function machineOf({ host, platform }: Installation): Machine {
-  return { home: homeOf(host), platform, env: host.env };
+export function machineOf({ host, platform, systemRoot }: Installation): Machine {
+  return { home: homeOf(host), platform, systemRoot, env: host.env };
 }
 
 /**

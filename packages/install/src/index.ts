@@ -8,6 +8,7 @@ export { genericEntry } from "./components/list.ts";
 export { diffOf } from "./diff.ts";
 export { handshakeChecks, liveCheck } from "./handshake.ts";
 export { backendOffer, installedHarnesses } from "./harnesses.ts";
+export { clientsWithoutHooks, hookChecks } from "./hook-checks.ts";
 export { type IntegrateOptions, type Integration, integrate } from "./integrate.ts";
 export { loginChecks } from "./logins.ts";
 export { closePrivateState, privateStateCheck } from "./private-state.ts";

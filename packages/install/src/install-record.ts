@@ -1,18 +1,23 @@
 import { existsSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "@librarian/base/errors";
-import { applyEdit, planEdit, REGISTRABLE, readText } from "@librarian/clients/edit";
+import { applyEdit, HOOKED_CLIENTS, planEdit, REGISTRABLE, readText } from "@librarian/clients/edit";
 import { z } from "zod";
 
+const scaffold = z.object({ path: z.array(z.string()), wasEmpty: z.boolean().optional() }).optional();
+
 const schema = z.looseObject({
-  version: z.literal(1),
-  /** The config file of each client that the user asked for. */
-  clients: z.partialRecord(z.enum(REGISTRABLE), z.string()),
+  version: z.literal([1, 2]).transform(() => 2),
+  /** The config files of each client that the user asked for. Version 1 held one. */
+  clients: z.partialRecord(z.enum(REGISTRABLE), z.array(z.string()).or(z.string().transform((file) => [file]))),
+  /** The clients for which the user has agreed to hooks and allow rules. */
+  hooks: z.array(z.enum(HOOKED_CLIENTS)).default(() => []),
   /** The users' files that hold something of ours. */
-  files: z.record(
-    z.string(),
-    z.object({ scaffold: z.object({ path: z.array(z.string()), wasEmpty: z.boolean().optional() }).optional() }),
-  ),
+  files: z.record(z.string(), z.object({ scaffold })),
+  /** For each file, the hooks and rules that were put into its lists. */
+  additions: z
+    .record(z.string(), z.array(z.object({ path: z.array(z.string()), value: z.unknown(), scaffold })))
+    .default(() => ({})),
   /** The folders that were made for them. */
   folders: z.array(z.string()),
 });
@@ -27,7 +32,7 @@ export function recordFile(home: string): string {
 export function readRecord(home: string): InstallRecord {
   try {
     const text = readText(recordFile(home));
-    return text === undefined ? { version: 1, clients: {}, files: {}, folders: [] } : schema.parse(JSON.parse(text));
+    return schema.parse(text === undefined ? { version: 2, clients: {}, files: {}, folders: [] } : JSON.parse(text));
   } catch {
     throw new UserError(
       `${recordFile(home)} is damaged, or from a newer Librarian. Update Librarian, or delete the file and integrate again.`,
@@ -36,7 +41,9 @@ export function readRecord(home: string): InstallRecord {
 }
 
 export function writeRecord(home: string, record: InstallRecord): void {
-  const empty = Object.keys({ ...record.clients, ...record.files }).length + record.folders.length === 0;
+  const empty = [record.clients, record.hooks, record.files, record.additions, record.folders].every(
+    (part) => Object.keys(part).length === 0,
+  );
   const edit = planEdit(recordFile(home), () => (empty ? undefined : `${JSON.stringify(record, null, 2)}\n`));
   if (edit) applyEdit(edit);
 }

@@ -39,6 +39,7 @@ export function scratchUser(files = {}, harnesses = ["hermes", "omp"]) {
         host: { ...env, env },
         shell: user.shell,
         platform: "linux",
+        systemRoot: at("system"),
         launcher: "/opt/it's librarian/scripts/librarian",
         server: { command: process.execPath, args: ["--no-env-file", "/opt/l/dist/librarian.js", "mcp"] },
         relay: { command: process.execPath, args: ["--no-env-file", "/opt/l/dist/okf-relay.js"] },

@@ -3,7 +3,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, lstatSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { discoverServers } from "@librarian/clients";
-import { diffOf, foundClients, integrate, lacksCommand, REGISTRABLE, settingsFor } from "./index.ts";
+import { checkInstallation, diffOf, foundClients, integrate, lacksCommand, REGISTRABLE, settingsFor } from "./index.ts";
 import { scratchUser } from "./installation.fixture.ts";
 import { storedSettings } from "./settings-file.ts";
 
@@ -228,6 +228,70 @@ describe("people's files", () => {
     expect(user.config("dotfiles/hermes.yaml").mcp_servers.librarian).toBeDefined();
   });
 
+  test("a link to a config that did not exist yet stays after removal, and our entry goes", () => {
+    const user = scratchUser({ "dotfiles/README": "", ".cursor/rules": "" }, []);
+    symlinkSync("../dotfiles/cursor.json", user.at(".cursor/mcp.json"));
+    const before = user.state();
+    integrate(user.installation, { clients: ["cursor"] });
+    expect(user.text("dotfiles/cursor.json")).toContain("librarian");
+    integrate(user.installation, { remove: true });
+    expect(user.state(OURS)).toEqual(before);
+  });
+
+  test("a client that was registered under two folders is kept and removed in both", () => {
+    const user = scratchUser({ "work/.claude.json": "{}\n", "own/.claude.json": "{}\n" });
+    const before = user.state();
+    for (const folder of ["work", "own"]) {
+      user.shell.CLAUDE_CONFIG_DIR = user.at(folder);
+      integrate(user.installation, { clients: ["claude-code"], hooks: true });
+      expect(user.text(`${folder}/settings.json`)).toContain("hook claude-code");
+    }
+    user.change("work/.claude.json", "/opt/l/", "/moved/");
+    expect(user.findings().map(({ detail }) => detail)).toEqual([expect.stringContaining("work/.claude.json")]);
+    delete user.shell.CLAUDE_CONFIG_DIR;
+    integrate(user.installation, { remove: true });
+    expect(user.state(OURS)).toEqual(before);
+  });
+
+  test("each profile of VS Code gets the server, even one that is made later", () => {
+    const profiles = ".config/Code/User/profiles";
+    const user = scratchUser({ [`${profiles}/-1a/settings.json`]: "{}" }, []);
+    integrate(user.installation, { clients: ["vscode"] });
+    user.write({ [`${profiles}/2b/mcp.json`]: "{}" });
+    integrate(user.installation);
+    for (const id of ["-1a", "2b"]) expect(user.config(`${profiles}/${id}/mcp.json`).servers.librarian).toBeDefined();
+  });
+
+  test("the command-line clients get the routing skill, unless the user has written their own", () => {
+    const own = ".gemini/skills/librarian/SKILL.md";
+    const user = scratchUser({ [own]: "Always call memory_query." }, []);
+    expect(failures(integrate(user.installation, { clients: REGISTRABLE }))).toEqual([]);
+    for (const folder of [".claude", ".codex", ".config/opencode"]) {
+      expect(user.text(`${folder}/skills/librarian/SKILL.md`)).toMatch(/^description: Use before .{1,45}\. /m);
+    }
+    integrate(user.installation, { remove: true });
+    expect(user.text(own)).toBe("Always call memory_query.");
+  });
+
+  test("integrate and doctor say when Gemini CLI withholds the tools", () => {
+    const user = scratchUser({}, []);
+    const { outcomes } = integrate(user.installation, { clients: ["gemini"] });
+    const check = checkInstallation(user.installation).find(({ name }) => name === "Gemini CLI");
+    for (const text of [outcomes[1].advice, check.detail]) expect(text).toMatch(/not trusted.*"trust": true/);
+  });
+
+  test.each([
+    [".claude/settings.json", { allowedMcpServers: [{ serverName: "github" }] }, "not in allowedMcpServers"],
+    ["system/etc/claude-code/managed-settings.json", { deniedMcpServers: [{ serverName: "librarian" }] }, "denied"],
+  ])("doctor fails when a policy in %s leaves Librarian out", (file, policy, reason) => {
+    const user = scratchUser({ [file]: JSON.stringify(policy) });
+    const { outcomes } = integrate(user.installation, { clients: ["claude-code"] });
+    expect(outcomes.find(({ name }) => name === "Claude Code").advice).toContain(reason);
+    expect(user.findings()).toMatchObject([{ status: "fail", detail: expect.stringContaining(reason) }]);
+    user.write({ [file]: '{"allowedMcpServers": [{"serverName": "librarian"}]}' });
+    expect(user.findings()).toEqual([]);
+  });
+
   test("an unparsable file is left alone with a message, and the rest is done", () => {
     const user = scratchUser({ ...PROFILES, ".omp/agent/mcp.json": '{\n"mcpServers": {oops}}' });
     expect(failures(integrate(user.installation))).toEqual([
@@ -263,7 +327,7 @@ describe("people's files", () => {
     user.write({ ".librarian/registrations.json": JSON.stringify(record) });
     integrate(user.installation);
     expect(user.config(".cursor/mcp.json").mcpServers.librarian).toBeDefined();
-    user.change(".librarian/registrations.json", '"version": 1', '"version": 2');
+    user.change(".librarian/registrations.json", '"version": 2', '"version": 3');
     expect(() => integrate(user.installation)).toThrow("newer Librarian");
   });
 });

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { applyEdit, type FileEdit, type Registrable } from "@librarian/clients/edit";
@@ -19,6 +19,8 @@ export interface IntegrateOptions {
   settings?: Values;
   /** Also make the `librarian` command. */
   command?: boolean;
+  /** Add the hooks and allow rules to every connected client, or take them out. Undefined keeps what was agreed. */
+  hooks?: boolean;
   dryRun?: boolean;
   remove?: boolean;
   force?: boolean;
@@ -37,7 +39,8 @@ export function integrate(installation: Installation, options: IntegrateOptions 
   const { home, host } = installation;
   const { clients = [], dryRun = false, remove = false, force = false } = options;
   const record = readRecord(home);
-  const ownership = { record, force };
+  const hooks = remove ? false : options.hooks;
+  const ownership = { record, force, hooks };
   const backups = join(home, "backups", new Date().toISOString().replace(/[:.]/g, "-"));
   if (!dryRun && !remove) makeHome(home);
 
@@ -46,7 +49,8 @@ export function integrate(installation: Installation, options: IntegrateOptions 
       const plan: Partial<Plan> & Pick<Plan, "edits"> = remove ? { edits: component.removal() } : component.plan();
       if (!dryRun) {
         for (const edit of plan.edits) apply(edit, record, backups);
-        updateRecord(record, component, plan, remove);
+        if (remove) forget(record, component);
+        else remember(record, component, plan);
         writeRecord(home, record);
         if (plan.planAgain) {
           const rest = run(component);
@@ -75,7 +79,12 @@ export function integrate(installation: Installation, options: IntegrateOptions 
       ({ client }) => !onlyClients || clients.includes(client as Registrable),
     ),
   ];
-  const outcomes = [settings, ...components.map(run)];
+  // Hooks can share a file with a registration, which may have made that file, so they are removed first.
+  const ordered = remove ? components.toSorted((a, b) => Number(!a.hooksOf) - Number(!b.hooksOf)) : components;
+  const outcomes = [settings, ...ordered.map(run)];
+  const hooked = components.flatMap(({ hooksOf }) => hooksOf ?? []);
+  if (hooks) record.hooks = [...new Set([...record.hooks, ...hooked])];
+  else if (hooks === false) record.hooks = onlyClients ? record.hooks.filter((name) => !hooked.includes(name)) : [];
 
   if (!dryRun) writeRecord(home, { ...record, folders: pruneFolders(record.folders) });
   const workers = remove && !dryRun ? backends.map((backend) => profileFolders(backend, host).worker) : [];
@@ -97,21 +106,23 @@ function apply(edit: FileEdit, record: InstallRecord, backups: string): void {
   const made = edit.after ? missingFolders(edit.file) : [];
   applyEdit(edit, backups);
   record.folders.push(...made);
-  // An empty `skills/librarian/` would be a broken skill, whoever made the folder.
-  if (!edit.after && edit.file.endsWith("/SKILL.md")) pruneFolders([dirname(edit.file)]);
+  if (!edit.after) removeOwnFolder(dirname(edit.file));
 }
 
-function updateRecord(
-  record: InstallRecord,
-  { client, file }: Component,
-  { claim }: Partial<Plan>,
-  remove: boolean,
-): void {
-  if (remove) {
-    delete record.files[file];
-    if (client) delete record.clients[client];
-    return;
-  }
-  if (claim) record.files[file] = { scaffold: claim.scaffold ?? record.files[file]?.scaffold };
-  if (client) record.clients[client] = file;
+/** An empty `skills/librarian/` or `plugins/librarian/` would be a broken one, whoever made the folder. */
+function removeOwnFolder(folder: string): void {
+  if (!/\/(skills|plugins)\/librarian$/.test(folder)) return;
+  // Python compiles a plugin when Hermes loads it.
+  rmSync(join(folder, "__pycache__"), { recursive: true, force: true });
+  pruneFolders([folder]);
+}
+
+function remember(record: InstallRecord, { file }: Component, plan: Partial<Plan>): void {
+  if (plan.claim) record.files[file] = { scaffold: plan.claim.scaffold ?? record.files[file]?.scaffold };
+  plan.remember?.(record);
+}
+
+function forget(record: InstallRecord, component: Component): void {
+  if (component.forget) component.forget(record);
+  else delete record.files[component.file];
 }

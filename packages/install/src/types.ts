@@ -1,5 +1,6 @@
-import type { FileEdit, Registrable, Scaffold } from "@librarian/clients/edit";
+import type { FileEdit, HookedClient, Registrable, Scaffold } from "@librarian/clients/edit";
 import type { AdapterFactory, Command, Env, Host } from "@librarian/harness";
+import type { InstallRecord } from "./install-record.ts";
 
 /** This copy of Librarian on this machine. */
 export interface Installation {
@@ -10,6 +11,8 @@ export interface Installation {
   /** The process's own environment, without the settings file. */
   shell: Env;
   platform: NodeJS.Platform;
+  /** The folder that holds `etc/` and `Library/`. The default is `/`. */
+  systemRoot?: string;
   /** The path of `scripts/librarian`. */
   launcher: string;
   /** How a client starts the built public server. */
@@ -27,12 +30,16 @@ export interface Component {
   name: string;
   /** The file that a message about it names. */
   file: string;
-  /** The client that it registers with, if it is not a harness. */
+  /** The client that it belongs to, if that is not a harness. */
   client?: Registrable;
+  /** The client whose hooks it is, if it is hooks. */
+  hooksOf?: HookedClient;
   /** Reads files and writes none. It throws when a file is not safe to change. */
   plan(): Plan;
   /** The edits that uninstall it. */
   removal(): FileEdit[];
+  /** Takes it out of the record after its removal. Without this, its `file` is taken out. */
+  forget?(record: InstallRecord): void;
 }
 
 export interface Plan {
@@ -48,6 +55,8 @@ export interface Plan {
   planAgain?: boolean;
   /** Set when the edits put something of ours into a file of the user's. */
   claim?: { scaffold?: Scaffold };
+  /** Records whatever else must be known later, once the edits are made. */
+  remember?(record: InstallRecord): void;
 }
 
 /** What `integrate` did, or in a dry run would do, about one component. */

@@ -9,6 +9,11 @@ import { setup } from "../install/setup.ts";
 const HARNESSES = backendTitles("and", BACKEND_NAMES.filter(hasProfile));
 const CLIENTS = "claude-code, claude-desktop, codex, cursor, vscode, gemini or opencode";
 const CLIENT = ["--client <name>", `also register with ${CLIENTS} (repeatable)`, repeated] as const;
+const HOOKS = [
+  "--hooks",
+  "add the hooks that recall your notes, and let the reading tools and memory_add run unasked",
+] as const;
+const NO_HOOKS = ["--no-hooks", "take those hooks and permissions out"] as const;
 const DRY_RUN = ["--dry-run", "show the changes as diffs, and make none"] as const;
 const FORCE = [
   "--force",
@@ -29,6 +34,8 @@ export function addCommands(program: Command, cli: Cli): void {
     .option("--model <name>", "the workers' model (empty: the harness's own)")
     .option("--provider <name>", "that model's provider (empty: the harness's own)")
     .option(...CLIENT)
+    .option(...HOOKS)
+    .option(...NO_HOOKS)
     .option("--embeddings", "install search by meaning")
     .option("--no-embeddings", "do not offer search by meaning")
     .option("--no-command", "do not add the `librarian` command to ~/.local/bin")
@@ -40,10 +47,16 @@ export function addCommands(program: Command, cli: Cli): void {
     .command("integrate")
     .description(`register with ${HARNESSES}, and repair what doctor finds; asks nothing`)
     .option(...CLIENT)
+    .option(...HOOKS)
+    .option(...NO_HOOKS)
     .option(...DRY_RUN)
-    .option("--remove", "take out what was put in: everywhere, or only from each --client")
+    .addOption(
+      new Option("--remove", "take out what was put in: everywhere, or only from each --client").conflicts("hooks"),
+    )
     .option(...FORCE)
-    .addOption(new Option("--print", "only print the entry, for any other client").conflicts(["client", "remove"]))
+    .addOption(
+      new Option("--print", "only print the entry, for any other client").conflicts(["client", "remove", "hooks"]),
+    )
     .action((options) => integrateCommand(cli, options));
 
   program

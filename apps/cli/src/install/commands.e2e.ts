@@ -48,6 +48,7 @@ describe("setup", () => {
       ["(now usual)", `big${ENTER}`],
       ["(now local)", ENTER],
       ["these clients", ` ${ENTER}`],
+      ["unasked?", "y"],
       ["by meaning", "n"],
     ]);
     expect(code).toBe(0);
@@ -58,6 +59,7 @@ describe("setup", () => {
       OMP_MODEL: "big",
     });
     expect(settings.OMP_PROVIDER).toBeUndefined();
+    expect(user.text(".omp/agent/extensions/librarian.js")).toContain('"hook","omp"');
     expect([user.text(".codex/config.toml"), user.text(".cursor/mcp.json")]).toEqual([
       "",
       expect.stringContaining("librarian.js"),
@@ -105,8 +107,9 @@ test("a wrong command line is 2, and a file that was left alone is 1", async () 
   });
   const result = await user.run("integrate", "--client", "cursor,codex", "--json");
   expect(result.code).toBe(1);
-  expect(result.json().outcomes.slice(-2)).toMatchObject([
+  expect(result.json().outcomes.slice(-3)).toMatchObject([
     { name: "Codex", result: "changed" },
+    { name: "Codex: routing skill", result: "changed" },
     { name: "Cursor", result: "failed" },
   ]);
 });

@@ -3,7 +3,14 @@ import type { Check } from "@librarian/base/check";
 import { messageOf } from "@librarian/base/errors";
 import { lineForTerminal } from "@librarian/base/terminal-text";
 import { plural } from "@librarian/base/text";
-import { buildCheck, checkInstallation, handshakeChecks, liveCheck, privateStateCheck } from "@librarian/install";
+import {
+  buildCheck,
+  checkInstallation,
+  handshakeChecks,
+  hookChecks,
+  liveCheck,
+  privateStateCheck,
+} from "@librarian/install";
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import type { Feature } from "../feature.ts";
@@ -18,7 +25,7 @@ export async function doctor(cli: Cli, { live }: { live?: boolean }): Promise<vo
   const checks = [...settingsChecks(app), buildCheck(app.installation.root), privateState];
   cli.progress("Starting both servers");
   checks.push(...(await handshakeChecks(installation)));
-  checks.push(...checkInstallation(installation));
+  checks.push(...checkInstallation(installation), ...(await hookChecks(installation)));
   cli.progress("Checking the bundle and the features");
   for (const feature of FEATURES) checks.push(...(await checksOf(feature, app)));
   if (live) {

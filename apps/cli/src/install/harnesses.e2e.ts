@@ -79,7 +79,9 @@ describe.if(harnesses.every((harness) => harness.available()))("after setup besi
       key: MODEL_KEY,
       prompt: expect.stringContaining("second weekday"),
     });
-    expect(requests.some((request) => request.system.includes("Recall and save knowledge"))).toBe(true);
+    expect(
+      requests.some((request) => request.system.includes("Use before a task to recall, and after it to save notes.")),
+    ).toBe(true);
   });
 
   test("the harnesses' own runs leave nothing for doctor to find", async () => {

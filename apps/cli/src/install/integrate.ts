@@ -23,6 +23,7 @@ import { openInstallation, withTilde } from "./installation.ts";
 
 export interface IntegrateFlags {
   client?: string[];
+  hooks?: boolean;
   dryRun?: boolean;
   remove?: boolean;
   force?: boolean;
@@ -123,6 +124,9 @@ function summary(
   const lines = leftOver.map((folder) => `${folder} stays, since its harness keeps logins or sessions there.`);
   if (backups) lines.push(`The files as they were are in ${backups}.`);
   if (!options.remove) lines.push(...workerNotices(installation));
+  if (options.hooks && !outcomes.some(({ name }) => name.endsWith(": hooks"))) {
+    lines.push("No connected client takes hooks. Add one with --client claude-code or --client codex.");
+  }
   if (options.dryRun && has("changed")) lines.push("This was a dry run: nothing has changed.");
   else if (options.remove && has("changed")) lines.push("Your notes and settings stay.");
   if (has("failed")) lines.push("Correct what failed, then run this again.");

@@ -6,6 +6,7 @@ import {
   type Answers,
   bundleFault,
   chosenModel,
+  clientsWithoutHooks,
   clientTitle,
   foundClients,
   type Installation,
@@ -19,6 +20,8 @@ import { withTilde } from "./installation.ts";
 
 export interface Choices extends Answers {
   clients: Registrable[];
+  /** Undefined keeps what was agreed before. */
+  hooks?: boolean;
   embeddings: boolean;
 }
 
@@ -49,11 +52,13 @@ export async function choose(
   const model = (given.model ?? (await setting("model"))).trim();
   const provider = (given.provider ?? (await setting("provider"))).trim();
   const clients = given.clients ?? (ask ? await askClients(foundClients(installation)) : []);
+  const hooks =
+    given.hooks ?? (ask ? await askHooks(clientsWithoutHooks(installation, clients).map(clientTitle)) : undefined);
   const embeddings =
     given.embeddings ??
     (ask && !(await hasMeaning(app)) && answered(await prompts.confirm({ message: MEANING_OFFER })));
   if (ask) prompts.outro("Setting up");
-  return { bundle, backend, model, provider, clients, embeddings };
+  return { bundle, backend, model, provider, clients, hooks, embeddings };
 }
 
 async function askBundle(app: App): Promise<string> {
@@ -86,6 +91,15 @@ async function askClients(found: Registrable[]): Promise<Registrable[]> {
   const options = found.map((value) => ({ value, label: clientTitle(value) }));
   const message = "Register with these clients too?";
   return answered(await prompts.multiselect<Registrable>({ message, options, initialValues: found, required: false }));
+}
+
+/** A no changes nothing, so the hooks that other clients already have stay. */
+async function askHooks(titles: string[]): Promise<true | undefined> {
+  if (titles.length === 0) return undefined;
+  const message =
+    `Should your notes reach ${new Intl.ListFormat("en").format(titles)} unasked? ` +
+    "This adds hooks, and lets Librarian's reading tools and memory_add run without a prompt.";
+  return answered(await prompts.confirm({ message })) || undefined;
 }
 
 function answered<Answer>(answer: Answer): Exclude<Answer, symbol> {

@@ -3,6 +3,7 @@ import { messageOf } from "@librarian/base/errors";
 import { BACKENDS, hasProfile } from "@librarian/harness/backends";
 import {
   type Answers,
+  clientsWithoutHooks,
   clientTitle,
   type Installation,
   installedHarnesses,
@@ -16,7 +17,7 @@ import { openInstallation, withTilde } from "./installation.ts";
 import { clientsOf, type IntegrateFlags, runIntegrate } from "./integrate.ts";
 import { type Choices, choose } from "./questions.ts";
 
-interface SetupFlags extends Partial<Answers>, Pick<IntegrateFlags, "client" | "dryRun" | "force"> {
+interface SetupFlags extends Partial<Answers>, Pick<IntegrateFlags, "client" | "hooks" | "dryRun" | "force"> {
   yes?: boolean;
   embeddings?: boolean;
   command: boolean;
@@ -32,7 +33,8 @@ export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...
 
   const settings = settingsFor(present.installation, choices);
   const { app, installation } = await openInstallation(cli, settings);
-  const options = { settings, clients: choices.clients, command: command && lacksCommand(installation), dryRun, force };
+  const { clients, hooks } = choices;
+  const options = { settings, clients, hooks, command: command && lacksCommand(installation), dryRun, force };
   const { json, lines, ...result } = runIntegrate(app, installation, options);
   let { ok } = result;
   if (!dryRun) {
@@ -71,6 +73,9 @@ function nextSteps(installation: Installation, { bundle, clients }: Choices): st
     "",
     "  librarian doctor   checks the installation",
     "  librarian web      shows your notes in a browser",
+    ...(clientsWithoutHooks(installation).length > 0
+      ? ["", "To have your notes arrive in conversations unasked: librarian integrate --hooks"]
+      : []),
     ...(others.length > 0
       ? ["", `To add the other clients on this machine: librarian integrate ${others.join(" ")}`]
       : []),

@@ -29,6 +29,12 @@ export function planEdit(
   return { file, before, after: text === undefined ? undefined : encode(text, decoded?.encoding), mode };
 }
 
+/** `planEdit` for a config file of the user's. Where no file is left, a link to it stays and its target goes. */
+export function planConfigEdit(file: string, change: Parameters<typeof planEdit>[1]): FileEdit | undefined {
+  const edit = planEdit(file, change);
+  return edit && !edit.after ? { ...edit, file: linkTarget(file) } : edit;
+}
+
 /**
  * Makes the change in one step, after copying the old file to its own path under `backups`.
  * A symbolic link stays, and its target changes.

@@ -1,7 +1,7 @@
 import { eolOf } from "@librarian/base/encoding";
 import { type Node, parseTree } from "jsonc-parser";
 import { addMember, appendMember, type Braces, isSpread, removeMember } from "./braces.ts";
-import { appendLines, type Editor, indentAt, splice } from "./splice.ts";
+import { appendLines, type Editor, indentAt, type Span, splice } from "./splice.ts";
 
 /** JSON with comments. New text follows the indentation of the file. */
 export const jsonEditor: Editor = {
@@ -30,7 +30,15 @@ export const jsonEditor: Editor = {
   },
 
   items: {
-    append: (text, path, name) => appendMember(text, bracesOf(locate(text, path) as Node), JSON.stringify(name)),
+    append(text, path, item) {
+      const list = bracesOf(locate(text, path) as Node);
+      return appendMember(text, list, renderItem(text, list, item));
+    },
+    replace(text, path, index, item) {
+      const list = bracesOf(locate(text, path) as Node);
+      const { start, end } = list.members[index] as Span;
+      return splice(text, start, end, renderItem(text, list, item));
+    },
     remove: (text, path, index) => removeMember(text, bracesOf(locate(text, path) as Node), index),
   },
 };
@@ -52,6 +60,11 @@ function bracesOf(object: Node): Braces {
 
 function unitOf(text: string): string {
   return /^([ \t]+)"/m.exec(text)?.[1] ?? "  ";
+}
+
+function renderItem(text: string, list: Braces, item: unknown): string {
+  const last = list.members.at(-1) as Span;
+  return isSpread(text, list) ? render(text, item, indentAt(text, last.start)) : JSON.stringify(item);
 }
 
 function render(text: string, value: unknown, indent: string): string {

@@ -11,7 +11,8 @@ export interface Editor {
   remove(text: string, path: string[]): string;
   /** Edits of one item of a list that stays non-empty, which keep the list's layout and comments. */
   items?: {
-    append(text: string, path: string[], name: string): string;
+    append(text: string, path: string[], item: unknown): string;
+    replace?(text: string, path: string[], index: number, item: unknown): string;
     remove(text: string, path: string[], index: number): string;
   };
 }

@@ -38,11 +38,12 @@ export function withValue(text: string, format: Format, path: string[], value: u
   throw new UserError(`${path.join(".")} cannot be changed alone (an alias or a repeated key may be in the way)`);
 }
 
-/** Where a list only gains a last name or loses one item, the text with just that done. */
+/** Where a list only gains a last item, loses one or has one changed, the text with just that done. */
 function withOneItem({ items }: Editor, text: string, path: string[], old: unknown, list: unknown): string | undefined {
   if (!items || !Array.isArray(old) || !Array.isArray(list) || old.length === 0 || list.length === 0) return undefined;
-  const last = list.at(-1);
-  if (typeof last === "string" && Bun.deepEquals(list.slice(0, -1), old)) return items.append(text, path, last);
+  if (Bun.deepEquals(list.slice(0, -1), old)) return items.append(text, path, list.at(-1));
+  const changed = old.findIndex((_, at) => Bun.deepEquals(old.with(at, list[at]), list));
+  if (changed >= 0 && list.length === old.length) return items.replace?.(text, path, changed, list[changed]);
   const gone = old.findIndex((_, at) => Bun.deepEquals(old.toSpliced(at, 1), list));
   return gone < 0 ? undefined : items.remove(text, path, gone);
 }

@@ -51,9 +51,9 @@ export const yamlEditor: Editor = {
   },
 
   items: {
-    append(text, path, name) {
+    append(text, path, value) {
       const list = nodeAt(text, path) as YAMLSeq;
-      const item = stringify(name, { version: "1.1" }).trimEnd();
+      const item = typeof value === "string" ? stringify(value, { version: "1.1" }).trimEnd() : JSON.stringify(value);
       if (list.flow) return appendMember(text, bracesOf(text, list), item);
       const { start, end } = spanOf(text, list.items.at(-1));
       return splice(

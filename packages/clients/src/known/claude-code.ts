@@ -1,8 +1,9 @@
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { isTable, stringsAt, type Table, tableAt, valueAt } from "../document.ts";
 import { CannotStart, type Dialect } from "../entry.ts";
 import { folderFromEnv } from "../folders.ts";
-import { type Client, forFolder, namesIn, realPath, type Scan } from "../scan.ts";
+import { SERVER_NAME } from "../librarian-entry.ts";
+import { type Client, forFolder, namesIn, realPath, Scan } from "../scan.ts";
 import type { Machine, ServerEntry, Variables } from "../types.ts";
 import { braces } from "../variables.ts";
 import { policyAgainst } from "./claude-code-policy.ts";
@@ -15,6 +16,31 @@ export function claudeCodeFile(machine: Machine): string {
   return join(folderFromEnv(machine, "CLAUDE_CONFIG_DIR", "."), ".claude.json");
 }
 
+/** The folder of settings that goes with a `.claude.json`. */
+export function claudeFolderOf({ home }: Machine, file: string): string {
+  return dirname(file) === home ? join(home, ".claude") : dirname(file);
+}
+
+/** Says why the administrator's settings, or the user's in `folder`, keep Librarian from running, if they do. */
+export function claudeCodeRefusal(
+  machine: Machine,
+  folder: string,
+  { command, args }: { command: string; args: string[] },
+): string | undefined {
+  const scan = new Scan("claude-code", machine);
+  const managed = join(managedFolder(machine), "managed-mcp.json");
+  const { mcpServers } = scan.read(managed);
+  if (isTable(mcpServers)) return SERVER_NAME in mcpServers ? undefined : `It is not in ${managed}.`;
+  const own = [scan.read(join(folder, "settings.json"))];
+  const connection = { transport: "stdio" as const, command, args, env: {} };
+  return policyAgainst(SERVER_NAME, connection, managedSettings(scan), own) || undefined;
+}
+
+/** Whether Librarian's own plugin is installed and enabled. */
+export function hasClaudeCodePlugin(machine: Machine): boolean {
+  return plugins(new Scan("claude-code", machine)).some(({ name, enabled }) => name === SERVER_NAME && enabled);
+}
+
 export const claudeCode: Client = {
   id: "claude-code",
   title: "Claude Code",
@@ -24,7 +50,7 @@ export const claudeCode: Client = {
     const dialect = dialectOf(scan, {});
     const own = [
       ...scan.entriesOf({ file, scope: "local" }, tableAt(projectState(scan), "mcpServers"), dialect),
-      ...scan.projects.flatMap((folder) =>
+      ...scan.ancestors.flatMap((folder) =>
         scan.entries({ file: join(folder, ".mcp.json"), scope: "project" }, ["mcpServers"], { ...dialect, folder }),
       ),
       ...scan.entries({ file, scope: "user" }, ["mcpServers"], dialect),

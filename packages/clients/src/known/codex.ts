@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { isTable, type Table, tableAt, valueAt } from "../document.ts";
 import { CannotStart, type Dialect, switchedOff, toolFilter } from "../entry.ts";
 import { folderFromEnv } from "../folders.ts";
-import { type Client, forFolder } from "../scan.ts";
+import { type Client, forFolder, mergedServers } from "../scan.ts";
 import type { Machine, Variables } from "../types.ts";
+import { codexPluginServers } from "./codex-plugins.ts";
 
 export function codexFolder(machine: Machine): string {
   return folderFromEnv(machine, "CODEX_HOME", ".codex");
@@ -16,7 +17,7 @@ export const codex: Client = {
   servers(scan) {
     const file = join(codexFolder(scan.machine), "config.toml");
     const user = scan.read(file);
-    const trust = scan.projects
+    const trust = scan.ancestors
       .map((folder) => valueAt(forFolder(tableAt(user, "projects"), folder), "trust_level"))
       .find((level) => level !== undefined);
     const dialect: Dialect = {
@@ -30,16 +31,15 @@ export const codex: Client = {
       supplied: (entry) => (entry.url ? headers(entry, scan.machine.env) : forwarded(entry, scan.machine.env)),
       tools: (entry) => toolFilter(entry, "enabled_tools", "disabled_tools"),
     };
-    // A project's table is laid over the user's, key by key.
-    const project = scan.projects.flatMap((folder) => {
-      const file = join(folder, ".codex/config.toml");
-      const merged = Object.entries(tableAt(scan.read(file), "mcp_servers")).map(([name, entry]) => [
-        name,
-        isTable(entry) ? { ...tableAt(user, "mcp_servers", name), ...entry } : entry,
-      ]);
-      return scan.entriesOf({ file, scope: "project" }, Object.fromEntries(merged), dialect);
-    });
-    return [...project, ...scan.entries({ file, scope: "user" }, ["mcp_servers"], dialect)];
+    const files = scan.ancestors.map((folder) => join(folder, ".codex/config.toml"));
+    const tables = [...files, file].map((each) => tableAt(scan.read(each), "mcp_servers"));
+    return [
+      ...files.flatMap((file, index) =>
+        scan.entriesOf({ file, scope: "project" }, mergedServers(tables.slice(index)), dialect),
+      ),
+      ...scan.entries({ file, scope: "user" }, ["mcp_servers"], dialect),
+      ...codexPluginServers(scan, codexFolder(scan.machine), user, dialect),
+    ];
   },
 
   skills: (scan) => scan.skillPlaces([join(codexFolder(scan.machine), "skills"), ".agents/skills"], [".agents/skills"]),

@@ -15,6 +15,13 @@ export function vsCodeFile(machine: Machine, edition = "Code"): string {
   return join(applicationFolder(machine), edition, "User/mcp.json");
 }
 
+/** The default profile's `file`, then that of each other profile. `builtin` holds VS Code's own. */
+export function vsCodeProfileFiles(file: string): string[] {
+  const profiles = join(file, "../profiles");
+  const names = namesIn(profiles).filter((name) => name !== "builtin");
+  return [file, ...names.map((name) => join(profiles, name, "mcp.json"))];
+}
+
 export const cursor: Client = {
   id: "cursor",
   title: "Cursor",
@@ -26,11 +33,9 @@ export const vsCode: Client = {
   id: "vscode",
   title: "VS Code",
   servers(scan) {
-    const files = ["Code", "Code - Insiders"].flatMap((edition) => {
-      const file = vsCodeFile(scan.machine, edition);
-      const profiles = join(file, "../profiles");
-      return [file, ...namesIn(profiles).map((profile) => join(profiles, profile, "mcp.json"))];
-    });
+    const files = ["Code", "Code - Insiders"].flatMap((edition) =>
+      vsCodeProfileFiles(vsCodeFile(scan.machine, edition)),
+    );
     // The portable form's project file is `.mcp.json`, which is read as Claude Code's: only it records approvals.
     const portable = join(copilotFolder(scan.machine), "mcp-config.json");
     return [

@@ -96,6 +96,9 @@ function extensions(scan: Scan): { name: string; root: string; enabled: boolean 
       const path = override.replace(/^!/, "");
       return path.endsWith("*") ? here.startsWith(path.slice(0, -1)) : here === join(path, sep);
     });
-    return { name, root: join(folder, name), enabled: !rule?.startsWith("!") };
+    // `gemini extensions link` leaves only a pointer here.
+    const { type, source } = scan.read(join(folder, name, ".gemini-extension-install.json"));
+    const root = type === "link" && typeof source === "string" ? source : join(folder, name);
+    return { name, root, enabled: !rule?.startsWith("!") };
   });
 }

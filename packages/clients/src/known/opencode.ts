@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { isTable, type Table, tableAt } from "../document.ts";
 import { switchedOff } from "../entry.ts";
 import { absolute, configFolder } from "../folders.ts";
-import type { Client, Scan } from "../scan.ts";
+import { type Client, mergedServers, type Scan } from "../scan.ts";
 import type { Machine, Scope, ServerEntry } from "../types.ts";
 import { openCodeVariables } from "../variables.ts";
 
@@ -27,20 +27,35 @@ export const openCode: Client = {
   servers(scan) {
     const { env, home } = scan.machine;
     const named = env.OPENCODE_CONFIG ? [absolute(env.OPENCODE_CONFIG, home)] : [];
-    const project = scan.projects.flatMap((root) => [root, join(root, ".opencode")]).flatMap(openCodeFiles);
-    return [
-      ...project.flatMap((file) => serversIn(scan, file, "project")),
-      ...[...named, ...openCodeFiles(openCodeFolder(scan.machine))].flatMap((file) => serversIn(scan, file, "user")),
+    const namedFolder = env.OPENCODE_CONFIG_DIR ? [absolute(env.OPENCODE_CONFIG_DIR, home)] : [];
+    const global = openCodeFolder(scan.machine);
+    const inScope = (scope: Scope, files: string[]) => files.map((file) => ({ file, scope }));
+    const layers = [
+      ...inScope("user", [...namedFolder, join(home, ".opencode")].flatMap(openCodeFiles)),
+      ...inScope("project", scan.ancestors.map((folder) => join(folder, ".opencode")).flatMap(openCodeFiles)),
+      ...inScope("project", scan.ancestors.flatMap(openCodeFiles)),
+      ...inScope("user", [...named, ...openCodeFiles(global), join(global, "config.json")]),
     ];
+    return layers.flatMap((layer, index) => serversIn(scan, layer, layers.slice(index + 1)));
   },
   skills: (scan) =>
     scan.skillPlaces([join(openCodeFolder(scan.machine), "skills")], [".opencode/skills", ".agents/skills"]),
 };
 
-function serversIn(scan: Scan, file: string, scope: Scope): ServerEntry[] {
-  return scan.entries({ file, scope }, openCodeKey(scan.read(file)), {
+interface Layer {
+  file: string;
+  scope: Scope;
+}
+
+/** Version 1 lays an entry over those of its name in `weaker` files. Version 2 takes it whole. */
+function serversIn(scan: Scan, layer: Layer, weaker: Layer[]): ServerEntry[] {
+  const key = openCodeKey(scan.read(layer.file));
+  // Nothing of a project's, which nobody has approved, gets into a user's entry.
+  const under = key.length === 1 ? weaker.filter(({ scope }) => scope === "user" || layer.scope === "project") : [];
+  const tables = under.map(({ file }) => tableAt(scan.read(file), ...key));
+  return scan.entriesOf(layer, mergedServers([scan.serversAt(layer.file, key), ...tables]), {
     disabled: switchedOff,
-    expand: openCodeVariables(scan.machine, file),
+    expand: openCodeVariables(scan.machine, layer.file),
     normalize(entry) {
       const [command, ...args] = [entry.command].flat();
       return { ...entry, command, args, env: entry.environment };

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { clientTitle } from "@librarian/clients";
 import {
+  clientFolder,
   clientServerList,
   inspect,
   type Launch,
@@ -13,14 +14,16 @@ import {
   readText,
   realPath,
   serversIn,
+  withProfileFiles,
 } from "@librarian/clients/edit";
 import { BACKENDS, type Backend, isAutomatic, type ProfileBackend, profileFolders } from "@librarian/harness/backends";
 import { chosenBackend, installedHarnesses, machineOf } from "../harnesses.ts";
 import { shellOnlyVariables } from "../provider-keys.ts";
 import { storedSettings } from "../settings-file.ts";
 import type { Component, Installation } from "../types.ts";
+import { hookComponents } from "./hooks.ts";
 import { exclusionComponent, type Ownership, registrationComponent } from "./registration.ts";
-import { skillComponent, skillFile } from "./skill.ts";
+import { clientSkillComponents, skillComponent, skillFile } from "./skill.ts";
 import { workerComponent } from "./worker.ts";
 
 /** How long a call waits for its worker in a client whose timeout is raised. */
@@ -28,7 +31,7 @@ const LONG_WAIT = "5m";
 
 const ISOLATED_NAME = /^librarian$|(^|[-_.])(worker|auditor|scout)s?\d*($|[-_.])/i;
 
-/** One harness's worker profile, then the server and the skill of each of its other profiles. */
+/** One harness's worker profile, then the server, the skill and the hooks of each of its other profiles. */
 export function harnessComponents(
   installation: Installation,
   backend: ProfileBackend,
@@ -48,12 +51,15 @@ export function harnessComponents(
     const name = `${BACKENDS[backend].title} profile ${profile.name}`;
     const wanted = ordinary.includes(profile);
     const serverList = profileServerList(profile);
-    return [
+    const own = [
       wanted
         ? registrationComponent(`${name}: server`, serverList, launch, ownership)
         : exclusionComponent(`${name}: server`, serverList),
       skillComponent(`${name}: routing skill`, skillFile(profile), wanted, ownership),
     ].filter((component) => wanted || !shared.has(realPath(component.file)));
+    const place = { name, client: backend, folder: profile.folder, isolated: !wanted };
+    const sharesHooks = !wanted && ordinary.some((other) => sharesHookFiles(profile, other));
+    return [...own, ...(sharesHooks ? [] : hookComponents(installation, place, ownership))];
   });
   const workerSkill = skillComponent(
     `${BACKENDS[backend].title} worker profile: routing skill`,
@@ -69,18 +75,64 @@ export function harnessComponents(
   ];
 }
 
-/** The registration of each client that is `asked` for now, or was before and is still installed. */
+/** The server, the skill and the hooks of each client that is `asked` for now, or was before and is still installed. */
 export function clientComponents(installation: Installation, asked: Registrable[], ownership: Ownership): Component[] {
   const launch = launchOf(installation, defaultBackend(installation));
+  const machine = machineOf(installation);
   return REGISTRABLE.flatMap((client) => {
-    const usual = clientServerList(machineOf(installation), client);
-    const recorded = ownership.record.clients[client];
-    const serverList = recorded && !asked.includes(client) ? { ...usual, file: recorded } : usual;
-    const wanted = recorded ? existsSync(dirname(recorded)) : registrationState(installation, client) === "as ours";
-    if (!wanted && !asked.includes(client)) return [];
+    const name = clientTitle(client);
     const switchOn = ownership.force || asked.includes(client);
-    return [{ ...registrationComponent(clientTitle(client), serverList, launch, ownership, switchOn), client }];
+    const files = clientFiles(installation, client, asked.includes(client), ownership);
+    return files.flatMap((file) => {
+      const registration = registrationComponent(
+        name,
+        clientServerList(machine, client, file),
+        launch,
+        ownership,
+        switchOn,
+      );
+      const components = [recordedFor(client, registration)];
+      const folder = clientFolder(machine, client, file);
+      if (folder) components.push(...clientSkillComponents(`${name}: routing skill`, folder, ownership));
+      if (folder && (client === "claude-code" || client === "codex")) {
+        components.push(...hookComponents(installation, { name, client, folder }, ownership));
+      }
+      return components.map((component) => ({ ...component, client }));
+    });
   });
+}
+
+/** A client has several files if it has profiles, or was registered under several values of a variable that moves it. */
+function clientFiles(
+  installation: Installation,
+  client: Registrable,
+  isAsked: boolean,
+  { record }: Ownership,
+): string[] {
+  const recorded = record.clients[client];
+  const addsUsual = isAsked || (!recorded && registrationState(installation, client) === "as ours");
+  const usual = addsUsual ? [clientServerList(machineOf(installation), client).file] : [];
+  const installed = (recorded ?? []).filter((file) => existsSync(dirname(file)));
+  return [...new Set([...installed, ...usual].flatMap((file) => withProfileFiles(client, file)))];
+}
+
+/** A registration whose file the record lists under its client. */
+function recordedFor(client: Registrable, registration: Component): Component {
+  const { file } = registration;
+  return {
+    ...registration,
+    plan: () => ({
+      ...registration.plan(),
+      remember({ clients }) {
+        clients[client] = [...new Set([...(clients[client] ?? []), file])];
+      },
+    }),
+    forget({ clients, files }) {
+      delete files[file];
+      clients[client] = clients[client]?.filter((other) => other !== file && existsSync(dirname(other)));
+      if (!clients[client]?.length) delete clients[client];
+    },
+  };
 }
 
 /** Whether a client lists Librarian just as `integrate` would have, in some other way, or not at all. */
@@ -117,6 +169,12 @@ function launchOf(installation: Installation, backend: Backend | undefined, env 
     longWaitEnv: storedSettings(installation.home).LIBRARIAN_WAIT ? {} : { LIBRARIAN_WAIT: LONG_WAIT },
     forward: backend ? [...keys, ...network] : [],
   };
+}
+
+/** Whether links give two profiles the same config file, plugins or extensions. */
+function sharesHookFiles(profile: Profile, other: Profile): boolean {
+  const names = [basename(profile.file), "plugins", "extensions"];
+  return names.some((name) => realPath(join(profile.folder, name)) === realPath(join(other.folder, name)));
 }
 
 function isIsolated(installation: Installation, profile: Profile): boolean {

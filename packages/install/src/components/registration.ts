@@ -2,6 +2,7 @@ import { UserError } from "@librarian/base/errors";
 import {
   inspect,
   type Launch,
+  planConfigEdit,
   planEdit,
   readText,
   register,
@@ -18,7 +19,13 @@ export interface Ownership {
   record: InstallRecord;
   /** Replace what another program keeps under our name, and switch on what the user has switched off. */
   force: boolean;
+  /** Whether this run is to add the hooks or to take them out. Undefined keeps what was agreed before. */
+  hooks?: boolean;
 }
+
+const ALLOW_IT =
+  'In its settings, or by your administrator, have {"serverName": "librarian"} added to allowedMcpServers and taken ' +
+  "out of deniedMcpServers. Where that list names commands, add the one that `librarian integrate --print` shows.";
 
 /** Librarian's entry in a client's or an ordinary profile's list of servers. Off stays off, unless `switchOn`. */
 export function registrationComponent(
@@ -28,7 +35,7 @@ export function registrationComponent(
   { record, force }: Ownership,
   switchOn = force,
 ): Component {
-  const { file } = serverList;
+  const { file, notice } = serverList;
   const withoutRelay = (text: string) => withoutServers(serverList, text, serversIn(serverList, text).private);
   return {
     name,
@@ -42,14 +49,21 @@ export function registrationComponent(
       }
       const edit = planEdit(file, (current = "") => withoutRelay(register(serverList, current, launch, switchOn)));
       const backend = launch.env.LIBRARIAN_AGENT_BACKEND;
+      const forbidden = serverList.forbidden?.(launch);
+      const refusal = forbidden && `${name} leaves Librarian out. ${forbidden}`;
+      if (!edit && refusal) return { edits: [], status: "fail", detail: refusal, remedy: ALLOW_IT };
       if (!edit && entry.state === "present" && entry.switches.length > 0) {
         const detail = `${file}: ${entry.switches.join("; ")}`;
         const remedy = "If you did not mean that, change it there, or run `librarian integrate --force`.";
         return { edits: [], status: "warn", detail, remedy };
       }
-      if (!edit) return { edits: [], status: "ok", detail: backend ? `${file}, backend ${backend}` : file };
+      if (!edit) {
+        const where = backend ? `${file}, backend ${backend}` : file;
+        return { edits: [], status: "ok", detail: notice ? `${where}. ${notice}` : where };
+      }
 
-      const change = { edits: [edit], claim: { scaffold: scaffoldFor(serverList, text) } };
+      const advice = refusal ? `${refusal} ${ALLOW_IT}` : notice;
+      const change = { edits: [edit], advice, claim: { scaffold: scaffoldFor(serverList, text) } };
       const faults = [
         ...(entry.state === "present" ? entry.faults : []),
         ...(entry.state === "missing" ? ["librarian is not registered"] : []),
@@ -62,7 +76,7 @@ export function registrationComponent(
     },
 
     removal() {
-      const edit = planEdit(file, (text) => text && unregister(serverList, text, record.files[file]?.scaffold));
+      const edit = planConfigEdit(file, (text) => text && unregister(serverList, text, record.files[file]?.scaffold));
       return edit ? [edit] : [];
     },
   };

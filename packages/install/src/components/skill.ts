@@ -1,20 +1,21 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
-import { type Profile, planEdit, readText } from "@librarian/clients/edit";
-import guide from "../routing-skill.md" with { type: "text" };
+import { planEdit, readText } from "@librarian/clients/edit";
+import SKILL from "../../plugin/skills/librarian/SKILL.md" with { type: "text" };
 import type { Component } from "../types.ts";
 import type { Ownership } from "./registration.ts";
 
-/** Hermes shows its model about 60 characters of this, so the first sentence names all four toolsets. */
-const DESCRIPTION =
-  "Recall and save knowledge; MCP tool guides, books, skills. Use before starting a task, after learning something " +
-  "worth keeping, before calling an unfamiliar MCP tool, or to quote a PDF.";
+export function skillFile({ folder }: { folder: string }): string {
+  return join(folder, "skills/librarian/SKILL.md");
+}
 
-const SKILL = `---\nname: librarian\ndescription: ${DESCRIPTION}\n---\n\n${guide}`;
-
-export function skillFile(profile: Profile): string {
-  return join(profile.folder, "skills/librarian/SKILL.md");
+/** The routing skill in a client's folder. A skill of that name that the user wrote stays, and serves instead. */
+export function clientSkillComponents(name: string, folder: string, ownership: Ownership): Component[] {
+  const file = skillFile({ folder });
+  const isTheirs = existsSync(file) && !(file in ownership.record.files) && !ownership.force;
+  return isTheirs ? [] : [skillComponent(name, file, true, ownership)];
 }
 
 /** The routing skill, which an ordinary profile must have and an isolated one must not. */
