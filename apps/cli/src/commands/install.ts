@@ -36,6 +36,8 @@ export function addCommands(program: Command, cli: Cli): void {
     .option(...CLIENT)
     .option(...HOOKS)
     .option(...NO_HOOKS)
+    .option("--import", "stage the memory files that your clients keep, for your review")
+    .option("--no-import", "do not offer that")
     .option("--embeddings", "install search by meaning")
     .option("--no-embeddings", "do not offer search by meaning")
     .option("--no-command", "do not add the `librarian` command to ~/.local/bin")

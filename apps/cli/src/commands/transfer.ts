@@ -16,10 +16,13 @@ import type { KnowledgeBase } from "@librarian/bundle";
 import { type Exported, exportBundle, importPath, type ProposalOutcome, stageImport } from "@librarian/bundle/transfer";
 import { importMcpLibrarian, isMcpLibrarianFolder } from "@librarian/playbooks/import";
 import { TemporaryFile } from "@librarian/web/temporary-file";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Cli } from "../cli.ts";
+import { importInstalled } from "../install/import-installed.ts";
+import { importReport } from "../install/import-report.ts";
 
 interface ImportFlags {
+  installed?: boolean;
   replace?: boolean;
   into?: string;
   keepSecrets?: boolean;
@@ -28,12 +31,16 @@ interface ImportFlags {
 /** No command applies a proposal. Only the web service does, for a person who holds `AUTH_TOKEN`. */
 export function addCommands(program: Command, cli: Cli): void {
   program
-    .command("import <source>")
+    .command("import [source]")
     .description("stage an export, a folder of Markdown, Hermes's memory or mcp-librarian's data for review")
+    .addOption(new Option("--installed", "stage the memory files that your clients keep").conflicts(["replace", "into"]))
     .option("--replace", "also delete what the source lacks")
     .option("--into <folder>", "the bundle folder for Markdown or Hermes's memory")
-    .option("--keep-secrets", "do not redact keys and passwords in Markdown or Hermes's memory")
-    .action((source: string, flags) => runImport(cli, source, flags));
+    .option("--keep-secrets", "do not redact keys and passwords in Markdown or a client's memory")
+    .action((source: string | undefined, flags: ImportFlags, command: Command) => {
+      if (Boolean(source) === Boolean(flags.installed)) command.error("error: give either a source or --installed");
+      return runImport(cli, source, flags);
+    });
 
   program
     .command("export [file]")
@@ -42,13 +49,13 @@ export function addCommands(program: Command, cli: Cli): void {
 }
 
 /** `librarian import`: stages a proposal, which only the web UI can apply. */
-async function runImport(cli: Cli, source: string, flags: ImportFlags): Promise<void> {
+async function runImport(cli: Cli, source: string | undefined, flags: ImportFlags): Promise<void> {
   const app = cli.app();
-  const { ran, reason, proposal } = await stage(await app.kb(), resolve(app.cwd, source), flags);
-  if (!proposal) return cli.print({ ran, reason }, reason ?? "");
-  const { id, status, summary, reasons, paths } = proposal;
-  const next = `Staged as proposal ${id}. Nothing has changed yet: run \`librarian web\` and review it under Dreams.`;
-  cli.print({ ran, proposal: { id, status, summary, reasons, paths } }, [`${summary}.`, ...reasons, next].join("\n"));
+  const outcome = source
+    ? await stage(await app.kb(), resolve(app.cwd, source), flags)
+    : await importInstalled(app, flags.keepSecrets);
+  const { json, lines } = importReport(outcome);
+  cli.print(json, lines.join("\n"));
 }
 
 /** `librarian export`: to a file, or to standard output. */

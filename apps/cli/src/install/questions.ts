@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { resolve } from "node:path";
 import * as prompts from "@clack/prompts";
+import { plural } from "@librarian/base/text";
 import { BACKENDS, type Backend, isAutomatic } from "@librarian/harness/backends";
 import {
   type Answers,
@@ -16,12 +17,15 @@ import {
 } from "@librarian/install";
 import type { App } from "../app.ts";
 import { hasMeaning, MEANING_OFFER } from "../features/meaning.ts";
+import { installedMemoryFiles } from "./import-installed.ts";
 import { withTilde } from "./installation.ts";
 
 export interface Choices extends Answers {
   clients: Registrable[];
   /** Undefined keeps what was agreed before. */
   hooks?: boolean;
+  /** Whether to stage the clients' memory files. */
+  import: boolean;
   embeddings: boolean;
 }
 
@@ -54,11 +58,12 @@ export async function choose(
   const clients = given.clients ?? (ask ? await askClients(foundClients(installation)) : []);
   const hooks =
     given.hooks ?? (ask ? await askHooks(clientsWithoutHooks(installation, clients).map(clientTitle)) : undefined);
+  const wantsImport = given.import ?? (ask && (await askImport(app)));
   const embeddings =
     given.embeddings ??
     (ask && !(await hasMeaning(app)) && answered(await prompts.confirm({ message: MEANING_OFFER })));
   if (ask) prompts.outro("Setting up");
-  return { bundle, backend, model, provider, clients, hooks, embeddings };
+  return { bundle, backend, model, provider, clients, hooks, import: wantsImport, embeddings };
 }
 
 async function askBundle(app: App): Promise<string> {
@@ -100,6 +105,13 @@ async function askHooks(titles: string[]): Promise<true | undefined> {
     `Should your notes reach ${new Intl.ListFormat("en").format(titles)} unasked? ` +
     "This adds hooks, and lets Librarian's reading tools and memory_add run without a prompt.";
   return answered(await prompts.confirm({ message })) || undefined;
+}
+
+async function askImport(app: App): Promise<boolean> {
+  const { length } = installedMemoryFiles(app);
+  if (length === 0) return false;
+  const message = `Your clients keep ${plural(length, "memory file")}. Stage a copy in Librarian, for you to review?`;
+  return answered(await prompts.confirm({ message }));
 }
 
 function answered<Answer>(answer: Answer): Exclude<Answer, symbol> {

@@ -13,12 +13,15 @@ import {
 } from "@librarian/install";
 import type { Cli } from "../cli.ts";
 import { hasMeaning, installMeaning } from "../features/meaning.ts";
+import { importInstalled } from "./import-installed.ts";
+import { importReport } from "./import-report.ts";
 import { openInstallation, withTilde } from "./installation.ts";
 import { clientsOf, type IntegrateFlags, runIntegrate } from "./integrate.ts";
 import { type Choices, choose } from "./questions.ts";
 
 interface SetupFlags extends Partial<Answers>, Pick<IntegrateFlags, "client" | "hooks" | "dryRun" | "force"> {
   yes?: boolean;
+  import?: boolean;
   embeddings?: boolean;
   command: boolean;
 }
@@ -37,21 +40,33 @@ export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...
   const options = { settings, clients, hooks, command: command && lacksCommand(installation), dryRun, force };
   const { json, lines, ...result } = runIntegrate(app, installation, options);
   let { ok } = result;
-  if (!dryRun) {
-    mkdirSync(choices.bundle, { recursive: true, mode: 0o700 });
+  let imported: object | undefined;
+  /** A step that fails is reported with the command that tries it again, and the others go on. */
+  const attempt = async (name: string, again: string, step: () => Promise<void>): Promise<void> => {
     try {
-      if (choices.embeddings && !(await hasMeaning(app))) {
-        const model = await installMeaning(app, cli.progress);
-        lines.push(`Search by meaning uses ${model.name}.`);
-      }
+      await step();
     } catch (error) {
       ok = false;
       json.problems.push(messageOf(error));
-      lines.push(`failed   Search by meaning: ${messageOf(error)} To try again: librarian embeddings install`);
+      lines.push(`failed   ${name}: ${messageOf(error)} To try again: ${again}`);
     }
+  };
+  if (!dryRun) {
+    mkdirSync(choices.bundle, { recursive: true, mode: 0o700 });
+    await attempt("Search by meaning", "librarian embeddings install", async () => {
+      if (!choices.embeddings || (await hasMeaning(app))) return;
+      const model = await installMeaning(app, cli.progress);
+      lines.push(`Search by meaning uses ${model.name}.`);
+    });
+    await attempt("Import", "librarian import --installed", async () => {
+      if (!choices.import) return;
+      const report = importReport(await importInstalled(app));
+      imported = report.json;
+      lines.push(...report.lines);
+    });
     lines.push("", ...nextSteps(installation, choices));
   }
-  cli.print({ ...json, ok }, withTilde(lines.join("\n"), app));
+  cli.print({ ...json, ok, imported }, withTilde(lines.join("\n"), app));
   if (!ok) process.exitCode = 1;
 }
 

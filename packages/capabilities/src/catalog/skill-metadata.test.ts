@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { parseMatter, readSkillMetadata } from "./skill-metadata.ts";
+import { parseMatter } from "@librarian/okf/foreign-frontmatter";
+import { readSkillMetadata } from "./skill-metadata.ts";
 
 test.each(["js", "JS", "Js", "javascript", "JavaScript", " js ", "\tjs\r", "---js"])(
   "a block that opens with ---%j is never run",

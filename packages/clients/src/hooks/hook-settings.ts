@@ -35,7 +35,7 @@ const EVENTS = {
     PreToolUse: "Edit|MultiEdit|Write|NotebookEdit",
     PostToolUseFailure: undefined,
   },
-  codex: { SessionStart: undefined, UserPromptSubmit: undefined, PreToolUse: "apply_patch" },
+  codex: { SessionStart: undefined, UserPromptSubmit: undefined, PreToolUse: "apply_patch", PostToolUse: "Bash" },
 };
 
 /** `program` is the command line that starts Librarian, and `folder` holds the client's or the profile's settings. */
