@@ -16,6 +16,7 @@ const PROTOCOLS = { "/v1/chat/completions": chatCompletions, "/v1/messages": mes
  * Librarian's tools go by their own names (`read_concept`) on both sides, whatever prefix the harness gives them.
  *
  * It returns a string (the answer), or {text?, calls?: [{name, args}], delayMs?, finish?}, or {status, message?}.
+ * A call to one of Codex's free-form tools is {name, input}.
  * {status: 429, resetsAt: Date} is a subscription's limit.
  * An array in place of the function is one reply for each step, and its last reply repeats.
  *

@@ -3,13 +3,7 @@ import type { Check } from "@librarian/base/check";
 import { messageOf } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import { clientTitle } from "@librarian/clients";
-import {
-  HOOKED_CLIENTS,
-  type HookedClient,
-  hasClaudeCodePlugin,
-  ourCodexHooks,
-  readText,
-} from "@librarian/clients/edit";
+import { HOOK_CLIENTS, type HookClient, hasClaudeCodePlugin, ourCodexHooks, readText } from "@librarian/clients/edit";
 import { codexHookHashes } from "@librarian/harness/codex/hook-hashes";
 import { TRUST_IN_CODEX } from "./components/hooks.ts";
 import { currentHost, installedHarnesses, machineOf } from "./harnesses.ts";
@@ -17,14 +11,14 @@ import { type InstallRecord, readRecord } from "./install-record.ts";
 import type { Installation } from "./types.ts";
 
 /** The clients that can have hooks and do not, of those that are connected or `about` to be. */
-export function clientsWithoutHooks(installation: Installation, about: string[] = []): HookedClient[] {
+export function clientsWithoutHooks(installation: Installation, about: string[] = []): HookClient[] {
   const record = readRecord(installation.home);
   const harnesses = installedHarnesses(installation);
-  const isConnected = (client: HookedClient) =>
+  const isConnected = (client: HookClient) =>
     client === "hermes" || client === "omp"
       ? harnesses.includes(client)
       : client in record.clients || about.includes(client);
-  return HOOKED_CLIENTS.filter((client) => isConnected(client) && !record.hooks.includes(client));
+  return HOOK_CLIENTS.filter((client) => isConnected(client) && !record.hooks.includes(client));
 }
 
 /** What the components' own checks cannot say about hooks. It may start Codex, though no agent. */

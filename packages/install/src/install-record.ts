@@ -1,7 +1,7 @@
 import { existsSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "@librarian/base/errors";
-import { applyEdit, HOOKED_CLIENTS, planEdit, REGISTRABLE, readText } from "@librarian/clients/edit";
+import { applyEdit, HOOK_CLIENTS, planEdit, REGISTRABLE, readText } from "@librarian/clients/edit";
 import { z } from "zod";
 
 const scaffold = z.object({ path: z.array(z.string()), wasEmpty: z.boolean().optional() }).optional();
@@ -11,7 +11,7 @@ const schema = z.looseObject({
   /** The config files of each client that the user asked for. Version 1 held one. */
   clients: z.partialRecord(z.enum(REGISTRABLE), z.array(z.string()).or(z.string().transform((file) => [file]))),
   /** The clients for which the user has agreed to hooks and allow rules. */
-  hooks: z.array(z.enum(HOOKED_CLIENTS)).default(() => []),
+  hooks: z.array(z.enum(HOOK_CLIENTS)).default(() => []),
   /** The users' files that hold something of ours. */
   files: z.record(z.string(), z.object({ scaffold })),
   /** For each file, the hooks and rules that were put into its lists. */

@@ -1,4 +1,4 @@
-import type { FileEdit, HookedClient, Registrable, Scaffold } from "@librarian/clients/edit";
+import type { FileEdit, HookClient, Registrable, Scaffold } from "@librarian/clients/edit";
 import type { AdapterFactory, Command, Env, Host } from "@librarian/harness";
 import type { InstallRecord } from "./install-record.ts";
 
@@ -33,7 +33,7 @@ export interface Component {
   /** The client that it belongs to, if that is not a harness. */
   client?: Registrable;
   /** The client whose hooks it is, if it is hooks. */
-  hooksOf?: HookedClient;
+  hooksOf?: HookClient;
   /** Reads files and writes none. It throws when a file is not safe to change. */
   plan(): Plan;
   /** The edits that uninstall it. */

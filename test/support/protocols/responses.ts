@@ -38,13 +38,12 @@ function reply(body, { text = "", calls = [], finish }, serial) {
     ...piecesOf(text).map((delta) => ({ type: "response.output_text.delta", item_id: message.id, delta })),
     { type: "response.output_item.done", item: { ...message, content: [{ type: "output_text", text }] } },
   ];
-  const called = calls.map(({ name, args = {} }, index) => ({
+  const called = calls.map(({ name, args = {}, input }, index) => ({
     type: "response.output_item.done",
     item: {
-      type: "function_call",
       call_id: `call_${serial}_${index}`,
       ...(offered(body).find((tool) => ownName(tool.name) === name) ?? { name }),
-      arguments: JSON.stringify(args),
+      ...(input ? { type: "custom_tool_call", input } : { type: "function_call", arguments: JSON.stringify(args) }),
     },
   }));
   const response = { id: `resp_${serial}`, usage: USAGE };

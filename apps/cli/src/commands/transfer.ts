@@ -33,7 +33,9 @@ export function addCommands(program: Command, cli: Cli): void {
   program
     .command("import [source]")
     .description("stage an export, a folder of Markdown, Hermes's memory or mcp-librarian's data for review")
-    .addOption(new Option("--installed", "stage the memory files that your clients keep").conflicts(["replace", "into"]))
+    .addOption(
+      new Option("--installed", "stage the memory files that your clients keep").conflicts(["replace", "into"]),
+    )
     .option("--replace", "also delete what the source lacks")
     .option("--into <folder>", "the bundle folder for Markdown or Hermes's memory")
     .option("--keep-secrets", "do not redact keys and passwords in Markdown or a client's memory")

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { KnowledgeBase } from "@librarian/bundle";
-import { applyProposal, readProposal } from "@librarian/bundle/proposals";
+import { approveProposal } from "@librarian/bundle/proposals";
 import { librarian } from "../../../../test/support/librarian.ts";
 import { minimalEnv, scratch, writeFiles } from "../../../../test/support/scratch.ts";
 
@@ -31,11 +31,17 @@ function newUser() {
 test("each client's memory is staged once, with its project and where it came from", async () => {
   const { HOME, root, run } = newUser();
   const { proposal } = await run("import", "--installed");
-  expect(proposal.reasons).toEqual([expect.stringContaining("-gone-api"), expect.stringContaining("~/.claude/CLAUDE.md")]);
-  expect(await run("import", "--installed")).toEqual({ ran: false, reason: expect.stringContaining("waits for review") });
+  expect(proposal.reasons).toEqual([
+    expect.stringContaining("-gone-api"),
+    expect.stringContaining("~/.claude/CLAUDE.md"),
+  ]);
+  expect(await run("import", "--installed")).toEqual({
+    ran: false,
+    reason: expect.stringContaining("waits for review"),
+  });
 
   const kb = new KnowledgeBase({ root });
-  await applyProposal(kb, proposal.id, { digest: (await readProposal(kb, proposal.id)).digest, actor: "human:test" });
+  await approveProposal(kb, proposal.id, "human:test");
   await kb.close();
   const texts = proposal.paths.map((path) => readFileSync(root + path, "utf8"));
   const notes = texts.map((text) => Bun.YAML.parse(text.split("---\n")[1]));

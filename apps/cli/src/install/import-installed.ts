@@ -1,8 +1,8 @@
-import type { ProposalOutcome } from "@librarian/bundle/transfer";
+import { basename } from "node:path";
 import { importClientFiles } from "@librarian/bundle/from-clients";
+import type { ProposalOutcome } from "@librarian/bundle/transfer";
 import { type MemoryFile, memoryFiles } from "@librarian/clients/memory-files";
 import { projectOf } from "@librarian/memory/project";
-import { basename } from "node:path";
 import type { App } from "../app.ts";
 
 export function installedMemoryFiles({ settings }: App): MemoryFile[] {

@@ -48,7 +48,8 @@ export async function importClientFiles(
     const all = conceptsOf(source, text);
     const fresh = all.filter(([path]) => !waiting.has(path) && !applied.has(path) && !existsSync(kb.root + path));
     someWait ||= all.some(([path]) => waiting.has(path));
-    if (fresh.length > 0 && found.length > 0) notes.push(`Secrets were redacted in ${source.origin} (${found.join(", ")}).`);
+    if (fresh.length > 0 && found.length > 0)
+      notes.push(`Secrets were redacted in ${source.origin} (${found.join(", ")}).`);
     for (const [path, concept] of fresh) concepts.set(path, concept);
   }
   if (concepts.size === 0) {

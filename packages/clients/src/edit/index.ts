@@ -1,8 +1,7 @@
 export { formatOf, parseConfig, readText } from "../document.ts";
 export { ourCodexHooks, planTrustRemoval } from "../hooks/codex-trust.ts";
+export { HOOK_CLIENTS, type HookClient } from "../hooks/events.ts";
 export {
-  HOOKED_CLIENTS,
-  type HookedClient,
   type HookSettings,
   hookSettings,
   SCRIPT_MARK,

@@ -5,12 +5,9 @@ import { formatOf, parseConfig, readText, type Table, valueAt } from "../documen
 import type { ListItem } from "../edit/list-items.ts";
 import { SERVER_NAME } from "../librarian-entry.ts";
 import { ALLOWED_TOOLS } from "./allowed-tools.ts";
+import type { HookClient } from "./events.ts";
 import hermesPlugin from "./hermes-plugin.py" with { type: "text" };
 import ompExtension from "./omp-extension.js" with { type: "text" };
-
-/** The clients that `librarian hook` serves. */
-export const HOOKED_CLIENTS = ["claude-code", "codex", "hermes", "omp"] as const;
-export type HookedClient = (typeof HOOKED_CLIENTS)[number];
 
 /** Each script of ours holds these words, which tell it from a file of the user's. */
 export const SCRIPT_MARK = "Made by `librarian integrate`.";
@@ -39,7 +36,7 @@ const EVENTS = {
 };
 
 /** `program` is the command line that starts Librarian, and `folder` holds the client's or the profile's settings. */
-export function hookSettings(client: HookedClient, folder: string, program: string[]): HookSettings {
+export function hookSettings(client: HookClient, folder: string, program: string[]): HookSettings {
   const command = [...program, "hook", client];
   const script = (source: string) => source.replace("COMMAND = []", () => `COMMAND = ${JSON.stringify(command)}`);
   // Exit code 2 would block the user's prompt, and any other would show an error at each one.

@@ -3,7 +3,7 @@ import { UserError } from "@librarian/base/errors";
 import {
   type FileEdit,
   formatOf,
-  type HookedClient,
+  type HookClient,
   type HookSettings,
   hasItem,
   hookSettings,
@@ -25,7 +25,7 @@ export const TRUST_IN_CODEX = "Codex skips a hook until you trust it: start Code
 /** One folder of a client, or one profile of a harness, that can hold hooks. */
 export interface HookPlace {
   name: string;
-  client: HookedClient;
+  client: HookClient;
   folder: string;
   /** An isolated profile never has hooks. */
   isolated?: boolean;
