@@ -25,7 +25,7 @@ function read(body) {
 /** Hermes wraps a result in JSON, inside a notice that it is untrusted. */
 function resultOf(message) {
   const text = textOf(message.content);
-  const wrapped = text.match(/^\{"(?:result|error)": ("[^\n]*")\}$/m);
+  const wrapped = text.match(/^\{"(?:result|error)": ("(?:[^"\\\n]|\\.)*")\}$/m);
   return wrapped ? JSON.parse(wrapped[1]) : text;
 }
 

@@ -20,8 +20,10 @@ const NOTES = {
   "rule.md": `---\ntype: Rule\ntitle: Releases\npinned: true\n---\n${SAID.brief}.\n`,
   "lockfile.md": `---\ntype: Fix\ntitle: Outdated lockfile\nproject: red/api\n---\nOn ERR_PNPM_OUTDATED_LOCKFILE, ${SAID.note}.\n`,
   "retry.md": `---\ntype: Decision\ntitle: Backoff\nproject: red/api\nsources: [{resource: "repo:/retry.ts"}]\n---\nThe ${SAID.source}.\n`,
-  "cents.md": `---\ntype: Fix\ntitle: Refused charges\nproject: red/api\n---\nOn ERR_SHOP_BAD_AMOUNT: ${SAID.gotcha}.\n`,
+  "cents.md": `---\ntype: Fix\ntitle: Refused charges\nproject: red/api\n---\nOn SHOP_BAD_AMOUNT: ${SAID.gotcha}.\n`,
 };
+/** Long enough that its end is not in its title, which the server's instructions list. */
+const GOTCHA = `The tool declines every card, without giving a reason, if the number has a decimal point in it. ${SAID.gotcha}.`;
 const SHOP = { command: process.execPath, args: [join(import.meta.dir, "shop.fixture.ts")] };
 const ADD = { content: "The staging host is called heron." };
 const ALL_ONCE = { brief: 1, note: 1, gotcha: 1, source: 1 };
@@ -39,23 +41,22 @@ async function userOf(harness, model, flags, files = {}) {
   const setup = await librarian(["setup", "--yes", "--backend", "none", ...flags], { env });
   expect(setup).toMatchObject({ code: 0 });
   await using agent = await connect({ env, cwd });
-  const gotcha = { server: "shop", tool: "charge", kind: "arg_shape", basis: "observed", claim: `${SAID.gotcha}.` };
+  const gotcha = { server: "shop", tool: "charge", kind: "arg_shape", basis: "observed", claim: GOTCHA };
   expect(await agent.call("librarian_note", gotcha)).not.toStartWith("Error");
   await agent.call("memory_search", { query: "lockfile" });
   return { env, cwd, bundle };
 }
 
 /**
- * Runs the commands, which together send the same prompt twice in one conversation. In the first turn the model makes
- * the `calls`, one after another. Returns how often each text is in the model's first request and in its last.
+ * Runs the commands, which together send the same prompt twice in one conversation. The model makes the `calls` one
+ * after another, and "Done." ends a turn. Returns how often each text is in its first request and in its last.
  */
 async function converse(model, user, commands, calls) {
-  const queue = [...calls];
+  const replies = calls.map((call) => (call === "Done." ? call : { calls: [call] }));
   const isTurn = (request) => request.tools.length > 0;
-  model.script = (request) => (isTurn(request) && queue.length > 0 ? { calls: [queue.shift()] } : "Done.");
+  model.script = (request) => (isTurn(request) && replies.shift()) || "Done.";
   for (const command of commands) expect(await run(command, user)).toMatchObject({ code: 0 });
   const bodies = model.requests.filter(isTurn).map(({ body }) => JSON.stringify(body));
-  if (process.env.DUMP) await Bun.write(`${process.env.DUMP}/${commands[0][0]}${calls.length}.json`, bodies.at(-1));
   const count = (body, text) => body.split(text).length - 1;
   const counts = (body) => Object.fromEntries(Object.entries(SAID).map(([name, text]) => [name, count(body, text)]));
   expect(count(bodies.at(-1), PROMPT)).toBe(2);
@@ -76,6 +77,7 @@ describe.if(claudeCode.available())("Claude Code", () => {
       [
         { name: "mcp__shop__charge" },
         { name: "Write", args: { file_path: join(user.cwd, "retry.ts"), content: "" } },
+        "Done.",
         { name: `${prefix}memory_add`, args: ADD },
         { name: `${prefix}librarian_refresh` },
       ],
@@ -146,8 +148,9 @@ describe.if(codex.available())("Codex", () => {
     ];
     const script = (tool, input) => ({ name: "exec", input: `text(await tools.${tool}(${JSON.stringify(input)}))` });
     const calls = [
-      script("exec_command", { cmd: "echo 'Error: ERR_SHOP_BAD_AMOUNT'; exit 1" }),
+      script("exec_command", { cmd: "echo 'Error: SHOP_BAD_AMOUNT'; exit 1" }),
       script("apply_patch", "*** Begin Patch\n*** Add File: retry.ts\n+x\n*** End Patch\n"),
+      "Done.",
       script("mcp__librarian__memory_add", ADD),
     ];
     const commands = [
