@@ -117,6 +117,17 @@ test("doctor says when hooks are switched off, and a file of the user's is not o
   expect(user.text(".omp/agent/extensions/librarian.js")).toBe("mine");
 });
 
+test("a removal that a broken file has stopped is finished by the next one", () => {
+  const user = scratchUser({ [SETTINGS]: "{}\n" });
+  integrate(user.installation, BOTH);
+  const hooked = user.text(SETTINGS);
+  user.write({ [SETTINGS]: `${hooked},` });
+  expect(results(integrate(user.installation, { remove: true }))).toContain("failed");
+  user.write({ [SETTINGS]: hooked });
+  integrate(user.installation, { remove: true });
+  expect(user.text(SETTINGS)).toBe("{}\n");
+});
+
 test("removal takes Codex's trust in our hooks out, and keeps that in the user's", () => {
   const user = scratchUser({ ".codex/hooks.json": `{"hooks": {"SessionStart": [${OWN_HOOK}]}}` });
   const trust = (group) =>

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "@librarian/base/errors";
-import { applyEdit, type FileEdit, type Registrable } from "@librarian/clients/edit";
+import { applyEdit, type FileEdit, type HookClient, type Registrable } from "@librarian/clients/edit";
 import { HarnessError } from "@librarian/harness";
 import { BACKEND_NAMES, hasProfile, profileFolders } from "@librarian/harness/backends";
 import { commandComponent } from "./components/command.ts";
@@ -81,10 +81,15 @@ export function integrate(installation: Installation, options: IntegrateOptions 
   ];
   // Hooks can share a file with a registration, which may have made that file, so they are removed first.
   const ordered = remove ? components.toSorted((a, b) => Number(!a.hooksOf) - Number(!b.hooksOf)) : components;
-  const outcomes = [settings, ...ordered.map(run)];
-  const hooked = components.flatMap(({ hooksOf }) => hooksOf ?? []);
-  if (hooks) record.hooks = [...new Set([...record.hooks, ...hooked])];
-  else if (hooks === false) record.hooks = onlyClients ? record.hooks.filter((name) => !hooked.includes(name)) : [];
+  const registered = { ...record.clients };
+  const results = ordered.map(run);
+  const outcomes = [settings, ...results];
+  for (const [index, { client }] of ordered.entries()) {
+    // A client stays on record until all of ours is gone from it, so that the next removal finds the rest.
+    if (remove && client && registered[client] && results[index]?.result === "failed")
+      record.clients[client] = registered[client];
+  }
+  record.hooks = agreedAfter(record.hooks, components, hooks, onlyClients);
 
   if (!dryRun) writeRecord(home, { ...record, folders: pruneFolders(record.folders) });
   const workers = remove && !dryRun ? backends.map((backend) => profileFolders(backend, host).worker) : [];
@@ -93,6 +98,19 @@ export function integrate(installation: Installation, options: IntegrateOptions 
     backups: existsSync(backups) ? backups : undefined,
     leftOver: workers.filter((folder) => record.folders.includes(folder) && existsSync(folder)),
   };
+}
+
+/** The clients that are to have hooks after a run over these components. */
+function agreedAfter(
+  agreed: HookClient[],
+  components: Component[],
+  hooks: boolean | undefined,
+  onlyClients: boolean,
+): HookClient[] {
+  if (hooks === undefined) return agreed;
+  const touched = components.flatMap(({ hooksOf }) => hooksOf ?? []);
+  if (hooks) return [...new Set([...agreed, ...touched])];
+  return onlyClients ? agreed.filter((client) => !touched.includes(client)) : [];
 }
 
 /** The message for a component that could not be changed. Rethrows an unexpected error. */

@@ -19,7 +19,8 @@ function newUser() {
     [`${claude}/deploys.md`]: "---\nname: Deploys\ndescription: Use when: shipping\ntype: project\n---\nOn Tuesdays.\n",
     ".claude/projects/-gone-api/memory/MEMORY.md": "The port is 81.\n",
     ".codex/AGENTS.md": "Be brief.\n",
-    ".gemini/GEMINI.md": "",
+    ".codex/AGENTS.override.md": "",
+    ".gemini/GEMINI.md": "Be brief.",
     ".hermes/memories/USER.md": "Likes tea.\n§\nLives by the sea.",
     [`.omp/agent/memories/-${checkout.replaceAll("/", "-")}--/learned.md`]: "- Run the linter.\n",
   });
@@ -52,7 +53,7 @@ test("each client's memory is staged once, with its project and where it came fr
     ["Style", undefined, "claude-code"],
     ["Deploys", "red/web", "claude-code"],
     ["MEMORY", "-gone-api", "claude-code"],
-    ["AGENTS", undefined, "codex"],
+    ["AGENTS", undefined, "codex", "gemini"],
     ["learned", "red/web", "omp"],
   ]);
   expect(notes[2].imported_from).toBe("~/.claude/rules/ts/api.md");

@@ -21,6 +21,12 @@ export interface ClientFile {
   project?: string;
 }
 
+interface DistinctFile {
+  source: ClientFile;
+  whole: string;
+  clients: string[];
+}
+
 const NAME = "your clients' memory files";
 
 /** A line of Claude Code's `MEMORY.md` that only points to a file beside it, which is imported itself. */
@@ -42,10 +48,9 @@ export async function importClientFiles(
   const [waiting, applied] = [pathsOf("pending"), pathsOf("applied")];
   const concepts = new Map<string, string>();
   let someWait = false;
-  for (const source of files) {
-    const whole = readMemoryFile(source, notes);
+  for (const { source, whole, clients } of distinctFiles(files, notes)) {
     const { text, found } = keepSecrets ? { text: whole, found: [] } : redact(whole);
-    const all = conceptsOf(source, text);
+    const all = conceptsOf(source, text, clients);
     const fresh = all.filter(([path]) => !waiting.has(path) && !applied.has(path) && !existsSync(kb.root + path));
     someWait ||= all.some(([path]) => waiting.has(path));
     if (fresh.length > 0 && found.length > 0)
@@ -58,6 +63,19 @@ export async function importClientFiles(
   }
   const staged = [...concepts].map(([path, concept]) => ({ path, bytes: encode(concept) }));
   return stageImport(kb, { name: NAME, files: staged, addsOnly: true, notes });
+}
+
+/** Each text once, with all the clients that load it. People often link `AGENTS.md` to `CLAUDE.md`, or copy it. */
+function distinctFiles(files: ClientFile[], notes: string[]): DistinctFile[] {
+  const distinct = new Map<string, DistinctFile>();
+  for (const source of files) {
+    const whole = readMemoryFile(source, notes);
+    const key = JSON.stringify([source.project, whole.trim()]);
+    const first = distinct.get(key) ?? { source, whole, clients: [] };
+    if (!first.clients.includes(source.client)) first.clients.push(source.client);
+    distinct.set(key, first);
+  }
+  return [...distinct.values()];
 }
 
 /** A file that cannot be imported counts as empty, and is named in `notes`. */
@@ -73,8 +91,12 @@ function readMemoryFile({ file, origin }: ClientFile, notes: string[]): string {
 }
 
 /** Each concept's path and text. Of a file's own frontmatter only the words are taken, so it cannot pin itself. */
-function conceptsOf({ client, file, origin, project }: ClientFile, text: string): [string, string][] {
-  const marks = { ...(project && { project }), loaded_by: [client], imported_from: origin };
+function conceptsOf(
+  { client, file, origin, project }: ClientFile,
+  text: string,
+  clients: string[],
+): [string, string][] {
+  const marks = { ...(project && { project }), loaded_by: clients, imported_from: origin };
   if (client === "hermes") return hermesConcepts(file, text, "/hermes", marks);
 
   const { block, values } = readForeignFrontmatter(text, (fields: Fields) => ({

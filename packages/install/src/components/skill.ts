@@ -14,8 +14,17 @@ export function skillFile({ folder }: { folder: string }): string {
 /** The routing skill in a client's folder. A skill of that name that the user wrote stays, and serves instead. */
 export function clientSkillComponents(name: string, folder: string, ownership: Ownership): Component[] {
   const file = skillFile({ folder });
-  const isTheirs = existsSync(file) && !(file in ownership.record.files) && !ownership.force;
+  const isTheirs = existsSync(file) && !(file in ownership.record.files) && !ownership.force && !isCurrent(file);
   return isTheirs ? [] : [skillComponent(name, file, true, ownership)];
+}
+
+function isCurrent(file: string): boolean {
+  try {
+    return withEol(readText(file) ?? "") === SKILL;
+  } catch {
+    // What cannot be read is left to its owner.
+    return false;
+  }
 }
 
 /** The routing skill, which an ordinary profile must have and an isolated one must not. */
@@ -39,7 +48,7 @@ export function skillComponent(name: string, file: string, wanted: boolean, { re
       if (text && !isOurs(text) && !force) {
         throw new UserError('another skill is named "librarian" (`librarian integrate --force` replaces it)');
       }
-      const edit = withEol(text ?? "") === SKILL ? undefined : planEdit(file, () => SKILL);
+      const edit = isCurrent(file) ? undefined : planEdit(file, () => SKILL);
       if (!edit) return { edits: [], status: "ok", detail: file };
       const detail = `${file} ${text === undefined ? "does not exist" : "is not this version's"}`;
       return { edits: [edit], status: "fail", detail, claim: {} };
