@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 /** Each program that Librarian starts, and its source. The build writes them to `dist/<name>.js`. */
 export const PROGRAMS = {
   librarian: "apps/cli/src/main.ts",
+  "embedding-service": "packages/search/src/meaning/service/service-main.ts",
   "okf-relay": "packages/okf-mcp/src/relay.ts",
   "pdf-reader": "packages/books/src/extract-main.ts",
   "read-ahead": "packages/bundle/src/index/read-ahead-main.ts",

@@ -136,3 +136,13 @@ export async function within<T>(work: Promise<T>, { deadline, signal }: Waiting)
     signal?.removeEventListener("abort", giveUp);
   }
 }
+
+/** Keeps this process running until `work` settles. Without it, a process exits that waits only for what is unreferenced. */
+export async function keepingAlive<T>(work: Promise<T>): Promise<T> {
+  const timer = setInterval(() => {}, 60_000);
+  try {
+    return await work;
+  } finally {
+    clearInterval(timer);
+  }
+}

@@ -15,6 +15,10 @@ import type { BundleOptions, Concept, ConceptHit, Entry, SearchQuery, Selection 
 /** How long a read waits for a process that has locked the index. */
 const BUSY_MS = 100;
 
+export function indexFileOf(root: string): string {
+  return `${root}${STATE}/cache/index-${INDEX_FILE_VERSION}.sqlite`;
+}
+
 /**
  * A bundle as its index last saw it, for a process that must answer at once. It neither sweeps nor builds the index,
  * so what `find` and `search` return may be out of date: `read` each concept before showing anything of it.
@@ -29,7 +33,7 @@ export class ReadOnlyBundle {
     if (!existsSync(options.root)) return undefined;
     const root = realpathSync.native(options.root);
     clearForeignState(root);
-    const file = `${root}${STATE}/cache/index-${INDEX_FILE_VERSION}.sqlite`;
+    const file = indexFileOf(root);
     if (!isCacheMadeHere(root) || !statOf(file)?.isFile()) return undefined;
     return new ReadOnlyBundle(root, new Database(file, { readonly: true }), options);
   }

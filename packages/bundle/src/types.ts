@@ -1,7 +1,7 @@
 import type { Disk } from "@librarian/base/disk";
 import { UserError } from "@librarian/base/errors";
 import type { Meta, ParsedConcept, Problem } from "@librarian/okf";
-import type { Hit, Meaning, Results } from "@librarian/search";
+import type { Hit, MeaningSource, Results } from "@librarian/search";
 
 export interface GitContext {
   /** Librarian's home, where a yes to using the repository around a bundle is recorded. */
@@ -19,7 +19,7 @@ export interface BundleOptions {
   git?: { autocommit: boolean; waitMs?: number; env: Record<string, string | undefined> } & GitContext;
   /** Paths to leave out altogether, written as the lines of a `.gitignore`. */
   exclude?: string[];
-  meaning?: Meaning;
+  meaning?: MeaningSource;
   /** The file of the program that reads large or many files on a second thread. Without it, this thread reads them. */
   readAhead?: string;
   now?: () => Date;

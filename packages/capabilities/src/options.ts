@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { sha256 } from "@librarian/base/hash";
 import type { Network } from "@librarian/net/fetch";
-import type { Meaning } from "@librarian/search";
+import type { MeaningSource } from "@librarian/search";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -12,7 +12,7 @@ export interface CapabilityOptions {
   home: string;
   /** For Git, for `~` in a source, and for `env:` values in `mcp.json`. */
   env: Environment;
-  meaning?: Meaning;
+  meaning?: MeaningSource;
   /** Which addresses a web catalogue may have. Public ones, unless given. */
   network?: Network;
 }

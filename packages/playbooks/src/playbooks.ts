@@ -4,7 +4,7 @@ import type { KnowledgeBase } from "@librarian/bundle";
 import { type Proposal, propose } from "@librarian/bundle/proposals";
 import type { Machine } from "@librarian/clients";
 import type { Network } from "@librarian/net/fetch";
-import type { Meaning } from "@librarian/search";
+import type { MeaningSource } from "@librarian/search";
 import { Cache } from "./cache.ts";
 import { type Confirmation, ConfirmationGate } from "./confirmation.ts";
 import type { Docs, DocsRequest } from "./docs/fetch-docs.ts";
@@ -36,7 +36,7 @@ export interface PlaybooksOptions {
   actor: string;
   /** For one server, from launch to its last page of tools. */
   probeTimeoutMs: number;
-  meaning?: Meaning;
+  meaning?: MeaningSource;
   network?: Network;
 }
 

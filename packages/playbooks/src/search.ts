@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { UserError } from "@librarian/base/errors";
 import { MAX_RESULT_CHARS } from "@librarian/base/paging";
 import { oneLine } from "@librarian/base/text";
-import { type Hit, type Meaning, meaningNote, SearchIndex } from "@librarian/search";
+import { type Hit, type MeaningSource, meaningNote, SearchIndex } from "@librarian/search";
 import { byteLength, clipBytes, paragraphs, RESULT_BYTES } from "./help/budget.ts";
 import { toolHit } from "./help/hit.ts";
 import { nameKey } from "./names.ts";
@@ -20,7 +20,7 @@ export class ToolSearch {
   readonly #entries = new Map<string, SearchEntry>();
   #indexed = new Set<Server>();
 
-  constructor(meaning?: Meaning) {
+  constructor(meaning?: MeaningSource) {
     this.#index = new SearchIndex(this.#db, { meaning });
   }
 

@@ -2,7 +2,7 @@ export { inverseFrequency } from "./bm25.ts";
 export { type CountedDocument, countWords } from "./count-words.ts";
 export { chooseEvidence } from "./evidence/choose.ts";
 export { TermMatcher } from "./evidence/term-matcher.ts";
-export type { Meaning } from "./meaning/meaning.ts";
+export type { MeaningSource } from "./meaning/source.ts";
 export { meaningNote } from "./meaning-note.ts";
 export { toPassages } from "./passages.ts";
 export { SearchIndex } from "./search-index.ts";

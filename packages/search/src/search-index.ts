@@ -4,8 +4,7 @@ import { completions } from "./completions.ts";
 import { type CountedDocument, countWords } from "./count-words.ts";
 import { documentFactors } from "./document-factors.ts";
 import { addMeaning } from "./meaning/fusion.ts";
-import { IndexVectors } from "./meaning/index-vectors.ts";
-import type { Meaning } from "./meaning/meaning.ts";
+import type { MeaningSource, PassageVectors } from "./meaning/source.ts";
 import { boostPhrase } from "./phrase.ts";
 import { pickHits } from "./pick-hits.ts";
 import { queryTerms } from "./query-terms.ts";
@@ -23,15 +22,15 @@ export class SearchIndex {
   /** For counting the words of documents that are to go into this index. */
   readonly counter = new TermCounter();
   private readonly tables: Tables;
-  private readonly vectors?: IndexVectors;
+  private readonly vectors?: PassageVectors;
   private slotTable?: SlotTable;
 
   constructor(
     private readonly db: Database,
-    { meaning }: { meaning?: Meaning } = {},
+    { meaning }: { meaning?: MeaningSource } = {},
   ) {
     this.tables = new Tables(db, this.counter);
-    this.vectors = meaning && new IndexVectors(meaning, this.tables, () => this.read((slotTable) => slotTable));
+    this.vectors = meaning?.vectorsOf(this.tables, () => this.read((slotTable) => slotTable));
   }
 
   /** Adds a document, or replaces the one with its id. */

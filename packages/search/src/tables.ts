@@ -155,6 +155,11 @@ export class Tables {
     return keys.map((key) => hashes.get(key));
   }
 
+  /** The database's file. */
+  get file(): string {
+    return this.db.filename;
+  }
+
   /** False once the database has been closed or these tables have been dropped. */
   get isOpen(): boolean {
     try {

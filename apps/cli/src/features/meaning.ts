@@ -26,6 +26,7 @@ export async function installMeaning(app: App, onProgress: Cli["progress"], choi
     folder: meaningFolders(app.settings).folder,
     environment: app.settings.env,
     hub: app.settings.env.HF_ENDPOINT,
+    token: app.settings.env.HF_TOKEN?.trim(),
     onStep: onProgress,
     onDownload: (file, bytes, total) =>
       onProgress(`Fetching ${file}: ${megabytes(bytes)}${total ? ` of ${megabytes(total)}` : ""} MB`),

@@ -15,16 +15,18 @@ import {
   printBlock,
 } from "@librarian/memory/recall";
 import type { App } from "../app.ts";
+import { servedMeaningOf } from "../meaning.ts";
 import { warmInBackground } from "./warm.ts";
 
 /** The text to add to a conversation at an event, if there is any. What it gives is logged, and not given again. */
 export async function answerEvent(app: App, client: HookClient, event: HookEvent): Promise<string | undefined> {
   const { BUNDLE_ROOT: root, LIBRARIAN_EXCLUDE: exclude } = app.settings;
   if (!existsSync(root) || isMuted(app.settings, event.cwd)) return undefined;
+  const meaning = await servedMeaningOf(app);
   let bundle: ReadOnlyBundle | undefined;
   let needsIndex = false;
   try {
-    bundle = ReadOnlyBundle.open({ root, exclude });
+    bundle = ReadOnlyBundle.open({ root, exclude, meaning });
     needsIndex = !bundle;
     const project = projectOf(event.cwd, app.settings.HOME);
     return bundle && (await answerFrom({ bundle, project, client }, app, event));
@@ -33,7 +35,7 @@ export async function answerEvent(app: App, client: HookClient, event: HookEvent
     throw error;
   } finally {
     bundle?.close();
-    if (needsIndex || event.name === "SessionStart") warmInBackground(app);
+    if (needsIndex || meaning?.wasDown || event.name === "SessionStart") warmInBackground(app);
   }
 }
 

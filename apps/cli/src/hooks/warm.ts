@@ -1,7 +1,8 @@
 import { realpathSync } from "node:fs";
 import { type Release, tryLock } from "@librarian/base/lock";
-import { stateFolder } from "@librarian/bundle/read-only";
+import { indexFileOf, stateFolder } from "@librarian/bundle/read-only";
 import type { App } from "../app.ts";
+import { servedMeaningOf } from "../meaning.ts";
 
 /** Starts `librarian warm` in a process that outlives this one, unless one is at work already. */
 export function warmInBackground(app: App): void {
@@ -18,13 +19,15 @@ export function warmInBackground(app: App): void {
   }).unref();
 }
 
-/** Brings the index up to date for the hooks to come. It does nothing while another process is doing so. */
+/** Readies the index and the embedding model for the hooks to come, unless another process is doing so. */
 export async function warm(app: App): Promise<void> {
   const release = tryWarmingLock(app);
   if (!release) return;
   try {
     const kb = await app.kb();
     await kb.saveOverview();
+    const meaning = await servedMeaningOf(app);
+    await meaning?.warm(indexFileOf(kb.root));
   } finally {
     release();
   }

@@ -1,6 +1,6 @@
 import type { Database } from "bun:sqlite";
 import { posix } from "node:path";
-import { type Meaning, SearchIndex } from "@librarian/search";
+import { type MeaningSource, SearchIndex } from "@librarian/search";
 import { type ProjectLayout, sumCounts } from "../layout.ts";
 import { linkName } from "../links.ts";
 import { isConflictPath, isInbox, isInboxNote, isPlaybookOrBook } from "../paths.ts";
@@ -26,7 +26,7 @@ export class BundleIndex {
 
   constructor(
     private readonly db: Database,
-    meaning?: Meaning,
+    meaning?: MeaningSource,
   ) {
     this.linkTable = new LinkTable(db);
     this.fullText = new SearchIndex(db, { meaning });

@@ -5,6 +5,7 @@ import { tryLock } from "@librarian/base/lock";
 import { privateRoot, writePrivately } from "@librarian/base/private-files";
 import { clip, oneLine } from "@librarian/base/text";
 import { type EmbeddingSettings, installPaths, MODEL_FORMAT, type Model } from "../meaning/model.ts";
+import { stopServices } from "../meaning/service/address.ts";
 import { removeVectors } from "../meaning/vector-store.ts";
 import { measureModel } from "./measure-model.ts";
 import { copyModelFiles } from "./model-files.ts";
@@ -49,6 +50,7 @@ export async function installEmbeddings(options: InstallOptions): Promise<Model>
     privateRoot(modelFolder);
     for (const file of readdirSync(staged)) renameSync(join(staged, file), join(modelFolder, file));
     writePrivately(paths.record, `${JSON.stringify(model, null, 2)}\n`);
+    stopServices(modelFolder);
     for (const old of modelFolders(folder)) if (old !== modelFolder) remove(old);
     return model;
   } catch (error) {

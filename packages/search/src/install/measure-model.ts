@@ -1,4 +1,5 @@
-import { type EmbedderOptions, keepingAlive, ProcessEmbedder } from "../meaning/embedder.ts";
+import { keepingAlive } from "@librarian/base/jobs";
+import { type EmbedderOptions, ProcessEmbedder } from "../meaning/embedder.ts";
 import type { EmbeddingSettings, Model } from "../meaning/model.ts";
 
 /** Questions and answers on subjects that have nothing to do with one another. */
@@ -13,13 +14,23 @@ const PAIRS = [
 
 /** Runs a model to measure its dimensions and baseline. Throws if it fails or cannot tell related texts apart. */
 export async function measureModel(
-  folders: Omit<EmbedderOptions, "pooling">,
-  { pooling, queryPrefix, passagePrefix }: EmbeddingSettings,
+  folders: Pick<EmbedderOptions, "runtime" | "model">,
+  { pooling, maxTokens, queryPrefix, passagePrefix }: EmbeddingSettings,
 ): Promise<Pick<Model, "dimensions" | "baseline">> {
-  const embedder = new ProcessEmbedder({ ...folders, pooling });
+  const embedder = new ProcessEmbedder({ ...folders, pooling, maxTokens });
   try {
-    const questions = await keepingAlive(embedder.embed(PAIRS.map(([question]) => queryPrefix + question)));
-    const answers = await keepingAlive(embedder.embed(PAIRS.map(([, answer]) => passagePrefix + answer)));
+    const questions = await keepingAlive(
+      embedder.embed(
+        PAIRS.map(([question]) => queryPrefix + question),
+        "query",
+      ),
+    );
+    const answers = await keepingAlive(
+      embedder.embed(
+        PAIRS.map(([, answer]) => passagePrefix + answer),
+        "query",
+      ),
+    );
     const related: number[] = [];
     const unrelated: number[] = [];
     for (const [asked, question] of questions.entries()) {

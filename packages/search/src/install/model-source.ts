@@ -13,6 +13,12 @@ const DEFAULT_SHA256: Record<string, string> = {
 };
 /** A download that brings nothing for this long is given up. */
 const STALL_MS = 120_000;
+/** The pause before each further try of a download, unless the server asks for another. */
+const RETRY_MS = [500, 2000, 8000];
+const MAX_RETRY_AFTER_MS = 60_000;
+
+type OnBytes = (bytes: number, total?: number) => void;
+type Answer = Pick<Response, "status" | "headers">;
 
 /** Where a model's files come from. */
 export interface ModelSource {
@@ -24,6 +30,8 @@ export interface ModelSource {
 export interface HubOptions {
   /** The address of Hugging Face or of a mirror. */
   hub?: string;
+  /** For a private or gated model, and for higher rate limits. It goes to the hub alone. */
+  token?: string;
   /** Called as a file arrives. */
   onDownload?: (file: string, bytes: number, total?: number) => void;
 }
@@ -52,7 +60,7 @@ function folderSource(folder: string): ModelSource {
   };
 }
 
-function hubSource(name: string, { hub = "https://huggingface.co", onDownload }: HubOptions): ModelSource {
+function hubSource(name: string, { hub = "https://huggingface.co", token, onDownload }: HubOptions): ModelSource {
   const pinned = name === DEFAULT_MODEL;
   const base = `${hub.replace(/\/+$/, "")}/${name}/resolve/${pinned ? DEFAULT_REVISION : "main"}`;
   const remedy = "Try again, or download the model yourself and give its folder.";
@@ -60,15 +68,14 @@ function hubSource(name: string, { hub = "https://huggingface.co", onDownload }:
     name,
     async copy(file, to) {
       if (pinned && !DEFAULT_SHA256[file]) return false;
-      const status = await download(`${base}/${file}`, to, (...sizes) => onDownload?.(file, ...sizes)).catch(
-        (error) => {
-          throw new UserError(`${file} of ${name} could not be downloaded (${messageOf(error)}). ${remedy}`);
-        },
-      );
+      const onBytes: OnBytes = (...sizes) => onDownload?.(file, ...sizes);
+      const status = await withRetries(() => download(`${base}/${file}`, token, to, onBytes)).catch((error) => {
+        throw new UserError(`${file} of ${name} could not be downloaded (${messageOf(error)}). ${remedy}`);
+      });
       if (status === 404) return false;
       if (status === 401 || status === 403) {
         throw new UserError(
-          `${name} does not exist or is not open to you (HTTP ${status}). Check the name, or download the model yourself and give its folder.`,
+          `${name} does not exist or is not open to you (HTTP ${status}). Check the name and HF_TOKEN, or download the model yourself and give its folder.`,
           "not-found",
         );
       }
@@ -81,15 +88,28 @@ function hubSource(name: string, { hub = "https://huggingface.co", onDownload }:
   };
 }
 
-/** Saves a response's body if its status is 200, and returns the status. */
-async function download(url: string, to: string, onBytes: (bytes: number, total?: number) => void): Promise<number> {
+/** Tries a download again when it is cut, or the server is busy or at fault. Returns the last status. */
+async function withRetries(attempt: () => Promise<Answer>): Promise<number> {
+  for (const pauseMs of RETRY_MS) {
+    const answer = await attempt().catch(() => undefined);
+    if (answer && answer.status !== 429 && answer.status < 500) return answer.status;
+    const asked = Number.parseInt(answer?.headers.get("retry-after") ?? "", 10) * 1000;
+    await Bun.sleep(asked >= 0 ? Math.min(asked, MAX_RETRY_AFTER_MS) : pauseMs);
+  }
+  const { status } = await attempt();
+  return status;
+}
+
+/** Saves a response's body if its status is 200. `fetch` drops the token when it is redirected to another host. */
+async function download(url: string, token: string | undefined, to: string, onBytes: OnBytes): Promise<Answer> {
   const stalled = new AbortController();
   const timer = setTimeout(() => stalled.abort(new Error(`nothing arrived for ${STALL_MS / 1000} s`)), STALL_MS);
   try {
-    const { status, headers, body } = await fetch(url, { signal: stalled.signal });
+    const credentials = token ? { authorization: `Bearer ${token}` } : undefined;
+    const { status, headers, body } = await fetch(url, { headers: credentials, signal: stalled.signal });
     if (status !== 200 || !body) {
       await body?.cancel();
-      return status;
+      return { status, headers };
     }
     const total = (!headers.has("content-encoding") && Number(headers.get("content-length"))) || undefined;
     await pipeline(async function* () {
@@ -101,7 +121,7 @@ async function download(url: string, to: string, onBytes: (bytes: number, total?
         yield chunk;
       }
     }, createWriteStream(to));
-    return status;
+    return { status, headers };
   } finally {
     clearTimeout(timer);
   }

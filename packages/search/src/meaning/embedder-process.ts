@@ -12,11 +12,13 @@ interface LoadedModel {
   tensor(values: number[]): unknown;
 }
 
-const MAX_TOKENS = 256;
+/** The tokens that start every window of a long text. They hold the model's prefix and the start of the title. */
+const HEAD_TOKENS = 16;
 
 process.on("disconnect", () => process.exit());
 
-const [folder = "", pooling] = process.argv.slice(2);
+const [folder = "", pooling, tokenLimit] = process.argv.slice(2);
+const maxTokens = Number(tokenLimit);
 const readJson = (name: string): unknown => JSON.parse(readFileSync(join(folder, name), "utf8"));
 
 async function load(): Promise<LoadedModel> {
@@ -32,11 +34,21 @@ async function load(): Promise<LoadedModel> {
 
 const loading = load();
 
-/** Texts run one at a time: on one thread a padded batch is slower, and would make a vector depend on its batch. */
-async function embed(text: string): Promise<Float32Array> {
-  const { tokenizer, session, tensor } = await loading;
-  const all = tokenizer.encode(text).ids;
-  const ids = all.length > MAX_TOKENS ? [...all.slice(0, MAX_TOKENS - 1), ...all.slice(-1)] : all;
+/** Cuts a text's tokens into windows that fit the model. The last overlaps the one before it, so that it is full too. */
+function windowsOf(ids: number[]): number[][] {
+  if (ids.length <= maxTokens) return [ids];
+  const head = ids.slice(0, HEAD_TOKENS);
+  const body = ids.slice(HEAD_TOKENS, -1);
+  const size = maxTokens - HEAD_TOKENS - 1;
+  return Array.from({ length: Math.ceil(body.length / size) }, (_, at) => {
+    const start = Math.min(at * size, body.length - size);
+    return [...head, ...body.slice(start, start + size), ...ids.slice(-1)];
+  });
+}
+
+/** Windows run one at a time: on one thread a padded batch is slower, and would make a vector depend on its batch. */
+async function embed(ids: number[]): Promise<Float32Array> {
+  const { session, tensor } = await loading;
   const inputs = session.inputNames.map((name) => {
     const values = name === "input_ids" ? ids : ids.map(() => (name === "attention_mask" ? 1 : 0));
     return [name, tensor(values)];
@@ -54,10 +66,14 @@ async function embed(text: string): Promise<Float32Array> {
 }
 
 loading.catch(() => {}); // A failure to load is reported in the reply to each request.
-process.on("message", async ({ number, texts }: { number: number; texts: string[] }) => {
+process.on("message", async ({ number, texts, kind }: { number: number; texts: string[]; kind: string }) => {
   try {
     const vectors: Float32Array[] = [];
-    for (const text of texts) vectors.push(await embed(text));
+    const { tokenizer } = await loading;
+    for (const text of texts) {
+      const windows = windowsOf(tokenizer.encode(text).ids);
+      for (const ids of kind === "query" ? windows.slice(0, 1) : windows) vectors.push(await embed(ids));
+    }
     process.send?.({ number, vectors });
   } catch (error) {
     process.send?.({ number, error: error instanceof Error ? error.message : String(error) });

@@ -5,30 +5,32 @@ import type { Subprocess } from "bun";
 import program from "./embedder-process.ts" with { type: "text" };
 import type { EmbeddingSettings } from "./model.ts";
 
+/** A query that is too long for the model is cut. A passage that is too long gets several vectors. */
+export type TextKind = "query" | "passage";
+
 /** Turns texts into unit vectors. */
 export interface Embedder {
-  embed(texts: string[]): Promise<Float32Array[]>;
+  embed(texts: string[], kind: TextKind): Promise<Float32Array[]>;
   close(): void;
 }
 
-export interface EmbedderOptions {
+export interface EmbedderOptions extends Pick<EmbeddingSettings, "pooling" | "maxTokens"> {
   /** The folder that holds the runtime's packages. */
   runtime: string;
   /** The folder that holds `model.onnx` and the tokenizer's files. */
   model: string;
-  pooling: EmbeddingSettings["pooling"];
 }
 
 type Reply = { number: number; vectors?: Float32Array[]; error?: string };
 
-/** The process ends after this long without work, which gives back its memory. */
-const IDLE_MS = 10 * 60_000;
+/** The most tokens that a model reads at once. Small models blur longer texts. */
+const MAX_TOKENS = 256;
 /** A request that has had no answer for this long ends the process. */
 const STUCK_MS = 2 * 60_000;
 
 /**
  * Runs the model in a process of its own, started when needed. Native code can then neither block nor crash the
- * server. The child does not keep its parent running, and ends with it.
+ * caller. The child does not keep its parent running, and ends with it.
  */
 export class ProcessEmbedder implements Embedder {
   private child?: Subprocess;
@@ -38,11 +40,11 @@ export class ProcessEmbedder implements Embedder {
 
   constructor(private readonly options: EmbedderOptions) {}
 
-  async embed(texts: string[]): Promise<Float32Array[]> {
+  async embed(texts: string[], kind: TextKind): Promise<Float32Array[]> {
     this.child ??= this.start();
     const request = Promise.withResolvers<Float32Array[]>();
     this.requests++;
-    this.child.send({ number: this.requests, texts });
+    this.child.send({ number: this.requests, texts, kind });
     this.waiting.set(this.requests, request);
     if (this.waiting.size === 1) this.restartTimer();
     return request.promise;
@@ -57,11 +59,12 @@ export class ProcessEmbedder implements Embedder {
   }
 
   private start(): Subprocess {
-    const { runtime, model, pooling } = this.options;
+    const { runtime, model, pooling, maxTokens = MAX_TOKENS } = this.options;
+    const tokens = Math.min(maxTokens, MAX_TOKENS);
     const script = join(runtime, `embedder-${Bun.hash(program).toString(16)}.ts`);
     if (!existsSync(script)) writePrivately(script, program);
     const flags = ["--no-env-file", "--config=/dev/null", "--no-install", "--smol"];
-    const child = Bun.spawn([process.execPath, ...flags, script, model, pooling], {
+    const child = Bun.spawn([process.execPath, ...flags, script, model, pooling, String(tokens)], {
       cwd: runtime,
       env: { DO_NOT_TRACK: "1" },
       stdio: ["ignore", "ignore", "ignore"],
@@ -85,17 +88,7 @@ export class ProcessEmbedder implements Embedder {
 
   private restartTimer(): void {
     clearTimeout(this.timer);
-    const limit = this.waiting.size > 0 ? STUCK_MS : IDLE_MS;
-    this.timer = setTimeout(() => this.close(`it gave no answer in ${STUCK_MS / 1000} s`), limit).unref();
-  }
-}
-
-/** Keeps this process running until `work` settles. Without it, a process that only waits for `embed` exits. */
-export async function keepingAlive<T>(work: Promise<T>): Promise<T> {
-  const timer = setInterval(() => {}, 60_000);
-  try {
-    return await work;
-  } finally {
-    clearInterval(timer);
+    if (this.waiting.size === 0) return;
+    this.timer = setTimeout(() => this.close(`it gave no answer in ${STUCK_MS / 1000} s`), STUCK_MS).unref();
   }
 }

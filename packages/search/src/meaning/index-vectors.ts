@@ -2,13 +2,10 @@ import { within } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import type { SlotTable } from "../slot-table.ts";
 import type { Tables } from "../tables.ts";
-import type { SimilarityOf } from "./fusion.ts";
-import type { Meaning, ModelSession, Progress } from "./meaning.ts";
+import type { ModelSession, Progress, Sessions } from "./session.ts";
+import type { PassageVectors, QueryComparer } from "./source.ts";
 import { textsToEmbed } from "./texts-to-embed.ts";
 import { highestCosine } from "./vector-bytes.ts";
-
-/** Compares a query with the passages of a slot table, or says why it cannot. */
-export type QueryComparer = (slotTable: SlotTable) => SimilarityOf | "off" | "unavailable";
 
 /** What is loaded of one session's vectors, for one slot table. */
 interface LoadedVectors {
@@ -27,7 +24,7 @@ const MAX_AWAITED = 32;
 const QUERY_CHARS = 4000;
 
 /** One index's vectors in memory, and the background work that fills in the missing ones. */
-export class IndexVectors {
+export class IndexVectors implements PassageVectors {
   private loaded?: LoadedVectors;
   private lastQuery?: { session: ModelSession; text: string; vectors: Promise<Float32Array[]> };
   private embedding?: Promise<void>;
@@ -36,11 +33,10 @@ export class IndexVectors {
 
   /** `slotTable` returns the index's current slot table. */
   constructor(
-    private readonly meaning: Meaning,
+    private readonly meaning: Sessions,
     private readonly tables: Tables,
     private readonly slotTable: () => SlotTable,
   ) {
-    meaning.register(this);
     this.embedSoon();
   }
 
@@ -48,7 +44,7 @@ export class IndexVectors {
     return this.tables.isOpen;
   }
 
-  /** Embeds a query and returns its comparer. It never throws, and waits at most `meaning.waitMs` for the model. */
+  /** Waits at most `meaning.waitMs` for the model. */
   async prepare(text: string): Promise<QueryComparer> {
     let session: ModelSession | undefined;
     try {
@@ -61,7 +57,7 @@ export class IndexVectors {
     // One request may search several times with the same text, so the last query's vector is kept.
     if (this.lastQuery?.session !== session || this.lastQuery.text !== text) {
       const clipped = clip(text, QUERY_CHARS).toWellFormed();
-      const vectors = embedder.embed([model.queryPrefix + clipped]);
+      const vectors = embedder.embed([model.queryPrefix + clipped], "query");
       this.lastQuery = { session, text, vectors };
     }
     let query: Float32Array | undefined;
@@ -144,7 +140,7 @@ export class IndexVectors {
     if (passage?.hash === next.hash) {
       const texts = textsToEmbed(passage).map((window) => model.passagePrefix + window);
       const [stored] = store.get([next.hash]);
-      vectors[next.slot] = stored ?? store.put(next.hash, await embedder.embed(texts));
+      vectors[next.slot] = stored ?? store.put(next.hash, await embedder.embed(texts, "passage"));
     }
     missing.splice(missing.lastIndexOf(next), 1);
     return true;

@@ -1,9 +1,16 @@
 import { existsSync } from "node:fs";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import { isWritable } from "@librarian/base/files";
-import { type Embedder, type EmbedderOptions, ProcessEmbedder } from "./embedder.ts";
+import type { SlotTable } from "../slot-table.ts";
+import type { Tables } from "../tables.ts";
+import type { Embedder } from "./embedder.ts";
+import { IndexVectors } from "./index-vectors.ts";
 import { installedModel, installPaths, type Model } from "./model.ts";
+import type { ModelSession, Progress, Sessions } from "./session.ts";
+import type { MeaningSource, PassageVectors } from "./source.ts";
 import { VectorStore } from "./vector-store.ts";
+
+export type { Progress };
 
 export interface MeaningOptions {
   /** Where the runtime and the model are installed. */
@@ -12,28 +19,8 @@ export interface MeaningOptions {
   cache?: string;
   /** How long a search waits for the model before it goes by words alone, in milliseconds. */
   waitMs?: number;
-  /** Replaces the model's process, for tests. */
-  embedder?: (options: EmbedderOptions) => Embedder;
-}
-
-/** The installed model, ready for use. A new session begins when the model or its vector store changes. */
-export interface ModelSession {
-  model: Model;
-  embedder: Embedder;
-  store: VectorStore;
-}
-
-/** How many passages have their vectors. */
-export interface Progress {
-  embedded: number;
-  total: number;
-}
-
-/** An index whose passages are embedded. */
-interface EmbeddedIndex {
-  readonly isOpen: boolean;
-  progress(session: ModelSession): Promise<Progress>;
-  embedSoon(pauseMs: number): void;
+  /** Gives access to a model: a `ServiceClient`, outside the service and tests. */
+  embedder: (folder: string, model: Model) => Embedder;
 }
 
 /** After a failure, the model is not tried again for this long. */
@@ -43,12 +30,12 @@ const RETRY_AFTER_MS = 30_000;
  * Search by meaning. Make one per process and pass it to each `SearchIndex`. It costs nothing until it is
  * used, and it notices when a model is installed, replaced or removed.
  */
-export class Meaning {
+export class Meaning implements MeaningSource, Sessions {
   readonly waitMs: number;
   private current?: ModelSession;
   private failure?: { model: string; error: unknown; until: number };
   private closed = false;
-  private indexes: WeakRef<EmbeddedIndex>[] = [];
+  private indexes: WeakRef<IndexVectors>[] = [];
 
   constructor(private readonly options: MeaningOptions) {
     this.waitMs = options.waitMs ?? 3000;
@@ -56,7 +43,7 @@ export class Meaning {
 
   /** The session to use now, or undefined when no model is installed. Throws when one is, but cannot be used. */
   session(): ModelSession | undefined {
-    const { folder, cache, embedder = (options) => new ProcessEmbedder(options) } = this.options;
+    const { folder, cache, embedder } = this.options;
     const paths = installPaths(folder);
     const model = !this.closed && existsSync(paths.record) ? installedModel(folder) : undefined;
     const storeFolder = model && (cache && isWritable(cache) ? cache : paths.model(model.id));
@@ -67,7 +54,7 @@ export class Meaning {
     this.current ??= {
       model,
       store: new VectorStore(storeFolder, model.id),
-      embedder: embedder({ runtime: paths.runtime, model: paths.model(model.id), pooling: model.pooling }),
+      embedder: embedder(folder, model),
     };
     return this.current;
   }
@@ -80,9 +67,11 @@ export class Meaning {
     if (!wasDamaged) this.failure = { model: session.model.id, error, until: Date.now() + RETRY_AFTER_MS };
   }
 
-  /** Counts an index in `progress` and `embedAll` for as long as it is open. */
-  register(index: EmbeddedIndex): void {
+  /** The index counts in `progress` and `embedAll` for as long as it is open. */
+  vectorsOf(tables: Tables, slotTable: () => SlotTable): PassageVectors {
+    const index = new IndexVectors(this, tables, slotTable);
     this.indexes = [...this.openIndexes(), index].map((each) => new WeakRef(each));
+    return index;
   }
 
   /** How far the open indexes are embedded. */
@@ -118,7 +107,7 @@ export class Meaning {
     this.endSession();
   }
 
-  private openIndexes(): EmbeddedIndex[] {
+  private openIndexes(): IndexVectors[] {
     return this.indexes.flatMap((each) => each.deref() ?? []).filter((index) => index.isOpen);
   }
 

@@ -9,6 +9,8 @@ export interface EmbeddingSettings {
   pooling: "mean" | "cls";
   queryPrefix: string;
   passagePrefix: string;
+  /** The longest text that the model was trained on, if it says. */
+  maxTokens?: number;
 }
 
 /** The installed model, as `model.json` records it. */

@@ -7,7 +7,7 @@ import { privateFile } from "@librarian/base/private-files";
 import { packVectors } from "./vector-bytes.ts";
 
 /** Changes when the table, or the way a passage becomes vectors, does. */
-const VERSION = 1;
+const VERSION = 2;
 /** Vectors that no index has asked for in this many days are deleted. */
 const KEPT_DAYS = 90;
 /** A vector's date is renewed at most this often, so that reading seldom writes. */
