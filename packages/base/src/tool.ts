@@ -12,6 +12,8 @@ export interface Tool<Context, Shape extends z.ZodRawShape = z.ZodRawShape> {
   description: string;
   input: Shape;
   annotations: ToolAnnotations;
+  /** Claude Code offers it from the start, where other tools wait behind its tool search. */
+  alwaysLoad?: boolean;
   run(args: z.infer<z.ZodObject<Shape>>, context: Context): Output | Promise<Output>;
 }
 
@@ -21,7 +23,8 @@ type Output = string | object;
 export const READ_ONLY: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
 
 /** A tool's entry in `tools/list`, without the parts of a schema that only cost context. */
-export function listingOf<Context>({ name, description, input, annotations }: Tool<Context>): Listing {
+export function listingOf<Context>(tool: Tool<Context>): Listing {
+  const { name, description, input, annotations, alwaysLoad } = tool;
   const { $schema: _, ...schema } = z.toJSONSchema(z.object(input), {
     io: "input",
     override: ({ jsonSchema }) => {
@@ -30,7 +33,8 @@ export function listingOf<Context>({ name, description, input, annotations }: To
       delete jsonSchema.propertyNames;
     },
   });
-  return { name, description, inputSchema: schema as Listing["inputSchema"], annotations };
+  const meta = alwaysLoad && { _meta: { "anthropic/alwaysLoad": true } };
+  return { name, description, inputSchema: schema as Listing["inputSchema"], annotations, ...meta };
 }
 
 /**

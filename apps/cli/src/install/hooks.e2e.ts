@@ -90,6 +90,7 @@ describe.if(claudeCode.available())("Claude Code", () => {
     expect(await talk(model, user, "mcp__librarian__")).toEqual(EXPECTED);
     expect(hasAdded(user)).toBe(true);
     expect(lastRequest(model)).toMatch(/permissions to use mcp__librarian__librarian_refresh/);
+    expect(model.requests.at(-1).tools).toContain("mcp__librarian__memory_search");
 
     const { allow } = JSON.parse(readFileSync(join(user.env.HOME, ".claude/settings.json"), "utf8")).permissions;
     await using agent = await connect(user);
@@ -160,13 +161,25 @@ describe.if(codex.available())("Codex", () => {
     expect(await converse(model, user, commands, calls)).toEqual(EXPECTED);
     expect(hasAdded(user)).toBe(true);
 
+    expect(JSON.stringify(model.requests.at(-1).body)).toContain("call memory_search before a task");
+
     writeFiles(folder, { "hooks.json": hooksJson.replace('"timeout": 10', '"timeout": 11') });
     expect(await trust()).toBe("warn");
   });
 });
 
+/** Prints whether the plugin gives the brief at each of four prompts, as Hermes calls it. */
+const FOUR_PROMPTS = `
+import runpy, sys
+from agent.context_compressor import SUMMARY_PREFIX
+before_prompt = runpy.run_path(sys.argv[1])["before_prompt"]
+summary = [{"role": "user", "content": SUMMARY_PREFIX}]
+for turn in [dict(session_id="chat", sender_id="7"), dict(session_id="s"), dict(session_id="s"), dict(session_id="s", conversation_history=summary)]:
+    print(sys.argv[2] in str(before_prompt(user_message="yes", **turn)))
+`;
+
 describe.if(hermes.available())("Hermes", () => {
-  test("gets each text once", async () => {
+  test("gets each text once, the brief again after a compaction, and nothing in a chat service", async () => {
     using model = startModel();
     const servers = {
       ".hermes/config.yaml": `mcp_servers:\n  shop: ${JSON.stringify(SHOP)}\nmcp_discovery_timeout: 60\n`,
@@ -175,6 +188,10 @@ describe.if(hermes.available())("Hermes", () => {
     const ask = ["hermes", "chat", "--quiet", "--query", PROMPT];
     const calls = [{ name: "mcp__shop__charge" }, { name: "write_file", args: { path: "retry.ts", content: "x" } }];
     expect(await converse(model, user, [ask, [...ask, "--continue"]], calls)).toEqual(EXPECTED);
+
+    const plugin = join(user.env.HOME, ".hermes/plugins/librarian/__init__.py");
+    const { stdout } = await run([join(hermes.command, "../python"), "-c", FOUR_PROMPTS, plugin, SAID.brief], user);
+    expect(stdout.split("\n")).toEqual(["False", "True", "False", "True", ""]);
   });
 });
 

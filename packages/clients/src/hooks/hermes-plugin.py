@@ -62,9 +62,10 @@ def text_of(message):
 
 def fields_of(result):
     try:
-        return dict(json.loads(result))
+        parsed = json.loads(result)
     except (TypeError, ValueError):
         return {}
+    return parsed if isinstance(parsed, dict) else {}
 
 
 def error_of(result):
