@@ -24,10 +24,10 @@ export function serverOptions(app: App, folder?: string): ServerOptions {
   };
 }
 
-/** The pins come first, since the end of `instructions` may be cut. */
+/** The pins come first, since the end of `instructions` may be cut. A client with hooks has them in its brief. */
 function overviewFor({ settings }: App, folder?: string): string {
   const project = folder && projectOf(folder, settings.HOME);
-  const pins = pinsForInstructions(settings.BUNDLE_ROOT, project);
+  const pins = !settings.LIBRARIAN_HAS_HOOKS && pinsForInstructions(settings.BUNDLE_ROOT, project);
   const overview = readOverview(settings.BUNDLE_ROOT, project);
   return pins && maySpeak(settings, folder) ? `${pins}\n${overview}` : overview;
 }

@@ -62,6 +62,7 @@ const SCHEMA = z.object({
   LIBRARIAN_PROBE_TIMEOUT: duration("15s", 1, MAX_TIMER_MS),
   LIBRARIAN_ISOLATED_PROFILES: list.optional(),
   LIBRARIAN_MUTE: flag(false),
+  LIBRARIAN_HAS_HOOKS: flag(false),
   GIT_AUTOCOMMIT: flag(false),
   QUERY_CACHE: flag(true),
   QUERY_CACHE_TTL: duration("24h"),

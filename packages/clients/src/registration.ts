@@ -124,6 +124,7 @@ function isOurs(entry: unknown): entry is Table {
 function entryOf(serverList: ServerList, launch: Launch): Table {
   const entry: Table = {};
   for (const { path, value } of serverList.fields(launch, {})) {
+    if (value === undefined) continue;
     const [key, inner] = path as [string, string?];
     entry[key] = inner === undefined ? value : { ...tableAt(entry, key), [inner]: value };
   }

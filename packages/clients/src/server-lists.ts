@@ -8,7 +8,7 @@ import { cursorFile, vsCodeFile, vsCodeProfileFiles } from "./known/editors.ts";
 import { geminiFolder } from "./known/gemini.ts";
 import { openCodeFiles, openCodeFolder, openCodeKey } from "./known/opencode.ts";
 import type { Profile } from "./profiles.ts";
-import type { Machine } from "./types.ts";
+import type { Machine, Variables } from "./types.ts";
 
 /** The clients that `--client` names. */
 export const REGISTRABLE = [
@@ -29,7 +29,8 @@ export const CALL_TIMEOUT_SECONDS = 900;
 export interface Launch {
   command: string;
   args: string[];
-  env: Record<string, string>;
+  /** A variable that is `undefined` must not be in the entry. */
+  env: Variables;
   /** Variables that a client with a long call timeout also sets, unless the user has given them a value there. */
   longWaitEnv: Record<string, string>;
   /** Names of variables to hand on, for clients that filter their servers' environment. */
@@ -185,7 +186,7 @@ function launchFields({ command, args, env }: Launch): Field[] {
   return [{ path: ["command"], value: command }, { path: ["args"], value: args }, ...variables("env", env)];
 }
 
-function variables(key: string, env: Record<string, string>, accepts?: Field["accepts"]): Field[] {
+function variables(key: string, env: Variables, accepts?: Field["accepts"]): Field[] {
   return Object.entries(env).map(([name, value]) => ({ path: [key, name], value, accepts }));
 }
 

@@ -7,6 +7,7 @@ import {
   type HookSettings,
   hasItem,
   hookSettings,
+  type Launch,
   type ListItem,
   planConfigEdit,
   planEdit,
@@ -33,11 +34,19 @@ export interface HookPlace {
 
 /** The hooks and allow rules of one place. There is none where the user has not agreed, unless it is to be removed. */
 export function hookComponents(installation: Installation, place: HookPlace, ownership: Ownership): Component[] {
-  const { hooks, record } = ownership;
-  const isAgreed = hooks ?? record.hooks.includes(place.client);
-  if (!isAgreed && hooks === undefined) return [];
+  const isAgreed = hasHooks(place.client, ownership);
+  if (!isAgreed && ownership.hooks === undefined) return [];
   const component = hookComponent(installation, place, ownership);
   return [isAgreed && !place.isolated ? component : absenceOf(component)];
+}
+
+/** What tells a client's server that hooks bring the pins, so that its `instructions` do not repeat them. */
+export function hookVariables(client: HookClient, ownership: Ownership): Launch["env"] {
+  return { LIBRARIAN_HAS_HOOKS: hasHooks(client, ownership) ? "true" : undefined };
+}
+
+function hasHooks(client: HookClient, { hooks, record }: Ownership): boolean {
+  return hooks ?? record.hooks.includes(client);
 }
 
 function hookComponent({ home, server }: Installation, place: HookPlace, ownership: Ownership): Component {

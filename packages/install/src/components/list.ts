@@ -21,7 +21,7 @@ import { chosenBackend, installedHarnesses, machineOf } from "../harnesses.ts";
 import { shellOnlyVariables } from "../provider-keys.ts";
 import { storedSettings } from "../settings-file.ts";
 import type { Component, Installation } from "../types.ts";
-import { hookComponents } from "./hooks.ts";
+import { hookComponents, hookVariables } from "./hooks.ts";
 import { exclusionComponent, type Ownership, registrationComponent } from "./registration.ts";
 import { clientSkillComponents, skillComponent, skillFile } from "./skill.ts";
 import { workerComponent } from "./worker.ts";
@@ -46,7 +46,10 @@ export function harnessComponents(
   // A profile may be a link to another, or share its files through links.
   const shared = new Set(ordinary.flatMap((profile) => [profile.file, skillFile(profile)]).map(realPath));
 
-  const launch = launchOf(installation, backend, { LIBRARIAN_AGENT_BACKEND: backend });
+  const launch = launchOf(installation, backend, {
+    LIBRARIAN_AGENT_BACKEND: backend,
+    ...hookVariables(backend, ownership),
+  });
   const components = others.flatMap((profile) => {
     const name = `${BACKENDS[backend].title} profile ${profile.name}`;
     const wanted = ordinary.includes(profile);
@@ -77,10 +80,12 @@ export function harnessComponents(
 
 /** The server, the skill and the hooks of each client that is `asked` for now, or was before and is still installed. */
 export function clientComponents(installation: Installation, asked: Registrable[], ownership: Ownership): Component[] {
-  const launch = launchOf(installation, defaultBackend(installation));
+  const backend = defaultBackend(installation);
   const machine = machineOf(installation);
   return REGISTRABLE.flatMap((client) => {
     const name = clientTitle(client);
+    // Codex may be skipping its hooks, so its server goes on giving the pins.
+    const launch = launchOf(installation, backend, client === "claude-code" ? hookVariables(client, ownership) : {});
     const switchOn = ownership.force || asked.includes(client);
     const files = clientFiles(installation, client, asked.includes(client), ownership);
     return files.flatMap((file) => {
