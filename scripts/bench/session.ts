@@ -32,6 +32,10 @@ export class Session implements AsyncDisposable {
     }
   }
 
+  get pid(): number | undefined {
+    return this.transport.pid ?? undefined;
+  }
+
   /** The text of a tool's result. An error throws, so that a fast failure is never taken for a fast answer. */
   async call([name, args]: ToolCall): Promise<string> {
     const result = await this.client.callTool({ name, arguments: args }, { timeout: this.timeout });
@@ -50,7 +54,7 @@ export class Session implements AsyncDisposable {
         (sum, [pid, parent, size = 0]) => sum + (pid === root ? size : parent === root ? kibibytes(pid) : 0),
         0,
       );
-    return (kibibytes(this.transport.pid ?? undefined) * 1024) / 1e6;
+    return (kibibytes(this.pid) * 1024) / 1e6;
   }
 
   [Symbol.asyncDispose](): Promise<void> {

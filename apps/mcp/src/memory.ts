@@ -51,6 +51,8 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
         type: z.string().optional(),
         tags: z.array(z.string()).optional().describe("All must match"),
         folder: z.string().optional(),
+        since: z.string().optional().describe("First day, YYYY-MM-DD"),
+        until: z.string().optional().describe("Last day"),
         only_project: z.boolean().optional().describe("Only this project's notes and global ones"),
       },
       annotations: READ_ONLY,

@@ -2,7 +2,7 @@ import { readFileSync, type Stats } from "node:fs";
 import { type Decoded, decode, EncodingError, editBytes } from "@librarian/base/encoding";
 import { codeOf, UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
-import { instant, MAX_CONCEPT_BYTES, type Problem, parseConcept } from "@librarian/okf";
+import { instant, MAX_CONCEPT_BYTES, type Problem, parseConcept, reservedProse } from "@librarian/okf";
 import { statOf } from "./paths.ts";
 import type { Concept, Entry } from "./types.ts";
 
@@ -16,7 +16,8 @@ export function toConcept(path: string, bytes: Uint8Array, modified = new Date()
   const { meta, ...parsed } = parseConcept(text, path);
   const misread = encodingProblem(decoded);
   if (misread) parsed.problems.push(misread);
-  const date = meta.changedAt ?? instant(modified);
+  const pastDate = meta.datedAt && meta.datedAt <= instant(new Date()) ? meta.datedAt : undefined;
+  const date = meta.changedAt ?? pastDate ?? instant(modified);
   return {
     path,
     type: meta.types[0] ?? "",
@@ -59,6 +60,14 @@ export function loadConcept(root: string, path: string, stat: Stats | undefined 
     if (codeOf(error) === "EACCES") throw new UserError(`${path} may not be read. Check its permissions.`);
     throw error;
   }
+}
+
+/** What a person wrote in an `index.md` or a `log.md`, in the shape of a concept. Null when there is nothing. */
+export function loadReservedProse(root: string, path: string): Concept | null {
+  const stat = statOf(root + path);
+  if (!stat?.isFile() || stat.size > MAX_CONCEPT_BYTES) return null;
+  const prose = reservedProse(decode(readFileSync(root + path)).text, path);
+  return prose === undefined ? null : { ...toConcept(path, Buffer.from(prose), stat.mtime), problems: [] };
 }
 
 /** A concept's bytes after a text edit. Throws an `EncodingError` that names it when the edit would damage it. */

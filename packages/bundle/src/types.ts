@@ -104,7 +104,7 @@ export interface Entry extends Meta {
   path: string;
   /** The first of `types`, or "". */
   type: string;
-  /** `changedAt`, else the file's modification time. */
+  /** `changedAt`, else `datedAt` unless that is still to come, else the file's modification time. */
   date: string;
   /** In bytes. */
   size: number;
@@ -142,6 +142,9 @@ export interface Selection {
   onlyProject?: boolean;
   /** A person typed `project`, so with `onlyProject` a bare `api` also takes the concepts of `red/api`. */
   anyOwner?: boolean;
+  /** The first and the last local day of a concept's `date`, such as `2026-03-31`. A time may follow the day. */
+  since?: string;
+  until?: string;
   /** Paths to leave out. */
   exclude?: string[];
 }
@@ -152,6 +155,8 @@ export interface SearchQuery extends Selection {
   limit: number;
   /** Passages from one concept. The default is 1. */
   perDocument?: number;
+  /** What a person wrote in an `index.md` or a `log.md` can be a hit too. Such a hit is not a concept. */
+  withReserved?: boolean;
 }
 
 export interface ConceptHit extends Entry, Pick<Hit, "context" | "similarity"> {
@@ -167,7 +172,7 @@ export interface ConceptHit extends Entry, Pick<Hit, "context" | "similarity"> {
 export interface SearchResults {
   hits: ConceptHit[];
   meaning: Results["meaning"];
-  /** Whether the search was limited to some types, tags or folder. */
+  /** Whether the search was limited to some types, tags, folder or dates. */
   filtered: boolean;
 }
 

@@ -8,6 +8,8 @@ import { conflictProblem, fieldProblems, type Problem } from "./problems.ts";
 import { contentHash } from "./reviews.ts";
 import { sourceNamesOf } from "./sources.ts";
 
+const DATE_KEYS = ["updated", "modified", "date", "created"];
+
 /** What frontmatter says of a concept, read leniently: `Tags: a, b` counts as `tags: [a, b]`. */
 export interface Meta {
   /** OKF wants exactly one; people write none or several. */
@@ -23,6 +25,8 @@ export interface Meta {
   trust: "unverified" | "machine-confirmed" | "human-reviewed";
   /** When the content last changed: `generated.at`, else OKF 0.1's `timestamp`. */
   changedAt?: string;
+  /** The date that its author gave it: `updated`, else `modified`, `date` or `created`. */
+  datedAt?: string;
   staleAfter?: string;
   /** The repository that the concept is about. */
   project?: string;
@@ -96,6 +100,7 @@ function readMeta(frontmatter: Fields, body: string, path: string): Meta {
     status: status === "draft" || status === "deprecated" ? status : "stable",
     trust: trustOf(reviewsOfThisText, changedAt),
     changedAt,
+    datedAt: DATE_KEYS.map((key) => instantOf(fields.get(key))).find(Boolean),
     staleAfter: instantOf(fields.get("stale_after")),
     project,
     pin: pinOf(frontmatter, project),

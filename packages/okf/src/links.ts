@@ -87,7 +87,7 @@ export function toHref(path: string): string {
 }
 
 /** The text with spaces in place of its code spans and HTML comments. */
-function blankCodeAndComments(text: string): string {
+export function blankCodeAndComments(text: string): string {
   if (!/`|<!--/.test(text)) return text;
   // A run of backticks opens a span only if one of the same length follows. Knowing that saves searching in vain.
   const lastRunOfLength = new Map<number, number>();

@@ -13,9 +13,10 @@ export function documentFactors(
   if (filter.any?.length) required.push(markLabelled(slotTable, filter.any));
   const forbidden = filter.none?.length ? markLabelled(slotTable, filter.none) : undefined;
   const excludedIds = new Set(filter.exclude);
+  const onlyIds = filter.ids && new Set(filter.ids);
   const boosts = boost.map(({ label, factor }) => ({ marks: markLabelled(slotTable, [label].flat()), factor }));
   return ({ id, start, weight }) => {
-    if (forbidden?.[start] || excludedIds.has(id)) return 0;
+    if (forbidden?.[start] || excludedIds.has(id) || onlyIds?.has(id) === false) return 0;
     for (const marks of required) if (!marks[start]) return 0;
     let product = weight;
     for (const { marks, factor } of boosts) if (marks[start]) product *= factor;

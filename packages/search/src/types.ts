@@ -31,6 +31,8 @@ export interface Filter {
   none?: string[];
   /** None of these ids. */
   exclude?: string[];
+  /** Only these ids. Unlike the other lists, an empty one takes nothing. */
+  ids?: string[];
 }
 
 export interface Query {

@@ -97,6 +97,8 @@ export function addCommands(program: Command, cli: Cli): void {
     .option("--type <type>", "only this type")
     .option("--tag <tag>", "only with this tag (repeatable)", repeated)
     .option("--folder <folder>", "only in this folder")
+    .option("--since <day>", "only notes dated this day or later, such as 2026-03-31")
+    .option("--until <day>", "only notes dated this day or earlier")
     .option("--only-project", "only this project's notes and global ones")
     .option(...PROJECT)
     .action(async (words: string[], { tag: tags, ...options }) => {

@@ -1,6 +1,7 @@
+import { statSync } from "node:fs";
 import { posix } from "node:path";
 import { UserError } from "@librarian/base/errors";
-import { type Concept, type KnowledgeBase, locate } from "@librarian/bundle";
+import { type Concept, isReserved, type KnowledgeBase, locate, toConcept } from "@librarian/bundle";
 import { noteUsage } from "@librarian/memory/recall";
 import { type Fields, linkedPath, listOf } from "@librarian/okf";
 import type { ConceptPage, Source } from "./api-types.ts";
@@ -8,7 +9,7 @@ import { toSummary } from "./tree.ts";
 
 /** A concept with all that its page shows. */
 export async function conceptPage(kb: KnowledgeBase, path: string): Promise<ConceptPage> {
-  const concept = kb.read(path);
+  const concept = isReserved(`/${path}`) ? reservedFile(kb, path) : kb.read(path);
   if (!concept) throw new UserError(`There is no concept at ${path}. It may have been moved or deleted.`, "not-found");
   const { bytes: _, bodyStart: __, text: raw, ...shown } = concept;
   const stale = kb.staleness(concept);
@@ -26,6 +27,13 @@ export async function conceptPage(kb: KnowledgeBase, path: string): Promise<Conc
       sources: sourcesOf(concept, stale, (candidate) => index.entry(candidate) !== undefined),
     };
   });
+}
+
+/** An `index.md` or a `log.md` in the shape of a concept, since a hit or a link can lead to one. */
+function reservedFile(kb: KnowledgeBase, input: string): Concept | null {
+  const path = locate(kb.root, input);
+  const bytes = kb.readFile(path);
+  return bytes && { ...toConcept(path, bytes, statSync(kb.root + path).mtime), problems: [] };
 }
 
 /** The file of a picture that a concept shows: beside it, from the root, or in a usual folder for attachments. */

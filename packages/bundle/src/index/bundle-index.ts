@@ -3,13 +3,14 @@ import { posix } from "node:path";
 import { type MeaningSource, SearchIndex } from "@librarian/search";
 import { type ProjectLayout, sumCounts } from "../layout.ts";
 import { linkName } from "../links.ts";
-import { isConflictPath, isInbox, isInboxNote, isPlaybookOrBook } from "../paths.ts";
+import { isConflictPath, isInbox, isInboxNote, isPlaybookOrBook, isReserved } from "../paths.ts";
 import type { Citation } from "../sources.ts";
 import type { Entry, GraphLink, Inventory, Selection } from "../types.ts";
 import type { ConceptRecord, FileRecord } from "./file-record.ts";
 import { readInventory } from "./inventory.ts";
 import { isTypeLabel, labelsOf } from "./labels.ts";
 import { LinkTable } from "./link-table.ts";
+import type { Period } from "./period.ts";
 import { SCHEMA } from "./schema.ts";
 import { resolveSelection } from "./selection.ts";
 
@@ -37,9 +38,11 @@ export class BundleIndex {
     const added: ConceptRecord[] = [];
     const dropped: Entry[] = [];
     const createdOrDeleted: string[] = [];
-    for (const { path, signature, problems, concept } of records) {
+    for (const { path, signature, problems, concept: read } of records) {
       if (signature === undefined) this.run("DELETE FROM files WHERE path = ?", path);
       else this.run("INSERT OR REPLACE INTO files VALUES (?, ?)", path, signature);
+      if (isReserved(path)) this.putReserved(path, read);
+      const concept = isReserved(path) ? undefined : read;
       const old = this.entry(path);
       if (old && concept && isSameVersion(old, concept.entry)) continue;
       this.run("DELETE FROM problems WHERE path = ?", path);
@@ -68,6 +71,15 @@ export class BundleIndex {
     return new Map(query.values(`${prefix}/`, `${prefix}0`) as [string, string][]);
   }
 
+  /** When the last recorded sweep of the whole bundle began, by `Date.now()`. The index holds every earlier change. */
+  sweptAt(): number {
+    return Number(this.column("SELECT started FROM sweep")[0] ?? 0);
+  }
+
+  recordSweep(startedAt: number): void {
+    this.run("INSERT OR REPLACE INTO sweep VALUES (1, ?)", startedAt);
+  }
+
   /** Changes whenever any concept's path or bytes do, and is the same again when the change is undone. */
   fingerprint(): string {
     return this.column("SELECT value FROM fingerprint")[0] ?? "0";
@@ -77,15 +89,28 @@ export class BundleIndex {
     return this.entries("SELECT entry FROM concepts WHERE path = ?", path)[0];
   }
 
+  /** What is known of an `index.md` or a `log.md` in which a person has written. */
+  reservedEntry(path: string): Entry | undefined {
+    return this.entries("SELECT entry FROM reserved WHERE path = ?", path)[0];
+  }
+
+  /** The paths of all that is searched and is dated within a period. */
+  datedIn(period: Period): string[] {
+    const from = (table: string): string => `SELECT path FROM ${table} WHERE date BETWEEN ?1 AND ?2`;
+    return this.column(`${from("concepts")} UNION ALL ${from("reserved")}`, ...period);
+  }
+
   /** Concepts by path, or the `newest` few. */
   find(selection: Selection, newest?: number): Entry[] {
-    const { all, any, none, exclude } = resolveSelection(selection).filter;
+    const { filter, period } = resolveSelection(selection);
+    const { all, any, none, exclude } = filter;
     const placeholders = (values: string[]): string => values.map(() => "?").join();
     const hasLabel = (): string => "instr(labels, char(10) || ? || char(10))";
     const conditions = all.map((labels) => `(${[labels].flat().map(hasLabel).join(" OR ")})`);
     if (any.length > 0) conditions.push(`path IN (SELECT path FROM types WHERE label IN (${placeholders(any)}))`);
     conditions.push(...none.map(() => `NOT ${hasLabel()}`));
     if (exclude.length > 0) conditions.push(`path NOT IN (${placeholders(exclude)})`);
+    if (period) conditions.push("date BETWEEN ? AND ?");
     const order = newest === undefined ? "path" : `date DESC LIMIT ${Math.trunc(newest)}`;
     const where = conditions.join(" AND ") || "1";
     return this.entries(
@@ -94,6 +119,7 @@ export class BundleIndex {
       ...any,
       ...none,
       ...exclude,
+      ...(period ?? []),
     );
   }
 
@@ -145,6 +171,15 @@ export class BundleIndex {
       this.cachedInventory = { version, inventory: readInventory(this.db) };
     }
     return this.cachedInventory.inventory;
+  }
+
+  /** An `index.md` or a `log.md` is searched and no more, so it stays out of the concepts' tables. */
+  private putReserved(path: string, prose: ConceptRecord | undefined): void {
+    this.run("DELETE FROM reserved WHERE path = ?", path);
+    this.fullText.remove(path);
+    if (!prose) return;
+    this.run("INSERT INTO reserved VALUES (?, ?, ?)", path, prose.entry.date, JSON.stringify(prose.entry));
+    this.fullText.putCounted([prose.document]);
   }
 
   private addConcept({ entry, document, citations }: ConceptRecord): void {

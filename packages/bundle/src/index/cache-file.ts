@@ -13,7 +13,9 @@ import { stateFolder } from "../state.ts";
  */
 export class CacheFile {
   readonly db: Database;
-  private file?: string;
+  /** Undefined for a cache in memory. */
+  file?: string;
+  isClosed = false;
   private inode?: number;
 
   /** `version` is part of the file's name: a change of schema starts a new file and removes the old one. */
@@ -47,6 +49,7 @@ export class CacheFile {
   }
 
   close(): void {
+    this.isClosed = true;
     this.db.close();
   }
 

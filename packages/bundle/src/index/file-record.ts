@@ -3,12 +3,12 @@ import { messageOf } from "@librarian/base/errors";
 import { signatureOf } from "@librarian/base/files";
 import { forIndex } from "@librarian/base/model-text";
 import { findSecrets, type Secret } from "@librarian/base/secrets/find";
-import { outline, type Problem } from "@librarian/okf";
+import { inlineTags, outline, type Problem } from "@librarian/okf";
 import { type CountedDocument, countWords, type TermCounter } from "@librarian/search";
-import { loadConcept, toEntry } from "../concept.ts";
+import { loadConcept, loadReservedProse, toEntry } from "../concept.ts";
 import { type LinkTarget, linksIn, linkTarget } from "../links.ts";
 import { maskedConcept } from "../masked.ts";
-import { isConceptPath, isInboxNote, locate, statOf } from "../paths.ts";
+import { isConceptPath, isInboxNote, isReserved, locate, statOf } from "../paths.ts";
 import { type Citation, citationsOf } from "../sources.ts";
 import type { Concept, Entry } from "../types.ts";
 import { toDocument } from "./document.ts";
@@ -25,7 +25,7 @@ export interface FileRecord {
   /** Undefined where there is no file to record. */
   signature?: string;
   problems: Problem[];
-  /** Undefined for a file that is not a readable concept. */
+  /** Undefined for a file that is neither a readable concept nor an `index.md` or `log.md` with prose. */
   concept?: ConceptRecord;
 }
 
@@ -46,6 +46,7 @@ export function readForIndex(root: string, path: string, counter: TermCounter): 
       // A folder is listed only so that an unreadable one is reported.
       if (stat.isDirectory()) readdirSync(root + path);
       else if (isConceptPath(path)) concept = loadConcept(root, path, stat);
+      else if (isReserved(path)) concept = loadReservedProse(root, path);
     }
   } catch (error) {
     const severity = stat?.isSymbolicLink() ? "warning" : "error";
@@ -89,9 +90,10 @@ function toConceptRecord(concept: Concept, counter: TermCounter): ConceptRecord 
   // A raw note, a book's page or a server's description of a tool may hold anything that looks like a link.
   const isRaw = isInboxNote(concept) || /^(?:book text|mcp tools)$/i.test(type);
   const links = isRaw ? [] : linksIn(text, bodyStart, prose).flatMap((link) => linkTarget(link, path) ?? []);
+  const tagged = isRaw ? concept : { ...concept, tags: [...new Set([...concept.tags, ...inlineTags(text, prose)])] };
   return {
-    entry: toEntry(concept),
-    document: countWords(toDocument(concept, headings), counter),
+    entry: toEntry(tagged),
+    document: countWords(toDocument(tagged, headings), counter),
     links,
     citations: citationsOf(concept.frontmatter),
   };

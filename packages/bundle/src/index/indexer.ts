@@ -2,15 +2,16 @@ import { type Dirent, readdirSync, readFileSync, type Stats } from "node:fs";
 import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
 import { Exclusions } from "../exclusions.ts";
-import { isConceptPath, isHidden, STATE, statOf } from "../paths.ts";
+import { isConceptPath, isHidden, isReserved, STATE, statOf } from "../paths.ts";
 import type { BundleOptions, FileProblem } from "../types.ts";
 import { inBatches } from "./batches.ts";
 import { BundleIndex } from "./bundle-index.ts";
 import { CacheFile, isDamaged, isUnwritable } from "./cache-file.ts";
 import { asIgnored, type FileRecord, readForIndex, statIfAllowed } from "./file-record.ts";
 import { GitIgnores } from "./git-ignores.ts";
+import { indexingLock } from "./indexing-lock.ts";
 import { INDEX_FILE_VERSION } from "./schema.ts";
-import { Watcher } from "./watcher.ts";
+import { identityOf, Watcher } from "./watcher.ts";
 
 const DEBOUNCE_MS = 100;
 const IGNORED_MARK = ":ignored";
@@ -22,9 +23,14 @@ const FOR_BULK = "PRAGMA cache_size = -128000; PRAGMA wal_autocheckpoint = 30000
 const FOR_SERVING =
   "PRAGMA cache_size = -2000; PRAGMA wal_autocheckpoint = 1000; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA shrink_memory";
 
-/** Keeps the index in step with the files: one sweep at first use, then only what the watcher reports. */
+type OpenIndex = { file: CacheFile; index: BundleIndex; rootId?: string; awaitsState: boolean };
+
+/**
+ * Keeps the index in step with the files: one sweep at first use, then only what the watcher reports. Processes that
+ * share the index take turns, so a change is indexed once.
+ */
 export class Indexer {
-  private open?: { file: CacheFile; index: BundleIndex; rootId?: string; awaitsState: boolean };
+  private open?: OpenIndex;
   /** Only the first opening may create `.librarian/`. If it is missing later, someone is removing or cloning the bundle. */
   private hasOpened = false;
   private swept = false;
@@ -103,7 +109,7 @@ export class Indexer {
     this.reset();
   }
 
-  private current(): { file: CacheFile; index: BundleIndex } {
+  private current(): OpenIndex {
     if (this.closed) throw new Error("The bundle has been closed.");
     if (this.isOutdated()) this.reset();
     if (!this.open) {
@@ -162,16 +168,36 @@ export class Indexer {
 
   private async catchUp(): Promise<void> {
     const opened = this.current();
+    const sweepIsDue = !this.swept || Boolean(this.watcher?.hasFailed && performance.now() > this.nextSweepAt);
+    if (!sweepIsDue && !this.watcher?.hasChanges && this.deferred.isSubsetOf(this.refreshing)) return;
+    {
+      using _lock = await indexingLock(opened.file);
+      if (this.current() === opened) await this.indexChanges(opened, sweepIsDue);
+    }
+    if (this.open === opened) this.swept = true;
+    else await this.catchUp();
+  }
+
+  /** The paths that the watcher reports. Where it has lost track, another process's later sweep saves one here. */
+  private takeChanges(index: BundleIndex): string[] {
+    if (!this.watcher) return [];
+    const paths = this.watcher.take();
+    const sweptAt = paths[0] === "/" ? index.sweptAt() : 0;
+    if (sweptAt <= this.watcher.lastEventAt || sweptAt > Date.now()) return paths;
+    this.gitIgnores.clear();
+    return this.watcher.unwatchedFolders();
+  }
+
+  private async indexChanges(opened: OpenIndex, sweepIsDue: boolean): Promise<void> {
+    const startedAt = Date.now();
     const released = [...this.deferred.difference(this.refreshing)];
     for (const path of released) this.deferred.delete(path);
-    const sweepIsDue = !this.swept || (this.watcher?.hasFailed && performance.now() > this.nextSweepAt);
-    const changed = sweepIsDue ? ["/"] : (this.watcher?.take() ?? []);
-    const paths = [...changed, ...released];
+    const paths = [...(sweepIsDue ? ["/"] : this.takeChanges(opened.index)), ...released];
     this.swept = false;
     const files = paths.flatMap((path) => {
       const stat = statOf(this.root + path);
       const isFolder = path === "/" || stat?.isDirectory() || this.watcher?.has(path);
-      const isFile = isConceptPath(path) || stat?.isSymbolicLink() || opened.index.signature(path) !== undefined;
+      const isFile = isIndexed(path) || stat?.isSymbolicLink() || opened.index.signature(path) !== undefined;
       return [...(isFolder ? this.sweep(path) : []), ...(isFile ? [path] : [])];
     });
     const { busy = [], free = [] } = Object.groupBy(files, (path) => (this.refreshing.has(path) ? "busy" : "free"));
@@ -179,9 +205,11 @@ export class Indexer {
     const bulk = free.length > BULK_FILES;
     if (bulk) opened.file.db.run(FOR_BULK);
     await this.index(free, new Set(paths));
-    if (bulk && this.open === opened) opened.file.db.run(FOR_SERVING);
-    if (this.open === opened) this.swept = true;
-    else await this.catchUp();
+    if (this.open !== opened) return;
+    if (bulk) opened.file.db.run(FOR_SERVING);
+    // A first sweep that found nothing is not recorded, so that a start writes nothing.
+    const isNews = paths.includes("/") && busy.length === 0 && (!sweepIsDue || free.length > 0);
+    if (isNews) await opened.file.write(() => opened.index.recordSweep(startedAt));
   }
 
   /** The files under a folder that are not as the index has them. Only metadata is read. */
@@ -205,7 +233,7 @@ export class Indexer {
         if (isHidden(entry.name)) continue;
         const path = `${folder === "/" ? "" : folder}/${entry.name}`;
         if (entry.isDirectory()) folders.push(path);
-        else if (entry.isSymbolicLink() || isConceptPath(path)) {
+        else if (entry.isSymbolicLink() || isIndexed(path)) {
           const isCurrent =
             known.has(path) && known.get(path) === this.signature(path, statIfAllowed(this.root + path));
           if (!isCurrent) changed.push(path);
@@ -235,7 +263,7 @@ export class Indexer {
     const needsIndexing = (path: string, stat: Stats | undefined): boolean => {
       const { index } = this.open ?? this.current();
       if (index.signature(path) !== this.signature(path, stat)) return true;
-      return reported.has(path) && !hasHash(this.root + path, index.entry(path)?.hash);
+      return reported.has(path) && !isReserved(path) && !hasHash(this.root + path, index.entry(path)?.hash);
     };
     for await (const batch of inBatches(this.root, paths, needsIndexing, this.options.readAhead)) {
       const { file, index } = this.current();
@@ -255,10 +283,8 @@ export class Indexer {
   }
 }
 
-/** Tells a folder from another that later has its path, and perhaps its inode. Undefined when there is none. */
-function identityOf(folder: string): string | undefined {
-  const stat = statOf(folder);
-  return stat && `${stat.dev}:${stat.ino}:${stat.birthtimeMs}`;
+function isIndexed(path: string): boolean {
+  return isConceptPath(path) || isReserved(path);
 }
 
 /** Whether a file's SHA-256 is `hash`. False when it cannot be read. */

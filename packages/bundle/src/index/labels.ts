@@ -1,9 +1,10 @@
 import { MAX_TAG_LEVELS, MAX_TAGS } from "@librarian/okf";
-import { foldersOf } from "../paths.ts";
+import { foldersOf, isReserved } from "../paths.ts";
 import { keysOfNote } from "../project.ts";
 import type { Entry } from "../types.ts";
 
 export const BOOK_LABEL = label("type", "Book Text");
+export const RESERVED_LABEL = label("is", "reserved");
 export const PINNED_LABEL = label("is", "pinned");
 
 /** The key under which the index files a concept's type, tag, folder, project or source. Case and Unicode form are ignored. */
@@ -27,6 +28,7 @@ export function labelsOf({ path, types, tags, project, pin, sourceNames = [] }: 
     ...[path, ...foldersBelowRoot].map((place) => label("in", place)),
     ...keysOfNote(project).map((key) => label("project", key)),
     ...sourceNames.map((name) => label("source", name)),
+    ...(isReserved(path) ? [RESERVED_LABEL] : []),
     ...(pin ? [PINNED_LABEL] : []),
   ];
   return [...new Set(labels)];

@@ -10,7 +10,7 @@ import { statIfAllowed } from "./file-record.ts";
 /** Only this much of a file is checked, so that a long log costs no more than a short one. */
 const CHECKED_BYTES = 256 * 1024;
 
-/** The problems of a bundle's concepts, and then those of its `index.md` and `log.md` files, which are not indexed. */
+/** The problems of a bundle's concepts, and then those of its `index.md` and `log.md` files, which are read now. */
 export function allProblems(root: string, { problems, folders }: Inventory): FileProblem[] {
   const withParents = new Set(["/", ...Object.keys(folders).flatMap((folder) => foldersOf(posix.join(folder, "x")))]);
   const paths = [...withParents].flatMap((folder) => [posix.join(folder, "index.md"), posix.join(folder, "log.md")]);

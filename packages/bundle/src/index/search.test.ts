@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { utimesSync } from "node:fs";
-import { found, note, open } from "../bundle.fixture.ts";
+import { localDay } from "@librarian/base/day";
+import { eventually, writeFiles } from "../../../../test/support/scratch.ts";
+import { found, note, open, put } from "../bundle.fixture.ts";
 import { printHits } from "../print-hits.ts";
 
 const many = (count, file) => Object.fromEntries(Array.from({ length: count }, (_, i) => file(i)));
@@ -153,4 +155,78 @@ test("code, a table and a wrapped sentence are shown whole", async () => {
 test("a machine's confirmation is marked", async () => {
   await using kb = open({ "a.md": note("kiwi", "verified: {by: process:ci, at: 2026-01-03T00:00:00Z}") });
   expect(await printed(kb, "kiwi")).toContain("machine-confirmed");
+});
+
+test("since and until take whole local days, before ranking and in listings", async () => {
+  const dated = (time) => note(`${"filler ".repeat(80)}widget`, `updated: ${time}`);
+  await using kb = open({
+    ...many(100, (i) => [`${i}.md`, note("widget widget", "updated: 2020-01-01")]),
+    "before.md": dated("2024-02-29T23:59:59"),
+    "first.md": dated("2024-03-01"),
+    "last.md": dated("2024-03-31T23:59:59"),
+    "after.md": dated("2024-04-01"),
+  });
+  const march = { since: "2024-03-01", until: " 2024-03-31" };
+  expect(await found(kb, "widget", { ...march, limit: 2 })).toEqual(["/first.md", "/last.md"]);
+  expect(await found(kb, "", march)).toEqual(["/last.md", "/first.md"]);
+  expect(await found(kb, "widget", { since: "2024-03-31T23:59", until: "" })).toEqual(["/after.md", "/last.md"]);
+  expect(await kb.search({ text: "widget", limit: 5, until: "2019-12-31" })).toMatchObject({
+    hits: [],
+    filtered: true,
+  });
+});
+
+test.each([
+  [{ since: "01/02/2024" }, "not a date"],
+  [{ until: "2024-02-30" }, "not a date"],
+  [{ since: "2024-02-02", until: "2024-02-01" }, "Swap them"],
+])("the period %j is refused", async (period, message) => {
+  await using kb = open({ "a.md": note("widget") });
+  await expect(found(kb, "widget", period)).rejects.toThrow(message);
+});
+
+test.each([
+  ["created: 2021-01-01", "2021-01-01"],
+  ["created: 2021-01-01\nDate: 2021-02-02 10:30", "2021-02-02"],
+  ["date: 2021-02-02\nupdated: 2021-03-03", "2021-03-03"],
+  ["created: 2021-01-01\nupdated: last week", "2021-01-01"],
+  ["updated: 2021-03-03\ngenerated: { by: a/1, at: 2021-04-04T12:00:00 }", "2021-04-04"],
+  ["date: 2999-01-01", localDay(new Date())],
+])("a fresh clone of a note with %j is dated %s", async (fields, day) => {
+  await using kb = open({ "a.md": note("widget", fields) });
+  expect(await found(kb, "widget", { since: day, until: day })).toEqual(["/a.md"]);
+});
+
+test("a #tag in the text is a tag, but not in code, a URL or a word", async () => {
+  await using kb = open({
+    "tagged.md": note("#pottery at the start, and #Töpfern/Glasur. Issue #12, colour #ff0000."),
+    "item.md": note("# Kiln\r\n\r\n- [ ] fire it #Pottery", "tags: [kiln]"),
+    "not.md": note(
+      "`a #pottery` https://example.com/#pottery a#pottery [x](#pottery) \\#pottery\n\n```\n#pottery\n```\n\n# pottery",
+    ),
+  });
+  const tagged = async (...tags) => (await kb.find({ tags })).map(({ path }) => path);
+  expect(await tagged("pottery")).toEqual(["/item.md", "/tagged.md"]);
+  expect([await tagged("#töpfern"), await tagged("kiln", "pottery")]).toEqual([["/tagged.md"], ["/item.md"]]);
+  expect([await tagged("12"), await tagged("ff0000")]).toEqual([[], []]);
+});
+
+test("a person's prose in index.md and log.md is found, and generated entries are not", async () => {
+  await using kb = open(
+    {
+      "index.md": "# Home\r\n\r\nWelcome to my allotment.\r\n",
+      "log.md": "# Log\n\n## 2024-01-01\n\n- Dug the allotment\n",
+    },
+    { watch: true },
+  );
+  await put(kb, { "beds/rhubarb.md": note("Forced in March", "title: Rhubarb") }, "Planted rhubarb");
+  kb.rescan();
+  const search = async (text) => (await found(kb, text, { withReserved: true })).sort();
+  expect(await search("allotment")).toEqual(["/index.md", "/log.md"]);
+  expect(await search("rhubarb beds fact")).toEqual(["/beds/rhubarb.md"]);
+  expect(await found(kb, "allotment")).toEqual([]);
+  expect(await kb.inventory()).toMatchObject({ concepts: 1, problems: [] });
+
+  writeFiles(kb.root, { "index.md": "# Home\n" });
+  await eventually(async () => (await search("allotment")).join() === "/log.md");
 });

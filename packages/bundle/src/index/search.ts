@@ -1,7 +1,7 @@
 import type { Hit, Query } from "@librarian/search";
 import type { ConceptHit, Entry, SearchQuery, SearchResults } from "../types.ts";
 import type { BundleIndex } from "./bundle-index.ts";
-import { BOOK_LABEL, labelsOf } from "./labels.ts";
+import { BOOK_LABEL, labelsOf, RESERVED_LABEL } from "./labels.ts";
 import { resolveSelection } from "./selection.ts";
 
 /** How many of a concept's passages its evidence is chosen from. */
@@ -14,8 +14,8 @@ export async function searchIndex(
   staleness: (entry: Entry) => string[],
 ): Promise<SearchResults> {
   const { text, limit, perDocument } = query;
-  const { filter, boost } = resolveSelection(query);
-  const filtered = filter.all.length > 0 || filter.any.length > 0;
+  const { filter: selected, period, boost } = resolveSelection(query);
+  const filtered = selected.all.length > 0 || selected.any.length > 0 || period !== undefined;
   if (!text.trim()) {
     const hits = index.find(query, limit).map((entry) => ({
       ...entry,
@@ -31,9 +31,11 @@ export async function searchIndex(
 
   const toConceptHits = (hits: Hit[]): ConceptHit[] =>
     hits.flatMap(({ id, text: passage, ...hit }) => {
-      const entry = index.entry(id);
+      const entry = index.entry(id) ?? index.reservedEntry(id);
       return entry ? [{ ...entry, ...hit, passage, stale: staleness(entry) }] : [];
     });
+  const none = query.withReserved ? selected.none : [...selected.none, RESERVED_LABEL];
+  const filter = { ...selected, none, ids: period && index.datedIn(period) };
   const request: Query = { text, filter, limit, perDocument, boost, favourPhrase: true, context: CONTEXT_PASSAGES };
   const results = await index.fullText.search(request);
   let hits = toConceptHits(results.hits);

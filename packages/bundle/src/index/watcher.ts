@@ -1,7 +1,8 @@
 import { type FSWatcher, watch } from "node:fs";
 import { posix } from "node:path";
 import { codeOf } from "@librarian/base/errors";
-import { isHidden } from "../paths.ts";
+import { entriesIn } from "@librarian/base/private-files";
+import { isHidden, statOf } from "../paths.ts";
 
 /** The system drops events when too many come at once, so after this many everything is looked at again. */
 const MAX_EVENTS = 2000;
@@ -13,7 +14,10 @@ const MAX_EVENTS = 2000;
 export class Watcher {
   /** Whether the system has refused a watch. No change is reported from then on, until `close`. */
   hasFailed = false;
-  private readonly folders = new Set<string>();
+  /** When the last change was reported, by `Date.now()`. */
+  lastEventAt = 0;
+  /** Each watched folder, with its identity when the watch began. */
+  private readonly folders = new Map<string, string | undefined>();
   private readonly watches = new Map<string, FSWatcher>();
   private changed = new Set<string>();
   private events = 0;
@@ -26,7 +30,7 @@ export class Watcher {
 
   /** Starts watching a folder. Add the root first. */
   add(folder: string): void {
-    this.folders.add(folder);
+    this.folders.set(folder, identityOf(this.root + folder));
     const watched = this.recursive ? "/" : folder;
     if (this.hasFailed || this.watches.has(watched)) return;
     try {
@@ -47,7 +51,7 @@ export class Watcher {
 
   /** Stops watching a folder and those below it. Call it when a folder moves: a watch would follow the old one. */
   drop(folder: string): void {
-    for (const path of this.folders) {
+    for (const path of this.folders.keys()) {
       if (folder !== "/" && path !== folder && !path.startsWith(`${folder}/`)) continue;
       this.folders.delete(path);
       if (!this.recursive) this.unwatch(path);
@@ -56,6 +60,20 @@ export class Watcher {
 
   has(folder: string): boolean {
     return this.folders.has(folder);
+  }
+
+  get hasChanges(): boolean {
+    return this.changed.size > 0;
+  }
+
+  /** The folders that are new, replaced or gone since they were added. A change in these may have gone unreported. */
+  unwatchedFolders(): string[] {
+    return [...this.folders].flatMap(([folder, identity]) => {
+      // Where a disk keeps no time of birth, a folder cannot be told from one that has taken its inode.
+      if (identity !== identityOf(this.root + folder) || identity?.endsWith(":0")) return [folder];
+      const subfolders = entriesIn(this.root + folder).filter((entry) => entry.isDirectory() && !isHidden(entry.name));
+      return subfolders.map(({ name }) => posix.join(folder, name)).filter((path) => !this.folders.has(path));
+    });
   }
 
   /** The paths that changed since the last call. */
@@ -79,14 +97,21 @@ export class Watcher {
 
   private onEvent(folder: string, name: string | null): void {
     // A `.gitignore` bears on its whole folder.
-    const path = posix.join(folder, name ?? "").replace(/\/\.gitignore$/, "") || "/";
-    if (path.split("/").some(isHidden)) return;
+    const changed = name?.replace(/(?:^|\/)\.gitignore$/, "");
+    if (changed?.split("/").some(isHidden)) return;
     this.events++;
-    this.record(name && this.events < MAX_EVENTS ? path : "/");
+    this.record(changed === undefined || this.events >= MAX_EVENTS ? "/" : posix.join(folder, changed));
   }
 
   private record(path: string): void {
+    this.lastEventAt = Date.now();
     this.changed.add(path);
     this.onChange();
   }
+}
+
+/** Tells a folder from another that later has its path, and perhaps its inode. Undefined when there is none. */
+export function identityOf(folder: string): string | undefined {
+  const stat = statOf(folder);
+  return stat && `${stat.dev}:${stat.ino}:${stat.birthtimeMs}`;
 }

@@ -47,7 +47,10 @@ export async function waitForIndex<T>(work: Promise<T>, { deadline }: Waiting): 
 /** Searches the bundle and prints the hits as numbered passages. It calls no worker. */
 export async function search(kb: KnowledgeBase, request: SearchRequest, waiting: Waiting = {}): Promise<SearchReply> {
   const { query, limit = 8, ...selection } = request;
-  const { hits, meaning, filtered } = await waitForIndex(kb.search({ text: query, limit, ...selection }), waiting);
+  const { hits, meaning, filtered } = await waitForIndex(
+    kb.search({ text: query, limit, withReserved: true, ...selection }),
+    waiting,
+  );
   const listed = printHits(hits, query, Math.max(limit, 4) * CHARS_PER_HIT);
   return {
     text: joinLines(
