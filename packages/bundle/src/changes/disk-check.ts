@@ -33,7 +33,9 @@ export function comparableEdits(root: string, edits: Edit<Content>[]): Edit<Cont
  */
 function renamedInCase(root: string, edits: Edit<Content>[]): Set<Edit<Content>> {
   const deleted = new Set(edits.filter(({ after }) => after === null).map(({ path }) => path));
-  const created = deleted.size > 0 ? edits.filter(({ before, after }) => after && !before) : [];
+  const fold = (path: string): string => path.toLowerCase();
+  const deletedNames = new Set(deleted.values().map(fold));
+  const created = edits.filter(({ path, before, after }) => after && !before && deletedNames.has(fold(path)));
   const takesPlaceOfDeleted = ({ path }: Edit<Content>): boolean => {
     const onDisk = locate(root, path);
     return deleted.has(onDisk) && isCaseRename(onDisk, path);
