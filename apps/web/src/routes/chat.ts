@@ -12,7 +12,9 @@ import type { WebEnv } from "../guards.ts";
 const NDJSON = "application/x-ndjson";
 
 const request = z.object({
-  messages: z.array(z.object({ role: z.enum(["user", "assistant"]), content: z.string() })).min(1),
+  messages: z
+    .array(z.object({ role: z.enum(["user", "assistant"]), content: z.string(), changeId: z.string().optional() }))
+    .min(1),
   model: z.string().max(200).optional(),
 });
 

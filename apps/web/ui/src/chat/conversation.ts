@@ -14,15 +14,19 @@ export interface Turn {
   text: string;
   /** The tool that is running. */
   tool?: string;
-  reply?: Pick<ChatReply, "changeId" | "traceId" | "warnings">;
+  reply?: Pick<ChatReply, "changeId" | "traceId" | "warnings"> & Partial<Pick<ChatReply, "missing">>;
   error?: string;
+  /** The turn ended without the service's last word, so it may have written something. */
+  cutOff?: boolean;
 }
 
 const stored: Turn[] = JSON.parse(recall("chat", "sessionStorage") ?? "[]");
 const CUT_OFF = "The connection ended before the answer did. Memory › Changes shows whether anything was written.";
 
 /** The conversation of this tab. It outlives the view, so a turn goes on while the person reads elsewhere. */
-export const turns = new Store(stored.map((turn) => (isRunning(turn) ? { ...turn, error: CUT_OFF } : turn)));
+export const turns = new Store(
+  stored.map((turn) => (isRunning(turn) ? { ...turn, error: CUT_OFF, cutOff: true } : turn)),
+);
 turns.subscribe(() => keep("chat", JSON.stringify(turns.value), "sessionStorage"));
 token.subscribe(() => token.value || reset());
 
@@ -47,7 +51,7 @@ export async function send(message: string): Promise<void> {
     .filter(({ reply }) => reply)
     .flatMap((turn): ChatMessage[] => [
       { role: "user", content: turn.message },
-      { role: "assistant", content: turn.text },
+      { role: "assistant", content: turn.text, changeId: turn.reply?.changeId },
     ]);
   let turn: Turn = { message, steps: [], text: "" };
   const update = (changes: Partial<Turn>): void => {
@@ -66,11 +70,13 @@ export async function send(message: string): Promise<void> {
       signal,
     });
     await readLines(response, (line) => update(changesBy(line, turn))).catch(() => {});
-    if (isRunning(turn)) throw new Error(CUT_OFF);
+    signal.throwIfAborted();
+    if (isRunning(turn)) update({ error: CUT_OFF, cutOff: true });
   } catch (error) {
-    update({
-      error: signal.aborted ? "Stopped. A turn that is stopped before its end writes nothing." : messageOf(error),
-    });
+    if (isRunning(turn))
+      update({
+        error: signal.aborted ? "Stopped. A turn that is stopped before its end writes nothing." : messageOf(error),
+      });
   }
   writes.set(writes.value + 1);
 }
@@ -86,10 +92,10 @@ function changesBy(line: ChatLine, turn: Turn): Partial<Turn> {
     case "step":
       return { steps: [...turn.steps, line.step] };
     case "error":
-      return { error: line.error };
+      return { error: `${line.error.replace(/(?<![.!?])$/, ".")} Nothing was written.` };
     case "done": {
-      const { answer, steps, changeId, traceId, warnings } = line.reply;
-      return { text: answer, steps, reply: { changeId, traceId, warnings } };
+      const { answer, steps, changeId, traceId, warnings, missing } = line.reply;
+      return { text: answer, steps, reply: { changeId, traceId, warnings, missing } };
     }
   }
 }

@@ -7,6 +7,8 @@ import { useStore } from "../kit/store.ts";
 import { Steps, toolOf } from "../traces/steps.tsx";
 import { isRunning, reset, send, stop, type Turn, turns } from "./conversation.ts";
 
+const FIRST_QUESTION = "What does my memory hold?";
+
 export function ChatView() {
   const { backend, harnesses, model, signedIn } = useSession();
   const all = useStore(turns);
@@ -31,8 +33,8 @@ export function ChatView() {
           <Empty icon={Bot} title="Chat needs a harness">
             <p>
               Librarian has no model of its own. Install {harnesses}, run <code>librarian setup</code> and start again.{" "}
-              <a href="/search">Search</a> works without one.
             </p>
+            <Button href="/search">Search without one</Button>
           </Empty>
         )}
         {backend !== "none" && all.length === 0 && (
@@ -41,6 +43,11 @@ export function ChatView() {
               Ask what it knows, or tell it what to remember or correct. What a turn writes is one change, shown with
               its diff and an undo.
             </p>
+            {ready ? (
+              <Button onClick={() => send(FIRST_QUESTION)}>{FIRST_QUESTION}</Button>
+            ) : (
+              <Button href="/search">Search</Button>
+            )}
           </Empty>
         )}
         <div ref={thread} class="thread" role="log" aria-label="Conversation" aria-busy={isRunning(all.at(-1))}>
@@ -55,7 +62,10 @@ export function ChatView() {
 }
 
 function Exchange({ turn, retry }: { turn: Turn; retry: boolean }) {
-  const { message, steps, text, tool, reply, error } = turn;
+  const { message, steps, text, tool, reply, error, cutOff } = turn;
+  const missing = reply?.missing ?? [];
+  const links = missing.map((target) => ({ kind: "markdown" as const, target, to: null }));
+  const unsaved = error && !cutOff ? "discarded" : "drafted";
   const again = retry && (
     <Button small onClick={() => send(message)}>
       Try again
@@ -64,8 +74,14 @@ function Exchange({ turn, retry }: { turn: Turn; retry: boolean }) {
   return (
     <div class="stack exchange">
       <p class="said verbatim">{message}</p>
-      {steps.length > 0 && <Steps steps={steps} />}
-      {text && <Markdown text={text} />}
+      {steps.length > 0 && <Steps steps={steps} writes={reply ? undefined : unsaved} />}
+      {/* A turn that failed may have said that it wrote something. */}
+      {text && !error && <Markdown text={text} links={links} />}
+      {missing.length > 0 && (
+        <Notice tone="warn">
+          The answer names {missing.join(", ")}, which {missing.length > 1 ? "do" : "does"} not exist.
+        </Notice>
+      )}
       {isRunning(turn) && (
         <p class="row muted">
           <LoaderCircle size={16} class="spin" /> {tool ? toolOf(tool).doing : "Thinking"}…
@@ -83,10 +99,10 @@ function Exchange({ turn, retry }: { turn: Turn; retry: boolean }) {
       ))}
       {reply?.changeId && <ChangeDiff id={reply.changeId} />}
       {reply && (
-        <div class="fine">
+        <p class="fine">
           {!reply.changeId && "Nothing was written · "}
           <a href={`/traces/${reply.traceId}`}>Trace</a>
-        </div>
+        </p>
       )}
     </div>
   );

@@ -14,7 +14,7 @@ import {
   Search,
   Wrench,
 } from "lucide-preact";
-import { duration, pathHref } from "../kit/index.ts";
+import { Badge, duration, pathHref } from "../kit/index.ts";
 
 const TOOLS: Record<string, { doing: string; done: string; icon: LucideIcon }> = {
   search_knowledge: { doing: "Searching", done: "Searched", icon: Search },
@@ -46,37 +46,41 @@ export function Paths({ paths }: { paths: string[] }) {
   );
 }
 
-/** What a worker searched, read and wrote. With `since`, each step says when it came and how long it took. */
-export function Steps({ steps, since }: { steps: Step[]; since?: string }) {
+interface Manner {
+  /** With it, each step says when it came and how long it took. */
+  since?: string;
+  /** What has become of the worker's writes, when they are not in the bundle. */
+  writes?: "drafted" | "discarded";
+}
+
+/** What a worker searched, read and wrote. */
+export function Steps({ steps, ...manner }: Manner & { steps: Step[] }) {
   return (
-    <ol class={since ? "timeline steps" : "timeline steps brief"}>
+    <ol class={manner.since ? "timeline steps" : "timeline steps brief"}>
       {steps.map((step, at) => (
-        <StepRow key={at} step={step} since={since} />
+        <StepRow key={at} step={step} {...manner} />
       ))}
     </ol>
   );
 }
 
-function StepRow({
-  step: { tool, summary, paths, write, error, startedAt, durationMs },
-  since,
-}: {
-  step: Step;
-  since?: string;
-}) {
+function StepRow({ step, since, writes }: Manner & { step: Step }) {
+  const { tool, summary, paths, write, error, startedAt, durationMs } = step;
   const { doing, done, icon: Icon } = toolOf(tool);
+  const unsaved = write && !error ? writes : undefined;
+  const outcome = unsaved === "discarded" ? `${doing} was discarded:` : done;
   const isSearch = tool === "search_knowledge";
   const [first, ...others] = paths;
   const listed = isSearch ? paths : others;
   return (
     <li>
-      <span class={`timeline-mark ${error ? "bad" : write ? "good" : ""}`}>
+      <span class={`timeline-mark ${error ? "bad" : write && !unsaved ? "good" : ""}`}>
         <Icon size={since ? 15 : 13} />
       </span>
       <div class="grow">
         <div class="timeline-head">
           <div class="grow">
-            <strong>{error ? `${doing} was refused:` : done}</strong>{" "}
+            <strong>{error ? `${doing} was refused:` : outcome}</strong>{" "}
             {isSearch && (
               <>
                 “{summary}” <span class="muted">{plural(paths.length, "hit")}</span>
@@ -87,7 +91,7 @@ function StepRow({
                 {first}
               </a>
             )}
-            {!isSearch && !first && <span class="mono">{summary}</span>}
+            {!isSearch && !first && <span class="mono">{summary}</span>} {unsaved === "drafted" && <Badge>Draft</Badge>}
           </div>
           {since && (
             <span class="fine nowrap" title={`The tool took ${duration(durationMs)}`}>

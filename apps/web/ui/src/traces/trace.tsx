@@ -40,7 +40,7 @@ export function TraceBody({ id, whole }: { id: string; whole?: boolean }) {
           )}
           {trace.steps.length > 0 && (
             <Box title={plural(trace.steps.length, "tool step")}>
-              <Steps steps={trace.steps} since={trace.startedAt} />
+              <Steps steps={trace.steps} since={trace.startedAt} writes={trace.error ? "discarded" : undefined} />
             </Box>
           )}
           {whole && trace.answer && (

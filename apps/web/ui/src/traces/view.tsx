@@ -4,6 +4,7 @@ import { CircleCheck, CircleX, Route, SearchX } from "lucide-preact";
 import {
   Badge,
   Box,
+  Button,
   count,
   duration,
   Empty,
@@ -15,6 +16,7 @@ import {
   Time,
   useApi,
   useParams,
+  useSession,
   type ViewProps,
   withQuery,
 } from "../kit/index.ts";
@@ -46,14 +48,21 @@ function TracePage({ id }: { id: string }) {
 function TraceList() {
   const query = useApi<TraceSummary[]>("/api/traces", { follows: "traces" });
   const [{ q = "", kind, layer }, set] = useParams();
+  const { signedIn, backend } = useSession();
+  const canChat = signedIn && backend !== "none";
   const list = (all: TraceSummary[]) => {
     if (all.length === 0) {
       return (
         <Empty icon={Route} title="No traces yet">
           <p>
-            A trace is left whenever a worker runs: for <code>memory_query</code>, <code>memory_add</code>, a dream or a{" "}
-            <a href="/chat">chat</a>.
+            A trace is left whenever a worker runs: for <code>memory_query</code>, <code>memory_add</code>, a dream or a
+            chat.
           </p>
+          {canChat ? (
+            <Button href="/chat">Ask in a chat</Button>
+          ) : (
+            <Button href="/search">Search without a worker</Button>
+          )}
         </Empty>
       );
     }
@@ -81,7 +90,9 @@ function TraceList() {
           />
         </search>
         {matching.length === 0 ? (
-          <Empty icon={SearchX} title="No trace matches" />
+          <Empty icon={SearchX} title="No trace matches">
+            <Button onClick={() => set({ q: "", kind: "", layer: "" })}>Clear the filters</Button>
+          </Empty>
         ) : (
           <Box>
             <Paged items={matching}>{(shown) => <ul class="list">{shown.map(row)}</ul>}</Paged>
