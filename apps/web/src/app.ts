@@ -27,8 +27,8 @@ export function createApp({ access, routes, report }: AppOptions): Hono<WebEnv> 
     c.header("Cache-Control", "no-store");
     c.header("X-Content-Type-Options", "nosniff");
     c.header("Cross-Origin-Resource-Policy", "same-origin");
-    // An import is as large as its export was. That route reads a stream, and caps each value in it.
-    return c.req.path === "/api/dreams/guided" ? next() : apiCap(c, next);
+    // An import is as large as its export was. These routes read a stream, and cap each value in it.
+    return ["/api/dreams/guided", "/api/dreams/import"].includes(c.req.path) ? next() : apiCap(c, next);
   });
   for (const path of ["/mcp/*", "/sse", "/messages"]) app.use(path, agentGuard(access), limitBody(MAX_MCP_BYTES));
 

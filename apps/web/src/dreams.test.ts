@@ -23,7 +23,7 @@ async function stage(files = { "/a.md": note(crypto.randomUUID()), [`/${crypto.r
 
 const act = (id, action, ...rest) => web.api("POST", `/dreams/${id}/${action}`, ...rest);
 
-test("a proposal is listed, holds up a dream, and is applied and rolled back only with AUTH_TOKEN", async () => {
+test("a proposal is listed, and is applied and rolled back only with AUTH_TOKEN", async () => {
   const before = content();
   const proposal = await stage();
   const { id, digest } = proposal;
@@ -34,10 +34,9 @@ test("a proposal is listed, holds up a dream, and is applied and rolled back onl
     edits: [proposal.edits[1]],
     stale: [],
   });
-  expect(await web.api("POST", "/dreams/propose")).toMatchObject({ status: 200, body: { ran: false, pendingId: id } });
   expect((await librarian(["status"], { env })).stdout).toContain(id);
 
-  for (const action of ["approve", "reject", "rollback"]) {
+  for (const action of ["approve", "reject", "rollback", "edit", "revise"]) {
     for (const token of [null, "agent"]) expect((await act(id, action, undefined, token)).status).toBe(401);
   }
   expect((await act(id, "rollback")).status).toBe(409);

@@ -3,12 +3,13 @@ export { diffOf } from "./changes/diff.ts";
 export { invert } from "./changes/invert.ts";
 export { pathsBlockingUndo, undo, undoneChanges } from "./changes/undo.ts";
 export { toConcept } from "./concept.ts";
+export { linkedNames } from "./draft/dependent-edits.ts";
 export { Draft, type Patch, type ReadExtent } from "./draft/draft.ts";
 export { agentPin, waitingPinWarning } from "./draft/pins.ts";
 export { CacheFile, isDamaged } from "./index/cache-file.ts";
 export { KnowledgeBase } from "./knowledge-base.ts";
 export { type Count, layoutInScope } from "./layout.ts";
-export { linksIn, linkTarget } from "./links.ts";
+export { linkName, linksIn, linkTarget } from "./links.ts";
 export {
   INBOX,
   isConceptPath,

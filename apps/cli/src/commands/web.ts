@@ -58,7 +58,11 @@ async function openService(app: App, report: (message: string) => void): Promise
     access: accessOf(settings),
     port: settings.PORT,
     kb: memory.kb,
-    dreams: new Dreams(memory, { schedule: readSchedule(settings), insights: settings.DREAM_INSIGHTS }),
+    dreams: new Dreams(memory, {
+      home: settings.LIBRARIAN_HOME,
+      schedule: readSchedule(settings),
+      insights: settings.DREAM_INSIGHTS,
+    }),
     person,
     createServer: (transport) => logCalls(createServer(options), activity, transport),
     watchTools: (notify) => watchTools(options, notify),

@@ -23,6 +23,7 @@ import { isInbox, isPlaybookOrBook, isReserved, locateConcept, locateDestination
 import { type Change, type Concept, type ConceptHit, ConflictError, type Edit, type SearchQuery } from "../types.ts";
 import { checkAttribution, reviewTime, stampGenerated, withoutAttribution } from "./attribution.ts";
 import { checkComputation } from "./computation.ts";
+import { dependentEdits } from "./dependent-edits.ts";
 import { applyEditedLines } from "./edited-lines.ts";
 import { Groups } from "./groups.ts";
 import { asMasked, editMasked } from "./masked-edit.ts";
@@ -82,6 +83,18 @@ export class Draft {
     readonly kb: KnowledgeBase,
     readonly options: DraftOptions,
   ) {}
+
+  /** Takes over the edits of an earlier draft, with their groups. Those that its author leaves alone keep their bytes. */
+  resume(edits: Edit[]): void {
+    for (const { path, before, after, summary, movedFrom } of edits) {
+      this.stage(path, before && toConcept(path, before), after && toConcept(path, after));
+      if (summary) this.summaries.set(path, summary);
+      if (movedFrom) this.movedFrom.set(path, movedFrom);
+    }
+    for (const group of Map.groupBy(edits, ({ group }) => group).values()) {
+      this.groups.declare(group.map(({ path }) => path));
+    }
+  }
 
   /** A concept as the draft has it, or null. This does not count as its author having read it. */
   peek(input: string): Concept | null {
@@ -277,6 +290,8 @@ export class Draft {
       }
       edits.push({ path, before, after, summary: this.summaries.get(path), movedFrom: this.movedFrom.get(path) });
     }
+    // Only a proposal can be applied in part.
+    if (this.options.access === "proposal") for (const pair of dependentEdits(edits)) this.groups.join(pair);
     return { actor, summary, edits: this.groups.assign(edits) };
   }
 

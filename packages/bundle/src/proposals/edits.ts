@@ -1,7 +1,8 @@
 import { UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
+import { clip } from "@librarian/base/text";
 import { actionOf } from "../changes/history.ts";
-import { checkContent, hashOf, isPayload, payloadAt, piecesOf, storePayload } from "../changes/payloads.ts";
+import { checkContent, hashOf, isPayload, loadEdit, payloadAt, piecesOf, storePayload } from "../changes/payloads.ts";
 import { encodingOf, FileText, printRows } from "../large-json.ts";
 import type { Content, Edit } from "../types.ts";
 import type { Proposal, ProposalEdit } from "./types.ts";
@@ -30,6 +31,22 @@ export function toProposalEdit(root: string, edit: Edit<Content>): ProposalEdit 
 export function toEdit(root: string, edit: ProposalEdit, version: "after" | "applied"): Edit<Content> {
   const { path, movedFrom } = edit;
   return { path, before: contentOf(root, edit, "before"), after: contentOf(root, edit, version), movedFrom };
+}
+
+/** A stored edit as it was proposed, with both versions in memory. */
+export function loadProposedEdit(root: string, edit: ProposalEdit): Edit {
+  return { ...loadEdit(toEdit(root, edit, "after")), summary: edit.summary, group: edit.group };
+}
+
+/** The edit of one file. Throws when the proposal does not change that file. */
+export function editAt({ edits }: Proposal, path: string): ProposalEdit {
+  const edit = edits.find((other) => other.path.normalize() === path.normalize());
+  if (!edit) throw notChanged(path);
+  return edit;
+}
+
+export function notChanged(path: string): UserError {
+  return new UserError(`This proposal does not change ${JSON.stringify(clip(path, 200))}. Choose from its \`paths\`.`);
 }
 
 export function contentOf(root: string, edit: ProposalEdit, version: Version): Content | null {

@@ -1,7 +1,17 @@
 import { UserError } from "@librarian/base/errors";
-import { clip } from "@librarian/base/text";
-import { digestOf } from "./edits.ts";
+import { digestOf, notChanged } from "./edits.ts";
 import type { Proposal, ProposalEdit } from "./types.ts";
+
+/** The groups that hold these files. Throws for a file that the proposal does not change. */
+export function groupsHolding({ edits }: Proposal, paths: string[]): Set<ProposalEdit["group"]> {
+  const byPath = new Map(edits.map((edit) => [edit.path.normalize(), edit]));
+  const groupOf = (path: string): string | undefined => {
+    const edit = byPath.get(path.normalize());
+    if (!edit) throw notChanged(path);
+    return edit.group;
+  };
+  return new Set(paths.map(groupOf));
+}
 
 /**
  * Splits a proposal into the groups that hold `paths` and, if there are any, the others. The second part has the id
@@ -9,13 +19,7 @@ import type { Proposal, ProposalEdit } from "./types.ts";
  */
 export function splitByGroups(proposal: Proposal, paths: string[], restId: string): [Proposal, Proposal?] {
   if (paths.length === 0) throw new UserError("`paths` is empty. Name a file, or leave it out to apply them all.");
-  const byPath = new Map(proposal.edits.map((edit) => [edit.path.normalize(), edit]));
-  const groupOf = (path: string): string | undefined => {
-    const edit = byPath.get(path.normalize());
-    if (edit) return edit.group;
-    throw new UserError(`This proposal does not change ${JSON.stringify(clip(path, 200))}. Choose from its \`paths\`.`);
-  };
-  const groups = new Set(paths.map(groupOf));
+  const groups = groupsHolding(proposal, paths);
   const { chosen = [], others = [] } = Object.groupBy(proposal.edits, ({ group }) =>
     groups.has(group) ? "chosen" : "others",
   );

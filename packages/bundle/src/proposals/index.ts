@@ -1,6 +1,10 @@
-export { bytesOf, printWithTexts } from "./edits.ts";
+export { loadContent } from "../changes/payloads.ts";
+export { editProposedText, loadUnchanged, reviseProposal } from "./amend.ts";
+export { linksLeftBehind } from "./broken-links.ts";
+export { bytesOf, contentOf, editAt, loadProposedEdit, printWithTexts } from "./edits.ts";
 export { headerOf } from "./file.ts";
-export { PendingError, pendingProposal, pendingProposals, refuseIfPending } from "./pending.ts";
+export { groupsHolding } from "./groups.ts";
+export { PendingError, pendingProposal, pendingProposals } from "./pending.ts";
 export { approveProposal, changedPaths, isProposalEntry, rejectProposal, rollBackProposal } from "./review.ts";
 export { listProposals, propose, readProposal } from "./store.ts";
 export type { Proposal, ProposalEdit, ProposalHeader, ProposalKind, ProposalStatus } from "./types.ts";

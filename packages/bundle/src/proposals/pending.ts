@@ -37,12 +37,6 @@ export function pendingProposal(root: string, path?: string): ProposalHeader | u
   return pendingProposals(root).find(({ paths }) => path === undefined || paths.includes(path));
 }
 
-/** Throws `PendingError` when any proposal waits. */
-export function refuseIfPending(root: string): void {
-  const pending = pendingProposal(root);
-  if (pending) throw new PendingError(pending);
-}
-
 /** Throws `PendingError` for a second dream, and for a proposal that shares a path with one that waits. */
 export function checkRoomBeside(pending: ProposalHeader[], kind: ProposalKind, paths: string[]): void {
   const wanted = new Set(paths.map((path) => path.normalize()));

@@ -49,8 +49,9 @@ export function approveProposal(
       return closeAs("conflicted", `${cause} Make a new proposal from the current files.`);
     };
 
-    const alteration = findAlteration(kb.root, whole, reviewed);
+    const alteration = findAlteration(kb.root, whole);
     if (alteration) throw closeAs("failed", `It was altered after it was made: ${alteration}. Make a new proposal.`);
+    checkShown(whole, reviewed);
     const [proposal, rest] = paths ? splitByGroups(whole, paths, nextId(kb)) : [whole];
     const moved = changedPaths(kb.root, proposal);
     if (moved.length > 0) throw conflict(moved);
@@ -68,9 +69,13 @@ export function approveProposal(
   });
 }
 
-export function rejectProposal(kb: KnowledgeBase, id: string): Promise<ResolvedProposal> {
+/** Turns a proposal down. One that a later write has overtaken was not judged on its merits, so it silences nothing. */
+export function rejectProposal(kb: KnowledgeBase, id: string, reviewed?: string): Promise<ResolvedProposal> {
   return kb.locked(() => {
-    const rejected = withStatus(kb, loadWithStatus(kb, id, "pending", "rejected"), "rejected");
+    const proposal = loadWithStatus(kb, id, "pending", "rejected");
+    checkShown(proposal, reviewed);
+    const isOvertaken = proposal.signals && changedPaths(kb.root, proposal).length > 0;
+    const rejected = withStatus(kb, isOvertaken ? { ...proposal, signals: undefined } : proposal, "rejected");
     saveProposal(kb.root, rejected);
     return { ...rejected, warnings: [] };
   });
@@ -146,7 +151,7 @@ function logLine({ id }: Proposal, summary: string): string {
 }
 
 /** Loads a proposal, and throws unless it has `status`. A damaged file is set aside, and a `failed` one replaces it. */
-function loadWithStatus(kb: KnowledgeBase, id: string, status: ProposalStatus, verb: string): Proposal {
+export function loadWithStatus(kb: KnowledgeBase, id: string, status: ProposalStatus, verb: string): Proposal {
   const { damaged, ...proposal } = loadProposal(kb.root, id);
   if (damaged) {
     // Its first line may still say "pending", which would hold up every other proposal.
@@ -171,13 +176,19 @@ function proposalFileEdit(root: string, proposal: Proposal): Edit {
 }
 
 /** How a stored proposal disagrees with its own hashes, if it does. */
-function findAlteration(root: string, { kind, edits, digest }: Proposal, reviewed?: string): string | undefined {
+export function findAlteration(root: string, { kind, edits, digest }: Proposal): string | undefined {
   const mayEdit = (path: string): boolean => !isReserved(path) || (kind === "import" && path.endsWith("/index.md"));
   const wrong = edits.find((edit) => !matchesHashes(root, edit) || !mayEdit(edit.path));
   if (wrong) return `the edit of ${JSON.stringify(clip(wrong.path, 200))} does not match its hashes, or names no file`;
   if (new Set(edits.map(({ path }) => path)).size < edits.length) return "it names a file twice";
-  if (digest && digest !== digestOf(edits)) return "its edits do not match its digest";
-  return reviewed && reviewed !== digestOf(edits) ? "its edits are not those that were shown" : undefined;
+  return digest && digest !== digestOf(edits) ? "its edits do not match its digest" : undefined;
+}
+
+/** Throws when a person acts on another version than the stored one, as after an edit in a second tab. */
+export function checkShown({ id, edits }: Proposal, shown?: string): void {
+  if (!shown || shown === digestOf(edits)) return;
+  const message = `Proposal ${id} has changed: its edits are not those that were shown. Review it again.`;
+  throw new UserError(message, "conflict");
 }
 
 function matchesHashes(root: string, edit: ProposalEdit): boolean {

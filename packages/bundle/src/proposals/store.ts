@@ -90,7 +90,7 @@ export function nextId(kb: KnowledgeBase): string {
 }
 
 /** Refuses edits that need a folder where there is a file. A commit would find that out only after the review. */
-function checkFolders(root: string, edits: Edit<Content>[]): void {
+export function checkFolders(root: string, edits: Edit<Content>[]): void {
   const paths = new Set(edits.map(({ path }) => path));
   const folders = new Set(edits.filter(({ after }) => after).flatMap(({ path }) => foldersOf(path)));
   for (const folder of folders) {

@@ -1,34 +1,36 @@
 import { localDay } from "@librarian/base/day";
+import { readText } from "@librarian/base/encoding";
 import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
-import { Draft, isInbox } from "@librarian/bundle";
-import { propose } from "@librarian/bundle/proposals";
+import { Draft, type Edit, isInbox, linkedNames, linkName } from "@librarian/bundle";
+import { type Proposal, pendingProposals, propose } from "@librarian/bundle/proposals";
 import { claimNotes } from "../filing/claims.ts";
 import { noteForPrompt } from "../filing/inbox.ts";
 import { removeFiledNotes } from "../filing/verify.ts";
 import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import { conceptAt } from "../query/citations.ts";
 import type { Memory } from "../types.ts";
-import { type Declined, findRepeated } from "./declined.ts";
+import { findRepeated } from "./declined.ts";
 import template from "./prompts/dream.md" with { type: "text" };
-import type { Outcome, Signal } from "./types.ts";
+import type { Outcome, Signal, Watch } from "./types.ts";
+
+const HELD_REMARK = "Some of the worker's edits were left out, since another waiting proposal changes their files.";
 
 /** One turn of tidying: a dream, or a person's request for maintenance. */
 export interface Consolidation {
   kind: "dream" | "maintain";
   batch: Signal[];
-  /** Every current signal, so that a rejection can silence all those about the same files. */
-  all: Signal[];
   focus?: string;
-  declined?: Declined;
+  /** The proposals that it must not repeat. */
+  declined?: Proposal[];
   /** Added to the reasons that the reviewer sees. */
   remarks?: string[];
 }
 
 /** Gives a batch of signals to a worker with a draft, and stores what it drafts as a proposal. */
-export async function consolidate(memory: Memory, work: Consolidation): Promise<Outcome> {
+export async function consolidate(memory: Memory, work: Consolidation, watch: Watch): Promise<Outcome> {
   const { kb, actor } = memory;
-  const { kind, focus, declined, remarks = [] } = work;
+  const { kind, focus, declined = [], remarks = [] } = work;
   const wanted = work.batch.flatMap((signal) => (signal.kind === "inbox" ? signal.paths : []));
   // The claim lasts until the proposal is stored, and from then on the proposal holds the notes.
   const { notes, release } = claimNotes(kb, wanted, wanted.length);
@@ -40,7 +42,7 @@ export async function consolidate(memory: Memory, work: Consolidation): Promise<
     const basis = Object.fromEntries(subjects.map(({ path, hash }) => [path, hash]));
 
     const draft = new Draft(kb, { access: "proposal", notes: claimed });
-    const offLimits = (declined?.proposals ?? []).map(({ summary, paths }) => ({ summary: clip(summary, 200), paths }));
+    const offLimits = declined.map(({ summary, paths }) => ({ summary: clip(summary, 200), paths }));
     const prompt = async (): Promise<string> =>
       fillTemplate(template, {
         today: localDay(kb.now()),
@@ -60,24 +62,31 @@ export async function consolidate(memory: Memory, work: Consolidation): Promise<
       input: [instruction, ...reasons].join("\n"),
       draft,
       prompt,
+      ...watch,
     });
 
     const summary = summaryOf(turn.text);
     const filed = removeFiledNotes(notes, draft, turn.text);
     const change = await draft.close(actor, summary);
-    const edits = change.edits.filter(({ path }) => !isInbox(path) || filed.has(path));
-    const earlier = declined && findRepeated(edits, declined);
+    const drafted = change.edits.filter(({ path }) => !isInbox(path) || filed.has(path));
+    const edits = withoutHeldGroups(kb.root, drafted);
+    if (edits.length === 0 && drafted.length > 0) {
+      const reason =
+        "Each of the worker's edits depends on a file that a waiting proposal changes. Resolve that first.";
+      return { ran: false, reason, traceId: trace.id };
+    }
+    const leftOut = edits.length < drafted.length ? [HELD_REMARK] : [];
+    const earlier = findRepeated(edits, declined);
     if (earlier) {
       const reason = `The worker repeated the declined proposal ${earlier.id}, so its draft was dropped.`;
       return { ran: false, reason, traceId: trace.id };
     }
-    const touched = new Set([...Object.keys(basis), ...edits.map(({ path }) => path)]);
     const proposal = await propose(kb, {
       kind,
       instruction,
       summary,
-      reasons: [...reasons, ...remarks],
-      signals: work.all.filter(({ paths }) => paths.every((path) => touched.has(path))).map(({ key }) => key),
+      reasons: [...reasons, ...remarks, ...leftOut],
+      signals: signalsAnswered(batch, edits).map(({ key }) => key),
       basis,
       traceId: trace.id,
       sessionId: turn.sessionId,
@@ -87,6 +96,26 @@ export async function consolidate(memory: Memory, work: Consolidation): Promise<
   } finally {
     release();
   }
+}
+
+/** The paths that waiting proposals change. No new proposal may share one. */
+export function heldPaths(root: string): Set<string> {
+  return new Set(pendingProposals(root).flatMap(({ paths }) => paths));
+}
+
+function withoutHeldGroups(root: string, edits: Edit[]): Edit[] {
+  const held = heldPaths(root);
+  const heldGroups = new Set(edits.filter(({ path }) => held.has(path)).map(({ group }) => group));
+  return edits.filter(({ group }) => !heldGroups.has(group));
+}
+
+/** The signals whose files the edits change, and the orphans that they link to. */
+function signalsAnswered(batch: Signal[], edits: Edit[]): Signal[] {
+  const edited = new Set(edits.map(({ path }) => path));
+  const linked = new Set(edits.flatMap(({ path, after }) => (after ? [...linkedNames(readText(after), path)] : [])));
+  return batch.filter(({ kind, paths }) =>
+    paths.some((path) => edited.has(path) || (kind === "orphan" && linked.has(linkName(path)))),
+  );
 }
 
 /** A worker's final reply, redacted and shortened for a proposal's summary. */

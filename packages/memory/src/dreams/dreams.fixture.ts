@@ -34,7 +34,10 @@ export const MERGE = [
  * Dreams over a scratch bundle, for the quick loop. `worker.script(prompt)` gives the calls that the worker makes to
  * the real private tools; dreams.e2e.ts runs the real harnesses.
  */
-export function openDreams(files, { schedule = readSchedule({}), insights = true, root = scratch(files) } = {}) {
+export function openDreams(
+  files,
+  { schedule = readSchedule({}), insights = true, root = scratch(files), home = scratch() } = {},
+) {
   const kb = new KnowledgeBase({ root });
   const worker = { script: () => [], prompts: [], results: [] };
   const prompt = async (socket, text, signal) => {
@@ -59,11 +62,11 @@ export function openDreams(files, { schedule = readSchedule({}), insights = true
   };
   const limits = { cacheMs: 0, hotMs: 0, maxWorkers: 2, timeoutMs: 60_000, spareMs: 0 };
   const memory = openMemory({ kb, harness, actor: "librarian/test", resident: true, insideWorker: false, ...limits });
-  const dreams = new Dreams(memory, { schedule, insights });
+  const dreams = new Dreams(memory, { home, schedule, insights });
   const close = async () => {
     dreams.stop();
     await memory.close();
     await kb.close();
   };
-  return { kb, memory, dreams, worker, [Symbol.asyncDispose]: close };
+  return { kb, home, memory, dreams, worker, [Symbol.asyncDispose]: close };
 }

@@ -62,7 +62,9 @@ describe("signals", () => {
     expect(await found(it)).toEqual([]);
     await commitNotes(it, ["epsilon"]);
     expect(await found(it)).toEqual([expect.stringMatching(/^activity \/epsilon.md.*alpha.md$/)]);
-    expect(await new Dreams(it.memory, { schedule: readSchedule({}), insights: false }).preview()).toEqual([]);
+    expect(
+      await new Dreams(it.memory, { home: it.home, schedule: readSchedule({}), insights: false }).preview(),
+    ).toEqual([]);
 
     const write = (path) => ({ path, frontmatter: { type: "Overview" }, body: "[A](/alpha.md)", log_summary: "Sum" });
     it.worker.script = () => [..."abcde"].map((name) => ({ name: "write_concept", args: write(`/${name}.md`) }));

@@ -2,23 +2,38 @@ import { messageOf } from "@librarian/base/errors";
 import { tryLock } from "@librarian/base/lock";
 import { clip, oneLine, plural } from "@librarian/base/text";
 import { stateFolder } from "@librarian/bundle";
-import { PendingError, pendingProposals, refuseIfPending } from "@librarian/bundle/proposals";
+import { PendingError, pendingProposals } from "@librarian/bundle/proposals";
 import { type ImportSource, type Strategy, stageImport } from "@librarian/bundle/transfer";
 import { Cron } from "croner";
 import { checkAndRedact, redactionNote, refuseInsideWorker } from "../input.ts";
 import type { Memory } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { batchOf } from "./batch.ts";
-import { consolidate } from "./consolidate.ts";
-import { findDeclined } from "./declined.ts";
+import { consolidate, heldPaths } from "./consolidate.ts";
+import { Declined } from "./declined.ts";
 import { guidedEdit } from "./guided.ts";
+import { planRevision } from "./revise.ts";
 import { SignalFinder } from "./signals.ts";
-import type { DreamRun, DreamStatus, Guidance, Outcome, Schedule, Signal } from "./types.ts";
+import type {
+  DreamRun,
+  DreamStatus,
+  Guidance,
+  Outcome,
+  Progress,
+  Schedule,
+  SendBack,
+  Signal,
+  SilencedSignal,
+  Watch,
+} from "./types.ts";
 
 const NO_EXPIRY_MS = 100 * 365 * 86_400_000;
 const HEALTHY = "Nothing needs attention, so no worker was started.";
+const CANCELLED = "It was cancelled, and the worker's draft was dropped.";
 
 export interface DreamOptions {
+  /** Librarian's home, which keeps the findings that a person has raised again. */
+  home: string;
   schedule: Schedule;
   /** Whether recent activity is a signal. */
   insights: boolean;
@@ -33,10 +48,18 @@ interface DreamHistory {
   logMark: string;
 }
 
-/** Makes proposals from dreams, guided edits and imports, one at a time across processes, and schedules the dreams. */
+/** The run that is under way. */
+interface Running {
+  working: DreamStatus["working"];
+  progress: Progress;
+  cancel: AbortController;
+}
+
+/** Makes proposals and schedules the dreams. One worker drafts at a time, across processes. */
 export class Dreams {
   private readonly signals: SignalFinder;
-  private working?: DreamStatus["working"];
+  private readonly declined: Declined;
+  private running?: Running;
   private next?: Cron;
   private scheduling = false;
   private lastRun?: DreamRun;
@@ -46,6 +69,7 @@ export class Dreams {
     private readonly options: DreamOptions,
   ) {
     this.signals = new SignalFinder(memory.kb);
+    this.declined = new Declined(memory.kb, options.home);
   }
 
   /** Starts the schedule, if it is enabled. */
@@ -62,15 +86,18 @@ export class Dreams {
 
   status(): DreamStatus {
     const { kb, cache } = this.memory;
-    const pendingIds = pendingProposals(kb.root).map(({ id }) => id);
+    const pending = pendingProposals(kb.root);
+    const pendingIds = pending.map(({ id }) => id);
     return {
       ...this.options.schedule,
-      running: this.working !== undefined,
-      working: this.working,
+      running: this.running !== undefined,
+      working: this.running?.working,
+      progress: this.running?.progress,
       nextRunAt: this.next?.isRunning() ? this.next.nextRun()?.toISOString() : undefined,
       lastRun: this.lastRun ?? cache.get<DreamRun>("dream", "last", NO_EXPIRY_MS),
       pendingId: pendingIds[0],
       pendingIds,
+      pendingDreamId: pending.find(({ kind }) => kind === "dream")?.id,
     };
   }
 
@@ -79,13 +106,29 @@ export class Dreams {
     return (await this.plan("manual")).batch;
   }
 
+  /** The signals that dreams skip because a person declined their proposal. */
+  async silenced(): Promise<SilencedSignal[]> {
+    return (await this.plan("manual")).silenced;
+  }
+
+  /** Lets dreams take a silenced signal again. */
+  raiseAgain(key: string): Promise<void> {
+    return this.declined.raiseAgain(key);
+  }
+
+  /** Ends the run that is under way in this process, and returns whether there was one. */
+  cancel(): boolean {
+    this.running?.cancel.abort();
+    return this.running !== undefined;
+  }
+
   /** Checks for signals and, if there are any, dreams. It never throws: the outcome says what happened. */
   async dream(trigger: DreamRun["trigger"]): Promise<Outcome> {
     const { kb, cache } = this.memory;
-    if (this.working === "dream") return this.busyOutcome();
+    if (this.running?.working === "dream") return this.busyOutcome();
     const startedAt = kb.now().toISOString();
     this.next?.stop();
-    const outcome = await this.runExclusively("dream", () => this.dreamOnce(trigger)).catch(failedOutcome);
+    const outcome = await this.runExclusively("dream", (watch) => this.dreamOnce(trigger, watch)).catch(failedOutcome);
     const { ran, reason, error, traceId, proposal } = outcome;
     this.lastRun = {
       trigger,
@@ -110,14 +153,13 @@ export class Dreams {
     refuseInsideWorker(memory);
     if (guidance.mode === "maintain") {
       const focus = guidance.focus?.trim() ? checkAndRedact("focus", guidance.focus) : undefined;
-      return this.runExclusively("maintain", async () => {
+      return this.runExclusively("maintain", async (watch) => {
         const { signals: all } = await this.signals.find();
         if (all.length === 0 && !focus) return { ran: false, reason: HEALTHY };
-        const held = new Set(pendingProposals(memory.kb.root).flatMap(({ paths }) => paths));
-        const free = all.filter(({ paths }) => !paths.some((path) => held.has(path)));
-        if (free.length === 0 && !focus) refuseIfPending(memory.kb.root);
-        const work = { kind: "maintain" as const, batch: batchOf(free), all, focus: focus?.text };
-        return this.withWorker(() => consolidate(memory, { ...work, remarks: remarksOn(focus?.found) }));
+        const free = this.withoutHeld(all);
+        if (free.length === 0 && !focus) this.refuseIfHeld(all);
+        const work = { kind: "maintain" as const, batch: batchOf(free), focus: focus?.text };
+        return this.withWorker(() => consolidate(memory, { ...work, remarks: remarksOn(focus?.found) }, watch));
       });
     }
     const adding = guidance.mode === "add";
@@ -128,23 +170,34 @@ export class Dreams {
       adding && guidance.suggestedPath?.trim() ? checkAndRedact("suggestedPath", guidance.suggestedPath) : undefined;
     const suggestedPath = hint && clip(oneLine(hint.text), 300);
     const request = { intent: guidance.mode, text, suggestedPath, remarks: remarksOn(found) };
-    return this.runExclusively(guidance.mode, () => this.withWorker(() => guidedEdit(memory, request)));
+    return this.runExclusively(guidance.mode, (watch) => this.withWorker(() => guidedEdit(memory, request, watch)));
   }
 
-  /** Stages an import. It needs no worker. */
+  /** Has a worker redo groups of a pending proposal, which keeps its id. Bad input throws `UserError`. */
+  async sendBack(request: SendBack): Promise<Outcome> {
+    refuseInsideWorker(this.memory);
+    const comment = request.comment?.trim() ? checkAndRedact("comment", request.comment) : undefined;
+    const revise = await planRevision(this.memory, { ...request, comment: comment?.text }, remarksOn(comment?.found));
+    return this.runExclusively("revise", (watch) => this.withWorker(() => revise(watch)));
+  }
+
+  /** Stages an import. It needs no worker, so it does not wait for one. */
   import(source: ImportSource, strategy: Strategy): Promise<Outcome> {
-    return this.runExclusively("import", () => stageImport(this.memory.kb, source, strategy));
+    return stageImport(this.memory.kb, source, strategy).catch(pendingOutcome);
   }
 
-  private async dreamOnce(trigger: DreamRun["trigger"]): Promise<Outcome> {
-    refuseIfPending(this.memory.kb.root);
-    const { all, batch, declined, past, logMark } = await this.plan(trigger);
+  private async dreamOnce(trigger: DreamRun["trigger"], watch: Watch): Promise<Outcome> {
+    const waiting = pendingProposals(this.memory.kb.root).find(({ kind }) => kind === "dream");
+    if (waiting) throw new PendingError(waiting);
+    const { all, open, batch, past, logMark } = await this.plan(trigger);
     if (all.length === 0) return { ran: false, reason: HEALTHY };
     if (batch.length === 0) {
+      this.refuseIfHeld(open);
       const known = `${plural(all.length, "finding")} that an earlier dream left alone or that you declined`;
       return { ran: false, reason: `Nothing is new: there is only ${known}. A finding returns when its files change.` };
     }
-    const outcome = await this.withWorker(() => consolidate(this.memory, { kind: "dream", batch, all, declined }));
+    const work = { kind: "dream" as const, batch, declined: await this.declined.proposals() };
+    const outcome = await this.withWorker(() => consolidate(this.memory, work, watch));
     const taken = batch.map(({ key }) => key);
     const current = new Set(all.map(({ key }) => key));
     const kept = (keys: string[]): string[] => keys.filter((key) => current.has(key) && !taken.includes(key));
@@ -158,44 +211,65 @@ export class Dreams {
   }
 
   private async plan(trigger: DreamRun["trigger"]) {
-    const { kb, cache } = this.memory;
+    const { cache } = this.memory;
     const past = cache.get<DreamHistory>("dream", "past", NO_EXPIRY_MS) ?? { left: [], failed: [], logMark: "" };
     const { signals: all, logMark } = await this.signals.find(this.options.insights ? past.logMark : undefined);
-    const declined = await findDeclined(kb);
+    const silenced = await this.declined.silencedAmong(all);
+    const declined = new Set(silenced.map(({ key }) => key));
     // Untried signals go first, then those tried longest ago. Only a manual dream retries those that a worker left
     // alone.
     const tried = new Map([...past.failed, ...past.left].map((key, i) => [key, i + 1]));
     const skipped = new Set(trigger === "scheduled" ? past.left : []);
     const open = all
-      .filter(({ key }) => !declined.signals.has(key) && !skipped.has(key))
+      .filter(({ key }) => !declined.has(key) && !skipped.has(key))
       .sort((a, b) => (tried.get(a.key) ?? 0) - (tried.get(b.key) ?? 0));
-    return { all, batch: batchOf(open), declined, past, logMark };
+    return { all, open, silenced, batch: batchOf(this.withoutHeld(open)), past, logMark };
+  }
+
+  /** The signals that are about no file of a waiting proposal. */
+  private withoutHeld(signals: Signal[]): Signal[] {
+    const held = heldPaths(this.memory.kb.root);
+    return signals.filter(({ paths }) => !paths.some((path) => held.has(path)));
+  }
+
+  /** Throws `PendingError` when a waiting proposal changes a file of one of these signals. */
+  private refuseIfHeld(signals: Signal[]): void {
+    const wanted = new Set(signals.flatMap(({ paths }) => paths));
+    for (const proposal of pendingProposals(this.memory.kb.root)) {
+      const shared = proposal.paths.find((path) => wanted.has(path));
+      if (shared) throw new PendingError(proposal, shared);
+    }
   }
 
   /** Runs `work` unless another run is under way. */
-  private async runExclusively(working: DreamStatus["working"], work: () => Promise<Outcome>): Promise<Outcome> {
-    const { root } = this.memory.kb;
-    const release = this.working ? undefined : tryLock(`${stateFolder(root)}/dream-lock`);
+  private async runExclusively(
+    working: Running["working"],
+    work: (watch: Watch) => Promise<Outcome>,
+  ): Promise<Outcome> {
+    const { kb } = this.memory;
+    const release = this.running ? undefined : tryLock(`${stateFolder(kb.root)}/dream-lock`);
     if (!release) return this.busyOutcome();
-    this.working = working;
+    const progress: Progress = { startedAt: kb.now().toISOString(), steps: [] };
+    const cancel = new AbortController();
+    this.running = { working, progress, cancel };
     try {
-      return await work();
-    } catch (error) {
-      if (!(error instanceof PendingError)) throw error;
-      return failedOutcome(error);
+      return await work({ signal: cancel.signal, onStep: (step) => progress.steps.push(step) }).catch(pendingOutcome);
     } finally {
-      this.working = undefined;
+      this.running = undefined;
       release();
     }
   }
 
   private busyOutcome(): Outcome {
-    const where = this.working ? "" : " in another Librarian process";
-    return { ran: false, reason: `A proposal is being drafted${where}. Wait for it to finish.` };
+    const remedy = this.running ? ". Wait for it, or cancel it." : " in another Librarian process. Wait for it.";
+    return { ran: false, reason: `A proposal is being drafted${remedy}` };
   }
 
   private async withWorker(work: () => Promise<Outcome>): Promise<Outcome> {
-    return this.memory.harness ? work().catch(failedOutcome) : { ran: false, reason: NO_HARNESS };
+    if (!this.memory.harness) return { ran: false, reason: NO_HARNESS };
+    return work().catch((error) =>
+      this.running?.cancel.signal.aborted ? { ran: false, reason: CANCELLED } : failedOutcome(error),
+    );
   }
 
   private scheduleIn(delayMs: number | null): void {
@@ -205,6 +279,12 @@ export class Dreams {
     const at = new Date(Math.ceil((Date.now() + Math.max(delayMs, 100)) / 1000) * 1000);
     this.next = new Cron(at, { utcOffset: 0 }, () => void this.dream("scheduled"));
   }
+}
+
+/** The outcome for a proposal that is in the way. Any other error is thrown again. */
+function pendingOutcome(error: unknown): Outcome {
+  if (!(error instanceof PendingError)) throw error;
+  return failedOutcome(error);
 }
 
 function failedOutcome(error: unknown): Outcome {

@@ -5,7 +5,7 @@ import { fillTemplate, layoutOf, passagesOf } from "../prompt.ts";
 import type { Memory } from "../types.ts";
 import { summaryOf, unchangedOutcome } from "./consolidate.ts";
 import template from "./prompts/guided.md" with { type: "text" };
-import type { Outcome } from "./types.ts";
+import type { Outcome, Watch } from "./types.ts";
 
 /** What a person wants added or corrected, already checked and redacted. */
 export interface GuidedRequest {
@@ -19,6 +19,7 @@ export interface GuidedRequest {
 export async function guidedEdit(
   memory: Memory,
   { intent, text, suggestedPath, remarks }: GuidedRequest,
+  watch: Watch,
 ): Promise<Outcome> {
   const { kb, actor } = memory;
   const draft = new Draft(kb, { access: "proposal" });
@@ -35,7 +36,7 @@ export async function guidedEdit(
       request: { intent, suggested_path: suggestedPath, text },
     });
   };
-  const { turn, trace } = await memory.workers.run({ kind: intent, input: text, draft, prompt });
+  const { turn, trace } = await memory.workers.run({ kind: intent, input: text, draft, prompt, ...watch });
   const summary = summaryOf(turn.text);
   const proposal = await propose(kb, {
     kind: intent,

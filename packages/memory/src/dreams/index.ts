@@ -1,3 +1,3 @@
 export { Dreams } from "./dreams.ts";
 export { readSchedule } from "./schedule.ts";
-export type { DreamStatus, Outcome, Schedule } from "./types.ts";
+export type { DreamStatus, Outcome, Schedule, SilencedSignal } from "./types.ts";

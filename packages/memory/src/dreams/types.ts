@@ -1,4 +1,5 @@
 import type { ProposalOutcome } from "@librarian/bundle/transfer";
+import type { Step } from "@librarian/okf-mcp";
 
 /** In the order in which a dream takes them. */
 export const SIGNAL_KINDS = ["inbox", "duplicate", "stale", "broken-link", "orphan", "oversized", "activity"] as const;
@@ -12,6 +13,32 @@ export interface Signal {
   paths: string[];
   /** Identifies the signal. It changes when the finding or one of its files does. */
   key: string;
+}
+
+/** A signal that dreams skip, because a person rejected or rolled back the proposal that answered it. */
+export interface SilencedSignal extends Signal {
+  proposalId: string;
+}
+
+/** A person's request that a worker redo a pending proposal. `digest` is that of the version which they saw. */
+export interface SendBack {
+  id: string;
+  digest: string;
+  /** The groups that hold these files are redone. The default is all. */
+  paths?: string[];
+  comment?: string;
+}
+
+/** How a worker's turn is followed and cancelled. */
+export interface Watch {
+  signal: AbortSignal;
+  onStep: (step: Step) => void;
+}
+
+/** How far the run that is under way has come. */
+export interface Progress {
+  startedAt: string;
+  steps: Step[];
 }
 
 /** A person's request for a proposal. */
@@ -56,11 +83,14 @@ export interface Schedule {
 export interface DreamStatus extends Schedule {
   running: boolean;
   /** What is running. */
-  working?: "dream" | "import" | Guidance["mode"];
+  working?: "dream" | "revise" | Guidance["mode"];
+  progress?: Progress;
   nextRunAt?: string;
   lastRun?: DreamRun;
   /** The newest of `pendingIds`. */
   pendingId?: string;
   /** The proposals that wait for a person, newest first. */
   pendingIds: string[];
+  /** The one of them that is a dream. No other dream starts while it waits. */
+  pendingDreamId?: string;
 }

@@ -1,8 +1,8 @@
 import { messageOf } from "@librarian/base/errors";
-import { request, writes } from "../kit/api.ts";
+import type { ProposalBrief } from "../../../src/review-types.ts";
+import { request, withQuery, writes } from "../kit/api.ts";
 import { Dialog, navigate, toast } from "../kit/index.ts";
 import { keep, recall, Store } from "../kit/store.ts";
-import type { Brief } from "./status.tsx";
 
 export const MODES = ["add", "update", "maintain", "import"] as const;
 export type Mode = (typeof MODES)[number];
@@ -10,21 +10,24 @@ export type Mode = (typeof MODES)[number];
 const MAX_CHARS = 250_000;
 
 /** How this tab's latest request for a proposal stands. It outlives the dialog, since a worker may take minutes. */
-export const asking = new Store<{ busy?: boolean; nothing?: string; error?: string; mode?: Mode }>({});
+export const asking = new Store<{ busy?: boolean; nothing?: string; warning?: string; error?: string; mode?: Mode }>(
+  {},
+);
 
 /** Asks for a proposal, and resolves to whether one was made. */
-export async function ask(url: string, body: BodyInit = "{}", mode?: Mode): Promise<boolean> {
+export async function ask(url: string, body: BodyInit = "{}", mode?: Mode, query = {}): Promise<boolean> {
   asking.set({ busy: true });
   try {
-    const response = await request(`${url}?brief=1`, {
+    const response = await request(withQuery(url, { ...query, brief: 1 }), {
       method: "POST",
       headers: { "content-type": "application/json" },
       body,
     });
-    const { proposal, reason, error }: { proposal?: Brief; reason?: string; error?: string } = await response.json();
+    const { proposal, reason, error }: { proposal?: ProposalBrief; reason?: string; error?: string } =
+      await response.json();
     asking.set(proposal ? {} : error ? { error, mode } : { nothing: reason ?? "There was nothing to change." });
     if (proposal) toast("A proposal is ready for your review.");
-    if (proposal && location.pathname.startsWith("/dreams")) navigate("/dreams");
+    if (proposal && location.pathname.startsWith("/dreams")) navigate(`/dreams/${proposal.id}`);
     return proposal !== undefined;
   } catch (error) {
     asking.set({ error: messageOf(error), mode });
@@ -48,8 +51,8 @@ export function RequestDialog({ mode, onClose }: { mode: Mode; onClose: () => vo
   };
   // The file is sent as it is: it may be larger than a string can be.
   const upload = async (form: FormData): Promise<void> => {
-    const head = `{"mode":"import","strategy":${JSON.stringify(form.get("strategy"))},"bundle":`;
-    ask("/api/dreams/guided", new Blob([head, form.get("file") as File, "}"]), mode);
+    const file = form.get("file") as File;
+    ask("/api/dreams/import", file, mode, { name: file.name, strategy: form.get("strategy") });
   };
   const text = (name: string, label: string, placeholder: string, required = true) => (
     <label class="field">
@@ -68,7 +71,7 @@ export function RequestDialog({ mode, onClose }: { mode: Mode; onClose: () => vo
     add: "Add to the memory",
     update: "Update the memory",
     maintain: "Maintain the memory",
-    import: "Import a bundle",
+    import: "Import a file",
   };
   return (
     <Dialog title={titles[mode]} confirm="Propose" onConfirm={mode === "import" ? upload : guide} onClose={onClose}>
@@ -93,8 +96,8 @@ function ImportFields() {
   return (
     <>
       <label class="field">
-        Export file (librarian.bundle.v1)
-        <input name="file" type="file" accept=".json,application/json" required />
+        Export file or Markdown note
+        <input name="file" type="file" accept=".json,.md,application/json,text/markdown" required />
       </label>
       <fieldset class="choices" aria-label="Strategy">
         <label>
@@ -106,10 +109,13 @@ function ImportFields() {
         <label>
           <input type="radio" name="strategy" value="replace" />
           <span>
-            <strong>Replace.</strong> Also delete every concept that it does not hold.
+            <strong>Replace.</strong> For an export: also delete every concept that it does not hold.
           </span>
         </label>
       </fieldset>
+      <p class="fine">
+        For a whole folder, run <code>librarian import &lt;folder&gt;</code>.
+      </p>
     </>
   );
 }

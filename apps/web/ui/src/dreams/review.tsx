@@ -1,12 +1,9 @@
 import { clip, plural } from "@librarian/base/text";
-import type { Proposal, ProposalEdit } from "@librarian/bundle/proposals";
-import { FileDiff as FileIcon, Route } from "lucide-preact";
-import type { TextEdit } from "../diff/file-diff.tsx";
+import { FileDiff as FileIcon, RefreshCw, Route } from "lucide-preact";
+import type { ReviewPage } from "../../../src/review-types.ts";
 import {
   Badge,
   Button,
-  count,
-  DiffList,
   Loaded,
   Markdown,
   Notice,
@@ -16,78 +13,116 @@ import {
   useApi,
   useLocation,
   useParams,
+  useSession,
   withQuery,
 } from "../kit/index.ts";
 import { TraceBody } from "../traces/trace.tsx";
-import { Decision } from "./decision.tsx";
-import { Reasons } from "./scheduler.tsx";
+import { canSendBack, Decision, LeftLinks } from "./decision.tsx";
+import { FILES_A_PAGE, Files } from "./files.tsx";
+import { Reasons } from "./findings.tsx";
+import { ask } from "./requests.tsx";
+import { useSelection } from "./selection.ts";
 import { headline, kindOf, STATUSES } from "./status.tsx";
 
-const FILES_A_PAGE = 200;
-
-type Shown = Proposal & { editCount: number; stale: string[] };
-
-/** One proposal, laid out as a pull request is. */
-export function Review({ id }: { id: string }) {
-  const [{ tab, from }] = useParams();
+/** One proposal, laid out as a pull request is. `busy` means that a worker is drafting. */
+export function Review({ id, busy }: { id: string; busy: boolean }) {
+  const [{ from, filter }] = useParams();
   const offset = Math.max(0, Number.parseInt(from ?? "", 10) || 0);
-  const url = withQuery(`/api/dreams/${encodeURIComponent(id)}`, { offset, limit: FILES_A_PAGE });
-  const query = useApi<Shown>(url, { follows: "dreams" });
-  const { pathname } = useLocation();
+  const url = withQuery(`/api/dreams/${encodeURIComponent(id)}/review`, { offset, limit: FILES_A_PAGE, filter });
+  const query = useApi<ReviewPage>(url, { follows: "dreams", keep: true });
+  // A worker's new version has other groups, so its ticks start afresh.
   return (
     <Loaded query={query}>
-      {(proposal) => {
-        const { status, editCount, traceId, stale, error } = proposal;
-        const { text, ...look } = STATUSES[status];
-        const tabs = [
-          { title: "Files", icon: FileIcon, count: editCount, href: pathname, current: tab !== "trace" },
-          { title: "Trace", icon: Route, href: `${pathname}?tab=trace`, current: tab === "trace" },
-        ];
-        const blocked = stale.length > 0 && (status === "pending" || status === "applied");
-        return (
-          <article class="stack review">
-            <header>
-              <h2>{headline(proposal).title}</h2>
-              <div class="row grow muted">
-                <Badge solid {...look}>
-                  {text}
-                </Badge>
-                <span>
-                  {kindOf(proposal)} · proposed <Time at={proposal.createdAt} />
-                  {status !== "pending" && (
-                    <>
-                      {` · ${text.toLowerCase()} `}
-                      <Time at={proposal.updatedAt} />
-                    </>
-                  )}
-                </span>
-              </div>
-              <Decision proposal={proposal} blocked={blocked} />
-            </header>
-            {error && <Notice tone="bad">{error}</Notice>}
-            {blocked && (
-              <Notice tone="warn">
-                {stale.length === 1
-                  ? `${stale[0]} has`
-                  : `${plural(stale.length, "file")} (${stale.slice(0, 3).join(", ")}) have`}{" "}
-                changed since, so this cannot be{" "}
-                {status === "pending"
-                  ? "applied. Reject it and ask again."
-                  : "rolled back. Undo the later changes first."}
-              </Notice>
-            )}
-            <Account proposal={proposal} />
-            {traceId && <Tabs label="This proposal" tabs={tabs} />}
-            {traceId && tab === "trace" ? <TraceBody id={traceId} /> : <Files proposal={proposal} offset={offset} />}
-          </article>
-        );
-      }}
+      {(proposal) => <Version key={proposal.traceId} proposal={proposal} offset={offset} busy={busy} />}
     </Loaded>
   );
 }
 
+function Version({ proposal, offset, busy }: { proposal: ReviewPage; offset: number; busy: boolean }) {
+  const { status, editCount, traceId, restId, error } = proposal;
+  const [{ tab }] = useParams();
+  const { pathname } = useLocation();
+  const selection = useSelection(proposal);
+  const { text, ...look } = STATUSES[status];
+  const tabs = [
+    { title: "Files", icon: FileIcon, count: editCount, href: pathname, current: tab !== "trace" },
+    { title: "Trace", icon: Route, href: `${pathname}?tab=trace`, current: tab === "trace" },
+  ];
+  return (
+    <article class="stack review">
+      <header>
+        <h2>{headline(proposal).title}</h2>
+        <div class="row grow muted">
+          <Badge solid {...look}>
+            {text}
+          </Badge>
+          <span>
+            {kindOf(proposal)} · proposed <Time at={proposal.createdAt} />
+            {status !== "pending" && (
+              <>
+                {` · ${text.toLowerCase()} `}
+                <Time at={proposal.updatedAt} />
+              </>
+            )}
+          </span>
+        </div>
+        <Decision proposal={proposal} selection={selection} busy={busy} />
+      </header>
+      {error && <Notice tone="bad">{error}</Notice>}
+      {restId && (
+        <Notice>
+          This is the part that you applied. The other groups became{" "}
+          <a href={`/dreams/${restId}`}>a proposal of their own</a>.
+        </Notice>
+      )}
+      {proposal.stale.length > 0 && <ChangedSince proposal={proposal} busy={busy} />}
+      <LeftLinks links={proposal.leftLinks} />
+      <Account proposal={proposal} />
+      {traceId && <Tabs label="This proposal" tabs={tabs} />}
+      {traceId && tab === "trace" ? (
+        <TraceBody id={traceId} />
+      ) : (
+        <Files proposal={proposal} selection={selection} offset={offset} />
+      )}
+    </article>
+  );
+}
+
+/** Which files have moved on, and what can still be done. */
+function ChangedSince({ proposal, busy }: { proposal: ReviewPage; busy: boolean }) {
+  const { id, digest, status, stale, blockedCount, blockedGroups, editCount } = proposal;
+  const { signedIn, backend } = useSession();
+  const some = `${stale.slice(0, 3).join(", ")}${stale.length > 3 ? ", …" : ""}`;
+  const changed = `${stale.length === 1 ? `${some} has` : `${plural(stale.length, "file")} (${some}) have`} changed since`;
+  if (status === "applied") {
+    return <Notice tone="warn">{changed}, so this cannot be rolled back. Undo the later changes first.</Notice>;
+  }
+  const groups = blockedGroups.length === 1 ? "one group" : plural(blockedGroups.length, "group");
+  const effect =
+    blockedCount < editCount ? `${groups} cannot be applied. The others still can.` : "this cannot be applied.";
+  if (!canSendBack(proposal) || backend === "none") {
+    return (
+      <Notice tone="warn">
+        {changed}, so {effect} To redo it, reject what is left and {proposal.kind === "import" ? "import" : "ask"}{" "}
+        again.
+      </Notice>
+    );
+  }
+  const redo = () => ask(`/api/dreams/${id}/revise`, JSON.stringify({ digest, paths: [] }));
+  const action = (
+    <Button small icon={RefreshCw} disabled={!signedIn || busy} onClick={redo}>
+      Redo
+    </Button>
+  );
+  return (
+    <Notice tone="warn" action={action}>
+      {changed}, so {effect} A worker can redo those edits on today's files.
+    </Notice>
+  );
+}
+
 /** What was asked, why, and what its maker says of it. */
-function Account({ proposal }: { proposal: Shown }) {
+function Account({ proposal }: { proposal: ReviewPage }) {
   const { kind, instruction, reasons } = proposal;
   const { rest } = headline(proposal);
   const asked = kind !== "dream" && instruction;
@@ -113,43 +148,4 @@ function Account({ proposal }: { proposal: Shown }) {
       )}
     </div>
   );
-}
-
-function Files({ proposal: { edits, editCount, status }, offset }: { proposal: Shown; offset: number }) {
-  const [, set] = useParams();
-  const exists = (edit: TextEdit): boolean => (status === "applied" ? edit.after : edit.before) !== null;
-  const turn = (by: number) => (): void => set({ from: String(Math.max(0, offset + by) || "") });
-  const paged = editCount > FILES_A_PAGE;
-  const title = paged
-    ? `Files ${count(offset + 1)} to ${count(offset + edits.length)} of ${count(editCount)}`
-    : undefined;
-  return (
-    <>
-      {paged && (
-        <nav class="row" aria-label="Pages of files">
-          <Button small disabled={offset === 0} onClick={turn(-FILES_A_PAGE)}>
-            Previous {FILES_A_PAGE}
-          </Button>
-          <Button small disabled={offset + FILES_A_PAGE >= editCount} onClick={turn(FILES_A_PAGE)}>
-            Next {FILES_A_PAGE}
-          </Button>
-        </nav>
-      )}
-      <DiffList key={offset} title={title} edits={edits.map(asText)} linked={exists} />
-    </>
-  );
-}
-
-/** A file that is not UTF-8 comes as base64. It is shown as the bundle would read it. */
-function asText({ path, summary, encoding, before, after }: ProposalEdit): TextEdit {
-  const read = (version: string | null): string | null => {
-    if (version === null || !encoding) return version;
-    const bytes = Uint8Array.from(atob(version), (letter) => letter.charCodeAt(0));
-    const [first, second] = bytes;
-    const wide =
-      first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : undefined;
-    const text = new TextDecoder(wide ?? "utf-8").decode(bytes);
-    return !wide && text.includes("\ufffd") ? new TextDecoder("windows-1252").decode(bytes) : text;
-  };
-  return { path, summary, before: read(before), after: read(after) };
 }

@@ -1,9 +1,7 @@
 import { clip, oneLine } from "@librarian/base/text";
-import type { ProposalHeader, ProposalKind, ProposalStatus } from "@librarian/bundle/proposals";
+import type { ProposalKind, ProposalStatus } from "@librarian/bundle/proposals";
 import { CircleX, GitMerge, GitPullRequestArrow, GitPullRequestClosed, TriangleAlert, Undo2 } from "lucide-preact";
-
-/** A proposal as the list has it. */
-export type Brief = Omit<ProposalHeader, "paths"> & { editCount: number };
+import type { ProposalBrief } from "../../../src/review-types.ts";
 
 export const STATUSES = {
   pending: { text: "Pending", tone: "good", icon: GitPullRequestArrow },
@@ -23,12 +21,12 @@ const KINDS: Record<ProposalKind, string> = {
   compact: "Compaction",
 };
 
-export function kindOf({ kind }: Brief): string {
+export function kindOf({ kind }: ProposalBrief): string {
   return KINDS[kind] ?? "Proposal";
 }
 
 /** A summary's first sentence as a title, and what is left of it. A sentence too long for a title stays in the rest. */
-export function headline(proposal: Brief): { title: string; rest: string } {
+export function headline(proposal: ProposalBrief): { title: string; rest: string } {
   const summary = proposal.summary.trim();
   const first = /^.*?(?:[.!?](?=\s+[^a-z\s])|$)/m.exec(summary)?.[0] ?? "";
   const plain = oneLine(first.replace(/\[([^\]]*)\]\([^)]*\)/g, "$1").replace(/^[#*-]+\s|\*\*|`/g, "")).replace(

@@ -52,9 +52,11 @@ export async function post<T>(url: string, body: unknown = {}): Promise<T> {
   }
 }
 
-/** Saves a response as a file. A plain link could not carry the token. */
-export async function download(url: string, name: string): Promise<void> {
-  const href = URL.createObjectURL(await (await request(url)).blob());
+/** Saves a response as a file, and returns its headers. A plain link could not carry the token. */
+export async function download(url: string, name: string): Promise<Headers> {
+  const response = await request(url);
+  const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return response.headers;
 }

@@ -13,6 +13,12 @@ export function count(value: number): string {
   return value.toLocaleString("en");
 }
 
+/** "512 bytes", "3.4 KB", "2.1 MB". */
+export function fileSize(bytes: number): string {
+  if (bytes < 1000) return `${bytes} ${bytes === 1 ? "byte" : "bytes"}`;
+  return bytes < 999_950 ? `${+(bytes / 1e3).toFixed(1)} KB` : `${+(bytes / 1e6).toFixed(1)} MB`;
+}
+
 /** "30 Jun 2026", in the browser's time zone. A date without a time is that day everywhere. */
 export function day(at: string): string {
   const timeZone = at.includes("T") ? undefined : "UTC";

@@ -1,0 +1,82 @@
+import { localDay } from "@librarian/base/day";
+import { UserError } from "@librarian/base/errors";
+import { forModel } from "@librarian/base/model-text";
+import { clip, oneLine } from "@librarian/base/text";
+import { Draft, diffOf, isInbox } from "@librarian/bundle";
+import {
+  changedPaths,
+  groupsHolding,
+  loadProposedEdit,
+  loadUnchanged,
+  reviseProposal,
+} from "@librarian/bundle/proposals";
+import { removeFiledNotes } from "../filing/verify.ts";
+import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
+import { conceptAt } from "../query/citations.ts";
+import type { Memory } from "../types.ts";
+import { summaryOf, unchangedOutcome } from "./consolidate.ts";
+import template from "./prompts/revise.md" with { type: "text" };
+import type { Outcome, SendBack, Watch } from "./types.ts";
+
+/** The prompt's share for the edits that were sent back, in characters. */
+const EDITS_CHARS = 13_000;
+
+/**
+ * Checks a request to send a proposal back, and returns the work of redoing it: a worker makes the named groups again,
+ * and those whose files have changed since. The other groups stay. Until the worker succeeds, the proposal stays too.
+ */
+export async function planRevision(
+  memory: Memory,
+  { id, digest, paths, comment }: SendBack,
+  remarks: string[],
+): Promise<(watch: Watch) => Promise<Outcome>> {
+  const { kb, actor } = memory;
+  const proposal = await kb.locked(() => loadUnchanged(kb, id, digest));
+  if (proposal.kind === "import" || proposal.kind === "compact") {
+    throw new UserError("No worker made this proposal, so none can revise it. Reject it and make it again.");
+  }
+  const changed = changedPaths(kb.root, proposal);
+  if (!comment && changed.length === 0) throw new UserError("comment is empty. Say what the worker should change.");
+  const groups = groupsHolding(proposal, [...(paths ?? proposal.paths), ...changed]);
+  if (groups.size === 0) throw new UserError("`paths` is empty. Name a file, or leave it out to send them all back.");
+  const edits = proposal.edits.map((edit) => loadProposedEdit(kb.root, edit));
+  const { sent = [], kept = [] } = Object.groupBy(edits, ({ group }) => (groups.has(group) ? "sent" : "kept"));
+
+  const prompt = async (): Promise<string> => {
+    const described = sent.map((edit) => ({
+      path: edit.path,
+      ...(changed.includes(edit.path) && { changed_since: true }),
+      diff: clip(forModel(diffOf(edit)), Math.floor((EDITS_CHARS * 0.7) / sent.length)),
+    }));
+    return fillTemplate(template, {
+      today: localDay(kb.now()),
+      layout: layoutOf(await kb.inventory()),
+      proposal: { asked: clip(proposal.instruction, 2000), summary: clip(proposal.summary, 1500) },
+      edits: fitInPrompt(described, EDITS_CHARS),
+      comment: comment ?? null,
+    });
+  };
+  return async (watch) => {
+    // The proposal holds these notes, so no other run can claim them.
+    const notes = sent.flatMap(({ path }) => (isInbox(path) && conceptAt(kb, path)) || []);
+    const draft = new Draft(kb, { access: "proposal", notes: notes.map(({ path }) => path) });
+    draft.resume(kept);
+    const input = comment ?? "Redo the edits of files that have changed";
+    const { turn, trace } = await memory.workers.run({ kind: "revise", input, draft, prompt, ...watch });
+    const summary = summaryOf(turn.text);
+    if (!trace.steps.some(({ write, error }) => write && !error)) return unchangedOutcome(summary, trace.id);
+
+    const filed = removeFiledNotes(notes, draft, turn.text);
+    const unfiled = new Set(notes.map(({ path }) => path)).difference(filed);
+    const change = await draft.close(actor, summary);
+    const revised = await reviseProposal(kb, id, {
+      digest,
+      summary,
+      reasons: [comment ? `Sent back: ${clip(oneLine(comment), 2000)}` : "Redone after its files changed.", ...remarks],
+      traceId: trace.id,
+      sessionId: turn.sessionId,
+      edits: change.edits.filter(({ path }) => !unfiled.has(path)),
+    });
+    return revised ? { ran: true, proposal: revised, traceId: trace.id } : unchangedOutcome(summary, trace.id);
+  };
+}
