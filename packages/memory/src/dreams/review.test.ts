@@ -91,10 +91,11 @@ describe("a person's edit of a proposed text", () => {
 });
 
 describe("sending back", () => {
-  test("redoes the named groups with the comment, and the others keep their bytes", async () => {
+  test("revises the named groups with the comment, and the others keep their bytes", async () => {
     await using it = openDreams(HEALTHY);
     const { id, digest, edits } = await propose(it, TWO_EDITS);
-    it.worker.script = () => [append("/cache.md", "Half a gigabyte.")];
+    const args = { path: "/cache.md", replace_text: { old: "512 MB", new: "Half a gigabyte" }, log_summary: "Words" };
+    it.worker.script = () => [{ name: "patch_concept", args }];
     const comment = "Use words; export API_KEY=made-up-1234567";
     const { proposal } = await it.dreams.sendBack({ id, digest, paths: ["/cache.md"], comment });
     expect(it.worker.prompts[1]).toMatch(/\+512 MB.*Use words/s);
@@ -115,6 +116,18 @@ describe("sending back", () => {
     await approveProposal(it.kb, id, "human:t", proposal.digest);
     expect(snapshot(it.kb.root)["/cache.md"]).toMatch(/An agent's line.*512 MB/s);
     expect(snapshot(it.kb.root)["/queue.md"]).toContain("Three nodes.");
+  });
+
+  test("lets a worker build on a text too long for its prompt, and refuses to have it redone from a part", async () => {
+    await using it = openDreams(HEALTHY);
+    const long = "A long line.\n".repeat(2000);
+    const { id, digest } = await propose(it, [append("/cache.md", long)]);
+    it.worker.script = () => [append("/cache.md", "The end.")];
+    const { proposal } = await it.dreams.sendBack({ id, digest, comment: "Add an end" });
+    expect(proposal.edits[0].after).toContain(long);
+    expect(it.worker.prompts[1].length).toBeLessThan(24_000);
+    edit(it, { "cache.md": concept("Cache", "Valkey.") });
+    await expect(it.dreams.sendBack({ id, digest: proposal.digest })).rejects.toThrow("13,000 characters");
   });
 
   test("leaves the proposal as it was when the worker fails, writes nothing, or is overtaken by a decision", async () => {

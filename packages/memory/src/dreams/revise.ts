@@ -2,7 +2,7 @@ import { localDay } from "@librarian/base/day";
 import { UserError } from "@librarian/base/errors";
 import { forModel } from "@librarian/base/model-text";
 import { clip, oneLine } from "@librarian/base/text";
-import { Draft, diffOf, isInbox } from "@librarian/bundle";
+import { Draft, diffOf, type Edit, isInbox } from "@librarian/bundle";
 import {
   changedPaths,
   groupsHolding,
@@ -10,6 +10,7 @@ import {
   loadUnchanged,
   reviseProposal,
 } from "@librarian/bundle/proposals";
+import { quote } from "@librarian/harness";
 import { removeFiledNotes } from "../filing/verify.ts";
 import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import { conceptAt } from "../query/citations.ts";
@@ -20,10 +21,11 @@ import type { Outcome, SendBack, Watch } from "./types.ts";
 
 /** The prompt's share for the edits that were sent back, in characters. */
 const EDITS_CHARS = 13_000;
+const MIN_DIFF_CHARS = 200;
 
 /**
- * Checks a request to send a proposal back, and returns the work of redoing it: a worker makes the named groups again,
- * and those whose files have changed since. The other groups stay. Until the worker succeeds, the proposal stays too.
+ * Checks a request to send a proposal back, and returns the work of revising the named groups, and those whose files
+ * have changed since. The other groups stay. Until the worker succeeds, the proposal stays too.
  */
 export async function planRevision(
   memory: Memory,
@@ -40,25 +42,27 @@ export async function planRevision(
   const groups = groupsHolding(proposal, [...(paths ?? proposal.paths), ...changed]);
   if (groups.size === 0) throw new UserError("`paths` is empty. Name a file, or leave it out to send them all back.");
   const edits = proposal.edits.map((edit) => loadProposedEdit(kb.root, edit));
-  const { sent = [], kept = [] } = Object.groupBy(edits, ({ group }) => (groups.has(group) ? "sent" : "kept"));
+  // A worker can neither take a deletion back nor build on a file that has changed, so those groups start afresh.
+  const deleted = edits.filter(({ after, group }) => !after && groups.has(group)).map(({ path }) => path);
+  const afresh = groupsHolding(proposal, [...changed, ...deleted]);
+  const { redone = [], kept = [] } = Object.groupBy(edits, ({ group }) => (afresh.has(group) ? "redone" : "kept"));
+  const described = describeEdits(
+    redone,
+    kept.filter(({ group }) => groups.has(group)),
+    changed,
+  );
 
-  const prompt = async (): Promise<string> => {
-    const described = sent.map((edit) => ({
-      path: edit.path,
-      ...(changed.includes(edit.path) && { changed_since: true }),
-      diff: clip(forModel(diffOf(edit)), Math.floor((EDITS_CHARS * 0.7) / sent.length)),
-    }));
-    return fillTemplate(template, {
+  const prompt = async (): Promise<string> =>
+    fillTemplate(template, {
       today: localDay(kb.now()),
       layout: layoutOf(await kb.inventory()),
       proposal: { asked: clip(proposal.instruction, 2000), summary: clip(proposal.summary, 1500) },
-      edits: fitInPrompt(described, EDITS_CHARS),
+      ...described,
       comment: comment ?? null,
     });
-  };
   return async (watch) => {
     // The proposal holds these notes, so no other run can claim them.
-    const notes = sent.flatMap(({ path }) => (isInbox(path) && conceptAt(kb, path)) || []);
+    const notes = redone.flatMap(({ path }) => (isInbox(path) && conceptAt(kb, path)) || []);
     const draft = new Draft(kb, { access: "proposal", notes: notes.map(({ path }) => path) });
     draft.resume(kept);
     const input = comment ?? "Redo the edits of files that have changed";
@@ -79,4 +83,22 @@ export async function planRevision(
     });
     return revised ? { ran: true, proposal: revised, traceId: trace.id } : unchangedOutcome(summary, trace.id);
   };
+}
+
+/** The diffs for the prompt. Those to redo are all that the worker has of them, so they are never cut short. */
+function describeEdits(redone: Edit[], drafted: Edit[], changed: string[]): Record<"redone" | "drafted", object[]> {
+  const whole = redone.map((edit) => ({
+    path: edit.path,
+    ...(changed.includes(edit.path) && { changed_since: true }),
+    ...(edit.after ? { diff: diffOf(edit) } : { deleted: true }),
+    ...(edit.movedFrom && { moved_from: edit.movedFrom }),
+  }));
+  const left = EDITS_CHARS - quote(whole).length;
+  if (left < 0) {
+    const limit = EDITS_CHARS.toLocaleString("en");
+    throw new UserError(`The edits to redo pass ${limit} characters. Send fewer back, or reject them and ask again.`);
+  }
+  const share = Math.max(MIN_DIFF_CHARS, Math.floor(left / 2 / drafted.length));
+  const clipped = drafted.map((edit) => ({ path: edit.path, diff: clip(forModel(diffOf(edit)), share) }));
+  return { redone: whole, drafted: fitInPrompt(clipped, left) };
 }

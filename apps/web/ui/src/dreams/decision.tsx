@@ -7,6 +7,7 @@ import { keep, recall } from "../kit/store.ts";
 import { WithLinkedPaths } from "./findings.tsx";
 import { ask } from "./requests.tsx";
 import type { Selection } from "./selection.ts";
+import { hasTypedText } from "./text-editor.tsx";
 
 /** What was on the screen when a button was pressed. A dialog acts on this, whatever arrives while it is open. */
 interface Shown {
@@ -71,6 +72,7 @@ export function Decision({ proposal, selection, busy }: Shown & { busy: boolean 
 
 function ApplyDialog({ proposal, selection, onClose }: DialogProps) {
   const others = proposal.editCount - selection.fileCount;
+  const unsaved = proposal.files.find((file) => selection.has(file) && hasTypedText(proposal, file.path));
   const breaking = proposal.leftLinks.filter(selection.has);
   const done =
     others > 0 ? `Applied ${plural(selection.fileCount, "file")}. The rest still waits for you.` : "Applied.";
@@ -86,6 +88,9 @@ function ApplyDialog({ proposal, selection, onClose }: DialogProps) {
         It changes {plural(selection.fileCount, "file")}, exactly as the diff shows. You can roll it back for as long as
         they stay that way. {others > 0 && `The rest (${plural(others, "file")}) waits as a proposal of its own.`}
       </p>
+      {unsaved && (
+        <Notice tone="warn">Your text for {unsaved.path} is not saved to the proposal, so it would not land.</Notice>
+      )}
       <LeftLinks links={breaking} />
     </Dialog>
   );
@@ -132,7 +137,7 @@ function SendBackDialog({ proposal, selection, onClose }: DialogProps) {
         />
       </label>
       <p class="fine">
-        A worker makes the edits of {plural(redone, "file")} again, from the diff and your comment.{" "}
+        A worker revises the edits of {plural(redone, "file")}.{" "}
         {redone < editCount && "The unticked groups stay in the proposal. "}You then review the new version.
       </p>
     </Dialog>

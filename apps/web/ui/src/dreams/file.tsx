@@ -14,7 +14,7 @@ const MAX_SHOWN_BYTES = 16 * 2 ** 20;
 export function ProposedFile({ proposal, file }: { proposal: ReviewPage; file: ReviewFile }) {
   const { path, summary, beforeSize, afterSize, beforeHash, afterHash } = file;
   const canEdit = useSession().signedIn && proposal.status === "pending" && file.isConcept && afterSize !== null;
-  const [editing, setEditing] = useState(hasTypedText(proposal.id, path));
+  const [editing, setEditing] = useState(hasTypedText(proposal, path));
   const [wanted, setWanted] = useState(editing);
   const container = useRef<HTMLDivElement>(null);
   // The hashes are in the address so that a new version is never shown with the old one's text.
@@ -56,7 +56,11 @@ export function ProposedFile({ proposal, file }: { proposal: ReviewPage; file: R
             <Thumbnail url={urlOf("before")} name={path} caption={`Before · ${fileSize(beforeSize)}`} />
           )}
           {afterSize !== null && (
-            <Thumbnail url={urlOf("after")} name={path} caption={`After · ${fileSize(afterSize)}`} />
+            <Thumbnail
+              url={urlOf("after")}
+              name={path}
+              caption={`${beforeSize === null ? "" : "After · "}${fileSize(afterSize)}`}
+            />
           )}
         </div>
       );

@@ -18,8 +18,10 @@ export function Files({ proposal, selection, offset }: { proposal: ReviewPage; s
   return (
     <div class="stack diff-list">
       <div class="row">
-        <h2>{plural(editCount, "file")} changed</h2>
-        <span class="muted grow nowrap">{choosing && `in ${count(groupCount)} groups`}</span>
+        <div class="row files-title">
+          <h2>{plural(editCount, "file")} changed</h2>
+          {choosing && groupCount < editCount && <span class="muted">in {count(groupCount)} groups</span>}
+        </div>
         {editCount > FILES_A_PAGE && (
           <SearchBox label="Filter files" value={filter} onChange={(value) => set({ filter: value, from: "" })} />
         )}
@@ -59,11 +61,13 @@ export function Files({ proposal, selection, offset }: { proposal: ReviewPage; s
 
 function GroupTick({ file, selection }: { file: ReviewFile; selection: Selection }) {
   const { path, groupSize, blocked } = file;
+  const nameStart = path.lastIndexOf("/") + 1;
   return (
     <label class="group-tick">
       <input type="checkbox" checked={selection.has(file)} disabled={blocked} onChange={() => selection.toggle(file)} />
       <span>
-        <strong>{path.slice(path.lastIndexOf("/") + 1)}</strong>
+        <span class="unseen">{path.slice(0, nameStart)}</span>
+        <strong>{path.slice(nameStart)}</strong>
         {groupSize > 1 && <span class="muted"> and {plural(groupSize - 1, "other file")}, which land together</span>}
       </span>
       {blocked && <Badge tone="warn">Cannot be applied</Badge>}

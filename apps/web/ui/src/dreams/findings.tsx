@@ -5,8 +5,14 @@ const PATH = /(?<!\S)(\/\S+\.md)\b/i;
 
 /** What the next dream would take up, unless a dream is `waiting`, and what dreams skip. */
 export function Findings({ waiting }: { waiting: boolean }) {
-  const signals = useApi<{ reason: string }[]>(waiting ? undefined : "/api/dreams/signals", { follows: "dreams" }).data;
-  const { data: silenced = [], error } = useApi<SilencedSignal[]>("/api/dreams/silenced", { follows: "dreams" });
+  const { data: signals, error: signalsError } = useApi<{ reason: string }[]>(
+    waiting ? undefined : "/api/dreams/signals",
+    { follows: "dreams" },
+  );
+  // The first of these requests reads every concept, and the second reuses that.
+  const silencedUrl = waiting || signals ? "/api/dreams/silenced" : undefined;
+  const { data: silenced = [], error: silencedError } = useApi<SilencedSignal[]>(silencedUrl, { follows: "dreams" });
+  const error = signalsError ?? silencedError;
   return (
     <>
       {error && error.status !== 0 && <Notice tone="bad">{error.message}</Notice>}

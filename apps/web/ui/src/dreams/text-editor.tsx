@@ -9,16 +9,17 @@ interface Typed {
   base: string | null;
 }
 
-const keyOf = (id: string, path: string): string => `proposed:${id}:${path}`;
+/** The key stays the same when a part of the proposal is applied and the rest gets a new id. */
+const keyOf = ({ id, partOf }: ReviewPage, path: string): string => `proposed:${partOf ?? id}:${path}`;
 
-export function hasTypedText(id: string, path: string): boolean {
-  return recall(keyOf(id, path), "sessionStorage") !== undefined;
+export function hasTypedText(proposal: ReviewPage, path: string): boolean {
+  return recall(keyOf(proposal, path), "sessionStorage") !== undefined;
 }
 
 /** Edits what a proposal would write to a concept. The typed text lasts until it is saved or discarded. */
 export function TextEditor(props: { proposal: ReviewPage; file: ReviewFile; proposed: string; onClose: () => void }) {
   const { proposal, file, proposed, onClose } = props;
-  const key = keyOf(proposal.id, file.path);
+  const key = keyOf(proposal, file.path);
   const [typed, setTyped] = useState<Typed>(
     () => JSON.parse(recall(key, "sessionStorage") ?? "null") ?? { text: proposed, base: file.afterHash },
   );
