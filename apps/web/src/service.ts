@@ -1,7 +1,7 @@
 import type { Hono } from "hono";
 import type { Access } from "./access.ts";
 import { createApp } from "./app.ts";
-import { type DreamRouteOptions, dreamRoutes } from "./dreams.ts";
+import { type DreamRouteOptions, dreamRoutes } from "./dreams/index.ts";
 import type { WebEnv } from "./guards.ts";
 import { listen } from "./listen.ts";
 import { McpEndpoint, type ServerFactory } from "./mcp/endpoint.ts";

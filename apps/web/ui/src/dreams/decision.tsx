@@ -1,7 +1,7 @@
 import { plural } from "@librarian/base/text";
 import { Check, CornerUpLeft, Undo2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { ProposalBrief, ReviewPage } from "../../../src/review-types.ts";
+import type { ProposalBrief, ReviewPage } from "../../../src/dreams/review-types.ts";
 import { Button, Confirm, count, Dialog, Notice, navigate, post, toast, useSession } from "../kit/index.ts";
 import { keep, recall } from "../kit/store.ts";
 import { WithLinkedPaths } from "./findings.tsx";

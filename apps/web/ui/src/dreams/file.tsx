@@ -1,6 +1,6 @@
 import { Pencil } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
-import type { FileTexts, ReviewFile, ReviewPage } from "../../../src/review-types.ts";
+import type { FileTexts, ReviewFile, ReviewPage } from "../../../src/dreams/review-types.ts";
 import { FileDiff, FileFrame } from "../diff/file-diff.tsx";
 import { isPicture, Thumbnail } from "../diff/thumbnail.tsx";
 import { fileSize } from "../kit/format.ts";

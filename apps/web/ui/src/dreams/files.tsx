@@ -1,5 +1,5 @@
 import { plural } from "@librarian/base/text";
-import type { ReviewFile, ReviewPage } from "../../../src/review-types.ts";
+import type { ReviewFile, ReviewPage } from "../../../src/dreams/review-types.ts";
 import { LayoutChoice } from "../diff/file-diff.tsx";
 import { Badge, Button, count, SearchBox, useParams, useSession } from "../kit/index.ts";
 import { ProposedFile } from "./file.tsx";

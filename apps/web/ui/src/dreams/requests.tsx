@@ -1,5 +1,5 @@
 import { messageOf } from "@librarian/base/errors";
-import type { ProposalBrief } from "../../../src/review-types.ts";
+import type { ProposalBrief } from "../../../src/dreams/review-types.ts";
 import { request, withQuery, writes } from "../kit/api.ts";
 import { Dialog, navigate, toast } from "../kit/index.ts";
 import { keep, recall, Store } from "../kit/store.ts";

@@ -1,6 +1,6 @@
 import { clip, plural } from "@librarian/base/text";
 import { FileDiff as FileIcon, RefreshCw, Route } from "lucide-preact";
-import type { ReviewPage } from "../../../src/review-types.ts";
+import type { ReviewPage } from "../../../src/dreams/review-types.ts";
 import {
   Badge,
   Button,
@@ -16,6 +16,7 @@ import {
   useSession,
   withQuery,
 } from "../kit/index.ts";
+import { useTyped } from "../kit/use-typed.ts";
 import { TraceBody } from "../traces/trace.tsx";
 import { canSendBack, Decision, LeftLinks } from "./decision.tsx";
 import { FILES_A_PAGE, Files } from "./files.tsx";
@@ -24,9 +25,12 @@ import { ask } from "./requests.tsx";
 import { useSelection } from "./selection.ts";
 import { headline, kindOf, STATUSES } from "./status.tsx";
 
+const TYPING_PAUSE_MS = 300;
+
 /** One proposal, laid out as a pull request is. `busy` means that a worker is drafting. */
 export function Review({ id, busy }: { id: string; busy: boolean }) {
-  const [{ from, filter }] = useParams();
+  const [{ from, filter: typed }] = useParams();
+  const filter = useTyped(typed, TYPING_PAUSE_MS);
   const offset = Math.max(0, Number.parseInt(from ?? "", 10) || 0);
   const url = withQuery(`/api/dreams/${encodeURIComponent(id)}/review`, { offset, limit: FILES_A_PAGE, filter });
   const query = useApi<ReviewPage>(url, { follows: "dreams", keep: true });

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { ReviewFile, ReviewPage } from "../../../src/review-types.ts";
+import type { ReviewFile, ReviewPage } from "../../../src/dreams/review-types.ts";
 
 /** The groups of a pending proposal that are ticked, on all of its pages. A blocked group never is. */
 export interface Selection {

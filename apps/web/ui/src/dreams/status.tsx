@@ -1,7 +1,7 @@
 import { clip, oneLine } from "@librarian/base/text";
 import type { ProposalKind, ProposalStatus } from "@librarian/bundle/proposals";
 import { CircleX, GitMerge, GitPullRequestArrow, GitPullRequestClosed, TriangleAlert, Undo2 } from "lucide-preact";
-import type { ProposalBrief } from "../../../src/review-types.ts";
+import type { ProposalBrief } from "../../../src/dreams/review-types.ts";
 
 export const STATUSES = {
   pending: { text: "Pending", tone: "good", icon: GitPullRequestArrow },

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { ReviewFile, ReviewPage } from "../../../src/review-types.ts";
+import type { ReviewFile, ReviewPage } from "../../../src/dreams/review-types.ts";
 import { Button, Notice, post, toast, useAction } from "../kit/index.ts";
 import { keep, recall } from "../kit/store.ts";
 

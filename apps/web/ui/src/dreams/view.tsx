@@ -3,7 +3,7 @@ import { plural } from "@librarian/base/text";
 import type { DreamStatus } from "@librarian/memory/dreams";
 import { Download, LoaderCircle, MoonStar, PencilLine, Plus, Sparkles, Upload, Wrench } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { ProposalBrief } from "../../../src/review-types.ts";
+import type { ProposalBrief } from "../../../src/dreams/review-types.ts";
 import {
   Button,
   download,

@@ -1,7 +1,7 @@
 import "./search.css";
-import { useEffect, useState } from "preact/hooks";
 import type { SearchHit } from "../../../src/routes/api-types.ts";
 import { Filter, Marked, pathHref, type Query, Time, useApi, withQuery } from "../kit/index.ts";
+import { useTyped } from "../kit/use-typed.ts";
 import { anchorOf } from "../markdown/parse.ts";
 import { Badges } from "../read/badges.tsx";
 
@@ -12,11 +12,7 @@ export type Search = Partial<Record<"q" | "type" | "tag" | "folder", string>>;
 /** The hits for what has been typed so far. `loading` holds until they are those of the latest letter. */
 export function useHits(search: Search, limit: number): Query<SearchHit[]> {
   const wanted = withQuery("/api/search", { ...search, limit, typing: 1 });
-  const [url, setUrl] = useState(wanted);
-  useEffect(() => {
-    const timer = setTimeout(() => setUrl(wanted), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [wanted]);
+  const url = useTyped(wanted, TYPING_PAUSE_MS);
   const query = useApi<SearchHit[]>(url, { keep: true });
   return { ...query, loading: query.loading || url !== wanted };
 }

@@ -5,7 +5,7 @@ import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "@librarian/bundle";
 import { fromExport, importPath, readExportJson, type Strategy } from "@librarian/bundle/transfer";
 import type { Dreams, Outcome } from "@librarian/memory/dreams";
-import type { TemporaryFile } from "./temporary-file.ts";
+import type { TemporaryFile } from "../temporary-file.ts";
 
 const CHOICES = "Choose an export (.json) or a Markdown file (.md). For a folder, run `librarian import <folder>`.";
 

@@ -1,8 +1,8 @@
 import { afterAll, expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
-import { librarian, offlineEnv } from "../../../test/support/librarian.ts";
-import { scratch, snapshot, writeFiles } from "../../../test/support/scratch.ts";
-import { importOf, startWeb } from "./service.fixture.ts";
+import { librarian, offlineEnv } from "../../../../test/support/librarian.ts";
+import { scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
+import { importOf, startWeb } from "../service.fixture.ts";
 
 const note = (body) => `---\ntype: Fact\n---\n${body}\n`;
 const root = scratch({
