@@ -13,8 +13,11 @@ export interface CountedDocument {
   passages: (Passage & { hash: number; tokens: string; length: number })[];
 }
 
-/** Prepares a document for `SearchIndex.putCounted`. A document with no passage gets one empty passage. */
-export function countWords(document: SearchDocument, counter: TermCounter): CountedDocument {
+/**
+ * Prepares a document for `SearchIndex.putCounted`. A document with no passage gets one empty passage. `hashOf` gives
+ * the key of a passage's vectors.
+ */
+export function countWords(document: SearchDocument, counter: TermCounter, hashOf = hash53): CountedDocument {
   const title = document.title.toWellFormed();
   const description = document.description?.toWellFormed() ?? "";
   const tags = document.tags?.join("\n").toWellFormed() ?? "";
@@ -32,6 +35,6 @@ export function countWords(document: SearchDocument, counter: TermCounter): Coun
 }
 
 /** A hash of 53 bits, the most that a JavaScript number holds exactly. */
-function hashOf(...fields: string[]): number {
+function hash53(...fields: string[]): number {
   return Number(Bun.hash.xxHash64(fields.join("\0")) >> 11n);
 }

@@ -1,7 +1,7 @@
 import type { SimilarityOf } from "./meaning/fusion.ts";
 import { queryTerms } from "./query-terms.ts";
 import type { DocumentSlots, SlotTable } from "./slot-table.ts";
-import type { Tables } from "./tables.ts";
+import type { TermStore } from "./term-store.ts";
 import type { Hit, Query } from "./types.ts";
 
 /** At least this many of the best documents have their titles compared with the query. */
@@ -11,7 +11,7 @@ const TITLE_BOOST = 2.5;
 const SUBJECT_BOOST = 1.5;
 const LEAST_SCORE = 1e-30;
 
-type Source = { tables: Tables; slotTable: SlotTable; similarityOf?: SimilarityOf };
+type Source = { tables: TermStore; slotTable: SlotTable; similarityOf?: SimilarityOf };
 type FactorOf = (document: DocumentSlots) => number;
 
 /** A passage with its weighted score. */

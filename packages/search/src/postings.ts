@@ -1,4 +1,4 @@
-import type { Tables } from "./tables.ts";
+import type { TermStore } from "./term-store.ts";
 import { OTHER_FORM_WEIGHT, otherForms } from "./terms.ts";
 
 /** The passages that hold a term or another form of it. */
@@ -31,7 +31,7 @@ export class PostingsReader {
   private countBySlot?: Float32Array;
 
   constructor(
-    private readonly tables: Tables,
+    private readonly tables: TermStore,
     private readonly slotTable: SlotLookup,
   ) {}
 

@@ -1,5 +1,5 @@
 import { PostingsReader } from "./postings.ts";
-import { REMEMBERED_REMOVALS, type Tables, type TablesState } from "./tables.ts";
+import { REMEMBERED_REMOVALS, type StoreState, type TermStore } from "./term-store.ts";
 
 /** A document's place in the slot table. Its passages fill the slots from `start` up to `end`. */
 export interface DocumentSlots {
@@ -40,14 +40,14 @@ export class SlotTable {
   private sums = newSums(0);
 
   private constructor(
-    tables: Tables,
-    private state: TablesState,
+    tables: TermStore,
+    private state: StoreState,
   ) {
     this.postings = new PostingsReader(tables, this);
   }
 
   /** The slots of the documents that are stored now. It updates `previous` when it can, and else builds a new table. */
-  static of(tables: Tables, previous?: SlotTable): SlotTable {
+  static of(tables: TermStore, previous?: SlotTable): SlotTable {
     const now = tables.state();
     const slotTable = previous?.canUpdateTo(now) ? previous : new SlotTable(tables, { ...now, next: 0 });
     if (slotTable.state.removals === now.removals && slotTable.state.next === now.next) return slotTable;
@@ -86,7 +86,7 @@ export class SlotTable {
     return slots.subarray(0, found);
   }
 
-  private canUpdateTo(now: TablesState): boolean {
+  private canUpdateTo(now: StoreState): boolean {
     const missedRemovals = now.removals - this.state.removals;
     const mostlyEmpty = this.keys.length > 2 * this.passages + REMEMBERED_REMOVALS;
     const isEarlierState = now.identity === this.state.identity && now.next >= this.state.next && missedRemovals >= 0;

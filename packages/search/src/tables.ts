@@ -1,16 +1,14 @@
 import type { Database, SQLQueryBindings, Statement } from "bun:sqlite";
 import type { CountedDocument } from "./count-words.ts";
 import { documentText, type TermCounter } from "./term-counter.ts";
+import { type PostingGroup, REMEMBERED_REMOVALS, type StoreState, type TermStore } from "./term-store.ts";
 import { PAIR_MARK } from "./terms.ts";
 import type { Passage } from "./types.ts";
 
 /** Changes when the tables or the terms in them do. An index made under another version must be rebuilt. */
 export const INDEX_VERSION = 5;
 
-/** A reader that has missed more removals than this reads the list of documents again. */
-export const REMEMBERED_REMOVALS = 1000;
-
-// A document's passages have consecutive keys, starting at the document's own. No key is ever used twice.
+// No key is ever used twice.
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS search_documents (
     key INTEGER PRIMARY KEY, id TEXT UNIQUE, weight REAL, lengths TEXT, labels TEXT,
@@ -24,19 +22,13 @@ const SCHEMA = `
     tokens, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'");
   CREATE VIRTUAL TABLE IF NOT EXISTS search_postings USING fts5vocab (search_terms, instance)`;
 
-/** A random `identity` set when the tables were created, the `next` free key, and how many `removals` there were. */
-export type TablesState = { identity: string; next: number; removals: number };
-
-/** The keys, ascending, of the passages that hold `term` exactly `count` times. */
-type PostingGroup = { term: string; count: number; keys: number[] };
-
 type DocumentRow = { key: number; lengths: string; labels: string; title: string; description: string; tags: string };
 
 /** All that a passage's vectors are made from, and its hash. Only a document's first passage has the description. */
 export type StoredPassage = { hash: number; title: string; description: string; heading: string; text: string };
 
 /** The `search_` tables: all of the engine's SQL. */
-export class Tables {
+export class Tables implements TermStore {
   private readonly statements = new Map<string, Statement>();
 
   constructor(
@@ -49,7 +41,7 @@ export class Tables {
   /** Adds or replaces documents, whose ids must differ. It writes one table at a time, for speed. */
   put(documents: CountedDocument[]): void {
     for (const { id } of documents) this.remove(id);
-    const { next: first } = this.sql<Pick<TablesState, "next">>("SELECT next FROM search_state").get() ?? { next: 1 };
+    const { next: first } = this.sql<Pick<StoreState, "next">>("SELECT next FROM search_state").get() ?? { next: 1 };
     let next = first;
     for (const { id, weight, labels, title, description, tags, passages } of documents) {
       const lengths = passages.map(({ length }) => length);
@@ -89,35 +81,30 @@ export class Tables {
     this.sql("DELETE FROM search_removals WHERE number = ?").run(removal - REMEMBERED_REMOVALS);
   }
 
-  state(): TablesState {
-    return this.sql<TablesState>(
+  state(): StoreState {
+    return this.sql<StoreState>(
       "SELECT *, (SELECT coalesce(max(number), 0) FROM search_removals) AS removals FROM search_state",
-    ).get() as TablesState;
+    ).get() as StoreState;
   }
 
-  /** The documents from a key on, in the order of their keys. `lengths` is a JSON list: the words in each passage. */
   documentsFrom(key: number): Iterable<{ key: number; id: string; weight: number; lengths: string }> {
     return this.sql<never>("SELECT key, id, weight, lengths FROM search_documents WHERE key >= ? ORDER BY key").iterate(
       key,
     );
   }
 
-  /** The keys of the documents removed after a numbered removal. */
   removedSince(removal: number): number[] {
     return this.keys("SELECT group_concat(document) AS keys FROM search_removals WHERE number > ?", removal);
   }
 
-  /** The keys of the documents that carry a label, ascending. */
   labelled(label: string): number[] {
     return this.keys("SELECT group_concat(document) AS keys FROM search_labels WHERE label = ?", label);
   }
 
-  /** The passages that hold a term, grouped by how often they hold it. */
   postings(term: string): PostingGroup[] {
     return this.postingsBetween(`${term}_0`, `${term}_a`, term.length);
   }
 
-  /** The same for every word's term that starts with `prefix` and has at most `maxChars` characters. */
   postingsFrom(prefix: string, maxChars: number): PostingGroup[] {
     const groups = this.postingsBetween(prefix, `${prefix}\u{10ffff}`, maxChars);
     return groups.filter(({ term }) => !term.includes(PAIR_MARK));
