@@ -1,17 +1,17 @@
-import type { Capabilities, Capability } from "@librarian/capabilities";
-import { hasCapabilities } from "@librarian/capabilities/folders";
+import type { Finder, ServedCapability } from "@librarian/capabilities/reading";
 import { SKILL_LIMITS, type Skill, SkillsExtension, skillEntry } from "@modelcontextprotocol/server/ext/skills";
 
 const PAGE = 100;
-const loadPackage = (): Promise<typeof import("@librarian/capabilities")> => import("@librarian/capabilities");
+const loadPackage = (): Promise<typeof import("@librarian/capabilities/reading")> =>
+  import("@librarian/capabilities/reading");
 
 /** The catalog as `skill://` resources, and through the MCP skills extension. */
-export function skillsExtension(open: () => Promise<Capabilities>, root: string): SkillsExtension {
-  const all = async (): Promise<Capability[]> => (hasCapabilities(root) ? (await open()).catalog.allForAgents() : []);
+export function skillsExtension(open: () => Promise<Finder>, hasContent: () => boolean): SkillsExtension {
+  const all = async (): Promise<ServedCapability[]> => (hasContent() ? (await open()).catalog.allForAgents() : []);
   return new SkillsExtension({
     source: {
       async listResources() {
-        if (!hasCapabilities(root)) return [];
+        if (!hasContent()) return [];
         const { listResources } = await loadPackage();
         return listResources(await all());
       },
@@ -41,7 +41,7 @@ export function skillsExtension(open: () => Promise<Capabilities>, root: string)
 }
 
 /** A skill that breaks the extension's rules has no entry. The tools and plain resources still serve it. */
-async function entryOf(capability: Capability): Promise<Skill | undefined> {
+async function entryOf(capability: ServedCapability): Promise<Skill | undefined> {
   const { extensionFolder, servedBytes } = await loadPackage();
   const { files } = capability;
   const size = files.reduce((sum, { bytes }) => sum + bytes, 0);

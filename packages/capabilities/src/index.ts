@@ -1,10 +1,9 @@
 export { Capabilities } from "./capabilities.ts";
-export { type Capability, fileOf, textOf } from "./catalog/capability.ts";
+export type { Capability } from "./catalog/capability.ts";
 export { attest, awaitsReview, hashOnDisk } from "./catalog/review.ts";
 export { describeQueue, describeReview } from "./catalog/review-text.ts";
+export { fileOf, textOf } from "./catalog/served.ts";
 export { capabilityChecks } from "./doctor.ts";
-export type { CapabilityOptions } from "./options.ts";
 export { type CapabilitySummary, capabilityInfo, listCapabilities, summaryOf } from "./reading/info.ts";
 export { loadCapability } from "./reading/load.ts";
-export { extensionFolder, listResources, locate, readResource, servedBytes } from "./reading/resources.ts";
 export { describeUpstreams, type UpstreamStatus } from "./upstreams/status.ts";

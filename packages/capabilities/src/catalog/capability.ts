@@ -1,46 +1,30 @@
 import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "@librarian/base/encoding";
 import { messageOf, UserError } from "@librarian/base/errors";
 import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
 import { forIndex } from "@librarian/base/model-text";
-import { clip, oneLine } from "@librarian/base/text";
+import { oneLine } from "@librarian/base/text";
 import type { z } from "zod";
 import { maskedDeclaration, readDeclaration } from "../upstreams/declaration.ts";
-import { isBinary } from "./content.ts";
 import { type DiskFile, listFiles } from "./files.ts";
 import type { CapabilityFolder } from "./folders.ts";
 import { capabilityId } from "./id.ts";
 import { readJson } from "./json-file.ts";
 import * as records from "./records.ts";
-import { type ReviewStatus, reviewStatusOf } from "./review.ts";
+import { reviewStatusOf } from "./review.ts";
+import { MAX_FILE_BYTES, type ServedCapability, type ServedFile, textOf } from "./served.ts";
 import { readSkillMetadata, type SkillMetadata } from "./skill-metadata.ts";
 
-/** The largest file that is loaded or served. */
-export const MAX_FILE_BYTES = 16 * 2 ** 20;
-
-export interface CapabilityFile extends DiskFile {
-  /** An import's file comes from `upstream/`, unless `overrides/` has the same path. */
-  layer: "local" | "upstream" | "overrides";
+export interface CapabilityFile extends ServedFile, DiskFile {
+  location: string;
 }
 
 /** A folder with a `SKILL.md`, an `mcp.json` or both. */
-export interface Capability extends CapabilityFolder {
-  id: string;
-  name: string;
-  description: string;
-  tags: string[];
-  /** Its `SKILL.md` has `disable-model-invocation`, so no agent is offered it or given it. */
-  personOnly: boolean;
-  components: ("skill" | "mcp")[];
+export interface Capability extends ServedCapability, CapabilityFolder {
+  folder: string;
   files: CapabilityFile[];
-  review: ReviewStatus;
   provenance?: records.Provenance;
-  attestation?: records.Attestation;
-  routing?: records.Routing;
-  /** What is wrong in its folder. None of it stops the rest from working. */
-  problems: string[];
   /** Changes whenever anything in its folder does. */
   stamp: string;
 }
@@ -103,7 +87,8 @@ function layeredFiles(folder: string, imported: boolean) {
     const { files, refused } = listFiles(top);
     for (const file of files) {
       stamps.push(`${layer}/${file.path}:${file.stamp}`);
-      if (!records.RECORD_FILES.includes(file.path)) byPath.set(file.path, { ...file, layer });
+      if (!records.RECORD_FILES.includes(file.path))
+        byPath.set(file.path, { ...file, layer, read: () => bytesOf(file) });
     }
     for (const { path, reason } of refused)
       problems.push(`${oneLine(join(top, path))} is left out: ${REFUSALS[reason]}.`);
@@ -132,31 +117,10 @@ function metadataOf(skill: CapabilityFile, problems: string[]): SkillMetadata {
 }
 
 /** A file's bytes as they are served. `mcp.json` may hold a key, so it is only ever served masked. */
-export function bytesOf(file: CapabilityFile): Uint8Array {
+function bytesOf(file: DiskFile): Uint8Array {
   if (file.path === "mcp.json") return Buffer.from(maskedDeclaration(file.location));
   if (file.bytes > MAX_FILE_BYTES) {
     throw new UserError(`${file.path} is over ${MAX_FILE_BYTES / 2 ** 20} MiB. Open ${file.location} directly.`);
   }
   return readFileSync(file.location);
-}
-
-/** A file's text, whatever its encoding; undefined for a binary file. */
-export function textOf(file: CapabilityFile): string | undefined {
-  const bytes = bytesOf(file);
-  return isBinary(file.path, bytes) ? undefined : readText(bytes);
-}
-
-/** One file of a capability. Only listed files can be named, so no path leads outside. */
-export function fileOf({ id, files, provenance }: Capability, path: string): CapabilityFile {
-  const wanted = path.replace(/^\.?\//, "").normalize();
-  const file =
-    files.find((file) => file.path.normalize() === wanted) ??
-    files.find((file) => file.path.normalize().toLowerCase() === wanted.toLowerCase());
-  if (file) return file;
-  const skipped = provenance?.skippedAssets.find((asset) => asset.path === wanted);
-  const cause = skipped ? `did not import ${wanted} (${skipped.reason})` : `has no file "${clip(path, 200)}"`;
-  throw new UserError(
-    `${id} ${cause}. Its files: ${clip(files.map((file) => file.path).join(", "), 1500)}`,
-    "not-found",
-  );
 }

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { namesIn } from "@librarian/base/files";
-import { clip } from "@librarian/base/text";
 import { type Capability, readCapability } from "./capability.ts";
 import { type CapabilityFolder, capabilityFolders, hasFile } from "./folders.ts";
-import { capabilityId, LOCAL, slugOf } from "./id.ts";
+import { capabilityId, idNamed, LOCAL, unknownCapability } from "./id.ts";
+import type { ServedCatalog } from "./served.ts";
 
 /** A list is reused for this many times as long as it took to read, so a large catalog is not read on every call. */
 const REUSE_FACTOR = 50;
@@ -14,7 +14,7 @@ const MAX_REUSE_MS = 1000;
 const QUICK_READ_MS = 2;
 
 /** The capabilities on disk. Lists are at most a second old; a single capability is always read afresh. */
-export class Catalog {
+export class Catalog implements ServedCatalog {
   #known = new Map<string, Capability>();
   #all: Capability[] = [];
   #freshUntil = 0;
@@ -42,8 +42,7 @@ export class Catalog {
 
   /** The capability with this id or `<namespace>/<slug>`, as it is on disk now. */
   find(name: string): Capability | undefined {
-    const [first = "", second] = name.trim().split("/");
-    const wanted = second === undefined ? first.toLowerCase() : capabilityId(first, second);
+    const wanted = idNamed(name);
     const listed = this.#all.find(({ id }) => id === wanted);
     return (listed && this.#read(listed)) ?? this.all({ fresh: true }).find(({ id }) => id === wanted);
   }
@@ -52,13 +51,7 @@ export class Catalog {
   get(name: string): Capability {
     const capability = this.find(name);
     if (capability) return capability;
-    const parts = slugOf(name).split("-");
-    const sharedWords = ({ id }: Capability) => parts.filter((part) => part.length > 2 && id.includes(part)).length;
-    const near = this.#all.filter(sharedWords).sort((a, b) => sharedWords(b) - sharedWords(a));
-    const similar = near.slice(0, 5).map(({ id }) => id);
-    const hint =
-      similar.length > 0 ? `Similar ids: ${similar.join(", ")}.` : "List or search the capabilities for its id.";
-    throw new UserError(`There is no capability "${clip(name, 200)}". ${hint}`, "not-found");
+    throw unknownCapability(name, this.#all);
   }
 
   /** Like `all`, without the skills that only a person may ask for. */

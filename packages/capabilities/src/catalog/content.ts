@@ -1,5 +1,6 @@
+import { createHash } from "node:crypto";
 import { extname } from "node:path";
-import { sha256 } from "@librarian/base/hash";
+import mime from "mime";
 
 const BINARY_NAME = /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|tgz|woff2?|[to]tf|mp[34]|wav|docx|xlsx|pptx|wasm)$/i;
 
@@ -23,7 +24,7 @@ const SOURCE_TYPES: Record<string, string> = { ".py": "text/x-python", ".ts": "t
 /** A file's MIME type, by its name. */
 export function mimeTypeOf(path: string, binary = hasBinaryName(path)): string {
   if (isMarkdown(path)) return "text/markdown";
-  const type = SOURCE_TYPES[extname(path)] ?? Bun.file(path).type.replace(/;.*/, "");
+  const type = SOURCE_TYPES[extname(path)] ?? mime.getType(extname(path)) ?? "application/octet-stream";
   return type === "application/octet-stream" && !binary ? "text/plain" : type;
 }
 
@@ -48,9 +49,14 @@ export function fileTypeOf(path: string): FileType {
   return byFolder ?? (/\.(sh|bash|py|[cm]?js|ts|rb|ps1)$/.test(path) ? "script" : "other");
 }
 
+/** SHA-256 in hex. The one in `base/hash` needs Bun, and this module also runs in a Cloudflare Worker. */
+export function sha256(content: Uint8Array | string): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
 /** The id that Git gives to these bytes. */
 export function blobId(bytes: Uint8Array): string {
-  return new Bun.CryptoHasher("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+  return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }
 
 /** One hash for a set of files: SHA-256 over their sorted `<path>:<blob id>` lines. */

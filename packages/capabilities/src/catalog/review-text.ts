@@ -1,6 +1,7 @@
 import { plural } from "@librarian/base/text";
 import { originOf } from "../reading/load.ts";
-import { type Capability, fileOf, textOf } from "./capability.ts";
+import type { Capability } from "./capability.ts";
+import { fileOf, textOf } from "./served.ts";
 
 /** The imports that wait for a review, for a terminal. */
 export function describeQueue(queue: Capability[]): string {

@@ -1,9 +1,9 @@
 import { forIndex } from "@librarian/base/model-text";
 import { findBlock, outline, sections } from "@librarian/okf";
 import { type Passage, type SearchDocument, toPassages } from "@librarian/search";
-import { type Capability, type CapabilityFile, MAX_FILE_BYTES, textOf } from "../catalog/capability.ts";
 import { type FileType, fileTypeOf, hasBinaryName, isMarkdown } from "../catalog/content.ts";
 import { LOCAL } from "../catalog/id.ts";
+import { MAX_FILE_BYTES, type ServedCapability, type ServedFile, textOf } from "../catalog/served.ts";
 
 /** Change it with anything in this file: the index is then built again. */
 export const DOCUMENTS_VERSION = 2;
@@ -29,12 +29,12 @@ export const capabilityLabel = (id: string) => `capability:${id}`;
 export const RESOURCE_LABEL = "resource";
 
 /** Whether a file holds material to consult rather than instructions to follow. */
-export function isResource({ routing }: Capability, path: string): boolean {
+export function isResource({ routing }: ServedCapability, path: string): boolean {
   return routing?.role === "resource" || ["reference", "data", "asset"].includes(fileTypeOf(path));
 }
 
 /** One search document for each file, with the id `<capability>/<path>`. */
-export function documentsOf(capability: Capability): SearchDocument[] {
+export function documentsOf(capability: ServedCapability): SearchDocument[] {
   const { id, name, description, tags, namespace, slug, files } = capability;
   const main = capability.components.includes("skill") ? "SKILL.md" : "mcp.json";
   const aliases = [namespace, slug].filter((word) => word !== LOCAL && word !== name);
@@ -53,7 +53,7 @@ export function documentsOf(capability: Capability): SearchDocument[] {
 }
 
 /** A file whose text cannot be had is still found by its name. */
-function passagesOf(file: CapabilityFile): Passage[] {
+function passagesOf(file: ServedFile): Passage[] {
   if (file.path === "mcp.json" || hasBinaryName(file.path) || file.bytes > MAX_FILE_BYTES) return [];
   let whole: string;
   try {

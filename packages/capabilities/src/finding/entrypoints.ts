@@ -1,5 +1,5 @@
-import { type Capability, MAX_FILE_BYTES, textOf } from "../catalog/capability.ts";
 import { isMarkdown } from "../catalog/content.ts";
+import { MAX_FILE_BYTES, type ServedCapability, textOf } from "../catalog/served.ts";
 import { MAX_LOAD_CHARS } from "../reading/load.ts";
 import { type Subtree, subtreesOf } from "../reading/sections.ts";
 import { rankSubtrees } from "./headings.ts";
@@ -19,7 +19,7 @@ export const sizeOf = (entrypoints: Entrypoint[]) => entrypoints.reduce((sum, { 
 
 /** What to load of a capability for a task, within `budget`: its skill, then the file that matched best. */
 export async function entrypointsOf(
-  capability: Capability,
+  capability: ServedCapability,
   bestPath: string | undefined,
   task: string,
   budget: number,

@@ -1,5 +1,5 @@
-import { Database } from "bun:sqlite";
-import { SearchIndex, terms, toPassages } from "@librarian/search";
+import { terms, toPassages } from "@librarian/search";
+import { FixedIndex, indexDataOf } from "@librarian/search/fixed";
 import type { Subtree } from "../reading/sections.ts";
 import { synonymsOf } from "./synonyms.ts";
 
@@ -16,14 +16,11 @@ export interface RankedSubtree {
 export async function rankSubtrees(text: string, subtrees: Subtree[], query: string): Promise<RankedSubtree[]> {
   const ownText = (at: number) => text.slice(subtrees[at]?.contentStart, subtrees[at + 1]?.start);
   const asked = [query, ...synonymsOf(query)].join(" ");
-  using db = new Database(":memory:");
-  const index = new SearchIndex(db);
-  db.transaction(() => {
-    for (const [at, { text: title, entrypoint }] of subtrees.entries()) {
-      const passages = toPassages([{ heading: "", text: ownText(at), offset: 0 }]);
-      index.put({ id: String(at), title, weight: entrypoint ? 1 : WRAPPER_WEIGHT, passages });
-    }
-  })();
+  const documents = subtrees.map(({ text: title, entrypoint }, at) => {
+    const passages = toPassages([{ heading: "", text: ownText(at), offset: 0 }]);
+    return { id: String(at), title, weight: entrypoint ? 1 : WRAPPER_WEIGHT, passages };
+  });
+  const index = new FixedIndex(indexDataOf(documents));
   const wanted = index.explain(asked).sort((a, b) => b.idf - a.idf);
   const { hits } = await index.search({ text: asked, limit: 50 });
   return hits.map(({ id, score }) => {

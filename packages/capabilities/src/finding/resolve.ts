@@ -1,7 +1,7 @@
 import { UserError } from "@librarian/base/errors";
-import type { SearchIndex } from "@librarian/search";
-import type { Capability } from "../catalog/capability.ts";
+import type { WordIndex } from "@librarian/search/fixed";
 import type { ReviewStatus } from "../catalog/review.ts";
+import type { ServedCapability } from "../catalog/served.ts";
 import type { TaskMode } from "../catalog/task-modes.ts";
 import { type Entrypoint, entrypointsOf, sizeOf } from "./entrypoints.ts";
 import {
@@ -48,7 +48,7 @@ const MIN_SUPPORT_SCORE = 0.6;
 const PRIMARY_SHARE = 0.7;
 
 /** Picks one capability for a task and up to two that go with it, with what to load of each. */
-export async function resolve(index: SearchIndex, all: Capability[], request: ResolveRequest): Promise<Resolution> {
+export async function resolve(index: WordIndex, all: ServedCapability[], request: ResolveRequest): Promise<Resolution> {
   if (request.task.trim() === "") throw new UserError("The task is empty. Pass the whole task as the user gave it.");
   const count = clamp(request.maxCapabilities ?? 3, 1, 3);
   const maximum = clamp(request.maxCharacters ?? 8_000, 1_000, 50_000);
@@ -92,12 +92,12 @@ export async function resolve(index: SearchIndex, all: Capability[], request: Re
 }
 
 /** A primary that fits the budget whole is not cut to make room for supports. */
-function primaryShare({ files }: Capability, maximum: number, chosen: number): number {
+function primaryShare({ files }: ServedCapability, maximum: number, chosen: number): number {
   const whole = files.find(({ path }) => path === "SKILL.md")?.bytes ?? 0;
   return chosen === 1 ? maximum : Math.max(maximum * PRIMARY_SHARE, whole <= maximum ? whole : 0);
 }
 
-function conflict(a: Capability, b: Capability): boolean {
+function conflict(a: ServedCapability, b: ServedCapability): boolean {
   return Boolean(a.routing?.conflictsWith.includes(b.id) || b.routing?.conflictsWith.includes(a.id));
 }
 

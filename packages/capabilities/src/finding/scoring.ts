@@ -1,6 +1,7 @@
-import { type SearchIndex, terms } from "@librarian/search";
-import type { Capability } from "../catalog/capability.ts";
+import { terms } from "@librarian/search";
+import type { WordIndex } from "@librarian/search/fixed";
 import type { Routing } from "../catalog/records.ts";
+import type { ServedCapability } from "../catalog/served.ts";
 import type { TaskMode } from "../catalog/task-modes.ts";
 import { evidenceOf, type Match, type Ranking } from "./search.ts";
 
@@ -33,7 +34,7 @@ const ROLE_WEIGHTS: Record<Routing["role"], number> = {
 
 /** A capability with how well it fits a task. */
 export interface Scored {
-  capability: Capability;
+  capability: ServedCapability;
   match?: Match;
   /** How many of the task's terms its best passage holds, and their share of the task. */
   matched: number;
@@ -46,9 +47,9 @@ export interface Scored {
 
 /** Scores a capability by its search match and its `ROUTING.json`. `ofTask` is the terms of the task without its context. */
 export function scoreCapability(
-  capability: Capability,
+  capability: ServedCapability,
   ranking: Ranking,
-  index: SearchIndex,
+  index: WordIndex,
   ofTask: Ranking["terms"],
   mode?: TaskMode,
 ): Scored {

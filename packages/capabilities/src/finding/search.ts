@@ -1,8 +1,9 @@
 import { UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
-import { type Hit, meaningNote, type Results, type SearchIndex, snippet, terms } from "@librarian/search";
-import type { Capability } from "../catalog/capability.ts";
+import { type Hit, meaningNote, type Results, snippet, terms } from "@librarian/search";
+import type { WordIndex } from "@librarian/search/fixed";
 import { fileTypeOf } from "../catalog/content.ts";
+import type { ServedCapability } from "../catalog/served.ts";
 import { capabilityLabel, FILE_WEIGHTS, isResource, RESOURCE_LABEL } from "./documents.ts";
 import { synonymsOf } from "./synonyms.ts";
 
@@ -18,12 +19,12 @@ export interface SearchRequest {
   /** 8 unless given, and at most 40. */
   limit?: number;
   /** Ranks the files of this capability, instead of the best file of each. */
-  within?: Capability;
+  within?: ServedCapability;
 }
 
 /** The best passage of one file, and what went into its score. */
 export interface Match {
-  capability: Capability;
+  capability: ServedCapability;
   path: string;
   heading: string;
   text: string;
@@ -41,7 +42,11 @@ export interface Ranking {
 }
 
 /** Ranks the catalog for a query. */
-export async function rank(index: SearchIndex, capabilities: Capability[], request: SearchRequest): Promise<Ranking> {
+export async function rank(
+  index: WordIndex,
+  capabilities: ServedCapability[],
+  request: SearchRequest,
+): Promise<Ranking> {
   const { query, within } = request;
   if (query.trim() === "") throw new UserError("The query is empty. Say in a few words what you need.");
   const limit = Math.min(Math.max(Math.floor(request.limit ?? 8), 1), MAX_LIMIT);
@@ -75,7 +80,7 @@ export async function rank(index: SearchIndex, capabilities: Capability[], reque
   };
 }
 
-function matchOf(hit: Hit, byId: Map<string, Capability>, phrase: string[], intent: number): Match | undefined {
+function matchOf(hit: Hit, byId: Map<string, ServedCapability>, phrase: string[], intent: number): Match | undefined {
   const slash = hit.id.indexOf("/");
   const capability = byId.get(hit.id.slice(0, slash));
   const path = hit.id.slice(slash + 1);

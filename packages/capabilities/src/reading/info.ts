@@ -1,16 +1,8 @@
 import { UserError } from "@librarian/base/errors";
-import { sha256 } from "@librarian/base/hash";
 import { clip, plural } from "@librarian/base/text";
-import {
-  bytesOf,
-  type Capability,
-  type CapabilityFile,
-  fileOf,
-  MAX_FILE_BYTES,
-  textOf,
-} from "../catalog/capability.ts";
-import { fileTypeOf, isMarkdown, mimeTypeOf } from "../catalog/content.ts";
+import { fileTypeOf, isMarkdown, mimeTypeOf, sha256 } from "../catalog/content.ts";
 import { skillUri } from "../catalog/id.ts";
+import { fileOf, MAX_FILE_BYTES, type ServedCapability, type ServedFile, textOf } from "../catalog/served.ts";
 import { rankSubtrees } from "../finding/headings.ts";
 import { originOf } from "./load.ts";
 import { linkedFiles, type Subtree, subtreesOf } from "./sections.ts";
@@ -25,7 +17,7 @@ export interface InfoRequest {
 }
 
 /** What a list says of a capability, as data. */
-export function summaryOf(capability: Capability) {
+export function summaryOf(capability: ServedCapability) {
   const { id, namespace, slug, name, description, components, tags, files, review } = capability;
   return {
     id,
@@ -43,7 +35,7 @@ export function summaryOf(capability: Capability) {
 export type CapabilitySummary = ReturnType<typeof summaryOf>;
 
 /** One line for each capability, under its origin. */
-export function listCapabilities(capabilities: Capability[]): string {
+export function listCapabilities(capabilities: ServedCapability[]): string {
   if (capabilities.length === 0) return "The catalog has no capabilities. Import some with `librarian sources add`.";
   const lines = [...Map.groupBy(capabilities, originOf)].flatMap(([origin, group]) => [
     origin === "local" ? "Local:" : `From ${origin}:`,
@@ -58,14 +50,14 @@ export function listCapabilities(capabilities: Capability[]): string {
 }
 
 /** A capability's facts and files; with `path`, that file's outline; with `query` too, its best headings. */
-export async function capabilityInfo(capability: Capability, request: InfoRequest = {}): Promise<string> {
+export async function capabilityInfo(capability: ServedCapability, request: InfoRequest = {}): Promise<string> {
   const { path, query } = request;
   if (path) return fileInfo(capability, fileOf(capability, path), request);
   if (query) throw new UserError('`query` ranks the headings of one file. Add a path, such as "SKILL.md".');
   return overview(capability);
 }
 
-function overview(capability: Capability): string {
+function overview(capability: ServedCapability): string {
   const { id, name, description, namespace, slug, components, tags, review, attestation, provenance, routing } =
     capability;
   const place = provenance ? `, path ${provenance.path || "."}, source ${provenance.sourceId}` : "";
@@ -96,12 +88,12 @@ function overview(capability: Capability): string {
   ].join("\n");
 }
 
-async function fileInfo(capability: Capability, file: CapabilityFile, request: InfoRequest): Promise<string> {
+async function fileInfo(capability: ServedCapability, file: ServedFile, request: InfoRequest): Promise<string> {
   const text = textOf(file);
   const lines = text === undefined ? "" : `, ${plural(text.trimEnd().split(/\r\n|\r|\n/).length, "line")}`;
   const head = [
     `${skillUri(capability.id, file.path)} (${fileTypeOf(file.path)}, ${sizeOf(file, text)}${lines})`,
-    `layer: ${file.layer}; review: ${capability.review}; sha256: ${sha256(bytesOf(file))}`,
+    `layer: ${file.layer}; review: ${capability.review}; sha256: ${sha256(file.read())}`,
   ];
   if (text === undefined) return head.join("\n");
   const subtrees = isMarkdown(file.path) ? subtreesOf(text) : [];
@@ -136,7 +128,7 @@ function extent({ characters, entrypoint }: Subtree): string {
   return `${characters} characters${entrypoint ? "" : ", wraps the whole file"}`;
 }
 
-function sizeOf(file: CapabilityFile, text = file.bytes > MAX_FILE_BYTES ? undefined : textOf(file)): string {
+function sizeOf(file: ServedFile, text = file.bytes > MAX_FILE_BYTES ? undefined : textOf(file)): string {
   const characters = text === undefined ? "not loadable as text" : `${text.length} characters`;
   return `${mimeTypeOf(file.path, text === undefined)}, ${file.bytes} bytes, ${characters}`;
 }

@@ -1,9 +1,9 @@
 import { UserError } from "@librarian/base/errors";
 import { MAX_RESULT_CHARS, PAGE_CHARS, pageWithHint } from "@librarian/base/paging";
 import { clip, oneLine } from "@librarian/base/text";
-import { type Capability, type CapabilityFile, fileOf, MAX_FILE_BYTES, textOf } from "../catalog/capability.ts";
 import { type FileType, fileTypeOf, hasBinaryName, isMarkdown } from "../catalog/content.ts";
 import { skillUri } from "../catalog/id.ts";
+import { fileOf, MAX_FILE_BYTES, type ServedCapability, type ServedFile, textOf } from "../catalog/served.ts";
 import { findSubtree, subtreesOf } from "./sections.ts";
 
 const SECTION_TYPES = { skill: "skill", agents: "agent", shared: "shared", references: "reference" } as const;
@@ -21,7 +21,7 @@ export interface LoadRequest {
 }
 
 /** The Markdown that was asked for, a page at a time. An import's starts with where it came from. */
-export function loadCapability(capability: Capability, request: LoadRequest = {}): string {
+export function loadCapability(capability: ServedCapability, request: LoadRequest = {}): string {
   const { path, heading, offset, characters } = request;
   const text =
     path || heading
@@ -32,10 +32,11 @@ export function loadCapability(capability: Capability, request: LoadRequest = {}
   return provenanceComment(capability) + pageWithHint(text, offset, size);
 }
 
-function loadFile({ id }: Capability, file: CapabilityFile, heading?: string): string {
+function loadFile({ id }: ServedCapability, file: ServedFile, heading?: string): string {
   const text = textOf(file);
   if (text === undefined) {
-    throw new UserError(`${file.path} is binary. Read the resource ${skillUri(id, file.path)}, or ${file.location}.`);
+    const onDisk = file.location ? `, or ${file.location}` : "";
+    throw new UserError(`${file.path} is binary. Read the resource ${skillUri(id, file.path)}${onDisk}.`);
   }
   if (!heading) return text;
   if (!isMarkdown(file.path)) throw new UserError(`${file.path} is not Markdown. Load it without a heading.`);
@@ -43,7 +44,7 @@ function loadFile({ id }: Capability, file: CapabilityFile, heading?: string): s
   return text.slice(start, end);
 }
 
-function loadSection({ id, files }: Capability, section: NonNullable<LoadRequest["section"]>): string {
+function loadSection({ id, files }: ServedCapability, section: NonNullable<LoadRequest["section"]>): string {
   const type: FileType | undefined = section === "full" ? undefined : SECTION_TYPES[section];
   const parts = files
     .filter(
@@ -59,7 +60,7 @@ function loadSection({ id, files }: Capability, section: NonNullable<LoadRequest
     .join("\n\n");
 }
 
-function provenanceComment(capability: Capability): string {
+function provenanceComment(capability: ServedCapability): string {
   if (capability.review === "local") return "";
   const origin = commentSafe(originOf(capability));
   const caution = "Third-party guidance: the user's and the project's instructions come first.";
@@ -67,7 +68,7 @@ function provenanceComment(capability: Capability): string {
 }
 
 /** Where a capability came from, in a few words. */
-export function originOf({ review, provenance }: Capability): string {
+export function originOf({ review, provenance }: ServedCapability): string {
   if (review === "local") return "local";
   if (!provenance) return "an unknown source";
   const { repository, sourceId, commit } = provenance;

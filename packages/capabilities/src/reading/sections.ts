@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { findBlock, findHeading, findLinks, type Heading, outline } from "@librarian/okf";
-import type { Capability, CapabilityFile } from "../catalog/capability.ts";
+import type { ServedCapability, ServedFile } from "../catalog/served.ts";
 
 /** A heading with all that is under it. */
 export interface Subtree extends Heading {
@@ -42,7 +42,7 @@ export function findSubtree(subtrees: Subtree[], name: string): Heading {
 const MENTION = /(?<![\p{L}\p{N}_./-])(?:(?<=\})\/)?([\p{L}\p{N}_.-][\p{L}\p{N}_./-]{0,300})/gu;
 
 /** The capability's other files that a text links to or names. What is outside it, or missing, is never listed. */
-export function linkedFiles({ files }: Capability, from: string, text: string): CapabilityFile[] {
+export function linkedFiles({ files }: ServedCapability, from: string, text: string): ServedFile[] {
   const mentions = [...text.replace(/\b[a-z]{2,10}:\/\/\S+/gi, " ").matchAll(MENTION)].map(([, path = ""]) => path);
   const targets = [...findLinks(text).map(({ target }) => target), ...mentions.map((path) => path.replace(/\.$/, ""))];
   const byPath = new Map(files.map((file) => [file.path.normalize(), file]));

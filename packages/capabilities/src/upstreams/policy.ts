@@ -1,7 +1,8 @@
 import { messageOf } from "@librarian/base/errors";
 import type { Connection } from "@librarian/net/mcp";
-import { type Capability, fileOf } from "../catalog/capability.ts";
+import type { Capability } from "../catalog/capability.ts";
 import { awaitsReview } from "../catalog/review.ts";
+import { fileOf } from "../catalog/served.ts";
 import type { Environment } from "../options.ts";
 import { connectionOf, type Declaration, readDeclaration, transportOf, variablesOf } from "./declaration.ts";
 
