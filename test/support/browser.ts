@@ -89,6 +89,14 @@ export async function visit(
   };
 }
 
+/** The bytes of the PDF that Chromium prints for some HTML. `options` are those of Playwright's `page.pdf`. */
+export async function printToPdf(html, options) {
+  const browser = await sharedBrowser();
+  await using page = await browser.newPage({ offline: true });
+  await page.setContent(html);
+  return await page.pdf(options);
+}
+
 /** Waits until a view is drawn and nothing on it is loading. */
 export async function settled(page) {
   await page.locator("main").waitFor();

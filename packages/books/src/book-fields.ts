@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { oneLine, plural } from "@librarian/base/text";
@@ -13,6 +13,8 @@ import type { Book } from "./types.ts";
 
 /** The version of a book's concept. */
 export const BOOK_FORMAT = 1;
+/** The version of the PDF reader. Raise it when books that were read before would gain from being read again. */
+const READER = 2;
 /** A shelf is a tag, so that the index can filter by it. */
 const SHELF_TAG = "shelf/";
 const MAX_SHELF_CHARS = 100;
@@ -23,6 +25,7 @@ const NO_TITLE = /^(?:untitled|unknown|no ?title|title|document|slide)\W*\d*$|^m
 export function newBookFields(source: string, sha256: string, text: PdfText, shelf: string | undefined): Fields {
   const book = {
     format: BOOK_FORMAT,
+    reader: READER,
     file: basename(source),
     sha256,
     pages: text.pages.length,
@@ -72,7 +75,7 @@ export function describeBook(bundle: KnowledgeBase, entry: Entry, id: string): B
     path: entry.path,
     title: entry.title,
     file: String(facts.file ?? ""),
-    sha256: String(facts.sha256 ?? ""),
+    sha256: sha256Of(fields ?? {}),
     pages: Number(facts.pages) || 0,
     chapters: Number(facts.chapters) || 0,
     shelf: entry.tags.find(isShelfTag)?.slice(SHELF_TAG.length),
@@ -82,6 +85,30 @@ export function describeBook(bundle: KnowledgeBase, entry: Entry, id: string): B
 
 export function formatOf(fields: Fields): number {
   return Number(bookFieldOf(fields).format ?? BOOK_FORMAT);
+}
+
+/** Whether an earlier version of the PDF reader read the book. The first wrote no version. */
+export function wasReadEarlier(fields: Fields): boolean {
+  return sha256Of(fields) !== "" && Number(bookFieldOf(fields).reader ?? 1) < READER;
+}
+
+/** The fields that change when a book is read again. */
+export function rereadBookFields(fields: Fields): Fields {
+  return { book: { ...bookFieldOf(fields), reader: READER } };
+}
+
+/** Where the book's PDF was when it was added, if a file is still there. */
+export function pdfPathOf({ resource }: Fields): string | undefined {
+  try {
+    const path = fileURLToPath(String(resource));
+    return existsSync(path) ? path : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function sha256Of(fields: Fields): string {
+  return String(bookFieldOf(fields).sha256 ?? "");
 }
 
 export function pageCountOf(fields: Fields): number {

@@ -1,3 +1,4 @@
+import { eolOf, withEol } from "@librarian/base/encoding";
 import type { OutlineEntry, PdfText } from "./pdf/types.ts";
 import type { Page } from "./types.ts";
 
@@ -11,16 +12,20 @@ export interface BookText {
   pages: Map<number, Page>;
 }
 
+interface Section {
+  page: Page;
+  start: number;
+  end: number;
+  /** All that stands between its heading and the next. */
+  content: string;
+}
+
 /** The body of a book's concept: its outline, then a heading a page. Text goes in a code fence, where it stays text. */
 export function printBookText({ outline, pages }: Pick<PdfText, "outline" | "pages">): string {
   const entries = outline.map(
     ({ title, level, page }) => `${"  ".repeat(level - 1)}* ${escaped(title)}, page ${page}\n`,
   );
-  const sections = pages.map(({ text, label }, index) => {
-    const longest = (text.match(/`{3,}/g) ?? []).reduce((most, ticks) => Math.max(most, ticks.length), 2);
-    const fence = "`".repeat(longest + 1);
-    return `## Page ${index + 1}${label ? ` (printed ${escaped(label)})` : ""}\n\n${text ? `${fence}\n${text}\n${fence}` : NO_TEXT}\n`;
-  });
+  const sections = pages.map(({ text, label }, index) => `${pageHeading(index + 1, label)}\n\n${fenced(text)}\n`);
   return [...(entries.length > 0 ? [`## Contents\n\n${entries.join("")}`] : []), ...sections].join("\n");
 }
 
@@ -29,6 +34,34 @@ export function printBookText({ outline, pages }: Pick<PdfText, "outline" | "pag
  * milliseconds where a Markdown parser takes a large part of a second.
  */
 export function parseBookText(body: string): BookText {
+  const { text, sections } = sectionsOf(body);
+  const pages = sections.map(({ page }): [number, Page] => [page.number, page]);
+  const outline = [...text.slice(0, sections[0]?.start).matchAll(OUTLINE_ENTRY)].map(
+    ([, indent = "", title = "", page]) => ({
+      title: unescaped(title),
+      level: Math.floor(indent.length / 2) + 1,
+      page: Number(page),
+    }),
+  );
+  return { outline, pages: new Map(pages) };
+}
+
+/** The body with each page as `rewrite` returns it. A page that does not change, and all else, stays as it is written. */
+export function rewritePages(body: string, rewrite: (page: Page) => Page): string {
+  const { text, sections } = sectionsOf(body);
+  const rewritten = sections.map(({ page, start, end, content }) => {
+    const { label, text: pageText } = rewrite(page);
+    const heading = label === page.label ? text.slice(start, end) : `\n${pageHeading(page.number, label)}`;
+    if (pageText === page.text) return heading + content;
+    // A page with a person's words outside its fence was read with the fence, and so is written without another.
+    const written = content.trim();
+    return heading + content.replace(written, () => (written === page.text ? pageText : fenced(pageText)));
+  });
+  return withEol([text.slice(0, sections[0]?.start), ...rewritten].join("").slice(1), eolOf(body));
+}
+
+/** The body after a line break and with plain line ends, and its pages. `start` and `end` are those of a page's heading. */
+function sectionsOf(body: string): { text: string; sections: Section[] } {
   const text = `\n${body.includes("\r") ? body.replace(/\r\n?/g, "\n") : body}`;
   const headings: { number: number; label?: string; start: number; end: number }[] = [];
   const marks = /\n(?:(`{3,})[^`\n]*|## (Page .*))$/gm;
@@ -38,18 +71,15 @@ export function parseBookText(body: string): BookText {
     if (page) headings.push({ ...page, start: mark.index, end: marks.lastIndex });
     if (fence) marks.lastIndex = fenceEnd(text, fence, marks.lastIndex);
   }
-  const pages = headings.map(({ number, label, end }, index): [number, Page] => [
-    number,
-    { number, label, text: unfenced(text.slice(end, headings[index + 1]?.start).trim()) },
-  ]);
-  const outline = [...text.slice(0, headings[0]?.start).matchAll(OUTLINE_ENTRY)].map(
-    ([, indent = "", title = "", page]) => ({
-      title: unescaped(title),
-      level: Math.floor(indent.length / 2) + 1,
-      page: Number(page),
-    }),
-  );
-  return { outline, pages: new Map(pages) };
+  const sections = headings.map(({ number, label, start, end }, index) => {
+    const content = text.slice(end, headings[index + 1]?.start);
+    return { page: { number, label, text: unfenced(content.trim()) }, start, end, content };
+  });
+  return { text, sections };
+}
+
+function pageHeading(number: number, label: string | undefined): string {
+  return `## Page ${number}${label ? ` (printed ${escaped(label)})` : ""}`;
 }
 
 /** The page that a heading of the concept stands for, if any. */
@@ -67,6 +97,12 @@ export function passageText(passage: string): string {
 function fenceEnd(text: string, fence: string, from: number): number {
   const close = text.indexOf(`\n${fence}`, from);
   return close < 0 ? from : close + 1 + fence.length;
+}
+
+function fenced(text: string): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, ticks) => Math.max(most, ticks.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return text ? `${fence}\n${text}\n${fence}` : NO_TEXT;
 }
 
 function unfenced(section: string): string {

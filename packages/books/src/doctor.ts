@@ -1,12 +1,12 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Check } from "@librarian/base/check";
 import { readText } from "@librarian/base/encoding";
 import { messageOf } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import { parseConcept } from "@librarian/okf";
-import { pageCountOf } from "./book-fields.ts";
+import { pageCountOf, pdfPathOf, wasReadEarlier } from "./book-fields.ts";
 import { bookFiles } from "./book-files.ts";
 import { parseBookText } from "./book-text.ts";
 import { extract } from "./extract.ts";
@@ -39,12 +39,17 @@ export async function checkReader(extractor: string[]): Promise<Check> {
   }
 }
 
-/** Doctor's check of `books/`: every book still has a heading for each of its pages. It reads the files, not the index. */
+/** Doctor's check of `books/`: every book still has a heading for each of its pages, and has today's reading. It reads the files, not the index. */
 export function checkBooks(root: string): Check {
   const name = "Books";
   const books = Array.from(bookFiles(root), (file) => {
     const { frontmatter, body } = parseConcept(readText(readFileSync(file)), file);
-    return { path: file.slice(root.length), pages: pageCountOf(frontmatter), kept: parseBookText(body).pages.size };
+    return {
+      path: file.slice(root.length),
+      frontmatter,
+      pages: pageCountOf(frontmatter),
+      kept: parseBookText(body).pages.size,
+    };
   });
   const faults = books
     .filter(({ pages, kept }) => kept < pages)
@@ -55,6 +60,18 @@ export function checkBooks(root: string): Check {
       status: "warn",
       detail: faults.join(" "),
       remedy: "Run `librarian books remove <id>`, then add the PDF again.",
+    };
+  }
+  const earlier = books
+    .filter(({ frontmatter }) => wasReadEarlier(frontmatter))
+    .map(({ path, frontmatter }) => basename(path, ".md") + (pdfPathOf(frontmatter) ? "" : " (its PDF has moved)"));
+  if (earlier.length > 0) {
+    return {
+      name,
+      status: "warn",
+      detail: `Read by an earlier version, which lost superscripts and some hyphens: ${earlier.join(", ")}.`,
+      remedy:
+        "Run `librarian books reread`, which keeps your corrections. For a PDF that has moved, add `<id> --pdf <path>`.",
     };
   }
   const pages = books.reduce((sum, book) => sum + book.kept, 0);

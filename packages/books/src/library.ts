@@ -19,10 +19,12 @@ import type {
   Contents,
   LibraryOptions,
   PlacedPage,
+  Progress,
   Reading,
+  Reread,
 } from "./types.ts";
 
-/** The books of one bundle. Only `add` needs the PDF. */
+/** The books of one bundle. Only `add` and `reread` need the PDF. */
 export class Library {
   private readonly bundle: KnowledgeBase;
   private readonly bookList: BookList;
@@ -96,6 +98,11 @@ export class Library {
     const { book, blank } = await this.contents(path);
     setBookmark(this.bundle, book.id);
     return { book, outcome, blank, warnings };
+  }
+
+  /** Reads a book that an earlier version read again from its PDF, and keeps a person's corrections. */
+  async reread(bookId: string, { pdf, progress }: { pdf?: string; progress?: Progress } = {}): Promise<Reread> {
+    return this.importer.reread(pickBook(await this.bookList.all(), bookId), pdf, progress);
   }
 
   /** Removes a book's concept, never its PDF. Returns the change, which `undo` takes back. */

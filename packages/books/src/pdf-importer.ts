@@ -5,15 +5,16 @@ import { REDACTED } from "@librarian/base/redact";
 import { plural } from "@librarian/base/text";
 import { type Commit, isConceptPath } from "@librarian/bundle";
 import { instant, patchFrontmatter, printConcept } from "@librarian/okf";
-import { changedBookFields, newBookFields, shelfName, slugOf } from "./book-fields.ts";
+import { changedBookFields, newBookFields, pdfPathOf, shelfName, slugOf, wasReadEarlier } from "./book-fields.ts";
 import { BOOKS_FOLDER } from "./book-files.ts";
 import type { BookList } from "./book-list.ts";
 import { printBookText } from "./book-text.ts";
 import { extract } from "./extract.ts";
 import type { PdfText } from "./pdf/types.ts";
 import { checkAndHashPdf } from "./pdf-files.ts";
+import { ADDED, storeReading } from "./reread.ts";
 import { pageList } from "./result-text.ts";
-import type { Added, AddOptions, Book, LibraryOptions } from "./types.ts";
+import type { Added, AddOptions, Book, LibraryOptions, Reread } from "./types.ts";
 
 /** A PDF that is being added. */
 interface PdfToAdd {
@@ -39,7 +40,7 @@ export class PdfImporter {
     const signal = AbortSignal.any([this.closing.signal, ...(cancel ? [cancel] : [])]);
     const pdf = { source, shelf: shelf && shelfName(shelf), sha256: await checkAndHashPdf(source) };
     const { bundle, extractor: command } = this.options;
-    const turn = this.queue.then(async () => {
+    return this.inTurn(async () => {
       const known = await this.find(pdf);
       if (known) return bundle.locked((commit) => this.update(commit, known, pdf));
       const text = await extract(source, { command, progress, signal });
@@ -49,12 +50,33 @@ export class PdfImporter {
         return meanwhile ? this.update(commit, meanwhile, pdf) : this.create(commit, text, pdf);
       });
     });
-    this.queue = turn.catch(() => {});
-    return turn;
+  }
+
+  /** Reads a book's PDF again, from `given` or from where it was added. */
+  async reread(book: Book, given: string | undefined, progress: AddOptions["progress"]): Promise<Reread> {
+    const { frontmatter } = this.bookList.open(book);
+    if (!wasReadEarlier(frontmatter)) return { book, changed: [], kept: [], knowsCorrections: true, warnings: [] };
+    const source = given ?? pdfPathOf(frontmatter);
+    const remedy = `Name the file with \`librarian books reread ${book.id} --pdf <path>\`.`;
+    if (!source) throw new UserError(`${book.file} is no longer where it was added from. ${remedy}`, "not-found");
+    if ((await checkAndHashPdf(source)) !== book.sha256) {
+      throw new UserError(`${source} is not the PDF that ${book.id} was read from: its bytes differ. ${remedy}`);
+    }
+    const { bundle, extractor: command } = this.options;
+    return this.inTurn(async () => {
+      const reading = await extract(source, { command, progress, signal: this.closing.signal });
+      return bundle.locked((commit) => storeReading(this.options, commit, book, this.bookList.open(book), reading));
+    });
   }
 
   close(): void {
     this.closing.abort();
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.queue.then(work);
+    this.queue = turn.catch(() => {});
+    return turn;
   }
 
   private async find({ sha256 }: PdfToAdd): Promise<Book | undefined> {
@@ -70,7 +92,7 @@ export class PdfImporter {
     };
     const concept = printConcept(fields, printBookText(text));
     const edits = [{ path, before: null, after: encode(concept) }];
-    const { warnings } = await commit({ actor, summary: `Added the book ${basename(source)}`, edits });
+    const { warnings } = await commit({ actor, summary: `${ADDED} ${basename(source)}`, edits });
     if (text.damaged.length > 0) warnings.push(`Too damaged to read: ${pageList(text.damaged)}.`);
     if (text.redacted.length > 0)
       warnings.push(`What looks like a key or a password was redacted, as ${REDACTED}, on ${pageList(text.redacted)}.`);

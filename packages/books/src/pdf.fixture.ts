@@ -36,9 +36,10 @@ export const PICTURE = ["q 400 0 0 400 100 200 cm BI /W 2 /H 2 /BPC 8 /CS /G /F 
 /**
  * The bytes of a PDF. A page is its text, or a list of drawings made by `at`, or null for a page that is missing.
  * `outline` holds [title, page, children?]. `labels` is the PDF's own syntax, such as `0 << /S /D /St 126 >>`.
+ * `page` adds to each page's dictionary.
  * With `password` (which may be empty) the file is encrypted.
  */
-export function pdfOf(pages, { title, outline = [], labels, password } = {}) {
+export function pdfOf(pages, { title, outline = [], labels, password, page: more = "" } = {}) {
   const objects = ["", ""];
   const add = (body) => objects.push(body);
   const cipher = password === undefined ? undefined : encryption(password);
@@ -50,7 +51,7 @@ export function pdfOf(pages, { title, outline = [], labels, password } = {}) {
     const stream = (cipher?.encrypt(objects.length + 1, content) ?? content).toString("latin1");
     const contents = add(`<< /Length ${stream.length} >>\nstream\n${stream}\nendstream`);
     return add(
-      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources ${resources} 0 R /Contents ${contents} 0 R >>`,
+      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources ${resources} 0 R /Contents ${contents} 0 R ${more} >>`,
     );
   });
   const bookmarks = (entries) => {

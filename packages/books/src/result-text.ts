@@ -2,7 +2,7 @@ import { clip, oneLine, plural } from "@librarian/base/text";
 import { meaningNote } from "@librarian/search";
 import { stemOf } from "./book-fields.ts";
 import { chapterLevel } from "./outline.ts";
-import type { Added, Book, BookResults, Contents, Page, Reading } from "./types.ts";
+import type { Added, Book, BookResults, Contents, Page, Reading, Reread } from "./types.ts";
 
 // The text of results, the same for the MCP tools and the command line.
 
@@ -91,6 +91,19 @@ export function addedText({ book, outcome, blank, warnings }: Added): string {
     `${opening} ${summaryOf(book)}`,
     `book_id: ${book.id}`,
     ...(blank.length > 0 ? [`No text on ${pageList(blank)}: blank, or only an image, which search cannot see.`] : []),
+    ...warnings,
+  ].join("\n");
+}
+
+export function rereadText({ book, change, changed, kept, knowsCorrections, warnings }: Reread): string {
+  if (!change) return `${book.id} needs no new reading.`;
+  const outcome = changed.length > 0 ? `${pageList(changed)} changed` : "no page changed";
+  const keptText = knowsCorrections
+    ? `Your corrections and redactions are kept on ${pageList(kept)}.`
+    : `The PDF still reads otherwise on ${pageList(kept)}. This copy's history does not show what was corrected by hand, so those words stay. If none was, remove the book and add it again.`;
+  return [
+    `Read ${book.id} again: ${outcome}. \`librarian undo ${change}\` takes it back.`,
+    ...(kept.length > 0 ? [keptText] : []),
     ...warnings,
   ].join("\n");
 }

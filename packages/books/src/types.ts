@@ -99,6 +99,20 @@ export interface AddOptions {
   signal?: AbortSignal;
 }
 
+/** What reading a book again from its PDF did. */
+export interface Reread {
+  book: Book;
+  /** The change, which `undo` takes back. Absent when this version had read the book already. */
+  change?: string;
+  /** The pages whose text changed. */
+  changed: number[];
+  /** The pages on which stored words stay, though the PDF reads otherwise. */
+  kept: number[];
+  /** Whether history had the book as it was added, which tells a correction from a misreading. */
+  knowsCorrections: boolean;
+  warnings: string[];
+}
+
 export interface Added {
   book: Book;
   /** `known`: the same bytes were there already. `updated`: they were, under another name or on another shelf. */

@@ -1,6 +1,15 @@
 import { basename, resolve } from "node:path";
 import { UserError } from "@librarian/base/errors";
-import { type Added, addedText, type Library, listText, pdfsAt, resultsText } from "@librarian/books";
+import {
+  type Added,
+  addedText,
+  type Library,
+  listText,
+  pdfsAt,
+  type Reread,
+  rereadText,
+  resultsText,
+} from "@librarian/books";
 import { DEFAULT_HITS, MAX_HITS } from "@librarian/books/limits";
 import type { Command } from "commander";
 import { textOf, wholeNumber } from "../arguments.ts";
@@ -9,7 +18,7 @@ import { libraryOf } from "../features/books.ts";
 
 export function addCommands(program: Command, cli: Cli): void {
   const open = (): Promise<Library> => cli.appOnExistingBundle().get(libraryOf);
-  const group = program.command("books").description("add, list, search and remove PDFs");
+  const group = program.command("books").description("add, list, search, reread and remove PDFs");
 
   group
     .command("add <path...>")
@@ -40,6 +49,12 @@ export function addCommands(program: Command, cli: Cli): void {
     });
 
   group
+    .command("reread [id...]")
+    .description("read books that an earlier version added again from their PDFs, keeping your corrections")
+    .option("--pdf <path>", "where the PDF of one book is now")
+    .action(async (ids: string[], { pdf }) => rereadAll(cli, await open(), ids, pdf));
+
+  group
     .command("remove <id>")
     .description("take a book out of the library; its PDF is not touched")
     .action(async (id: string) => {
@@ -55,13 +70,7 @@ async function addAll(cli: Cli, paths: string[], shelf: string | undefined): Pro
   const app = cli.app();
   const library = await app.get(libraryOf);
   const result = { added: [] as Added[], errors: [] as string[] };
-  const fail = (error: unknown): void => {
-    if (!(error instanceof UserError) || cli.signal.aborted) throw error;
-    cli.clearProgress();
-    cli.warn(`Error: ${error.message}`);
-    result.errors.push(error.message);
-    process.exitCode = 1;
-  };
+  const fail = reportingTo(result.errors, cli);
   const files = paths.flatMap((path) => pdfsAt(resolve(app.cwd, path), fail));
   for (const [index, file] of files.entries()) {
     const name = `${files.length > 1 ? `[${index + 1}/${files.length}] ` : ""}${basename(file)}`;
@@ -72,4 +81,32 @@ async function addAll(cli: Cli, paths: string[], shelf: string | undefined): Pro
     }, fail);
   }
   if (cli.json) cli.print(result, "");
+}
+
+/** Reads the named books again, or all. One that cannot be read is reported, and does not stop the others. */
+async function rereadAll(cli: Cli, library: Library, ids: string[], given: string | undefined): Promise<void> {
+  if (given && ids.length !== 1) throw new UserError("--pdf names the file of one book. Give that book's id too.");
+  const pdf = given && resolve(cli.app().cwd, given);
+  const wanted = ids.length > 0 ? ids : (await library.list()).map(({ id }) => id);
+  const result = { reread: [] as Reread[], errors: [] as string[] };
+  const fail = reportingTo(result.errors, cli);
+  for (const id of wanted) {
+    const progress = (done: number, total: number): void => cli.progress(`${id}: page ${done} of ${total}`);
+    await library.reread(id, { pdf, progress }).then((reread) => {
+      result.reread.push(reread);
+      if (!cli.json) cli.print(reread, rereadText(reread));
+    }, fail);
+  }
+  if (cli.json || wanted.length === 0) cli.print(result, listText([]));
+}
+
+/** A handler that shows a user's mistake, adds it to `errors` and makes the command exit with 1. It throws anything else. */
+function reportingTo(errors: string[], cli: Cli): (error: unknown) => void {
+  return (error) => {
+    if (!(error instanceof UserError) || cli.signal.aborted) throw error;
+    cli.clearProgress();
+    cli.warn(`Error: ${error.message}`);
+    errors.push(error.message);
+    process.exitCode = 1;
+  };
 }

@@ -1,4 +1,4 @@
-import { heightOf } from "./runs.ts";
+import { heightOf } from "./glyphs.ts";
 import type { Run } from "./types.ts";
 
 /** A column has at least this many lines, and is at least this many line heights wide. Anything smaller is taken as a table. */

@@ -1,4 +1,4 @@
-import { level } from "./runs.ts";
+import { level } from "./glyphs.ts";
 import type { Line } from "./types.ts";
 
 /** Margin numbers are used only when this many pages in a row count upwards. A shorter file needs all its pages. */

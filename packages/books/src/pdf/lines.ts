@@ -1,4 +1,4 @@
-import { heightOf, level } from "./runs.ts";
+import { heightOf, level } from "./glyphs.ts";
 import { plainLetters } from "./spelling.ts";
 import type { Line, Run } from "./types.ts";
 

@@ -3,18 +3,13 @@ import { dirname, resolve } from "node:path";
 import { init, type WrappedPdfiumModule } from "@embedpdf/pdfium";
 import wasmPath from "@embedpdf/pdfium/pdfium.wasm" with { type: "file" };
 import { UserError } from "@librarian/base/errors";
+import { type Heap, shownGlyphs } from "./text-page.ts";
 import type { Glyph, OutlineEntry } from "./types.ts";
 
 const NEEDS_PASSWORD = 4;
 const UNKNOWN_ENCRYPTION = 5;
 const SCRATCH_BYTES = 4096;
 const MAX_OUTLINE_DEPTH = 16;
-
-interface Heap {
-  HEAPU8: Uint8Array;
-  HEAPU32: Uint32Array;
-  HEAPF32: Float32Array;
-}
 
 /** A PDF opened by PDFium, which runs as WebAssembly and runs none of the file's scripts. It lives as long as its process. */
 export class Pdf {
@@ -76,30 +71,12 @@ export class Pdf {
     return children(0, 1);
   }
 
-  /** A page's characters in the order that they are drawn, with spaces between words. Undefined when it is damaged. */
+  /** The characters that a page shows, in the order that they are drawn, with spaces between words. Undefined when it is damaged. */
   glyphs(page: number): Glyph[] | undefined {
     const { library, scratch } = this;
     const loaded = library.FPDF_LoadPage(this.handle, page - 1);
     if (!loaded) return undefined;
-    const text = library.FPDFText_LoadPage(loaded);
-    const glyphs: Glyph[] = [];
-    const count = library.FPDFText_CountChars(text);
-    for (let index = 0; index < count; index++) {
-      const code = library.FPDFText_GetUnicode(text, index);
-      if (code === 0 || code > 0x10ffff || !library.FPDFText_GetLooseCharBox(text, index, scratch)) continue;
-      // PDFium marks a hyphen at the end of a line with a control code, and adds line breaks of its own.
-      const hyphen = code === 2 && library.FPDFText_IsHyphen(text, index);
-      const added = code < 32 && library.FPDFText_IsGenerated(text, index);
-      const [left = 0, top = 0, right = 0, bottom = 0] = this.heap.HEAPF32.subarray(scratch / 4, scratch / 4 + 4);
-      glyphs.push({
-        text: hyphen ? "-" : added ? "\n" : String.fromCodePoint(code),
-        left,
-        right,
-        top: -top,
-        bottom: -bottom,
-      });
-    }
-    library.FPDFText_ClosePage(text);
+    const glyphs = shownGlyphs(library, loaded, scratch);
     library.FPDF_ClosePage(loaded);
     return glyphs;
   }

@@ -98,6 +98,31 @@ describe("words", () => {
   });
 });
 
+describe("what a page shows", () => {
+  const lines = [at(72, 100, "The first line"), at(72, 112, "and the second"), at(72, 124, "and the last")];
+
+  test.each([0, 90, 180, 270])(
+    "text that is turned by %d degrees is in order, however the page is displayed",
+    async (angle) => {
+      const matrix = { 0: "1 0 0 1 0 0", 90: "0 1 -1 0 792 0", 180: "-1 0 0 -1 612 792", 270: "0 -1 1 0 -400 792" }[
+        angle
+      ];
+      for (const rotation of [0, 90, 270]) {
+        const { pages } = await read([[`${matrix} cm\n`, ...lines]], { page: `/Rotate ${rotation}` });
+        expect(pages[0].text).toBe("The first line\nand the second\nand the last");
+      }
+    },
+  );
+
+  test("a line that runs over the edge is read to its end", async () => {
+    expect(await textOf([at(560, 100, "see /usr/share/doc/README")])).toBe("see /usr/share/doc/README");
+  });
+
+  test("single letters in a table or a formula are not taken for a spaced word", async () => {
+    for (const row of ["Y N Y N Y", "a b c d e f", "a = b + c"]) expect(await textOf(row)).toBe(row);
+  });
+});
+
 describe("printed page numbers", () => {
   const withFooter = (footer) => [at(72, 100, "Some text"), at(72, 112, "and some more"), at(300, 760, footer)];
 

@@ -3,12 +3,11 @@ import { UserError } from "@librarian/base/errors";
 import { redact } from "@librarian/base/redact";
 import { clip, oneLine, plural } from "@librarian/base/text";
 import { MAX_PAGES, MAX_TEXT_BYTES, SPLIT_IT } from "../limits.ts";
-import { inReadingOrder } from "./columns.ts";
 import { numbersInMargins, printedLabels } from "./labels.ts";
-import { linesOf, textOf } from "./lines.ts";
+import { textOf } from "./lines.ts";
+import { readPage } from "./page.ts";
 import { Pdf } from "./pdfium.ts";
-import { runsOf } from "./runs.ts";
-import { mendHyphens, plainLetters } from "./spelling.ts";
+import { mendWords, plainLetters } from "./spelling.ts";
 import type { PdfText, Progress } from "./types.ts";
 
 /** Reads a whole PDF. It blocks, so call it in its own process. A `UserError`'s message is to follow the file's name. */
@@ -27,7 +26,7 @@ export async function readPdf(path: string, progress: Progress): Promise<PdfText
   for (let page = 1; page <= total; page++) {
     const glyphs = pdf.glyphs(page);
     if (!glyphs) damaged.push(page);
-    const lines = linesOf(inReadingOrder(runsOf(glyphs ?? [])));
+    const lines = readPage(glyphs ?? []);
     const text = textOf(lines);
     bytes += Buffer.byteLength(text);
     if (bytes > MAX_TEXT_BYTES)
@@ -39,7 +38,7 @@ export async function readPdf(path: string, progress: Progress): Promise<PdfText
   }
 
   const labels = printedLabels(declared, margins);
-  const pages = mendHyphens(texts).map((text) => redact(text));
+  const pages = mendWords(texts).map((text) => redact(text));
   return {
     title: short(pdf.metadata("Title"), 200) || undefined,
     author: short(pdf.metadata("Author"), 200) || undefined,

@@ -1,7 +1,8 @@
+import { heightOf, isSpace, level } from "./glyphs.ts";
 import type { Glyph, Run } from "./types.ts";
 
 /** A gap of this many line heights ends a run. The widest word spaces and the narrowest gutters are both near it. */
-const WIDE_GAP = 0.8;
+export const WIDE_GAP = 0.8;
 
 /**
  * What stands between two characters. PDFium adds a break after a superscript and a space after many Indic vowel signs:
@@ -14,20 +15,21 @@ export function runsOf(glyphs: Glyph[]): Run[] {
   const runs: Run[] = [];
   let run: Run | undefined;
   let space: Space = "none";
-  const direction = directionOf(glyphs);
-  for (const glyph of direction === "right" ? glyphs : glyphs.map(TURNS[direction])) {
+  const vertical = isVertical(glyphs);
+  for (const glyph of vertical ? glyphs.map(turned) : glyphs) {
     if (isSpace(glyph)) {
       if (space !== "guessed") space = isGuess(glyph, run) ? "guessed" : "drawn";
       continue;
     }
     if (run && continues(run, glyph, space)) extend(run, glyph, space);
     else {
-      run = { ...glyph, pitch: glyph.right - glyph.left };
+      const { text, left, right, top, bottom } = glyph;
+      run = { text, left, right, top, bottom, pitch: right - left };
       runs.push(run);
     }
     space = "none";
   }
-  return direction === "down" ? rightToLeft(runs) : runs;
+  return vertical ? rightToLeft(runs) : runs;
 }
 
 /** PDFium sorts vertical lines that start at one height from left to right, which is backwards. */
@@ -42,20 +44,6 @@ function rightToLeft(runs: Run[]): Run[] {
   return groups.flat();
 }
 
-export function heightOf(box: Glyph): number {
-  return Math.max(box.bottom - box.top, 1);
-}
-
-/** Whether two boxes stand side by side, as a word and its superscript do. */
-export function level(a: Glyph, b: Glyph): boolean {
-  return Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.5 * Math.min(heightOf(a), heightOf(b));
-}
-
-function isSpace(glyph: Glyph): boolean {
-  // Old TeX fonts keep ligatures at the codes of the vertical tab and the form feed, so those are not spaces.
-  return /^[\t\n\p{Zs}\u2028\u2029]$/u.test(glyph.text);
-}
-
 function isGuess(space: Glyph, run: Run | undefined): boolean {
   return space.text === "\n" || (space.left === space.right && /\p{Mc}/u.test(run?.text.at(-1) ?? ""));
 }
@@ -63,7 +51,7 @@ function isGuess(space: Glyph, run: Run | undefined): boolean {
 function continues(run: Run, glyph: Glyph, space: Space): boolean {
   const height = heightOf(glyph);
   const gap = glyph.left - run.right;
-  // A Hebrew or Arabic word in a Latin line runs backwards, so the gap is measured on both sides.
+  // An accent or a part of a formula may be drawn backwards, so the gap is measured on both sides.
   const near = Math.max(gap, run.left - glyph.right) < WIDE_GAP * height;
   if (level(run, glyph)) return near && (space !== "guessed" || gap > -height);
   // A label that is set sideways, as on the axis of a chart, goes on above or below its last character.
@@ -77,7 +65,7 @@ function extend(run: Run, glyph: Glyph, space: Space): void {
   if (run.pitch && Math.abs(width - run.pitch) > 0.08 * run.pitch) run.pitch = undefined;
   const gap = glyph.left - run.right;
   const spaced = space === "guessed" ? gap > 0.12 * heightOf(glyph) : space === "drawn";
-  if (spaced) run.text += run.pitch && gap > 1.8 * run.pitch ? "  " : " ";
+  if (spaced && !run.text.endsWith(" ")) run.text += run.pitch && gap > 1.8 * run.pitch ? "  " : " ";
   run.text += glyph.text;
   run.left = Math.min(run.left, glyph.left);
   run.right = Math.max(run.right, glyph.right);
@@ -85,30 +73,19 @@ function extend(run: Run, glyph: Glyph, space: Space): void {
   if (heightOf(glyph) > 1.2 * heightOf(run) && run.text.length < 4) [run.top, run.bottom] = [glyph.top, glyph.bottom];
 }
 
-type Turn = (glyph: Glyph) => Glyph;
+/** Turns a character of vertical Chinese or Japanese, so that its line reads to the right. */
+function turned(glyph: Glyph): Glyph {
+  return { ...glyph, left: glyph.top, right: glyph.bottom, top: -glyph.right, bottom: -glyph.left };
+}
 
-const TURNS = {
-  right: (g) => g,
-  // Arabic and Hebrew.
-  left: (g) => ({ ...g, left: -g.right, right: -g.left }),
-  // Vertical Chinese and Japanese, and a page turned clockwise.
-  down: (g) => ({ text: g.text, left: g.top, right: g.bottom, top: -g.right, bottom: -g.left }),
-  up: (g) => ({ text: g.text, left: -g.bottom, right: -g.top, top: g.left, bottom: g.right }),
-} satisfies Record<string, Turn>;
-
-/** The direction in which most characters follow the one before. */
-function directionOf(glyphs: Glyph[]): keyof typeof TURNS {
-  const votes = { right: 0, left: 0, down: 0, up: 0 };
+/** Whether most characters stand below the one before. */
+function isVertical(glyphs: Glyph[]): boolean {
+  let lead = 0;
   let last: Glyph | undefined;
   for (const glyph of glyphs) {
-    if (last && !isSpace(glyph) && !isSpace(last)) {
-      const across = glyph.left - last.left;
-      const along = glyph.top - last.top;
-      if (Math.abs(across) >= Math.abs(along)) votes[across >= 0 ? "right" : "left"]++;
-      else votes[along > 0 ? "down" : "up"]++;
-    }
-    last = glyph;
+    const current = isSpace(glyph) ? undefined : glyph;
+    if (last && current) lead += current.top - last.top > Math.abs(current.left - last.left) ? 1 : -1;
+    last = current;
   }
-  const directions = Object.keys(votes) as (keyof typeof votes)[];
-  return directions.reduce((best, next) => (votes[next] > votes[best] ? next : best));
+  return lead > 0;
 }

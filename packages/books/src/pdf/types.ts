@@ -1,14 +1,23 @@
-/** One character of a page. The box is in points, with y growing downwards. */
-export interface Glyph {
-  text: string;
+/** A rectangle in points, with y growing downwards. */
+export interface Box {
   left: number;
   right: number;
   top: number;
   bottom: number;
 }
 
+/** One character of a page. */
+export interface Glyph extends Box {
+  text: string;
+  /** The y of the line that it stands on. */
+  baseline: number;
+  /** The size of its font, in points. */
+  size: number;
+}
+
 /** Characters that follow one another on a baseline with no wide gap: a line of a column, or a cell of a table. */
-export interface Run extends Glyph {
+export interface Run extends Box {
+  text: string;
   /** The width of each character, when all have the same. */
   pitch?: number;
 }
