@@ -39,6 +39,7 @@ export async function measure(systems: System[], corpus: Corpus, folder: string,
 
   await each(entrants, "first index", (entrant) => firstIndex(entrant, corpus));
   if (plan.rows.has("start")) await starts(entrants);
+  if (plan.rows.has("hook")) await each(entrants, "hook", (entrant) => hooks(entrant, corpus));
   await each(entrants, "calls", (entrant) => calls(entrant, corpus, plan.rows));
   return entrants;
 }
@@ -83,6 +84,26 @@ async function starts(entrants: Entrant[]): Promise<void> {
       entrant.result.figures.start = figureOf(taken);
     });
   }
+}
+
+/** Each prompt comes in a new conversation, so that its notes are given and logged. */
+async function hooks({ hook, result }: Entrant, corpus: Corpus): Promise<void> {
+  if (!hook) return;
+  console.error(`  ${result.system}: hook`);
+  let found = 0;
+  const figure = await sample(CALLS, async (serial) => {
+    const { text, name } = corpus.question(serial);
+    const event = JSON.stringify({ hook_event_name: "UserPromptSubmit", session_id: String(serial), prompt: text });
+    const [answer, ms] = await timed(async () => {
+      const child = Bun.spawn(hook.command, { env: hook.env, cwd: hook.env.HOME, stdin: new Blob([event]) });
+      const [stdout] = await Promise.all([child.stdout.text(), child.exited]);
+      return stdout;
+    });
+    if (answer.includes(name)) found++;
+    return ms;
+  });
+  if (found === 0) throw new Error("no hook gave its concept");
+  result.figures.hook = figure;
 }
 
 async function calls(

@@ -6,6 +6,7 @@ const BASE_SIZE = 1000;
 
 export const TITLES: Record<Row, string> = {
   start: "spawn to first `tools/list`",
+  hook: "prompt hook, spawn to exit",
   index: "first index",
   search: "search",
   add: "add",
@@ -49,6 +50,10 @@ export function targetsOf(results: Result[], deep: DeepResult[], rows: Set<Row>)
   const targets = sizes.map((size) => versus("start", size, fastestPeer(size), 1 / 2, "at most half"));
   if (sizes.includes(TARGET_SIZE)) {
     targets.push(
+      {
+        ...versus("hook", TARGET_SIZE, "its own start", 1, "no longer"),
+        other: figure("librarian", TARGET_SIZE, "start"),
+      },
       versus("index", TARGET_SIZE, "qmd", 1 / 8, "8 times faster"),
       versus("search", TARGET_SIZE, "qmd", 1 / 2, "at most half"),
       versus("add", TARGET_SIZE, "server-memory", 1 / 15, "15 times faster"),

@@ -24,10 +24,12 @@ export interface Prepared {
   search(query: string): ToolCall;
   add?(concept: Concept): ToolCall;
   status?: ToolCall;
+  /** The command that answers a prompt's hook event on its standard input. */
+  hook?: Launch;
 }
 
 /** The rows that can be asked for. */
-export const ROWS = ["start", "index", "search", "add", "status", "cached", "memory", "deep"] as const;
+export const ROWS = ["start", "hook", "index", "search", "add", "status", "cached", "memory", "deep"] as const;
 export type Row = (typeof ROWS)[number];
 
 /** Milliseconds, or megabytes for `memory`. */

@@ -5,7 +5,7 @@ import { type CorpusFolder, settingsFor, writeCorpus } from "./corpus-folder.ts"
 import type { LabelledQuery, LabelledSet } from "./sets.ts";
 import { evidenceShown, recallAt } from "./statistics.ts";
 
-const LAUNCHER = join(import.meta.dir, "../librarian");
+export const LAUNCHER = join(import.meta.dir, "../librarian");
 const PATIENCE_MS = 600_000;
 
 export interface Run {
@@ -40,7 +40,7 @@ export async function measure(set: LabelledSet, run: Run): Promise<{ words: Outc
 }
 
 /** None of the user's own notes, servers or skills; only what reaching the network takes. */
-function environmentFor(home: string, corpusFolder: string): Record<string, string> {
+export function environmentFor(home: string, corpusFolder: string): Record<string, string> {
   const network = Object.entries(process.env).filter(([name]) => /proxy|cert|registry|^HF_ENDPOINT$/i.test(name));
   return {
     ...(Object.fromEntries(network) as Record<string, string>),
@@ -54,7 +54,7 @@ function environmentFor(home: string, corpusFolder: string): Record<string, stri
   };
 }
 
-async function install(env: Record<string, string>, model: string[]): Promise<void> {
+export async function install(env: Record<string, string>, model: string[]): Promise<void> {
   const child = Bun.spawn([LAUNCHER, "embeddings", "install", ...model], { env, stdout: "ignore" });
   if ((await child.exited) !== 0) throw new Error("The model could not be installed. Try --words-only.");
 }

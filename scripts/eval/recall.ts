@@ -5,23 +5,16 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { measure, type Outcome } from "./measure.ts";
 import { readSets } from "./sets.ts";
-import { bootstrap } from "./statistics.ts";
+import { interval } from "./statistics.ts";
 
 const USAGE =
   "Usage: bun scripts/eval/recall.ts --data <folder> [--held-out] [--k 5] [--words-only | --model <name or folder>]";
-
-function cell(values: number[]): string {
-  if (values.length === 0) return "not run";
-  const { mean, low, high } = bootstrap(values);
-  const percent = (share: number): string => (100 * share).toFixed(1);
-  return `${percent(mean)} (${percent(low)} to ${percent(high)})`;
-}
 
 function printRow(name: string, outcomes: Record<"words" | "meaning", Outcome[]>, figure: keyof Outcome): void {
   const words = outcomes.words.flatMap((outcome) => outcome[figure] ?? []);
   const meaning = outcomes.meaning.flatMap((outcome) => outcome[figure] ?? []);
   const gain = meaning.map((value, at) => value - (words[at] as number));
-  console.log(`| ${[name, words.length, ...[words, meaning, gain].map(cell)].join(" | ")} |`);
+  console.log(`| ${[name, words.length, ...[words, meaning, gain].map(interval)].join(" | ")} |`);
 }
 
 const folder = mkdtempSync(join(tmpdir(), "librarian-recall-"));

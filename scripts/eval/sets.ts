@@ -55,7 +55,7 @@ function readSet(folder: string): LabelledSet {
   return { name: basename(resolve(folder)), corpus, queries: answerable };
 }
 
-function readLines<Line>(file: string): Line[] {
+export function readLines<Line>(file: string): Line[] {
   const lines = readFileSync(file, "utf8")
     .replace(/^\uFEFF/, "")
     .split("\n");

@@ -35,3 +35,11 @@ export function bootstrap(values: number[]): Estimate {
 function meanOf(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
+
+/** The mean of some shares and its interval, in percent. */
+export function interval(values: number[]): string {
+  if (values.length === 0) return "not run";
+  const { mean, low, high } = bootstrap(values);
+  const percent = (share: number): string => (100 * share).toFixed(1);
+  return `${percent(mean)} (${percent(low)} to ${percent(high)})`;
+}

@@ -23,11 +23,10 @@ export const librarian: System = {
   prepare(home, corpus) {
     const root = join(home, "bundle");
     corpus.write(root, true);
+    const env = environment(home, { BUNDLE_ROOT: root, LIBRARIAN_AGENT_BACKEND: "none", LIBRARIAN_WAIT: "1h" });
     return {
-      server: {
-        command: [...built, "mcp"],
-        env: environment(home, { BUNDLE_ROOT: root, LIBRARIAN_AGENT_BACKEND: "none", LIBRARIAN_WAIT: "1h" }),
-      },
+      server: { command: [...built, "mcp"], env },
+      hook: { command: [...built, "hook", "claude-code"], env },
       indexer: "server",
       search: (query) => ["memory_search", { query, limit: 10 }],
       add: ({ paragraphs }) => ["memory_add", { content: paragraphs.join("\n\n"), wait: false }],

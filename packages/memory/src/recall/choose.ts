@@ -5,12 +5,12 @@ import { RelevanceScorer } from "./relevance.ts";
 import type { Listener } from "./types.ts";
 import { whyWithheld } from "./withheld.ts";
 
-const MAX_NOTES = 3;
+export const MAX_NOTES = 3;
 const CANDIDATES = 20;
 /** Of a longer text, only this many characters at each end count. */
 const END_CHARS = 1500;
-/** Once one note is good enough, the others need this score: by words alone, and with meaning. */
-const FURTHER_SCORE = { words: 0.6, meaning: 0.8 };
+/** Once one note is good enough, the others need at least this score, and this share of its score. */
+const FURTHER = { words: { least: 0.6, shareOfBest: 0.5 }, meaning: { least: 0.8, shareOfBest: 0.6 } };
 /** Two notes say the same when they share this much of their terms. */
 const SAME_SHARE = 0.6;
 
@@ -19,6 +19,8 @@ export interface Candidate {
   path: string;
   /** 1 is just enough to be given. */
   score: number;
+  /** From 0 to 1, when meaning was used. */
+  similarity?: number;
   /** The stems of the words that it shares with the prompt. */
   shared: string[];
   chosen: boolean;
@@ -32,37 +34,49 @@ export interface Choice {
 }
 
 type Scored = Pick<Candidate, "score" | "shared"> & { hit: ConceptHit };
+type Checked = Scored & { concept: Concept };
 
 /** The few notes that a prompt or an error calls for. Most often there are none. */
 export async function chooseNotes(listener: Listener, text: string): Promise<Choice> {
   const query = text.length > 2 * END_CHARS ? `${text.slice(0, END_CHARS)}\n${text.slice(-END_CHARS)}` : text;
   const scored = await scoreHits(listener, query);
-  const chosen = new Map<Candidate, Shown>();
-  const candidates: Candidate[] = [];
-  for (const { hit, score, shared } of scored) {
-    const candidate = { path: hit.path, score, shared, chosen: false, reason: "" };
-    candidates.push(candidate);
-    const further = hit.similarity === undefined ? FURTHER_SCORE.words : FURTHER_SCORE.meaning;
-    const needed = chosen.size === 0 ? 1 : further;
-    const concept = score < needed ? `it scores under ${needed}` : checkOnDisk(listener, hit);
+  const reasons = new Map<string, string>();
+  let chosen: Checked[] = [];
+  let needed = 1;
+  for (const next of scored) {
+    const { hit, score } = next;
+    const concept = score < needed ? `it scores under ${needed.toFixed(2)}` : checkOnDisk(listener, hit);
     if (typeof concept === "string") {
-      candidate.reason = concept;
+      reasons.set(hit.path, concept);
       continue;
     }
-    const [twin, twinNote] = [...chosen].find(([, note]) => saysTheSame(note.concept, concept)) ?? [];
-    if (twin && twinNote && twinNote.concept.date >= concept.date) {
-      candidate.reason = `${twin.path} says the same, and is no older`;
-    } else if (!twin && chosen.size === MAX_NOTES) {
-      candidate.reason = `${MAX_NOTES} others score higher`;
+    const note = { ...next, concept };
+    const newer = chosen.find((other) => supersedes(other, note));
+    const older = chosen.find((other) => supersedes(note, other));
+    if (newer) {
+      reasons.set(hit.path, `${newer.hit.path} says the same, and is no older`);
+    } else if (older) {
+      reasons.set(older.hit.path, `${hit.path} says the same, and is newer`);
+      chosen = chosen.with(chosen.indexOf(older), note);
+    } else if (chosen.length === MAX_NOTES) {
+      reasons.set(hit.path, `${MAX_NOTES} others score higher`);
     } else {
-      if (twin) twin.reason = `${hit.path} says the same, and is newer`;
-      if (twin) chosen.delete(twin);
-      candidate.reason = `it scores ${needed} or more`;
-      chosen.set(candidate, { concept, match: { query, passages: hit.context } });
+      if (chosen.length === 0) needed = neededBeside(next);
+      chosen.push(note);
     }
   }
-  for (const candidate of chosen.keys()) candidate.chosen = true;
-  return { notes: [...chosen.values()], candidates };
+  const candidates = scored.map(({ hit: { path, similarity }, score, shared }) => {
+    const reason = reasons.get(path);
+    return { path, score, similarity, shared, chosen: !reason, reason: reason ?? "it scores high enough" };
+  });
+  const notes = chosen.map(({ concept, hit }) => ({ concept, match: { query, passages: hit.context } }));
+  return { notes, candidates };
+}
+
+/** The score that further notes need, once this one is given. */
+function neededBeside({ hit, score }: Scored): number {
+  const { least, shareOfBest } = hit.similarity === undefined ? FURTHER.words : FURTHER.meaning;
+  return Math.max(least, shareOfBest * score);
 }
 
 async function scoreHits({ bundle, project }: Listener, query: string): Promise<Scored[]> {
@@ -84,6 +98,12 @@ function checkOnDisk(listener: Listener, hit: ConceptHit): Concept | string {
   const concept = listener.bundle.read(hit.path);
   if (concept?.hash !== hit.hash) return "it has changed since it was indexed";
   return whyWithheld(concept, listener) ?? concept;
+}
+
+/** Whether `a` makes `b` needless: it says the same, is no older, and lacks none of the prompt's terms that `b` holds. */
+function supersedes(a: Checked, b: Checked): boolean {
+  const fitsAsWell = b.shared.every((term) => a.shared.includes(term));
+  return fitsAsWell && a.concept.date >= b.concept.date && saysTheSame(a.concept, b.concept);
 }
 
 function saysTheSame(a: Concept, b: Concept): boolean {

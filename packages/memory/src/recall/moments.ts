@@ -1,6 +1,6 @@
 // What is worth saying at each moment after a conversation's start. Nothing here is logged or remembered.
 import { BLOCK_CHARS } from "./block.ts";
-import { type Candidate, chooseNotes } from "./choose.ts";
+import { type Candidate, chooseNotes, MAX_NOTES } from "./choose.ts";
 import { printNotes, type Shown } from "./print-note.ts";
 import { notesSourcedFrom } from "./sourced-notes.ts";
 import type { Item, Listener } from "./types.ts";
@@ -8,8 +8,6 @@ import { whyWithheld } from "./withheld.ts";
 
 /** An injection is at most 1,500 characters, with its block. */
 const ROOM = 1500 - BLOCK_CHARS;
-const MAX_NOTES = 3;
-const MAX_GOTCHA_FILES = 3;
 
 /** What one file of a playbook warns of. */
 export interface Gotcha {
@@ -25,7 +23,7 @@ export async function forPrompt(
   return { items: printNotes(listener, notes, ROOM), candidates };
 }
 
-/** A failed tool's gotchas, then the notes that match its error. */
+/** A failed tool's gotchas, then the notes that match its error, for which one place is always left. */
 export async function forFailure(listener: Listener, error: string, gotchas: Gotcha[]): Promise<Item[]> {
   const warnings = gotchas.flatMap(({ path, text }): Shown[] => {
     const concept = listener.bundle.read(path);
@@ -34,7 +32,7 @@ export async function forFailure(listener: Listener, error: string, gotchas: Got
     return forThisTool && !whyWithheld(forThisTool, listener) ? [{ concept: forThisTool, text }] : [];
   });
   const { notes } = await chooseNotes(listener, error);
-  return printNotes(listener, [...warnings.slice(0, MAX_GOTCHA_FILES), ...notes].slice(0, MAX_GOTCHA_FILES + 1), ROOM);
+  return printNotes(listener, [...warnings.slice(0, MAX_NOTES), ...notes].slice(0, MAX_NOTES + 1), ROOM);
 }
 
 /** The notes that name one of the files as their source. */

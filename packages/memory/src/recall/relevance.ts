@@ -16,11 +16,16 @@ const K1 = 1.2;
 const B = 0.6;
 const USUAL_CHARS = 450;
 const TITLE_WEIGHT = 2;
+/** What a note gains by holding all of the prompt's terms. It lets a prompt of two words find its note. */
+const COVERAGE_WEIGHT = 0.5;
+/** A prompt that weighs more than this, such as pasted code, shares words with any note by chance, so each counts less. */
+const LONG_PROMPT_WEIGHT = 12;
+const DILUTION = 0.7;
 
 /** The score at which a note is worth giving, by words alone and with meaning. */
-const WORDS_THRESHOLD = 1.85;
-const MEANING_THRESHOLD = 5.1;
-const SIMILARITY_WEIGHT = 12;
+const WORDS_THRESHOLD = 2.05;
+const MEANING_THRESHOLD = 4.25;
+const SIMILARITY_WEIGHT = 10;
 
 export interface Relevance {
   /** 1 is just enough to be given. */
@@ -58,16 +63,24 @@ export class RelevanceScorer {
     const damping = K1 * (1 - B + (B * text.length) / USUAL_CHARS);
     const parts = this.matcher.terms.map((term, at) => {
       const count = (inText?.[at] ?? 0) + TITLE_WEIGHT * (inTitle?.[at] ?? 0);
-      return { term, value: ((this.weights[at] as number) * count * (K1 + 1)) / (count + damping) };
+      const weight = this.weights[at] as number;
+      return { term, weight, value: (weight * count * (K1 + 1)) / (count + damping) };
     });
     const matched = parts.filter(({ value }) => value > 0).sort((a, b) => b.value - a.value);
-    const byWords = matched.reduce((sum, { value }) => sum + value, 0);
+    const promptWeight = sum(this.weights);
+    const dilution = Math.max(1, promptWeight / LONG_PROMPT_WEIGHT) ** DILUTION;
+    const coverage = sum(matched.map(({ weight }) => weight)) / promptWeight;
+    const byWords = sum(matched.map(({ value }) => value)) / dilution + COVERAGE_WEIGHT * coverage;
     const score =
       similarity === undefined
         ? byWords / WORDS_THRESHOLD
         : (byWords + SIMILARITY_WEIGHT * similarity) / MEANING_THRESHOLD;
     return { score, shared: matched.map(({ term }) => term) };
   }
+}
+
+function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
 }
 
 /** How much a term says about a prompt's subject. Two words joined by punctuation say as much as the weaker. */
