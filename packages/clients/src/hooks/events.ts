@@ -60,10 +60,10 @@ function momentOf(name: string, event: Fields, cwd: string): Moment | undefined 
     case "UserPromptSubmit":
       return { kind: "prompt", prompt: textOf(event.prompt) };
     case "PostToolUseFailure":
-      return event.is_interrupt === true ? undefined : { kind: "failure", tool, server, error: outputOf(event.error) };
+      return event.is_interrupt === true ? undefined : { kind: "failure", tool, server, error: errorIn(event.error) };
     case "PostToolUse":
       return hasFailed(event.tool_response)
-        ? { kind: "failure", tool, server, error: outputOf(event.tool_response) }
+        ? { kind: "failure", tool, server, error: errorIn(event.tool_response) }
         : undefined;
     case "PreToolUse": {
       const files = EDITING_TOOL.test(tool) ? editedFiles(event.tool_input) : [];
@@ -80,6 +80,15 @@ function hasFailed(response: unknown): boolean {
   if (typeof isError === "boolean") return isError;
   if (typeof exit_code === "number") return exit_code !== 0;
   return typeof response === "string" && ERROR_LINE.test(response.slice(-OUTPUT_TAIL_CHARS));
+}
+
+/** What a failed tool said. Of a long output it is the lines that tell of errors, each with the line after it. */
+function errorIn(result: unknown): string {
+  const output = outputOf(result);
+  if (output.length <= OUTPUT_TAIL_CHARS) return output;
+  const lines = output.split("\n").map((line) => line.slice(0, OUTPUT_TAIL_CHARS));
+  const telling = lines.filter((line, at) => ERROR_LINE.test(line) || ERROR_LINE.test(lines[at - 1] ?? ""));
+  return [...new Set(telling)].join("\n") || output.slice(-OUTPUT_TAIL_CHARS);
 }
 
 /** The text of a tool's result, which may be a string, an MCP result or a command's streams. */

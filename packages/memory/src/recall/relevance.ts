@@ -19,8 +19,7 @@ const TITLE_WEIGHT = 2;
 /** What a note gains by holding all of the prompt's terms. It lets a prompt of two words find its note. */
 const COVERAGE_WEIGHT = 0.5;
 /** A prompt that weighs more than this, such as pasted code, shares words with any note by chance, so each counts less. */
-const LONG_PROMPT_WEIGHT = 12;
-const DILUTION = 0.7;
+const LONG_PROMPT_WEIGHT = 16;
 
 /** The score at which a note is worth giving, by words alone and with meaning. */
 const WORDS_THRESHOLD = 2.05;
@@ -68,7 +67,7 @@ export class RelevanceScorer {
     });
     const matched = parts.filter(({ value }) => value > 0).sort((a, b) => b.value - a.value);
     const promptWeight = sum(this.weights);
-    const dilution = Math.max(1, promptWeight / LONG_PROMPT_WEIGHT) ** DILUTION;
+    const dilution = Math.max(1, promptWeight / LONG_PROMPT_WEIGHT);
     const coverage = sum(matched.map(({ weight }) => weight)) / promptWeight;
     const byWords = sum(matched.map(({ value }) => value)) / dilution + COVERAGE_WEIGHT * coverage;
     const score =
