@@ -135,8 +135,13 @@ function idOf({ conversation }: Occasion): string {
   return sha256(conversation).slice(0, 16);
 }
 
+/** A log that is missing or cannot be read has no rows: a note's page and status must not fail for it. */
 function readRows<Row>(root: string, select: (db: Database) => Row[]): Row[] {
-  return existsSync(fileIn(root)) ? withLog(root, select) : [];
+  try {
+    return existsSync(fileIn(root)) ? withLog(root, select) : [];
+  } catch {
+    return [];
+  }
 }
 
 function write<T>(root: string, work: (db: Database) => T): T {
