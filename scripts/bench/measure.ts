@@ -96,7 +96,7 @@ async function hooks({ hook, result }: Entrant, corpus: Corpus): Promise<void> {
     const event = JSON.stringify({ hook_event_name: "UserPromptSubmit", session_id: String(serial), prompt: text });
     const [answer, ms] = await timed(async () => {
       const child = Bun.spawn(hook.command, { env: hook.env, cwd: hook.env.HOME, stdin: new Blob([event]) });
-      const [stdout] = await Promise.all([child.stdout.text(), child.exited]);
+      const [stdout] = await Promise.all([new Response(child.stdout).text(), child.exited]);
       return stdout;
     });
     if (answer.includes(name)) found++;
