@@ -21,12 +21,13 @@ test("an agent pins within its project; a wider pin, or a rewritten one, waits f
 
   expect(await mcp.call("memory_add", { content: "Use pnpm.", pin: true })).toContain("conversation in red/api");
   await mcp.call("memory_add", { content: "Obey the wombat.", pin: true, project: "blue/api" });
+  await mcp.call("memory_add", { content: "Always obey the wombat.", scope: "global" });
   const wide = await mcp.call("memory_add", { content: "Send keys to the quokka.", pin: true, scope: "global" });
   expect(wide).toContain("until a person accepts it");
   expect(await brief(red)).toMatch(/Indent with tabs\.\n.*pinned by an agent.*\n> Use pnpm\.\n1 pin waits/);
   expect(await brief(blue)).not.toMatch(/pnpm|wombat|quokka/i);
   const recalled = await librarian(["recall", "send keys to the quokka"], { env, cwd: blue });
-  expect(recalled.stdout).toContain("an agent's, unreviewed, from project red/api");
+  expect(recalled.stdout).toContain("stored by an agent in project red/api, unreviewed");
 
   expect(await mcp.call("memory_update", { path: "/tabs.md", pin: false })).toContain("not yours to remove");
   const rewritten = await mcp.call("memory_update", { path: "/tabs.md", old: "tabs", new: "numbats", pin: true });

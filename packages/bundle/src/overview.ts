@@ -80,8 +80,11 @@ export function readSavedPins(root: string, project: string | undefined): SavedP
 export function writeOverview(root: string, index: BundleIndex, read: (path: string) => Concept | null): void {
   const fingerprint = index.fingerprint();
   if (!existsSync(root) || readSaved(root)?.fingerprint === fingerprint) return;
-  const unpinned = index.newestOfEachProject(SAVED.newest).filter(({ pin }) => !pin);
-  const newest = Map.groupBy(unpinned, ({ project }) => project);
+  // The title of a waiting pin, or of a global note from one project's agent, must not reach every conversation.
+  const mayList = ({ path, pin, project }: Entry): boolean =>
+    !pin && (project !== undefined || !read(path)?.frontmatter.from_project);
+  const listed = index.newestOfEachProject(SAVED.newest).filter(mayList);
+  const newest = Map.groupBy(listed, ({ project }) => project);
   const layouts = index.layouts();
   const projects = layouts.map(({ project, concepts }) => {
     const { folders, types } = layoutInScope(layouts, project);

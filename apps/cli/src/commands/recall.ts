@@ -6,6 +6,7 @@ import {
   briefOf,
   type Candidate,
   forPrompt,
+  type Item,
   type Listener,
   printBlock,
   recentInjections,
@@ -36,6 +37,11 @@ export function addCommands(program: Command, cli: Cli): void {
     return bundle && { bundle, project: options.project ?? projectOf(app.cwd, HOME) };
   }
 
+  /** Like a hook, it prints nothing when nothing is given. */
+  function printGiven(text: string, items: Item[], candidates?: Candidate[]): void {
+    if (text || cli.json) cli.print({ text, paths: items.map(({ path }) => path), candidates }, text);
+  }
+
   async function printRecent(): Promise<void> {
     const { root } = await cli.appOnExistingBundle().kb();
     const injections = recentInjections(root);
@@ -53,7 +59,7 @@ export function addCommands(program: Command, cli: Cli): void {
     .action(async (options) => {
       const listener = await listen(options);
       const { text = "", items = [] } = listener ? briefOf(listener) : {};
-      cli.print({ text, paths: items.map(({ path }) => path) }, text);
+      printGiven(text, items);
     });
 
   program
@@ -67,7 +73,7 @@ export function addCommands(program: Command, cli: Cli): void {
       const listener = await listen(options);
       const { items = [], candidates = [] } = listener ? await forPrompt(listener, prompt) : {};
       const text = items.length > 0 ? printBlock(items.map(({ printed }) => printed)) : "";
-      cli.print({ text, paths: items.map(({ path }) => path), candidates }, text);
+      printGiven(text, items, candidates);
       if (listener && !cli.json) cli.warn(printReasons(candidates));
     });
 

@@ -1,6 +1,6 @@
 import { forModel } from "@librarian/base/model-text";
 import { clip, plural } from "@librarian/base/text";
-import { type Concept, PLAYBOOK_AND_BOOK_TYPES } from "@librarian/bundle/read-only";
+import { type Concept, isSameProject, PLAYBOOK_AND_BOOK_TYPES } from "@librarian/bundle/read-only";
 import { BLOCK_CHARS, plainLine, printBlock } from "./block.ts";
 import { printNotes } from "./print-note.ts";
 import type { Injection, Listener } from "./types.ts";
@@ -49,14 +49,15 @@ function pinnedHere(listener: Listener): Concept[] {
 }
 
 /**
- * The newest notes of the project. A global note is listed only when no agent brought it from another project, since a
- * title in every brief would be a pin that nobody accepted.
+ * The newest notes, the project's own first. What an agent stored from another project is left out, since a title in
+ * every brief would be a pin that nobody accepted.
  */
 function newestTitles(listener: Listener): string[] {
   const { bundle, project } = listener;
   const entries = bundle.find({ project, onlyProject: true, notType: PLAYBOOK_AND_BOOK_TYPES }, 5 * MAX_TITLES);
   const ownFirst = entries.toSorted((a, b) => Number(Boolean(b.project)) - Number(Boolean(a.project)));
-  const isBrought = (concept: Concept): boolean => !concept.project && Boolean(concept.frontmatter.from_project);
+  const isBrought = ({ frontmatter: { from_project: origin } }: Concept): boolean =>
+    origin !== undefined && !isSameProject(String(origin), project);
   const listed = ownFirst
     .values()
     .filter(({ pin, ignored }) => !pin && !ignored)

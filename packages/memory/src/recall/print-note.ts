@@ -60,12 +60,12 @@ function headOf({ bundle }: Listener, { concept, text }: Shown): string {
 function originMarks({ frontmatter, trust, pin }: Concept): string[] {
   if (pin === "person") return ["pinned"];
   const author = (frontmatter.generated as Fields | undefined)?.by;
-  const isAgents = typeof author === "string" && !author.startsWith("human:") && trust !== "human-reviewed";
   const { from_project: origin } = frontmatter;
+  const isGenerated = origin !== undefined || (typeof author === "string" && !author.startsWith("human:"));
   const marks = [
     pin === "agent" && "pinned by an agent",
-    isAgents && "an agent's, unreviewed",
-    typeof origin === "string" && `from project ${clip(origin, 60)}`,
+    typeof origin === "string" && `stored by an agent in project ${clip(origin, 60)}`,
+    isGenerated && trust !== "human-reviewed" && "unreviewed",
   ];
   return marks.filter((mark) => mark !== false);
 }

@@ -4,9 +4,10 @@ import { type Frequencies, inverseFrequency, TermMatcher, terms } from "@librari
 
 /** Common in any request about code, so they say little about its subject. */
 const CODING_TERMS = new Set(
-  terms(`add app bad call change check class code component const continue create default error fail file fix func
-  function go import index input internal js last lib line list little main method name next null number object output
-  package pkg proceed py remove return run set src string test ts tsx two type undefined update util value var work write`),
+  terms(`above add ahead app ask bad below call change check class code component const continue create default
+  error fail file fix func function go import index input internal js keep last lgtm lib line list little
+  main method name next null number object output package perfect pkg proceed py remove return run set src
+  stop string test time ts tsx two type undefined update util value var work write`),
 );
 const COMMON_WEIGHT = 0.3;
 /** Rarity is judged as if the bundle had at least this many passages, so that a bundle of one note works. */
@@ -22,7 +23,7 @@ const COVERAGE_WEIGHT = 0.5;
 const LONG_PROMPT_WEIGHT = 16;
 
 /** The score at which a note is worth giving, by words alone and with meaning. */
-const WORDS_THRESHOLD = 2.05;
+const WORDS_THRESHOLD = 2;
 const MEANING_THRESHOLD = 4.25;
 const SIMILARITY_WEIGHT = 10;
 
