@@ -33,7 +33,11 @@ async function runFor({ project = NO_PROJECT }: Prompt, args: string[], env: Env
   const cwd = join(folder, "projects", project);
   mkdirSync(join(cwd, ".git"), { recursive: true });
   const child = Bun.spawn([LAUNCHER, ...args], { cwd, env, stdin: new Blob([stdin]), stderr: "pipe" });
-  const [stdout, stderr, code] = await Promise.all([new Response(child.stdout).text(), new Response(child.stderr).text(), child.exited]);
+  const [stdout, stderr, code] = await Promise.all([
+    new Response(child.stdout).text(),
+    new Response(child.stderr).text(),
+    child.exited,
+  ]);
   if (code !== 0 || stderr.includes("says nothing")) throw new Error(`librarian ${args[0]} failed: ${stderr}`);
   return stdout;
 }
