@@ -1,5 +1,5 @@
 import { messageOf } from "@librarian/base/errors";
-import { type Document, isAlias, isMap, isScalar, isSeq, parseDocument, visit } from "yaml";
+import { type Document, isAlias, isMap, isScalar, isSeq, parseDocument } from "yaml";
 import { MAX_FRONTMATTER_CHARS, MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_VALUES } from "./limits.ts";
 
 /** A long run of opening marks. Such text is refused before parsing, since the parser is recursive. */
@@ -59,7 +59,7 @@ export function readFrontmatter(text: string): Frontmatter {
     const document = parseYaml(source);
     const [error] = document.errors;
     if (error) return broken(error.pos[0], error.message);
-    const repeated = repeatedKeyOffset(document);
+    const repeated = repeatedKeyOffset(document.contents);
     if (repeated !== undefined) return broken(repeated, "Map keys must be unique");
     if (document.contents && !isMap(document.contents)) return broken(0, "it is not a list of `key: value` lines");
     return { block, fields: (toData(document.contents, document) ?? {}) as Fields };
@@ -75,18 +75,16 @@ export function parseYaml(source: string): Document.Parsed {
 }
 
 /** Where a map first repeats a key. The parser's own check compares every key with every other, so it is off. */
-function repeatedKeyOffset(document: Document): number | undefined {
-  let offset: number | undefined;
-  visit(document, {
-    Map(_key, { items }) {
-      const seen = new Set<unknown>();
-      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
-        if (seen.has(key.value)) offset ??= key.range?.[0];
-        seen.add(key.value);
-      }
-    },
-  });
-  return offset;
+function repeatedKeyOffset(node: unknown): number | undefined {
+  const inAny = (nodes: unknown[]): number | undefined => nodes.map(repeatedKeyOffset).find((at) => at !== undefined);
+  if (isSeq(node)) return inAny(node.items);
+  if (!isMap(node)) return undefined;
+  const seen = new Set<unknown>();
+  for (const key of node.items.map((pair) => pair.key).filter(isScalar)) {
+    if (seen.has(key.value)) return key.range?.[0];
+    seen.add(key.value);
+  }
+  return inAny(node.items.map((pair) => pair.value));
 }
 
 /** A YAML node as data, within the limits on depth and size. */
