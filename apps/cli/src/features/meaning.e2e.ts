@@ -43,6 +43,18 @@ describe.if(hasEmbeddings())("search by meaning", () => {
     expect(readdirSync(join(env.BUNDLE_ROOT, ".librarian/cache")).join()).not.toContain("vectors");
   });
 
+  test("a hook goes by meaning once a conversation's start has warmed the model", async () => {
+    const { env, addModel } = newUser();
+    addModel();
+    const hook = async (event) => {
+      const stdin = JSON.stringify({ session_id: crypto.randomUUID(), cwd: env.HOME, ...event });
+      return (await librarian(["hook", "claude-code"], { env, stdin })).stdout;
+    };
+    const prompt = () => hook({ hook_event_name: "UserPromptSubmit", prompt: "how often is my dog fed?" });
+    await hook({ hook_event_name: "SessionStart", source: "startup" });
+    await eventually(async () => (await prompt()).includes("/pet.md"));
+  });
+
   test("a server embeds the bundle unasked", async () => {
     const { env, run, addModel } = newUser();
     addModel();
