@@ -11,6 +11,7 @@ import { type Measurements, report } from "./report.ts";
 import { librarian } from "./systems/librarian.ts";
 import { TARGET_SIZE } from "./targets.ts";
 import type { Result, System } from "./types.ts";
+import { measureWindows } from "./windows.ts";
 
 /** Fills `measured` as it goes, so that a run which is cut short still has the sizes that it finished. */
 async function bench(options: Options, folder: string, measured: Measurements): Promise<void> {
@@ -30,7 +31,7 @@ async function bench(options: Options, folder: string, measured: Measurements): 
     }
   }
   const harnesses = rows.has("deep") || rows.has("cached") ? await installHarnesses(options.harnesses, setting) : [];
-  const deepSize = sizes.findLast((size) => size <= TARGET_SIZE) ?? sizes[0];
+  const singleSize = sizes.findLast((size) => size <= TARGET_SIZE) ?? sizes[0];
 
   for (const size of sizes) {
     console.error(`${size.toLocaleString("en")} concepts`);
@@ -46,11 +47,19 @@ async function bench(options: Options, folder: string, measured: Measurements): 
       try {
         if (rows.has("cached") && harnesses[0])
           ours.result.figures.cached = await measureCached(ours, corpus, harnesses[0]);
-        for (const harness of rows.has("deep") && size === deepSize ? harnesses : []) {
+        for (const harness of rows.has("deep") && size === singleSize ? harnesses : []) {
           measured.deep.push(await measureDeep(ours, corpus, harness));
         }
       } catch (error) {
         ours.result.stopped = `with a harness: ${messageOf(error)}`;
+      }
+    }
+    // This comes last, since it changes the bundle.
+    if (ours && !ours.result.stopped && rows.has("windows") && size === singleSize) {
+      try {
+        measured.windows.push(...(await measureWindows(ours, corpus)));
+      } catch (error) {
+        ours.result.stopped = `with many windows: ${messageOf(error)}`;
       }
     }
     if (!options.keep) rmSync(place, { recursive: true, force: true });
@@ -70,7 +79,7 @@ function tooLarge(system: string, size: number, results: Result[], cap: number):
 
 async function main(options: Options): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "librarian-bench-"));
-  const measured: Measurements = { setting: [], results: [], deep: [] };
+  const measured: Measurements = { setting: [], results: [], deep: [], windows: [] };
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
       measured.setting.push("The run was cut short");

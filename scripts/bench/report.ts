@@ -1,16 +1,17 @@
 import { TITLES, targetsOf, verdictOf } from "./targets.ts";
-import type { DeepResult, Figure, Result, Row } from "./types.ts";
+import type { DeepResult, Figure, Result, Row, WindowsResult } from "./types.ts";
 
 export interface Measurements {
   /** The machine, the seed and each system's version, or why it is absent. */
   setting: string[];
   results: Result[];
   deep: DeepResult[];
+  windows: WindowsResult[];
 }
 
 /** The run as Markdown: the targets, then every figure behind them. */
-export function report({ setting, results, deep }: Measurements, rows: Set<Row>): string {
-  const targets = targetsOf(results, deep, rows).map((target) => {
+export function report({ setting, results, deep, windows }: Measurements, rows: Set<Row>): string {
+  const targets = targetsOf(results, deep, windows, rows).map((target) => {
     const { row, size, ours, against, other, wanted } = target;
     const ratio = ours !== undefined && other !== undefined ? `${Number((ours / other).toPrecision(2))}×` : "";
     const verdict = verdictOf(target);
@@ -29,10 +30,17 @@ export function report({ setting, results, deep }: Measurements, rows: Set<Row>)
     `${harness}, ${count(size)} concepts`,
     ...[bare, cold, waiting].map((figure) => cell(figure, "deep")),
   ]);
+  const windowsRows = windows.map(({ size, change, one, twelve }) => [
+    `${change}, ${count(size)} concepts`,
+    ...[one.processorMs, twelve.processorMs, one.longestWaitMs, twelve.longestWaitMs].map((ms) =>
+      amount(ms, "windows"),
+    ),
+  ]);
   return [
     setting.map((line) => `- ${line}`).join("\n"),
     section("Targets", ["Measure", "Concepts", "Librarian", "Against", "Ratio", "Target", "Result"], targets),
     ...[...Map.groupBy(results, ({ size }) => size)].map(([size, atSize]) => sizeSection(size, atSize, rows)),
+    section("Many windows", ["Change", "Processor time, one", "Twelve", "Longest search, one", "Twelve"], windowsRows),
     section("Deep query", ["Harness", "Bare turn", "Librarian, new worker", "Librarian, waiting worker"], deepRows),
   ]
     .filter(Boolean)
@@ -41,7 +49,7 @@ export function report({ setting, results, deep }: Measurements, rows: Set<Row>)
 
 function sizeSection(size: number, results: Result[], rows: Set<Row>): string {
   const lines = [...rows]
-    .filter((row) => row !== "deep")
+    .filter((row) => row !== "deep" && row !== "windows")
     .map((row) => [TITLES[row], ...results.map(({ figures }) => cell(figures[row], row))]);
   if (rows.has("search")) {
     const shares = results.map(({ found }) => (found === undefined ? "–" : `${Math.round(found * 100)}%`));

@@ -1,4 +1,4 @@
-import type { DeepResult, Result, Row } from "./types.ts";
+import type { DeepResult, Result, Row, WindowsResult } from "./types.ts";
 
 /** The size for which the targets are set, and the size that growth is counted from. */
 export const TARGET_SIZE = 10_000;
@@ -13,6 +13,7 @@ export const TITLES: Record<Row, string> = {
   status: "status",
   cached: "cached answer",
   memory: "resident memory, warm index",
+  windows: "processor time of twelve servers",
   deep: "deep query",
 };
 
@@ -29,7 +30,7 @@ export interface Target {
 }
 
 /** Every target for the rows and sizes of a run. One whose figures are missing is listed too, as not measured. */
-export function targetsOf(results: Result[], deep: DeepResult[], rows: Set<Row>): Target[] {
+export function targetsOf(results: Result[], deep: DeepResult[], windows: WindowsResult[], rows: Set<Row>): Target[] {
   const sizes = [...new Set(results.map(({ size }) => size))];
   const figure = (system: string, size: number, row: Row): number | undefined =>
     results.find((result) => result.system === system && result.size === size)?.figures[row]?.median;
@@ -55,7 +56,8 @@ export function targetsOf(results: Result[], deep: DeepResult[], rows: Set<Row>)
         other: figure("librarian", TARGET_SIZE, "start"),
       },
       versus("index", TARGET_SIZE, "qmd", 1 / 8, "8 times faster"),
-      versus("search", TARGET_SIZE, "qmd", 1 / 2, "at most half"),
+      versus("start", TARGET_SIZE, "qmd", 1 / 3, "at most a third"),
+      versus("search", TARGET_SIZE, "qmd", 1 / 3, "at most a third"),
       versus("add", TARGET_SIZE, "server-memory", 1 / 15, "15 times faster"),
       ...(["status", "cached", "add"] as const).map((row) => growth(row, TARGET_SIZE, BASE_SIZE, 3, "at most 3 times")),
       versus("memory", TARGET_SIZE, "qmd", 1, "no more"),
@@ -73,8 +75,12 @@ export function targetsOf(results: Result[], deep: DeepResult[], rows: Set<Row>)
       wanted: "within 15%",
     });
   }
+  for (const { size, change, one, twelve } of windows) {
+    const costs = { ours: twelve.processorMs, other: one.processorMs };
+    targets.push({ row: "windows", size, ...costs, against: `one, after ${change}`, most: 2, wanted: "at most twice" });
+  }
   for (const size of sizes.filter((size) => size > TARGET_SIZE)) {
-    const growing = [...rows].filter((row) => row !== "deep");
+    const growing = [...rows].filter((row) => row !== "deep" && row !== "windows");
     targets.push(
       ...growing.map((row) => growth(row, size, TARGET_SIZE, size / TARGET_SIZE, "no faster than the data")),
     );

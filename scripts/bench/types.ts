@@ -29,7 +29,18 @@ export interface Prepared {
 }
 
 /** The rows that can be asked for. */
-export const ROWS = ["start", "hook", "index", "search", "add", "status", "cached", "memory", "deep"] as const;
+export const ROWS = [
+  "start",
+  "hook",
+  "index",
+  "search",
+  "add",
+  "status",
+  "cached",
+  "memory",
+  "windows",
+  "deep",
+] as const;
 export type Row = (typeof ROWS)[number];
 
 /** Milliseconds, or megabytes for `memory`. */
@@ -59,4 +70,18 @@ export interface DeepResult {
   bare: Figure;
   cold: Figure;
   waiting: Figure;
+}
+
+/** What one change cost all the servers on a bundle. */
+export interface WindowsCost {
+  processorMs: number;
+  /** The slowest of the searches, one a server, that were made straight after the change. */
+  longestWaitMs: number;
+}
+
+export interface WindowsResult {
+  size: number;
+  change: string;
+  one: WindowsCost;
+  twelve: WindowsCost;
 }
