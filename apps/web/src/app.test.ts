@@ -36,6 +36,8 @@ describe("tokens", () => {
     [LOCAL, "POST /mcp", "person", 401],
     [LOCAL, "GET /sse", undefined, 401],
     [LOCAL, "POST /messages", undefined, 401],
+    [LOCAL, "POST /message", undefined, 401],
+    [LOCAL, "GET /health/catalog", undefined, 401],
     [LOCAL, "POST /mcp", "agent", 200],
     [OPEN, "GET /api/tree", undefined, 401],
     [OPEN, "GET /api/tree", "agent", 401],

@@ -30,7 +30,8 @@ export function createApp({ access, routes, report }: AppOptions): Hono<WebEnv> 
     // An import is as large as its export was. These routes read a stream, and cap each value in it.
     return ["/api/dreams/guided", "/api/dreams/import"].includes(c.req.path) ? next() : apiCap(c, next);
   });
-  for (const path of ["/mcp/*", "/sse", "/messages"]) app.use(path, agentGuard(access), limitBody(MAX_MCP_BYTES));
+  for (const path of ["/mcp/*", "/sse", "/message", "/messages", "/health/catalog"])
+    app.use(path, agentGuard(access), limitBody(MAX_MCP_BYTES));
 
   for (const route of routes) app.route("/", route);
   app.notFound((c) => c.json({ error: `There is no route ${c.req.method} ${c.req.path}.` }, 404));

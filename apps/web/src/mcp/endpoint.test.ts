@@ -14,6 +14,8 @@ const WAYS = [
   ["2026-07-28", Client, StreamableHTTPClientTransport, "/mcp", MODERN],
   ["2025 from SDK 2", Client, StreamableHTTPClientTransport, "/mcp", {}],
   ["2025 from SDK 1", ClientV1, StreamableV1, "/mcp", {}],
+  ["2026-07-28 at /message", Client, StreamableHTTPClientTransport, "/message", MODERN],
+  ["2025 at /message", ClientV1, StreamableV1, "/message", {}],
   ["SSE at /sse", ClientV1, SSEClientTransport, "/sse", {}],
   ["SSE at /mcp", ClientV1, SSEClientTransport, "/mcp", {}],
 ];
@@ -71,4 +73,11 @@ test("of sessions that nobody ends, the one that has been quiet longest goes", a
   await ping(busy);
   for (let i = 0; i < 255; i++) await open();
   expect([await ping(busy), await ping(quiet)]).toEqual([200, 404]);
+});
+
+test("a script that was written for MCPIMP's /message gets plain JSON, once it sends the token", async () => {
+  const answer = await post("/message", { id: 1, method: "tools/list" }, { Accept: "*/*" });
+  expect((await answer.json()).result.tools.map(({ name }) => name)).toContain("memory_search");
+  expect((await post("/message", { id: 1, method: "ping" }, { Authorization: "" })).status).toBe(401);
+  expect((await post("/message?sessionId=gone", { method: "ping" })).status).toBe(404);
 });

@@ -1,3 +1,4 @@
+import { answerInJson, wantsPlainJson } from "@librarian/mcp/plain-json";
 import {
   createMcpHandler,
   isInitializeRequest,
@@ -33,6 +34,7 @@ export class McpEndpoint {
     this.routes.all("/mcp", (c) => this.streamable(c.req.raw));
     this.routes.get("/sse", (c) => (c.req.method === "GET" ? this.openSse() : c.body(null, 405)));
     this.routes.post("/messages", (c) => this.receive(c.req.query("sessionId"), c.req.raw));
+    this.routes.all("/message", (c) => this.message(c.req.query("sessionId"), c.req.raw));
   }
 
   /** Tells every session, and the 2026-07-28 clients that listen for it. */
@@ -46,6 +48,12 @@ export class McpEndpoint {
 
   async close(): Promise<void> {
     await Promise.all([this.stateless.close(), ...[...this.sessions.values()].map((session) => session.close())]);
+  }
+
+  /** MCPIMP has this one address for Streamable HTTP, for the posts of an SSE session, and for scripts. */
+  private message(sessionId: string | undefined, request: Request): Promise<Response> {
+    if (sessionId) return this.receive(sessionId, request);
+    return wantsPlainJson(request) ? answerInJson(this.createServer("http"), request) : this.streamable(request);
   }
 
   private async streamable(request: Request): Promise<Response> {
