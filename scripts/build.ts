@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PROGRAMS } from "../apps/cli/src/programs.ts";
+import { buildWorker } from "../apps/edge/build.ts";
 import { buildUi } from "../apps/web/ui/build.ts";
 
 const root = join(import.meta.dir, "..");
@@ -48,6 +49,7 @@ try {
     await Bun.build({ ...BYTECODE, entrypoints: [join(root, source)], naming: { entry: `${name}.js` } });
   }
   await buildUi(join(staging, "ui"));
+  await buildWorker(staging);
   // Any other version of Bun ignores the bytecode.
   writeFileSync(join(staging, "bun-version"), `${Bun.version}\n`);
   // The stamp lists what was built. All of it is as old as the start of the build, so any later change shows.

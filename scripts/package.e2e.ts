@@ -5,7 +5,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { version } from "../package.json";
 import { run } from "../test/support/command.ts";
-import { scratch } from "../test/support/scratch.ts";
+import { scratch, writeFiles } from "../test/support/scratch.ts";
 import { newUser, scratchRepository } from "./repository.fixture.ts";
 
 const PACKAGES = {
@@ -33,6 +33,11 @@ test.each(Object.keys(PACKAGES))(
     expect(await librarian("add", "We deploy on Tuesdays.")).toMatchObject({ code: 0 });
     const { checks } = JSON.parse((await librarian("doctor", "--json")).stdout);
     expect(checks.filter((check) => check.status !== "ok")).toMatchObject([{ name: "Harness", status: "warn" }]);
+
+    writeFiles(env.HOME, { ".librarian/catalog/capabilities/local/charts/SKILL.md": "Draw charts." });
+    const project = scratch();
+    expect(await librarian("snapshot", project)).toMatchObject({ code: 0 });
+    expect(readFileSync(join(project, "worker/librarian.js"), "utf8")).toContain("createWorker");
 
     // As a desktop client would: the registered entry, and no Bun on the PATH.
     const entry = JSON.parse(readFileSync(join(env.HOME, ".cursor/mcp.json"), "utf8")).mcpServers.librarian;

@@ -1,2 +1,2 @@
 export { FixedIndex, type WordIndex } from "./fixed-index.ts";
-export { indexDataOf } from "./index-data.ts";
+export { type IndexData, indexDataOf } from "./index-data.ts";

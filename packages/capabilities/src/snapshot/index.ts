@@ -1,0 +1,3 @@
+export { toServed } from "./format.ts";
+export { type Selection, selectCapabilities } from "./select.ts";
+export { serializeSnapshot } from "./serialize.ts";
