@@ -1,3 +1,4 @@
-export { type Access, checkAccess, isExposed } from "./access.ts";
+export { type Access, checkAccess, isExposed, isLoopback } from "./access.ts";
 export type { WebEnv } from "./guards.ts";
+export { checkPort, localUrl } from "./listen.ts";
 export { startService, type WebService } from "./service.ts";

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
-import type { Hono } from "hono";
+import { Hono } from "hono";
 import { unbracketed } from "./access.ts";
 import type { WebEnv } from "./guards.ts";
 
@@ -16,11 +16,10 @@ export interface Listener {
 
 /** Serves an app. Port 0 takes any free one. */
 export function listen(app: Hono<WebEnv>, host: string, port: number): Listener {
-  const hostname = host === "localhost" ? "127.0.0.1" : unbracketed(host);
   let server: Bun.Server<undefined>;
   try {
     server = Bun.serve({
-      hostname,
+      hostname: hostnameOf(host),
       port,
       fetch: (request) => app.fetch(request),
       development: false,
@@ -31,15 +30,30 @@ export function listen(app: Hono<WebEnv>, host: string, port: number): Listener 
   } catch (error) {
     throw toUserError(error, host, port);
   }
-  const reachable = { "0.0.0.0": "127.0.0.1", "::": "::1" }[hostname] ?? hostname;
   return {
-    url: `http://${isIP(reachable) === 6 ? `[${reachable}]` : reachable}:${server.port}`,
+    url: localUrl(host, server.port ?? port),
     async stop() {
       const cut = setTimeout(() => server.stop(true), GRACE_MS);
       await server.stop();
       clearTimeout(cut);
     },
   };
+}
+
+/** Opens a port and closes it again. Throws the error with which the service would fail to start. */
+export function checkPort(host: string, port: number): Promise<void> {
+  return listen(new Hono<WebEnv>(), host, port).stop();
+}
+
+/** Where this machine finds a service that listens on `host`, with no trailing slash. */
+export function localUrl(host: string, port: number): string {
+  const hostname = hostnameOf(host);
+  const reachable = { "0.0.0.0": "127.0.0.1", "::": "::1" }[hostname] ?? hostname;
+  return `http://${isIP(reachable) === 6 ? `[${reachable}]` : reachable}:${port}`;
+}
+
+function hostnameOf(host: string): string {
+  return host === "localhost" ? "127.0.0.1" : unbracketed(host);
 }
 
 function toUserError(error: unknown, host: string, port: number): UserError {

@@ -3,8 +3,10 @@ import { join } from "node:path";
 import type { Check } from "@librarian/base/check";
 import { clip, plural } from "@librarian/base/text";
 import type { Capabilities } from "./capabilities.ts";
+import type { Catalog } from "./catalog/catalog.ts";
 import { awaitsReview } from "./catalog/review.ts";
 import { type SourceHealth, sourceHealth } from "./sources/health.ts";
+import { permissionFor } from "./upstreams/policy.ts";
 import type { UpstreamStatus } from "./upstreams/status.ts";
 
 const ok = (name: string, detail: string): Check => ({ name, status: "ok", detail });
@@ -12,10 +14,33 @@ const warn = (name: string, detail: string, remedy: string): Check => ({ name, s
 
 /** The state of the catalog, its sources and its upstreams. Allowed upstreams are asked for their tools. */
 export async function capabilityChecks(capabilities: Capabilities): Promise<Check[]> {
-  const { root, env } = capabilities.options;
-  const problems = capabilities.catalog.problems();
-  const all = capabilities.catalog.all();
-  const sources = sourceHealth(capabilities.options, all);
+  const { env } = capabilities.options;
+  const checks = catalogChecks(capabilities.catalog);
+  const sources = sourceHealth(capabilities.options, capabilities.catalog.all());
+  if (sources.some(({ type }) => type && type !== "folder") && !Bun.which("git", { PATH: env.PATH ?? "" })) {
+    checks.push(warn("sources", "Git is not installed, so sources cannot be synced.", "Install Git."));
+  }
+  const upstreams = await capabilities.upstreams.status({ force: true });
+  return [...checks, ...sources.map(sourceCheck), ...upstreams.map(upstreamCheck)];
+}
+
+/** Whether the catalog reads, and each upstream has its variables. No server is contacted. */
+export function capabilityPreflight({ catalog, options }: Capabilities): Check[] {
+  const upstreams = catalog.withUpstreams().map((capability): Check => {
+    const name = `upstream ${capability.id}`;
+    const permission = permissionFor(capability, options.env);
+    if (permission.state === "allowed") return ok(name, "it has the variables that it needs");
+    if (permission.state === "disabled") return ok(name, permission.state);
+    const status = permission.state === "blocked" ? "warn" : "fail";
+    return { name, status, detail: permission.state, remedy: permission.reason };
+  });
+  return [...catalogChecks(catalog), ...upstreams];
+}
+
+function catalogChecks(catalog: Catalog): Check[] {
+  const { root } = catalog;
+  const problems = catalog.problems();
+  const all = catalog.all();
   const waiting = all.filter(awaitsReview).length;
   const summary = `${plural(all.length, "capability", "capabilities")} in ${root}${waiting ? `, ${waiting} not reviewed` : ""}`;
   const checks = [
@@ -34,11 +59,7 @@ export async function capabilityChecks(capabilities: Capabilities): Promise<Chec
       warn("reviews", `Changed since review: ${clip(changed.join(", "), 300)}`, "Run `librarian review <id>`."),
     );
   }
-  if (sources.some(({ type }) => type && type !== "folder") && !Bun.which("git", { PATH: env.PATH ?? "" })) {
-    checks.push(warn("sources", "Git is not installed, so sources cannot be synced.", "Install Git."));
-  }
-  const upstreams = await capabilities.upstreams.status({ force: true });
-  return [...checks, ...sources.map(sourceCheck), ...upstreams.map(upstreamCheck)];
+  return checks;
 }
 
 function sourceCheck({ id, status, errors, pending, lastCheckedAt }: SourceHealth): Check {

@@ -65,5 +65,7 @@ export function addCommands(program: Command, cli: Cli): void {
     .command("doctor")
     .description("check the installation; changes nothing and starts no agent")
     .option("--live", "also run one real worker turn, which calls your model")
+    .addOption(new Option("--url [address]", "check a running service or Worker instead").conflicts("live"))
+    .addOption(new Option("--preflight", "check what `librarian web` needs instead").conflicts(["live", "url"]))
     .action((options) => doctor(cli, options));
 }

@@ -16,10 +16,28 @@ import type { Cli } from "../cli.ts";
 import type { Feature } from "../feature.ts";
 import { FEATURES } from "../features/index.ts";
 import { openInstallation, withTilde } from "./installation.ts";
+import { preflightChecks } from "./preflight.ts";
+import { serviceChecks } from "./service-checks.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 
-export async function doctor(cli: Cli, { live }: { live?: boolean }): Promise<void> {
+interface Flags {
+  live?: boolean;
+  preflight?: boolean;
+  /** `true` stands for the address in the settings. */
+  url?: string | true;
+}
+
+export async function doctor(cli: Cli, { live, preflight, url }: Flags): Promise<void> {
+  if (url === undefined && !preflight) return checkEverything(cli, live);
+  const app = cli.app({ lenient: true });
+  // These checks read the settings, so they wait until those are right.
+  if (app.settings.problems.length > 0) return report(cli, app, settingsChecks(app));
+  if (url !== undefined) return report(cli, app, await serviceChecks(app, url === true ? undefined : url));
+  report(cli, app, [...settingsChecks(app), buildCheck(app.installation.root), ...(await preflightChecks(app))]);
+}
+
+async function checkEverything(cli: Cli, live?: boolean): Promise<void> {
   const { app, installation } = await openInstallation(cli);
   const privateState = privateStateCheck(installation.home, app.settings.BUNDLE_ROOT);
   const checks = [...settingsChecks(app), buildCheck(app.installation.root), privateState];
@@ -32,7 +50,10 @@ export async function doctor(cli: Cli, { live }: { live?: boolean }): Promise<vo
     cli.progress("Waiting for a worker's answer");
     checks.push(await liveCheck(installation));
   }
+  report(cli, app, checks);
+}
 
+function report(cli: Cli, app: App, checks: Check[]): void {
   const count = (status: Check["status"]) => checks.filter((check) => check.status === status).length;
   const total = `${plural(checks.length, "check")}: ${plural(count("fail"), "failure")}, ${plural(count("warn"), "warning")}.`;
   const ok = count("fail") === 0;

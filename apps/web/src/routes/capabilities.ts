@@ -7,6 +7,7 @@ import {
   summaryOf,
   textOf,
 } from "@librarian/capabilities";
+import { type CatalogDigests, digestsOf } from "@librarian/capabilities/reading";
 import { type SourceHealth, sourceHealth } from "@librarian/capabilities/sources";
 import { Hono } from "hono";
 import * as z from "zod";
@@ -38,6 +39,10 @@ export interface CapabilityText {
 /** The Capabilities view's routes. All only read: syncing and attesting are for the command line. */
 export function capabilityRoutes(open: () => Promise<Capabilities>): Hono<WebEnv> {
   return new Hono<WebEnv>()
+    .get("/health/catalog", async (c) => {
+      const { catalog } = await open();
+      return c.json<CatalogDigests>({ kind: "folder", digests: digestsOf(catalog.allForAgents({ fresh: true })) });
+    })
     .get("/api/capabilities", async (c) => {
       const { catalog, options } = await open();
       const all = catalog.all();
