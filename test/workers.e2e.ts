@@ -35,12 +35,12 @@ describe.if(omp.available())("query", () => {
     const token = `ghp_${"q7Zx".repeat(9)}`;
     const files = {
       "a.md": note("The staging password is Xk29fjq0Lm"),
-      "b.md": note(`${"word ".repeat(137)}${token}`),
+      "b.md": note(`${"word ".repeat(37)}${token}`),
     };
     await using it = await start(files, ["It is masked (/a.md)."]);
     await it.call("memory_query", { question: "What is the staging password?" });
     const { prompt } = it.model.requests[0];
-    expect(prompt).toMatch(/password is \[MASKED\][\s\S]*word \[MASKED/);
+    expect(prompt).toMatch(/password is \[MASKED-\w+\][\s\S]*word \[MASKED/);
     expect(prompt).not.toMatch(/Xk29|q7Zx/);
   });
 
@@ -154,16 +154,16 @@ describe.if(omp.available())("query", () => {
 describe.if(omp.available())("filing", () => {
   test("a turn that wrote nothing removes the note only by naming a concept that holds the fact", async () => {
     await using it = await start({ "a.md": note("The broker listens on port 8883.") }, ["Done!"]);
-    expect(await it.call("memory_add", { content: "The broker port is 8883" })).toContain("The worker wrote nothing");
+    expect(await it.call("memory_add", { content: "The broker port is 8883" })).toContain("No concept was written");
     it.model.script = [{ calls: [write("/b.md", "Bananas grow yellow.")] }, "Stored."];
-    expect(await it.call("memory_add", { content: "The broker port is 8883" })).toContain("does not hold the note");
+    expect(await it.call("memory_add", { content: "The broker port is 8883" })).toContain('Missing from /b.md: "8883"');
     it.model.script = ["Already known: /a.md"];
     expect(await it.call("memory_update", { instruction: "The broker listens on port 9000." })).toContain(
-      "The worker wrote nothing",
+      'Missing from /a.md: "9000"',
     );
     expect(it.inbox()).toHaveLength(2);
     expect(await it.call("memory_add", { content: "The broker port is 8883" })).toStartWith("Already known: /a.md");
-    expect(it.inbox()).toEqual([expect.stringContaining("9000")]);
+    expect(it.inbox()).toEqual([expect.stringContaining("update")]);
   });
 
   test("the worker gets the project but no secret, and the fact keeps its source", async () => {
@@ -197,7 +197,7 @@ describe.if(omp.available())("filing", () => {
     const edits = { first: ["one", "1"], third: ["three", "3"], clash: ["two", "2"], rival: ["two", "II"] };
     let [arrived, meet] = [0, Promise.withResolvers()];
     const script = async ({ prompt, step, results }) => {
-      const [old, replacement] = edits[noteIn(prompt).text];
+      const [old, replacement] = edits[noteIn(prompt).project];
       if (step === 0) return { calls: [replace("/a.md", old, replacement)] };
       if (results[0].startsWith("Error") && step === 1)
         return { calls: [replace("/a.md", "\n\n3", `${replacement}\n\n3`)] };
@@ -208,7 +208,10 @@ describe.if(omp.available())("filing", () => {
     };
     await using it = await start({ "a.md": note("one\n\ntwo\n\nthree") }, script);
     const both = (...instructions) =>
-      Promise.all(instructions.map((instruction) => it.call("memory_update", { instruction })));
+      Promise.all(
+        // Notes of one project would share a worker.
+        instructions.map((name) => it.call("memory_update", { instruction: `${name} in /a.md`, project: name })),
+      );
     await both("first", "third");
     expect([it.text("/a.md").split("---\n\n")[1], it.turns()]).toEqual(["1\n\ntwo\n\n3\n", 2]);
     [arrived, meet] = [0, Promise.withResolvers()];
@@ -221,25 +224,26 @@ describe.if(omp.available())("filing", () => {
       writeFileSync(`${it.bundle}/a.md`, `${it.text("/a.md").trimEnd()} by hand\n`);
       return "Changed.";
     };
-    expect(await it.call("memory_update", { instruction: "unlucky" })).toContain(
+    expect(await it.call("memory_update", { instruction: "unlucky in /a.md" })).toContain(
       "/a.md changed while the worker was editing",
     );
     expect([it.text("/a.md").endsWith("3 by hand by hand\n"), it.inbox().length]).toEqual([true, 1]);
   });
 
-  test("two processes file one note once, and a few abandoned notes follow a good turn", async () => {
+  test("two processes file one note once, and abandoned notes go with it", async () => {
+    const notesIn = (prompt) => prompt.match(/^\{"path":"\/inbox\/.*/gm).map((line) => JSON.parse(line).text);
     const file = ({ prompt, step }) =>
-      step ? "Stored." : { calls: [write(`/${noteIn(prompt).text}.md`, noteIn(prompt).text)] };
+      step ? "Stored." : { calls: notesIn(prompt).map((text) => write(`/${text}.md`, text)) };
     await using it = await start({}, file);
-    for (const word of ["a", "b", "c", "d", "e"]) await offline(it.bundle, "add", word);
+    for (const word of ["apple", "berry", "cherry"]) await offline(it.bundle, "add", word);
     const [mine, theirs] = await Promise.all([
       it.call("memory_add", { content: "new" }),
       librarian(["add", "new"], { env: it.env }),
     ]);
-    for (const reply of [mine, theirs.stdout]) expect(reply).toContain("created /new.md");
-    await eventually(() => it.inbox().length <= 2 && processesOf(it.env).length === 1);
-    const filed = it.model.requests.filter(({ step }) => step === 0).map(({ prompt }) => noteIn(prompt).text);
-    expect(new Set(filed).size).toBe(filed.length);
+    for (const reply of [mine, theirs.stdout]) expect(reply).toMatch(/created \/new\.md/);
+    await eventually(() => it.inbox().length === 0 && processesOf(it.env).length === 1);
+    const filed = it.model.requests.filter(({ step }) => step === 0).flatMap(({ prompt }) => notesIn(prompt));
+    expect(filed.toSorted()).toEqual(["apple", "berry", "cherry", "new"]);
   });
 
   test("wait: false replies before any model request, and the note is filed afterwards", async () => {
@@ -257,8 +261,8 @@ describe.if(omp.available())("filing", () => {
 
 describe.if(omp.available())("maintain", () => {
   test("starts no worker for what needs none, and keeps a note that the worker deleted without filing", async () => {
-    await using it = await start({ "a.md": note("[b](/old/b.md)"), "b.md": note("berry") }, ["Nothing."]);
-    expect(await it.call("memory_maintain")).toMatch(/Repaired frontmatter and links.*healthy/s);
+    await using it = await start({ "a.md": note("[b](/b.md)", "description: a: b"), "b.md": note("berry") }, ["Nothing."]);
+    expect(await it.call("memory_maintain")).toMatch(/Repaired .*healthy/s);
     expect(it.model.requests).toEqual([]);
 
     for (const content of ["Kiwis are green", "Lemons are sour"]) await offline(it.bundle, "add", content);

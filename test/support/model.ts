@@ -50,6 +50,11 @@ export function startModel(script = () => "Done.") {
   return model;
 }
 
+/** The characters of a request that its model reads: system prompt, messages and tools, as JSON. */
+export function sizeOf({ body: { system, instructions, messages, input, tools } }) {
+  return JSON.stringify([system, instructions, messages, input, tools]).length;
+}
+
 function play(script, request) {
   return Array.isArray(script) ? script[Math.min(request.step, script.length - 1)] : script(request);
 }

@@ -23,6 +23,11 @@ export function replace(path, old, replacement) {
   };
 }
 
+/** A scripted model's call that ends its turn. `filed` maps each note's path to the concepts that hold it. */
+export function finish(reply, filed = {}) {
+  return { name: "finish", args: { reply, filed: Object.entries(filed).map(([note, into]) => ({ note, into })) } };
+}
+
 /** The live processes that have this environment's scratch HOME, each with the run that it serves, if any. */
 export function processesOf({ HOME }) {
   return environments()

@@ -101,6 +101,8 @@ async function openMemory(app: App): Promise<Memory> {
     resident,
     cacheMs: settings.QUERY_CACHE ? settings.QUERY_CACHE_TTL : 0,
     hotMs: settings.HOT_MEMORY ? settings.HOT_MEMORY_TTL : 0,
+    home: settings.LIBRARIAN_HOME,
+    backgroundTurns: settings.LIBRARIAN_BACKGROUND_TURNS,
     maxWorkers: settings.LIBRARIAN_WORKERS,
     timeoutMs: settings.LIBRARIAN_WORKER_TIMEOUT,
     spareMs: resident ? settings.LIBRARIAN_SPARE_WORKER : 0,

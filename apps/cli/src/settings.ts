@@ -57,6 +57,7 @@ const SCHEMA = z.object({
   LIBRARIAN_TOOLSETS: list.pipe(z.array(oneOf("memory", "playbooks", "books", "capabilities"))).optional(),
   LIBRARIAN_WAIT: duration("25s", 1, MAX_TIMER_MS),
   LIBRARIAN_WORKERS: whole(3, 1, 32),
+  LIBRARIAN_BACKGROUND_TURNS: whole(50, 0, 100_000),
   LIBRARIAN_WORKER_TIMEOUT: duration("10m", 1, MAX_TIMER_MS),
   LIBRARIAN_SPARE_WORKER: duration("3m", 0, MAX_TIMER_MS),
   LIBRARIAN_PROBE_TIMEOUT: duration("15s", 1, MAX_TIMER_MS),

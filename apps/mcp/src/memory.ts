@@ -91,8 +91,9 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
           .max(100)
           .optional()
           .describe(
-            "Project files, concepts (/a.md#Heading) or URLs it comes from; it is marked stale when they change",
+            'Project files, concepts (/a.md#Heading) or URLs it comes from; it is marked stale when they change, or with `file "quote"` when that text goes',
           ),
+        replaces: z.array(z.string()).max(100).optional().describe("Paths of notes that this makes outdated"),
         project,
         scope: z.enum(["project", "global"]).optional().describe("global: holds in every project"),
         pin: pin.describe("Give it at the start of every conversation. For a few standing rules"),
@@ -116,12 +117,14 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
     tool({
       name: "memory_update",
       description:
-        "Correct long-term memory. Give instruction (what is now true, or what to deprecate), or path, old and new to replace exact text at once.",
+        "Correct long-term memory. Give instruction (what is now true), or path with old and new, confirm or deprecate, which act at once.",
       input: {
         instruction: z.string().optional(),
         path: z.string().optional(),
         old: z.string().optional().describe("Text that occurs once in that concept"),
         new: z.string().optional(),
+        confirm: z.boolean().optional().describe("Still true: clear its stale mark"),
+        deprecate: z.boolean().optional(),
         pin: pin.describe("With path: pin or unpin it"),
         project,
         wait,

@@ -50,6 +50,11 @@ export function signatureOf(stat: fs.Stats | undefined): string | undefined {
   return stat && `${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}:${stat.ino}`;
 }
 
+/** The modification time in a signature, in milliseconds. */
+export function modifiedIn(signature = ""): number {
+  return Number(signature.split(":")[1]);
+}
+
 /** Whether this process may write in a folder. False when the folder does not exist. */
 export function isWritable(folder: string): boolean {
   try {

@@ -3,7 +3,7 @@ import { type Decoded, decode, EncodingError, editBytes } from "@librarian/base/
 import { codeOf, UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import { instant, MAX_CONCEPT_BYTES, type Problem, parseConcept, reservedProse } from "@librarian/okf";
-import { statOf } from "./paths.ts";
+import { isInboxNote, statOf } from "./paths.ts";
 import type { Concept, Entry } from "./types.ts";
 
 /** UTF-16 without a byte order mark can be valid UTF-8. It shows as a zero byte between letters. */
@@ -16,6 +16,7 @@ export function toConcept(path: string, bytes: Uint8Array, modified = new Date()
   const { meta, ...parsed } = parseConcept(text, path);
   const misread = encodingProblem(decoded);
   if (misread) parsed.problems.push(misread);
+  const isCorrection = isInboxNote({ path, types: meta.types }) && parsed.frontmatter.intent === "update";
   const pastDate = meta.datedAt && meta.datedAt <= instant(new Date()) ? meta.datedAt : undefined;
   const date = meta.changedAt ?? pastDate ?? instant(modified);
   return {
@@ -25,6 +26,7 @@ export function toConcept(path: string, bytes: Uint8Array, modified = new Date()
     size: bytes.length,
     hash: sha256(bytes),
     ...(misread && !decoded.encoding.bom && { unknownEncoding: true }),
+    ...(isCorrection && { correction: true as const }),
     ...meta,
     ...parsed,
     text,

@@ -14,7 +14,7 @@ export function trustLabels(entry: Entry, stale: string[]): string {
     localDay(date),
     trust !== "unverified" && trust,
     status !== "stable" && status,
-    isInboxNote(entry) && "not yet filed",
+    isInboxNote(entry) && (entry.correction ? "waiting correction, not yet carried out" : "not yet filed"),
     isConflictPath(path) && "conflicting copy",
     entry.unmerged && "unresolved Git conflict",
     entry.unknownEncoding && "not UTF-8, read as Windows-1252: save it as UTF-8",

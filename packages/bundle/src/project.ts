@@ -15,6 +15,11 @@ export function isInScope(note: { project?: string }, project: string | undefine
   return key === GLOBAL_KEY || keysOfProject(project).includes(key);
 }
 
+/** Whether a note may be merged into a concept: both are global, or the concept is of the note's project. */
+export function haveSameReaders(concept: { project?: string }, note: { project?: string }): boolean {
+  return note.project ? keysOfProject(note.project).includes(projectKey(concept.project)) : !concept.project;
+}
+
 export function isSameProject(a: string | undefined, b: string | undefined): boolean {
   return projectKey(a) === projectKey(b);
 }

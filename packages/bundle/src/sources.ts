@@ -5,6 +5,8 @@ import { localDay } from "@librarian/base/day";
 import { readText, withEol } from "@librarian/base/encoding";
 import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
+import { forIndex } from "@librarian/base/model-text";
+import { oneLine } from "@librarian/base/text";
 import { type Fields, findHeading, instant, linkedPath, listOf, outline } from "@librarian/okf";
 import { loadConcept } from "./concept.ts";
 import { locateConcept } from "./paths.ts";
@@ -14,6 +16,14 @@ import type { Concept, Entry } from "./types.ts";
 export const HASH_KEY = "content_hash";
 /** A local file beyond this size is not followed. */
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
+
+/** A resource that ends in a URL's text fragment, `#:~:text=…`, rests on that text alone. */
+const TEXT_FRAGMENT = ":~:text=";
+
+/** The end of a resource that rests on this text. */
+export function quoteFragment(quote: string): string {
+  return `#${TEXT_FRAGMENT}${encodeURIComponent(oneLine(quote).toWellFormed())}`;
+}
 
 export interface Citation {
   resource: string;
@@ -30,10 +40,11 @@ export function citationsOf(frontmatter: Fields): Citation[] {
 
 /**
  * The hash of a concept's body, or of one heading's section. Frontmatter and line ends are left out, so that a new
- * tag or a checkout on another system makes nothing stale. Undefined when the heading is gone.
+ * tag or a checkout on another system makes nothing stale. Undefined when the heading or quoted text is gone.
  */
 export function hashOfPart({ text, bodyStart }: Concept, heading?: string): string | undefined {
   try {
+    if (heading?.startsWith(TEXT_FRAGMENT)) return hashOfQuote(text.slice(bodyStart), heading);
     const part = heading ? findHeading(outline(text, bodyStart).headings, heading) : undefined;
     return shortHash(withEol(text.slice(part?.contentStart ?? bodyStart, part?.end)).trim());
   } catch {
@@ -59,7 +70,10 @@ export class Sources {
    */
   hash(resource: string, from = "/"): string | undefined {
     if (namesCredentials(resource)) return undefined;
-    if (resource.startsWith("file:")) return this.cachedHash(resource, () => fileURLToPath(resource), hashOfFile);
+    if (resource.startsWith("file:")) {
+      const hash = (file: string): string | undefined => hashOfFile(file, new URL(resource).hash.slice(1));
+      return this.cachedHash(resource, () => fileURLToPath(resource), hash);
+    }
     const { paths = [], heading } = conceptResource(resource, from) ?? {};
     for (const path of paths) {
       const hash = this.cachedHash(
@@ -79,6 +93,8 @@ export class Sources {
   staleReason({ resource, hash }: Citation, from: string): string | undefined {
     const current = this.hash(resource, from);
     if (current === hash || namesCredentials(resource)) return undefined;
+    const [source, quote] = resource.split(`#${TEXT_FRAGMENT}`);
+    if (quote) return `the quoted text is gone from its source ${source}`;
     return `its source ${resource} ${current ? "has changed" : "is gone"}`;
   }
 
@@ -118,8 +134,16 @@ function namesCredentials(resource: string): boolean {
   }
 }
 
-function hashOfFile(file: string): string {
+/** Spacing is ignored. Secrets are masked first, or else a quote could test a guess at one. */
+function hashOfQuote(text: string, fragment: string): string | undefined {
+  const quote = oneLine(decodeURIComponent(fragment.slice(TEXT_FRAGMENT.length)));
+  const isThere = oneLine(text).includes(quote) && oneLine(forIndex(text)).includes(quote);
+  return isThere ? shortHash(quote) : undefined;
+}
+
+function hashOfFile(file: string, fragment: string): string | undefined {
   const bytes = readFileSync(file);
+  if (fragment.startsWith(TEXT_FRAGMENT)) return hashOfQuote(readText(bytes), fragment);
   return shortHash(bytes.length > 4 * 1024 * 1024 || bytes.includes(0) ? bytes : withEol(readText(bytes)));
 }
 

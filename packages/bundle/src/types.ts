@@ -114,6 +114,8 @@ export interface Entry extends Meta {
   ignored?: true;
   /** It is neither UTF-8 nor marked as UTF-16, so its letters may be misread. */
   unknownEncoding?: boolean;
+  /** It is an inbox note that asks for a change, such as "Forget that …", and states no fact of its own. */
+  correction?: true;
 }
 
 /** A concept as it is on disk now. `text` is the whole file; to edit it, pass `bytes` to `editBytes`. */

@@ -16,6 +16,8 @@ export interface BackendEntry<Setting extends string> {
   settingFor: { command: Setting; interpreter?: Setting; model: Setting; provider?: Setting; login?: Setting };
   /** What the harness puts before the name of each of the private server's tools. */
   toolPrefix: string;
+  /** About how many characters the harness adds to a model request: its system prompt, and any tools of its own. */
+  requestChars: number;
   /** The absolute path of its program, or undefined if it is not installed. Starts no process. */
   find(host: HostWith<Setting>): string | undefined;
   /** Imports the code that runs its workers. */

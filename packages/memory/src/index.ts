@@ -1,5 +1,7 @@
-export { add, update, type WriteReply } from "./filing/add.ts";
+export { add } from "./filing/add.ts";
 export { maintain } from "./filing/maintain.ts";
+export type { WriteReply } from "./filing/reply.ts";
+export { update } from "./filing/update.ts";
 export { forget, forgetText } from "./forget.ts";
 export { openMemory } from "./memory.ts";
 export { read, search, waitForIndex } from "./query/lookup.ts";

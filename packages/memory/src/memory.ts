@@ -14,6 +14,7 @@ export function openMemory(options: MemoryOptions): Memory {
     workers,
     cache,
     jobs,
+    openBatches: new Set(),
     async close() {
       await Promise.all([jobs.cancelAll(), workers.close()]);
       cache.close();

@@ -11,6 +11,10 @@ export interface MemoryOptions {
   cacheMs: number;
   /** How long a recent change or answer is included in the first prompt of a query. 0 turns that off. */
   hotMs: number;
+  /** Librarian's home, which holds the record of the budget. */
+  home: string;
+  /** How many turns a day may run with nobody waiting for them. */
+  backgroundTurns: number;
   maxWorkers: number;
   /** The longest turn of a worker. */
   timeoutMs: number;

@@ -8,9 +8,10 @@ const KEPT = 1000;
  * - `answer`: a query's answer.
  * - `filing`: what became of an inbox note.
  * - `attempts`: how many times a worker has been given a path.
+ * - `kept`: a worker has just seen this inbox note, and has not filed it.
  * - `dream`: the last dream, and the signals that earlier dreams tried.
  */
-type Kind = "answer" | "filing" | "attempts" | "dream";
+type Kind = "answer" | "filing" | "attempts" | "kept" | "dream";
 
 /** The hash that a concept had when an outcome was cached, or null if it did not exist. */
 export interface ConceptVersion {

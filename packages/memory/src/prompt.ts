@@ -16,7 +16,7 @@ interface PromptLayout {
 }
 
 /**
- * Fills a prompt's `{{name}}` slots with values as inert JSON, in one pass, so that no value is ever read as part of
+ * Fills a prompt's `{{name}}` slots with values as inert JSON, a list with one item a line, in one pass, so that no value is ever read as part of
  * the template. `{{writing}}` is the rules for writing concepts that all writing prompts share.
  */
 export function fillTemplate(template: string, values: Record<string, unknown>): string {
@@ -24,7 +24,7 @@ export function fillTemplate(template: string, values: Record<string, unknown>):
     if (name === "writing") return writingRules.trim();
     if (!(name in values)) throw new Error(`The prompt has no value for {{${name}}}.`);
     const value = values[name];
-    return Array.isArray(value) && value.length > 0 ? `[\n${value.map(quote).join(",\n")}\n]` : quote(value);
+    return Array.isArray(value) && value.length > 0 ? value.map(quote).join("\n") : quote(value);
   });
 }
 
@@ -53,21 +53,21 @@ export function passagesOf(hits: ConceptHit[], budget: number): { path: string }
 
 /**
  * The largest folders and commonest types of one project's concepts and the global ones, so that new concepts follow
- * their habits. Under 1,500 characters.
+ * their habits. Under 500 characters.
  */
 export async function projectLayout(kb: KnowledgeBase, project: string | undefined): Promise<PromptLayout> {
   const { folders, types } = layoutInScope(await kb.withIndex((index) => index.layouts()), project);
   const names = (counts: Count[]): string[] => counts.map(([name]) => name);
-  return fitLayout(names(folders), names(types));
+  return fitLayout(names(folders), names(types), 400);
 }
 
 /** Like `projectLayout`, for work on the whole bundle. */
 export function layoutOf({ folders, types }: Inventory): PromptLayout {
-  return fitLayout(Object.keys(folders), Object.keys(types));
+  return fitLayout(Object.keys(folders), Object.keys(types), 1400);
 }
 
-function fitLayout(folders: string[], types: string[]): PromptLayout {
+function fitLayout(folders: string[], types: string[], chars: number): PromptLayout {
   const folderNames = folders.slice(0, 60).filter((folder) => folder !== "/inbox");
   const typeNames = types.slice(0, 60).filter((type) => type && type !== "Inbox Note");
-  return { folders: fitInPrompt(folderNames, 900), types: fitInPrompt(typeNames, 500) };
+  return { folders: fitInPrompt(folderNames, chars * 0.65), types: fitInPrompt(typeNames, chars * 0.35) };
 }

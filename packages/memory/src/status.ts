@@ -2,6 +2,7 @@ import type { Waiting } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
 import type { FileProblem } from "@librarian/bundle";
 import { pendingProposals } from "@librarian/bundle/proposals";
+import { type Budget, readBudget } from "./budget.ts";
 import { waitForIndex } from "./query/lookup.ts";
 import type { Memory } from "./types.ts";
 
@@ -23,6 +24,8 @@ export interface Status {
   conflicts: number;
   backend: string;
   bundle: string;
+  /** Today's background turns. */
+  background: Budget;
   /** The newest proposal that waits for a person in the web UI. */
   pendingProposal?: { id: string; summary: string };
   /** The ids of the other proposals that wait. */
@@ -34,7 +37,8 @@ export interface Status {
 }
 
 /** The state of the bundle, with no worker. `listed` bounds each list. */
-export async function status({ kb, harness }: Memory, listed = 10, waiting: Waiting = {}): Promise<Status> {
+export async function status(memory: Memory, listed = 10, waiting: Waiting = {}): Promise<Status> {
+  const { kb, harness } = memory;
   const inventory = await waitForIndex(kb.inventory(), waiting);
   const interrupted = await kb.recoverInterruptedCommit();
   const [proposal, ...otherProposals] = pendingProposals(kb.root);
@@ -78,6 +82,7 @@ export async function status({ kb, harness }: Memory, listed = 10, waiting: Wait
     conflicts: conflicts.length,
     backend: harness?.backend ?? "none",
     bundle: kb.root,
+    background: readBudget(memory),
     ...(proposal && { pendingProposal: { id: proposal.id, summary: clip(proposal.summary, 300) } }),
     ...(otherProposals.length > 0 && { otherProposals: otherProposals.map(({ id }) => id) }),
     ...(interrupted && { interrupted }),

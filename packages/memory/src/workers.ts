@@ -1,17 +1,19 @@
-import { messageOf } from "@librarian/base/errors";
+import { messageOf, UserError } from "@librarian/base/errors";
 import type { Draft } from "@librarian/bundle";
 import {
   createLimiter,
   type Harness,
   HarnessError,
   type Limiter,
+  PlanLimitError,
   type Release,
   type Turn,
   type Worker,
   type WorkerEvent,
 } from "@librarian/harness";
 import { backendTitles } from "@librarian/harness/backends";
-import type { PrivateServer, Step } from "@librarian/okf-mcp";
+import type { PrivateServer, RunRules, Step } from "@librarian/okf-mcp";
+import { pauseUntilReset, spendBackgroundTurn } from "./budget.ts";
 import type { MemoryOptions } from "./options.ts";
 import { beginTrace, notationOf, type Trace } from "./trace.ts";
 
@@ -19,11 +21,14 @@ import { beginTrace, notationOf, type Trace } from "./trace.ts";
 export interface Run {
   /** For the trace: what sort of call this is, and what the caller said. */
   kind: string;
-  input: string;
+  input: string | (() => string);
   /** The worker reads and writes only through this draft. Committing it after the turn is up to the caller. */
   draft: Draft;
   /** Called once a worker is ready, so that what it quotes is fresh however long the queue was. */
   prompt: () => string | Promise<string>;
+  rules?: RunRules;
+  /** Nobody asked for this turn. It counts against the budget, and throws `PausedError` if that is spent. */
+  background?: boolean;
   signal?: AbortSignal;
   onProgress?: (message: string) => void;
   onStep?: (step: Step) => void;
@@ -79,7 +84,8 @@ export class Workers {
     const { harness, kb, timeoutMs, hotMs } = this.options;
     if (!harness) throw new HarnessError("not-installed", NO_HARNESS);
     const signal = AbortSignal.any([this.closing.signal, ...(run.signal ? [run.signal] : [])]);
-    const endTrace = beginTrace(kb, harness, run.kind, run.input);
+    const endTrace = beginTrace(kb, harness, run.kind, "");
+    const input = (): string => (typeof run.input === "string" ? run.input : run.input());
     const steps: Step[] = [];
     let given: string[] = [];
     let ready: ReadyWorker | undefined;
@@ -88,22 +94,19 @@ export class Workers {
       run.onProgress?.(`Starting a ${harness.backend} worker`);
       ready = await this.takeSpare(harness);
       ready ??= await this.start(harness, await this.limiter.acquire(signal), signal);
+      if (run.background) await spendBackgroundTurn(this.options);
       const prompt = await run.prompt();
       given = [...run.draft.seen];
-      ready.server.attach(run.draft, (step) => {
-        steps.push(step);
-        run.onStep?.(step);
-        run.onProgress?.(notationOf([step]));
-      });
       run.onProgress?.("The worker is thinking");
-      const turn = await ready.worker.prompt(prompt, { signal, timeoutMs, onEvent: run.onEvent });
-      await ready.server.detach();
+      const turn = await promptWorker(ready, prompt, { ...run, signal }, steps, timeoutMs);
       succeeded = true;
-      const hot = run.kind === "query" && hotMs > 0 && turn.toolCalls + steps.length === 0;
+      const layer = run.kind === "query" && hotMs > 0 && steps.length === 0 ? "hot" : "deep";
       const { text: answer, usage, sessionId } = turn;
-      return { turn, trace: endTrace({ given, steps, answer, usage, sessionId, layer: hot ? "hot" : "deep" }) };
+      return { turn, trace: endTrace({ input: input(), given, steps, answer, usage, sessionId, layer }) };
     } catch (error) {
-      endTrace({ given, steps, error: messageOf(error) });
+      endTrace({ input: input(), given, steps, error: messageOf(error) });
+      // A record that cannot be written pauses background work by itself.
+      if (error instanceof PlanLimitError) await pauseUntilReset(this.options, error.resetsAt).catch(() => {});
       throw error;
     } finally {
       // A harness takes up to a second to exit, and the reply need not wait for that.
@@ -145,6 +148,44 @@ export class Workers {
     work.then(forget, forget);
     return work;
   }
+}
+
+/** Runs the turn until the model answers in plain text or calls `finish`. Each other tool call is added to `steps`. */
+async function promptWorker(
+  { worker, server }: ReadyWorker,
+  prompt: string,
+  run: Run,
+  steps: Step[],
+  timeoutMs: number,
+): Promise<Turn> {
+  // A harness may reject a call for its arguments, and then the server never hears of that failure.
+  let callsUnheard = 0;
+  let warned = false;
+  const checkFinish: RunRules["checkFinish"] = async (filed) => {
+    if (callsUnheard > 0 && !warned) {
+      warned = true;
+      throw new UserError("Not finished: another call has not run. Mend what is still undone, then finish again.");
+    }
+    await run.rules?.checkFinish?.(filed);
+  };
+  server.attach({
+    draft: run.draft,
+    rules: { ...run.rules, checkFinish },
+    onFinish: (reply) => worker.finish(reply),
+    onStep(step) {
+      if (step.tool !== "finish") callsUnheard--;
+      steps.push(step);
+      run.onStep?.(step);
+      run.onProgress?.(notationOf([step]));
+    },
+  });
+  const onEvent = (event: WorkerEvent): void => {
+    if (event.type === "tool-start" && event.name !== "finish") callsUnheard++;
+    run.onEvent?.(event);
+  };
+  const turn = await worker.prompt(prompt, { signal: run.signal, timeoutMs, onEvent });
+  await server.detach();
+  return turn;
 }
 
 async function stopWorker({ worker, server, release }: ReadyWorker): Promise<void> {

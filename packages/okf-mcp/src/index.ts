@@ -1,2 +1,2 @@
-export type { Step } from "./private-tool.ts";
+export type { Filed, RunRules, Step } from "./private-tool.ts";
 export { PRIVATE_TOOLS, type PrivateServer, servePrivateTools } from "./server.ts";

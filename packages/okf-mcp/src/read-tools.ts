@@ -7,22 +7,21 @@ import { CHARS_PER_HIT, conceptPage, printHits, trustLabels } from "@librarian/b
 import * as z from "zod";
 import { privateTool } from "./private-tool.ts";
 
-const offset = z.int().min(0).optional().describe("Where to continue, as the last result said");
+const offset = z.int().min(0).optional();
 
 const searchKnowledge = privateTool({
   name: "search_knowledge",
-  description:
-    "Search concepts by words. Gives each hit's path, heading, date and best passage. An empty query lists the newest concepts.",
+  description: "Search concepts by words. An empty query lists the newest.",
   input: {
-    query: z.string().max(10_000),
+    query: z.string(),
     type: z.string().optional(),
-    tags: z.array(z.string()).optional().describe("All must match"),
+    tags: z.array(z.string()).optional(),
     folder: z.string().optional(),
   },
   annotations: READ_ONLY,
   async run({ query, ...selection }, { draft, step }) {
     step.summary = query;
-    const hits = await draft.search({ text: query, ...selection, limit: 12 });
+    const hits = await draft.search({ text: query.slice(0, 10_000), ...selection, limit: 12 });
     step.paths = hits.map(({ path }) => path);
     return (
       printHits(hits, query, 12 * CHARS_PER_HIT) ||
@@ -33,8 +32,8 @@ const searchKnowledge = privateTool({
 
 const readConcept = privateTool({
   name: "read_concept",
-  description: "Read a concept's file, a page at a time, with the concepts that link to it.",
-  input: { path: z.string(), heading: z.string().optional().describe("Read only this section"), offset },
+  description: "Read a concept, or one section.",
+  input: { path: z.string(), heading: z.string().optional(), offset },
   annotations: READ_ONLY,
   async run({ path, heading, offset = 0 }, { draft, step, readTo }) {
     step.summary = path;
@@ -55,7 +54,7 @@ const readConcept = privateTool({
 
 const listDirectory = privateTool({
   name: "list_directory",
-  description: "List the concepts of the bundle, or of one folder, a page at a time.",
+  description: "List concepts.",
   input: { folder: z.string().optional(), offset },
   annotations: READ_ONLY,
   async run({ folder = "/", offset = 0 }, { draft, step }) {
@@ -80,7 +79,7 @@ const listDirectory = privateTool({
 
 const lintKnowledge = privateTool({
   name: "lint_knowledge",
-  description: "List broken links, orphans (no link in or out) and frontmatter problems, counting your own edits.",
+  description: "List broken links, orphans and frontmatter problems.",
   input: { offset },
   annotations: READ_ONLY,
   async run({ offset }, { draft }) {

@@ -14,7 +14,7 @@ const RELAY = `${import.meta.dir}/relay.ts`;
 async function run(files, access = "write") {
   const [kb, server, steps] = [open(files), await servePrivateTools(), []];
   const draft = new Draft(kb, { access });
-  server.attach(draft, (step) => steps.push(step));
+  server.attach({ draft, onStep: (step) => steps.push(step), onFinish: async () => {} });
   const client = new Client({ name: "test", version: "1" });
   const env = minimalEnv({ LIBRARIAN_RUN: server.socket });
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [RELAY], env }));
@@ -31,11 +31,11 @@ async function run(files, access = "write") {
   return { kb, server, draft, steps, client, call, [Symbol.asyncDispose]: close };
 }
 
-test("the eight tools work on the draft alone, and each call is a step", async () => {
+test("the tools work on the draft alone, and each call is a step", async () => {
   await using okf = await run({ "a.md": note("apple\n\n## Owner\n\nus"), "b.md": note("[a](/a.md)") });
   const before = snapshot(okf.kb.root);
   const log_summary = "Why";
-  expect((await okf.client.listTools()).tools).toHaveLength(8);
+  expect((await okf.client.listTools()).tools).toHaveLength(9);
   expect(await okf.call("search_knowledge", { query: "apple", type: null })).toStartWith("1. /a.md");
   expect(await okf.call("read_concept", { path: "a.md" })).toContain("Linked from: /b.md");
   await okf.call("patch_concept", {

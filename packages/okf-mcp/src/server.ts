@@ -9,29 +9,41 @@ import { callTool, listingOf, textResult } from "@librarian/base/tool";
 import type { Draft } from "@librarian/bundle";
 import { type CallToolResult, Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Call, Step } from "./private-tool.ts";
+import { finishTool } from "./finish-tool.ts";
+import type { Call, RunRules, Step } from "./private-tool.ts";
 import { READ_TOOLS } from "./read-tools.ts";
 import { WRITE_TOOLS } from "./write-tools.ts";
 
 /** The list never varies, because OMP caches it. In a read-only run the write tools refuse. */
-const TOOLS = [...READ_TOOLS, ...WRITE_TOOLS];
+const TOOLS = [...READ_TOOLS, ...WRITE_TOOLS, finishTool];
 export const PRIVATE_TOOLS = TOOLS.map(({ name }) => name);
 
 /** Claude Code would save a long result among the user's transcripts, and show the model only its start. */
 const KEEP_INLINE = { "anthropic/maxResultSizeChars": 500_000 };
 
+/** What the tools of one run work on, and whom they tell. */
+interface Attachment {
+  draft: Draft;
+  rules?: RunRules;
+  /** Called after each tool call, except for a `finish` that is accepted. */
+  onStep(step: Step): void;
+  /** Ends the worker, with this as its reply. The result of `finish` is held back until it resolves. */
+  onFinish(reply: string): Promise<void>;
+}
+
 /** The private server of one run, on a Unix socket that only this user can reach. */
 export interface PrivateServer {
   socket: string;
-  /** Gives the tools a draft. Before this, and after `detach`, they are listed but refuse. */
-  attach(draft: Draft, onStep: (step: Step) => void): void;
+  /** Gives the tools a draft. Before this, and after `finish` or `detach`, they are listed but refuse. */
+  attach(attachment: Attachment): void;
   /** Refuses further calls, and waits for the one under way. */
   detach(): Promise<void>;
   close(): void;
 }
 
 export async function servePrivateTools(): Promise<PrivateServer> {
-  let run: (Omit<Call, "step"> & { onStep: (step: Step) => void }) | undefined;
+  let run: (Omit<Call, "step"> & Attachment) | undefined;
+  let finishing: Promise<void> | undefined;
   // One call at a time, so that parallel calls from a model apply in the order that it made them.
   let queue: Promise<unknown> = Promise.resolve();
 
@@ -44,14 +56,22 @@ export async function servePrivateTools(): Promise<PrivateServer> {
     const started = new Date();
     const result = await callTool(tool, args, { ...current, step });
     const text = result.content[0]?.type === "text" ? result.content[0].text : "";
+    const failed = result.isError || text.startsWith("Error: ");
+    if (tool === finishTool && !failed) {
+      run = undefined;
+      finishing = current.onFinish(step.summary);
+      return result;
+    }
+    const write = !tool.annotations.readOnlyHint;
+    if (write && failed) current.failedWrites.push(clip(`${name} ${step.summary}`.trim(), 200));
     current.onStep({
       tool: name,
       summary: clip(step.summary, 300),
       paths: step.paths,
-      write: !tool.annotations.readOnlyHint,
+      write,
       startedAt: started.toISOString(),
       durationMs: Date.now() - started.getTime(),
-      ...((result.isError || text.startsWith("Error: ")) && { error: clip(text, 300) }),
+      ...(failed && { error: clip(text, 300) }),
     });
     return result;
   }
@@ -61,9 +81,11 @@ export async function servePrivateTools(): Promise<PrivateServer> {
     server.setRequestHandler("tools/list", () => ({
       tools: TOOLS.map((tool) => ({ ...listingOf(tool), _meta: KEEP_INLINE })),
     }));
-    server.setRequestHandler("tools/call", ({ params }) => {
+    server.setRequestHandler("tools/call", async ({ params }) => {
       const result = queue.then(() => call(params.name, params.arguments));
       queue = result.catch(() => {});
+      await result;
+      await finishing;
       return result;
     });
     return server;
@@ -82,8 +104,8 @@ export async function servePrivateTools(): Promise<PrivateServer> {
   await once(listener.listen(socket), "listening");
   return {
     socket,
-    attach(draft, onStep) {
-      run = { draft, onStep, readTo: new Map() };
+    attach(attachment) {
+      run = { ...attachment, rules: attachment.rules ?? {}, readTo: new Map(), failedWrites: [] };
     },
     async detach() {
       run = undefined;

@@ -2,26 +2,31 @@
 
 import { UserError } from "@librarian/base/errors";
 import { type Draft, isInbox, locateConcept, type Patch, type ReadExtent } from "@librarian/bundle";
+import type { Call } from "./private-tool.ts";
 
 /** Before a write or a patch. Replacing the body needs all of the concept read, and a field or a section some of it. */
-export function checkEdit(draft: Draft, input: string, { body, frontmatter, section }: Patch): void {
+export function checkEdit(call: Call, input: string, { body, frontmatter, section }: Patch): void {
+  const path = checkWritable(call, input);
+  if (body !== undefined) checkRead(call.draft, path, "whole");
+  else if (frontmatter || section) checkRead(call.draft, path, "part");
+}
+
+export function checkDelete(call: Call, input: string): void {
+  checkRead(call.draft, checkWritable(call, input), "whole");
+}
+
+export function checkMove(call: Call, from: string, to: string): void {
+  checkWritable(call, from);
+  checkOutsideInbox(locateConcept(call.draft.kb.root, to));
+}
+
+/** Returns the located path. */
+function checkWritable({ draft, rules }: Call, input: string): string {
   const path = locateConcept(draft.kb.root, input);
-  if (body !== undefined) checkRead(draft, path, "whole");
-  else if (frontmatter || section) checkRead(draft, path, "part");
   checkOutsideInbox(path);
-}
-
-/** Before a deletion. Of the inbox, a worker may delete only the notes that its run has claimed. */
-export function checkDelete(draft: Draft, input: string): void {
-  const path = locateConcept(draft.kb.root, input);
-  if (draft.peek(path) && !draft.options.notes?.includes(path)) checkOutsideInbox(path);
-  checkRead(draft, path, "whole");
-}
-
-/** Before a move, which may neither start nor end in the inbox. */
-export function checkMove(draft: Draft, from: string, to: string): void {
-  checkOutsideInbox(locateConcept(draft.kb.root, from));
-  checkOutsideInbox(locateConcept(draft.kb.root, to));
+  const concept = draft.peek(path);
+  if (concept) rules.checkEdit?.(concept);
+  return path;
 }
 
 function checkOutsideInbox(path: string): void {

@@ -1,10 +1,11 @@
 import { UserError } from "@librarian/base/errors";
+import { isInbox, locateConcept } from "@librarian/bundle";
 import * as z from "zod";
 import { type Call, privateTool } from "./private-tool.ts";
 import { checkDelete, checkEdit, checkMove } from "./write-rules.ts";
 
 const WRITES = { readOnlyHint: false, openWorldHint: false };
-const log_summary = z.string().min(1).describe("One line for log.md: what changed, and why");
+const log_summary = z.string().min(1);
 const frontmatter = z.record(z.string(), z.unknown());
 
 /** Records a write in the trace, and tells the worker of any link that it has just broken. */
@@ -20,17 +21,11 @@ async function reportWrite({ draft, step }: Call, verb: string, paths: string[],
 
 const writeConcept = privateTool({
   name: "write_concept",
-  description:
-    "Create a concept, or rewrite one that you have read. To change part of one, use patch_concept. index.md and log.md follow by themselves.",
-  input: {
-    path: z.string().describe("Such as /decisions/database.md"),
-    frontmatter: frontmatter.describe("type (required), title, description, tags, and any others"),
-    body: z.string().describe("Markdown"),
-    log_summary,
-  },
+  description: "Create a concept, or rewrite one that you have read. log_summary is one line on what changed.",
+  input: { path: z.string(), frontmatter, body: z.string(), log_summary },
   annotations: WRITES,
   run({ path, frontmatter, body, log_summary }, call) {
-    checkEdit(call.draft, path, { frontmatter, body });
+    checkEdit(call, path, { frontmatter, body });
     const written = call.draft.write(path, frontmatter, body, log_summary);
     return reportWrite(call, "Wrote", [written], log_summary);
   },
@@ -38,20 +33,15 @@ const writeConcept = privateTool({
 
 const patchConcept = privateTool({
   name: "patch_concept",
-  description: "Change part of a concept and leave the rest as it is. Give one or more of the optional arguments.",
+  description:
+    "Change part of a concept. A null in frontmatter removes the key; old must occur once; a section includes its subsections.",
   input: {
     path: z.string(),
     log_summary,
-    frontmatter: frontmatter.optional().describe("Keys to set; null removes one"),
-    replace_text: z
-      .object({ old: z.string(), new: z.string() })
-      .optional()
-      .describe("Replace exact text that occurs once"),
-    replace_section: z
-      .object({ heading: z.string(), content: z.string() })
-      .optional()
-      .describe("Replace what stands under an existing heading, subsections included"),
-    append: z.string().optional().describe("Markdown to add at the end, such as a new section"),
+    frontmatter: frontmatter.optional(),
+    replace_text: z.object({ old: z.string(), new: z.string() }).optional(),
+    replace_section: z.object({ heading: z.string(), content: z.string() }).optional(),
+    append: z.string().optional(),
     replace_body: z.string().optional(),
   },
   annotations: WRITES,
@@ -63,7 +53,7 @@ const patchConcept = privateTool({
     }
     // Some models fill every optional argument with an empty value.
     if (replace_body === "" && parts > 1) throw new UserError("replace_body is empty. Leave it out to keep the body.");
-    checkEdit(call.draft, path, patch);
+    checkEdit(call, path, patch);
     const patched = call.draft.patch(path, patch, log_summary);
     return reportWrite(call, "Patched", [patched], log_summary);
   },
@@ -71,12 +61,17 @@ const patchConcept = privateTool({
 
 const deleteConcept = privateTool({
   name: "delete_concept",
-  description:
-    "Delete a concept that you have read: a duplicate that is now merged, or an inbox note that is now filed. Deprecate an outdated concept instead.",
+  description: "Delete a concept that you have read.",
   input: { path: z.string(), log_summary },
   annotations: WRITES,
-  run({ path, log_summary }, call) {
-    checkDelete(call.draft, path);
+  async run({ path, log_summary }, call) {
+    const located = locateConcept(call.draft.kb.root, path);
+    if (isInbox(located) && call.rules.removeNote) {
+      await call.rules.removeNote(located);
+      call.step.paths = [located];
+      return `${located} is filed, and leaves the inbox when you finish.`;
+    }
+    checkDelete(call, path);
     const deleted = call.draft.delete(path, log_summary);
     return reportWrite(call, "Deleted", [deleted], log_summary);
   },
@@ -84,11 +79,11 @@ const deleteConcept = privateTool({
 
 const moveConcept = privateTool({
   name: "move_concept",
-  description: "Move or rename a concept. Links to it, and its own relative links, are rewritten.",
+  description: "Move a concept. Links follow.",
   input: { path: z.string(), new_path: z.string(), log_summary },
   annotations: WRITES,
   async run({ path, new_path, log_summary }, call) {
-    checkMove(call.draft, path, new_path);
+    checkMove(call, path, new_path);
     const changed = await call.draft.move(path, new_path, log_summary);
     return reportWrite(call, `Moved ${path} to`, changed, log_summary);
   },

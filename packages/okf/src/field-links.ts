@@ -4,7 +4,7 @@ import { MAX_FRONTMATTER_CHARS } from "./limits.ts";
 import type { Link } from "./links.ts";
 
 /** The keys whose value is a path, a map with the path as its `resource`, or a list of either. */
-const PATH_KEYS = ["resource", "sources", "computation", "executor", "attester"];
+const PATH_KEYS = ["resource", "sources", "replaces", "computation", "executor", "attester"];
 /** A value that has no scheme and holds a slash or ends in an extension, and its anchor. */
 const PATH = /^(?![a-z][a-z0-9+.-]*:|\/\/|\[\[)(.+?\.md|[^#\n]*\/[^#\n]*|[^#\n]+\.\w+)(#.*)?$/i;
 const MAX_PATH_CHARS = 2000;

@@ -6,6 +6,7 @@ export type { MeaningSource } from "./meaning/source.ts";
 export { meaningNote } from "./meaning-note.ts";
 export { toPassages } from "./passages.ts";
 export { SearchIndex } from "./search-index.ts";
+export { contentTerms, sharedTerms } from "./shared-terms.ts";
 export { snippet } from "./snippet.ts";
 export { INDEX_VERSION } from "./tables.ts";
 export { TermCounter } from "./term-counter.ts";

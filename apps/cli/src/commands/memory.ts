@@ -60,15 +60,26 @@ export function addCommands(program: Command, cli: Cli): void {
     .description("remember something (- reads standard input)")
     .option("--path <path>", "where it might be filed")
     .option("--source <source>", "a file, concept or URL that it comes from (repeatable)", repeated)
+    .option("--replaces <path>", "a concept that it makes outdated (repeatable)", repeated)
     .option(...PROJECT)
     .option(...NO_WAIT)
     .option(...KEEP_SECRETS)
-    .action(async (words: string[], { path: suggestedPath, source: sources, wait, ...options }) => {
+    .action(async (words: string[], { path: suggestedPath, source: sources, replaces, wait, ...options }) => {
       const { app, memory, project } = await open(options, cli.app());
       const folders = { cwd: app.cwd, home: app.settings.HOME, anywhere: true };
       const content = await textOf(words);
       const keepSecrets = options.keepSecrets ?? (await askToKeepSecrets(cli, content));
-      const addition = { content, suggestedPath, sources, folders, project, wait, keepSecrets };
+      const addition = {
+        content,
+        suggestedPath,
+        sources,
+        replaces,
+        folders,
+        project,
+        wait,
+        keepSecrets,
+        byPerson: true,
+      };
       await report(await add(memory, addition, waiting), memory);
     });
 
@@ -78,6 +89,8 @@ export function addCommands(program: Command, cli: Cli): void {
     .option("--path <path>", "the concept to correct")
     .option("--old <text>", "text that occurs once in it")
     .option("--new <text>", "what replaces that text")
+    .option("--confirm", "it is still true: clear its stale mark")
+    .option("--deprecate", "it is no longer true")
     .option(...PROJECT)
     .option(...NO_WAIT)
     .option(...KEEP_SECRETS)
@@ -86,7 +99,7 @@ export function addCommands(program: Command, cli: Cli): void {
       const instruction = await textOf(words);
       const before = options.path && options.new ? memory.kb.read(options.path)?.text : undefined;
       const keepSecrets = options.keepSecrets ?? (await askToKeepSecrets(cli, options.new ?? instruction, before));
-      const request = { ...options, instruction, project, workingProject: project, keepSecrets };
+      const request = { ...options, instruction, project, workingProject: project, keepSecrets, byPerson: true };
       await report(await update(memory, request, waiting), memory);
     });
 
@@ -148,6 +161,7 @@ function printUsage(usage: NoteUsage[] = []): string {
 
 function printStatus({
   graph,
+  background,
   errors,
   errorCount,
   details,
@@ -178,6 +192,7 @@ function printStatus({
   return [
     `${status.bundle}: ${size}`,
     `Backend: ${status.backend}`,
+    `Background turns today: ${background.used} of ${background.limit}. ${background.paused ?? ""}`.trim(),
     ...(sections.length ? sections : ["No problems."]),
   ].join("\n");
 }

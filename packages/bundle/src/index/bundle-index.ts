@@ -126,7 +126,7 @@ export class BundleIndex {
   /** The newest `count` concepts of each project, and of the global ones. */
   newestOfEachProject(count: number): Entry[] {
     const place = "row_number() OVER (PARTITION BY entry ->> 'project' ORDER BY date DESC)";
-    const ranked = `SELECT path, ${place} AS place FROM concepts`;
+    const ranked = `SELECT path, ${place} AS place FROM concepts WHERE entry ->> 'correction' IS NULL`;
     const newest = `SELECT path FROM (${ranked}) WHERE place <= ${Math.trunc(count)}`;
     return this.entries(`SELECT entry FROM concepts WHERE path IN (${newest})`);
   }

@@ -3,6 +3,7 @@ import type { ConceptHit, Entry, SearchQuery, SearchResults } from "../types.ts"
 import type { BundleIndex } from "./bundle-index.ts";
 import { BOOK_LABEL, labelsOf, RESERVED_LABEL } from "./labels.ts";
 import { resolveSelection } from "./selection.ts";
+import { correctionsBeside, newerNotesFirst } from "./waiting-notes.ts";
 
 /** How many of a concept's passages its evidence is chosen from. */
 export const CONTEXT_PASSAGES = 4;
@@ -26,7 +27,7 @@ export async function searchIndex(
       context: [],
       stale: staleness(entry),
     }));
-    return { hits, meaning: "used", filtered };
+    return { hits: correctionsBeside(hits), meaning: "used", filtered };
   }
 
   const toConceptHits = (hits: Hit[]): ConceptHit[] =>
@@ -51,7 +52,8 @@ export async function searchIndex(
     const keptBooks = books.slice(0, limit - notes.length);
     hits = [...notes, ...keptBooks].sort((a, b) => b.score - a.score);
   }
-  return { hits: replacementsFirst(index, hits), meaning: results.meaning, filtered };
+  const ordered = replacementsFirst(index, newerNotesFirst(index, hits, text));
+  return { hits: correctionsBeside(ordered), meaning: results.meaning, filtered };
 }
 
 /** Moves a deprecated concept below the best current one that it is linked with. */

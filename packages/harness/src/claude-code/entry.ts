@@ -7,6 +7,7 @@ export const claudeCode = {
   settings: SETTINGS,
   settingFor: { command: "CLAUDE_CODE_COMMAND", model: "CLAUDE_CODE_MODEL", login: "CLAUDE_CONFIG_DIR" },
   toolPrefix: "mcp__librarian-okf__",
+  requestChars: 1900,
   find: findClaude,
   load: async () => (await import("./adapter.ts")).claudeAdapter,
 } satisfies BackendEntry<ClaudeSetting>;

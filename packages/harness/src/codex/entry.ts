@@ -7,6 +7,7 @@ export const codex = {
   settings: SETTINGS,
   settingFor: { command: "CODEX_COMMAND", model: "CODEX_MODEL", provider: "CODEX_PROVIDER", login: "CODEX_HOME" },
   toolPrefix: "librarian-okf/",
+  requestChars: 3800,
   find: findCodex,
   load: async () => (await import("./adapter.ts")).codexAdapter,
 } satisfies BackendEntry<CodexSetting>;

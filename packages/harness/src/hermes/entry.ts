@@ -12,6 +12,7 @@ export const hermes = {
     provider: "HERMES_PROVIDER",
   },
   toolPrefix: "mcp__librarian_okf__",
+  requestChars: 4100,
   find: findHermes,
   load: async () => (await import("./adapter.ts")).hermesAdapter,
   profile: {

@@ -7,6 +7,7 @@ export const omp = {
   settings: SETTINGS,
   settingFor: { command: "OMP_COMMAND", model: "OMP_MODEL", provider: "OMP_PROVIDER" },
   toolPrefix: "mcp__librarian_okf_",
+  requestChars: 1400,
   find: findOmp,
   load: async () => (await import("./adapter.ts")).ompAdapter,
   profile: {

@@ -2,11 +2,11 @@ import { localDay } from "@librarian/base/day";
 import { readText } from "@librarian/base/encoding";
 import { redact } from "@librarian/base/redact";
 import { clip, oneLine } from "@librarian/base/text";
-import { Draft, type Edit, isInbox, linkedNames, linkName } from "@librarian/bundle";
+import { Draft, type Edit, linkedNames, linkName } from "@librarian/bundle";
 import { type Proposal, pendingProposals, propose } from "@librarian/bundle/proposals";
 import { claimNotes } from "../filing/claims.ts";
+import { FilingGuard } from "../filing/guard/guard.ts";
 import { noteForPrompt } from "../filing/inbox.ts";
-import { removeFiledNotes } from "../filing/verify.ts";
 import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import { conceptAt } from "../query/citations.ts";
 import type { Memory } from "../types.ts";
@@ -25,6 +25,8 @@ export interface Consolidation {
   declined?: Proposal[];
   /** Added to the reasons that the reviewer sees. */
   remarks?: string[];
+  /** Nobody asked for this turn, so it counts against the budget. */
+  background?: boolean;
 }
 
 /** Gives a batch of signals to a worker with a draft, and stores what it drafts as a proposal. */
@@ -41,7 +43,8 @@ export async function consolidate(memory: Memory, work: Consolidation, watch: Wa
     const subjects = batch.flatMap(({ paths }) => paths).flatMap((path) => conceptAt(kb, path) ?? []);
     const basis = Object.fromEntries(subjects.map(({ path, hash }) => [path, hash]));
 
-    const draft = new Draft(kb, { access: "proposal", notes: claimed });
+    const draft = new Draft(kb, { access: "proposal" });
+    const guard = new FilingGuard(draft, notes, "tidying");
     const offLimits = declined.map(({ summary, paths }) => ({ summary: clip(summary, 200), paths }));
     const prompt = async (): Promise<string> =>
       fillTemplate(template, {
@@ -62,13 +65,14 @@ export async function consolidate(memory: Memory, work: Consolidation, watch: Wa
       input: [instruction, ...reasons].join("\n"),
       draft,
       prompt,
+      rules: guard,
+      background: work.background,
       ...watch,
     });
 
     const summary = summaryOf(turn.text);
-    const filed = removeFiledNotes(notes, draft, turn.text);
-    const change = await draft.close(actor, summary);
-    const drafted = change.edits.filter(({ path }) => !isInbox(path) || filed.has(path));
+    await guard.settle(turn.text);
+    const { edits: drafted } = await draft.close(actor, summary);
     const edits = withoutHeldGroups(kb.root, drafted);
     if (edits.length === 0 && drafted.length > 0) {
       const reason =

@@ -40,7 +40,7 @@ export function openDreams(
 ) {
   const kb = new KnowledgeBase({ root });
   const worker = { script: () => [], prompts: [], results: [] };
-  const prompt = async (socket, text, signal) => {
+  const prompt = async (socket, text, signal, finished) => {
     worker.prompts.push(text);
     const calls = await worker.script(text, signal);
     const [client, connection] = [new Client({ name: "worker", version: "1" }), connect(socket)];
@@ -50,17 +50,21 @@ export function openDreams(
       worker.results.push((await client.callTool({ name, arguments: args })).content[0].text);
     }
     connection.destroy();
-    return { text: "Merged the two.", toolCalls: calls.length };
+    return { text: finished.text ?? "Merged the two.", toolCalls: calls.length };
   };
   const harness = {
     backend: "omp",
     identity: () => ({ model: "", provider: "" }),
-    start: async ({ socket }) => ({
-      prompt: (text, { signal }) => prompt(socket, text, signal),
-      close: async () => {},
-    }),
+    start: async ({ socket }) => {
+      const finished = {};
+      return {
+        prompt: (text, { signal }) => prompt(socket, text, signal, finished),
+        finish: async (text) => void Object.assign(finished, { text }),
+        close: async () => {},
+      };
+    },
   };
-  const limits = { cacheMs: 0, hotMs: 0, maxWorkers: 2, timeoutMs: 60_000, spareMs: 0 };
+  const limits = { home, backgroundTurns: 100, cacheMs: 0, hotMs: 0, maxWorkers: 2, timeoutMs: 60_000, spareMs: 0 };
   const memory = openMemory({ kb, harness, actor: "librarian/test", resident: true, insideWorker: false, ...limits });
   const dreams = new Dreams(memory, { home, schedule, insights });
   const close = async () => {

@@ -5,6 +5,7 @@ import { stateFolder } from "@librarian/bundle";
 import { PendingError, pendingProposals } from "@librarian/bundle/proposals";
 import { type ImportSource, type Strategy, stageImport } from "@librarian/bundle/transfer";
 import { Cron } from "croner";
+import { readBudget } from "../budget.ts";
 import { checkAndRedact, redactionNote, refuseInsideWorker } from "../input.ts";
 import type { Memory } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
@@ -196,7 +197,10 @@ export class Dreams {
       const known = `${plural(all.length, "finding")} that an earlier dream left alone or that you declined`;
       return { ran: false, reason: `Nothing is new: there is only ${known}. A finding returns when its files change.` };
     }
-    const work = { kind: "dream" as const, batch, declined: await this.declined.proposals() };
+    const background = trigger === "scheduled";
+    const paused = background && readBudget(this.memory).paused;
+    if (paused) return { ran: false, reason: paused };
+    const work = { kind: "dream" as const, batch, background, declined: await this.declined.proposals() };
     const outcome = await this.withWorker(() => consolidate(this.memory, work, watch));
     const taken = batch.map(({ key }) => key);
     const current = new Set(all.map(({ key }) => key));

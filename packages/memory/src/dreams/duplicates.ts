@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Concept, isInScope } from "@librarian/bundle";
+import { type Concept, haveSameReaders } from "@librarian/bundle";
 import { words } from "@librarian/search";
 import { forEachYielding } from "./for-each-yielding.ts";
 
@@ -104,7 +104,7 @@ function jaccard(a: Uint32Array, b: Uint32Array): number {
 }
 
 function shareAProject(a: Fingerprint, b: Fingerprint): boolean {
-  return isInScope(a, b.project) || isInScope(b, a.project);
+  return haveSameReaders(a, b) || haveSameReaders(b, a);
 }
 
 function differ(a: string | undefined, b: string | undefined): boolean {

@@ -11,7 +11,7 @@ import {
   reviseProposal,
 } from "@librarian/bundle/proposals";
 import { quote } from "@librarian/harness";
-import { removeFiledNotes } from "../filing/verify.ts";
+import { FilingGuard } from "../filing/guard/guard.ts";
 import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import { conceptAt } from "../query/citations.ts";
 import type { Memory } from "../types.ts";
@@ -63,15 +63,18 @@ export async function planRevision(
   return async (watch) => {
     // The proposal holds these notes, so no other run can claim them.
     const notes = redone.flatMap(({ path }) => (isInbox(path) && conceptAt(kb, path)) || []);
-    const draft = new Draft(kb, { access: "proposal", notes: notes.map(({ path }) => path) });
+    const draft = new Draft(kb, { access: "proposal" });
     draft.resume(kept);
+    // The prompt shows each note, in the edit that deleted it.
+    for (const note of notes) draft.markRead(note, "whole");
+    const rules = new FilingGuard(draft, notes, "tidying");
     const input = comment ?? "Redo the edits of files that have changed";
-    const { turn, trace } = await memory.workers.run({ kind: "revise", input, draft, prompt, ...watch });
+    const { turn, trace } = await memory.workers.run({ kind: "revise", input, draft, prompt, rules, ...watch });
     const summary = summaryOf(turn.text);
-    if (!trace.steps.some(({ write, error }) => write && !error)) return unchangedOutcome(summary, trace.id);
+    const settled = await rules.settle(turn.text);
+    const wrote = trace.steps.some(({ write, error }) => write && !error);
+    if (!wrote && !settled.some(({ filed }) => filed)) return unchangedOutcome(summary, trace.id);
 
-    const filed = removeFiledNotes(notes, draft, turn.text);
-    const unfiled = new Set(notes.map(({ path }) => path)).difference(filed);
     const change = await draft.close(actor, summary);
     const revised = await reviseProposal(kb, id, {
       digest,
@@ -79,7 +82,7 @@ export async function planRevision(
       reasons: [comment ? `Sent back: ${clip(oneLine(comment), 2000)}` : "Redone after its files changed.", ...remarks],
       traceId: trace.id,
       sessionId: turn.sessionId,
-      edits: change.edits.filter(({ path }) => !unfiled.has(path)),
+      edits: change.edits,
     });
     return revised ? { ran: true, proposal: revised, traceId: trace.id } : unchangedOutcome(summary, trace.id);
   };

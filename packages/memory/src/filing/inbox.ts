@@ -1,3 +1,4 @@
+import { localDay } from "@librarian/base/day";
 import { encode } from "@librarian/base/encoding";
 import { sha256 } from "@librarian/base/hash";
 import { forModel } from "@librarian/base/model-text";
@@ -17,6 +18,8 @@ export interface Note {
   suggestedPath?: string;
   /** Entries for `sources`, with their hashes. */
   sources?: Fields[];
+  /** The paths of the concepts that it makes outdated. */
+  replaces?: string[];
 }
 
 /**
@@ -31,7 +34,7 @@ export function notePath({ intent, text, project, sources = [] }: Note): string 
 }
 
 export function printNote(
-  { intent, text, project, fromProject, pin, suggestedPath, sources }: Note,
+  { intent, text, project, fromProject, pin, suggestedPath, sources, replaces }: Note,
   actor: string,
   now: Date,
 ): Uint8Array {
@@ -46,15 +49,25 @@ export function printNote(
     ...(pin && pinFields(pin)),
     ...(suggestedPath && { suggested_path: suggestedPath }),
     ...(sources?.length && { sources }),
+    ...(replaces?.length && { replaces }),
   };
   return encode(printConcept(fields, text));
 }
 
 /** A note as a prompt holds it. It counts as read when all of it fits in `maxChars`. */
 export function noteForPrompt(note: Concept, draft: Draft, maxChars = Number.POSITIVE_INFINITY): Fields {
-  const { intent = "add", suggested_path, sources } = note.frontmatter;
+  const { intent = "add", suggested_path, replaces } = note.frontmatter;
   const text = forModel(note.body.trim());
   if (text.length <= maxChars) draft.markRead(note, "whole");
-  const about = { path: note.path, written: note.date, intent, project: note.project, suggested_path, sources };
+  const status = note.status === "deprecated" ? "no longer true" : undefined;
+  const about = {
+    path: note.path,
+    written: localDay(note.date),
+    intent,
+    status,
+    project: note.project,
+    suggested_path,
+    replaces,
+  };
   return { ...about, text: text.length <= maxChars ? text : `${clip(text, maxChars)} [cut short]` };
 }

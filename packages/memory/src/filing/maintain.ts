@@ -2,17 +2,17 @@ import { localDay } from "@librarian/base/day";
 import { messageOf } from "@librarian/base/errors";
 import type { Job, Waiting } from "@librarian/base/jobs";
 import { clip, plural } from "@librarian/base/text";
-import { type ChangeHeader, type Committed, Draft, type Inventory, isInbox, repair } from "@librarian/bundle";
+import { type ChangeHeader, type Committed, Draft, type Inventory, repair } from "@librarian/bundle";
 import { joinLines, refuseInsideWorker } from "../input.ts";
 import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
-import { printFiles } from "./add.ts";
+import { ATTEMPTS_MS } from "./batches.ts";
 import { claimNotes } from "./claims.ts";
-import { ATTEMPTS_MS } from "./filing.ts";
+import { FilingGuard } from "./guard/guard.ts";
 import { noteForPrompt } from "./inbox.ts";
 import template from "./maintain.md" with { type: "text" };
-import { removeFiledNotes } from "./verify.ts";
+import { printFiles } from "./reply.ts";
 
 export interface MaintainReply extends Reply {
   changes: ChangeHeader[];
@@ -50,7 +50,8 @@ async function runMaintenance(memory: Memory, job: Job): Promise<MaintainReply> 
     ...changes.map(({ summary, files, id }) => `${summary}. ${printFiles(files, id)}`),
     batch?.summary,
     all.length > changes.length && batch?.change && printFiles(batch.change.files, batch.change.id),
-    ...all.flatMap(({ warnings }) => warnings),
+    ...changes.flatMap(({ warnings }) => warnings),
+    ...(batch?.change?.warnings ?? []),
     error && `The worker failed, and none of its edits were kept. ${error}`,
     left
       ? `Left: ${left}. ${error ? "" : next}`.trim()
@@ -84,7 +85,8 @@ async function runBatch(
   try {
     const paths = [...notes.map(({ path }) => path), ...orphans, ...brokenLinks.map((link) => link.in)];
     if (paths.length === 0) return undefined;
-    const draft = new Draft(kb, { access: "write", notes: notes.map(({ path }) => path) });
+    const draft = new Draft(kb, { access: "write" });
+    const guard = new FilingGuard(draft, notes, "tidying");
     const shown = fitInPrompt(
       notes.map((note) => noteForPrompt(note, draft, 1500)),
       12_000,
@@ -100,17 +102,18 @@ async function runBatch(
       kind: "maintain",
       input: paths.join(", "),
       draft,
+      rules: guard,
       prompt: () => fillTemplate(template, values),
       ...job,
     };
     const { turn } = await memory.workers.run(run);
     for (const path of new Set(paths)) await cache.set("attempts", path, attempts(path) + 1);
 
+    const kept = (await guard.settle(turn.text)).filter(({ filed }) => !filed);
     const summary = clip(turn.text.trim(), 3000);
-    const filed = removeFiledNotes(notes, draft, turn.text);
-    const change = await draft.close(actor, summary);
-    const edits = change.edits.filter(({ path }) => !isInbox(path) || filed.has(path));
-    return { summary, change: await kb.commit({ ...change, edits }, { merge: true }) };
+    const change = await kb.commit(await draft.close(actor, summary), { merge: true });
+    change.warnings.push(...kept.map(({ note, fault }) => `${note.path} stays in the inbox. ${fault}`));
+    return { summary, change };
   } finally {
     release();
   }

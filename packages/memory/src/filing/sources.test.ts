@@ -2,7 +2,9 @@ import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { scratch } from "../../../../test/support/scratch.ts";
 import { open } from "../../../bundle/src/bundle.fixture.ts";
-import { sourceEntry } from "./sources.ts";
+import { citeSource } from "./sources.ts";
+
+const sourceEntry = (...args) => citeSource(...args).entry;
 
 const home = scratch({
   ".secrets/pin": "1234",

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { HASH_KEY, type KnowledgeBase, normalizePath } from "@librarian/bundle";
+import { HASH_KEY, type KnowledgeBase, normalizePath, quoteFragment } from "@librarian/bundle";
 import type { Fields } from "@librarian/okf";
 import { projectRoot } from "../project.ts";
 import { conceptAt } from "../query/citations.ts";
@@ -15,8 +15,35 @@ export interface SourceFolders {
   anywhere?: boolean;
 }
 
-/** A `sources` entry. A concept, one of its headings, or a local file gets the hash of what it holds now. */
-export function sourceEntry(kb: KnowledgeBase, source: string, folders: SourceFolders = {}): Fields {
+/** A source followed by the text that a fact rests on: `src/retry.ts "MAX_RETRIES = 5"`. */
+const QUOTED = /^(.+?):?\s+["“](.+)["”]$/s;
+
+/**
+ * A `sources` entry, and a warning if it is not followed as asked. A concept, one of its headings, a local file or a
+ * quoted text in one of them gets the hash of what it holds now.
+ */
+export function citeSource(
+  kb: KnowledgeBase,
+  given: string,
+  folders: SourceFolders = {},
+): { entry: Fields; warning?: string } {
+  const whole = followed(kb, given, folders);
+  if (whole) return { entry: whole };
+  const [, source = "", quote = ""] = QUOTED.exec(given) ?? [];
+  const entry = quote ? followed(kb, source, folders) : undefined;
+  if (!entry) {
+    return { entry: { resource: given }, warning: /^https?:/.test(given) ? undefined : unfollowed(given, folders) };
+  }
+  const resource = String(entry.resource).replace(/#.*/s, "") + quoteFragment(quote);
+  const hash = kb.sources.hash(resource);
+  if (hash) return { entry: { resource, [HASH_KEY]: hash } };
+  return {
+    entry,
+    warning: `${source} does not hold the quoted text, so any change to it will mark the note as stale.`,
+  };
+}
+
+function followed(kb: KnowledgeBase, source: string, folders: SourceFolders): Fields | undefined {
   const [, path = "", heading = ""] = /^(.*?\.md)(#.+)?$/is.exec(source) ?? [];
   const file = citableFile(source, folders);
   const candidates = [path && conceptAt(kb, path) && normalizePath(path) + heading, file && pathToFileURL(file).href];
@@ -24,11 +51,11 @@ export function sourceEntry(kb: KnowledgeBase, source: string, folders: SourceFo
     const hash = resource && kb.sources.hash(resource);
     if (hash) return { resource, [HASH_KEY]: hash };
   }
-  return { resource: source };
+  return undefined;
 }
 
-/** The warning for a source that got no hash. It is the same whether a file is missing or may not be looked at. */
-export function unfollowedWarning(resource: unknown, { anywhere }: SourceFolders = {}): string {
+/** The same whether a file is missing or may not be looked at. */
+function unfollowed(resource: string, { anywhere }: SourceFolders): string {
   const file = anywhere ? "file" : "file of this project";
   return `${resource} is no concept or ${file}, or it holds credentials, so changes to it are not followed.`;
 }

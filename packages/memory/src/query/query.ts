@@ -5,12 +5,14 @@ import type { Job, Waiting } from "@librarian/base/jobs";
 import { forModel } from "@librarian/base/model-text";
 import { clip } from "@librarian/base/text";
 import { type ConceptHit, Draft, isInScope, isPlaybookOrBook, printHits, trustLabels } from "@librarian/bundle";
+import { quote } from "@librarian/harness";
 import { instant } from "@librarian/okf";
 import { meaningNote } from "@librarian/search";
 import { fileLeftoverNotes } from "../filing/filing.ts";
 import { checkAndRedact, joinLines, redactionNote, refuseInsideWorker } from "../input.ts";
+import { roomIn, showLikeliest } from "../likeliest.ts";
 import type { ConceptVersion } from "../outcome-cache.ts";
-import { fillTemplate, fitInPrompt, passagesOf } from "../prompt.ts";
+import { fillTemplate, fitInPrompt } from "../prompt.ts";
 import { beginTrace, type Trace } from "../trace.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
@@ -48,6 +50,8 @@ interface Answer extends Question, Citations {
 }
 
 const MAX_ANSWER_CHARS = 30_000;
+/** The share of a prompt's room for recent changes, and the same again for recent answers. */
+const RECENT_SHARE = 0.12;
 
 /** Answers from the exact cache, else by a worker, else with the best passages. */
 export async function query(memory: Memory, asked: Question, waiting: Waiting = {}): Promise<QueryReply> {
@@ -63,7 +67,8 @@ export async function query(memory: Memory, asked: Question, waiting: Waiting = 
   if (!harness)
     return withRedactionNote(await passagesReply(memory, request, `These are the best passages. ${NO_HARNESS}`));
 
-  const subject = [harness.backend, harness.identity(), request.project ?? "", normaliseQuestion(question)];
+  const today = localDay(memory.kb.now());
+  const subject = [today, harness.backend, harness.identity(), request.project ?? "", normaliseQuestion(question)];
   const key = sha256(JSON.stringify([fingerprint, ...subject]));
   const cached = cache.get<Answer>("answer", key, memory.cacheMs);
   if (cached && cache.areCurrent(cached.witnesses)) {
@@ -115,16 +120,16 @@ async function askWorker(
 }
 
 /**
- * The best passages, with recent changes and answers, so that one model request can be enough. Nobody searched for
- * the recent ones, so they come only from this project and global concepts. At most 21,000 characters.
+ * The likeliest concepts, with recent changes and answers, so that one model request can be enough. Nobody searched for
+ * the recent ones, so they come only from this project and global concepts.
  */
 async function firstPrompt(
-  { kb, cache, hotMs }: Memory,
+  { kb, cache, hotMs, harness }: Memory,
   { question, project }: Question,
   draft: Draft,
 ): Promise<string> {
   const now = kb.now();
-  const { hits } = await kb.search({ text: question, limit: 10, perDocument: 2, project });
+  const { hits } = await kb.search({ text: question, limit: 8, project });
   const hotSince = instant(new Date(now.getTime() - hotMs));
   const recent = (hotMs ? await kb.find({ project, onlyProject: true }, 8) : [])
     .filter(
@@ -134,20 +139,25 @@ async function firstPrompt(
     .map((concept) => ({
       path: concept.path,
       state: trustLabels(concept, kb.staleness(concept)),
-      text: clip(forModel(concept.body.trim()), 700),
+      text: clip(forModel(concept.body.trim()), 200),
     }));
+  // "Today" meant another day in yesterday's answers.
+  const sinceMidnight = now.getTime() - new Date(now).setHours(0, 0, 0, 0);
   const earlier = cache
-    .recent<Answer>("answer", hotMs, 10)
+    .recent<Answer>("answer", Math.min(hotMs, sinceMidnight), 10)
     .filter((answer) => answer.project === project && answer.cited.length > 0 && cache.areCurrent(answer.witnesses))
     .filter(({ cited }) => cited.every((path) => isInScope(conceptAt(kb, path) ?? {}, project)))
-    .map((answer) => ({ question: answer.question, answer: clip(answer.text, 700), cited: answer.cited.slice(0, 8) }));
-  const passages = passagesOf(hits, 12_000);
-  const changes = fitInPrompt(recent, 3500);
-  const answers = fitInPrompt(earlier, 2500);
-  for (const { path } of [...passages, ...changes]) draft.seen.add(path);
-  for (const path of answers.flatMap(({ cited }) => cited)) draft.seen.add(path);
-  const today = localDay(now);
-  return fillTemplate(template, { today, project: project ?? null, passages, changes, answers, question });
+    .map((answer) => ({ question: answer.question, answer: clip(answer.text, 200), cited: answer.cited.slice(0, 8) }));
+  const values = { today: localDay(now), project: project ?? null, question };
+  const bare = fillTemplate(template, { ...values, concepts: [], passages: "", changes: [], answers: [] });
+  const room = roomIn(bare, question, harness);
+  const changes = fitInPrompt(recent, room * RECENT_SHARE);
+  const answers = fitInPrompt(earlier, room * RECENT_SHARE);
+  for (const path of [...changes.map(({ path }) => path), ...answers.flatMap(({ cited }) => cited)])
+    draft.seen.add(path);
+  const left = room - quote([changes, answers]).length;
+  const likeliest = showLikeliest(draft, { hits: [hits], query: question, room: left });
+  return fillTemplate(template, { ...values, ...likeliest, changes, answers });
 }
 
 /** The reply for an answer. Its sources are read again, so that a cached answer shows which have gone stale since. */
@@ -172,11 +182,12 @@ async function passagesReply({ kb }: Memory, { question, project }: Question, wh
   return { text, layer: "passages", sources: hits.map((hit: ConceptHit) => hit.path), flagged: [], pending: false };
 }
 
+/** Case counts, as in `-r` and `-R`, except in the first letter of a first word. */
 function normaliseQuestion(question: string): string {
   return question
     .normalize("NFC")
-    .toLowerCase()
     .replace(/\s+/g, " ")
     .trim()
-    .replace(/ ?[?!.？！。]{1,5}$/, "");
+    .replace(/^\p{Lu}(?=\p{Ll})/u, (letter) => letter.toLowerCase())
+    .replace(/ ?[?？]{1,5}$|(?<=\p{L})[!.！。]{1,5}$/u, "");
 }

@@ -36,7 +36,7 @@ export function pinAsPerson(
   return changePin(kb, "person", actor, (draft) => {
     const note = hash ? draft.readVersion(path, hash) : noteAt(draft, path);
     // A worker would reword an inbox note, and the pin covers these words. So it becomes a concept as it stands.
-    if (pinned && isInboxNote(note) && note.frontmatter.intent !== "update") {
+    if (pinned && isInboxNote(note) && !note.correction) {
       const frontmatter = { type: "Note", status: null, intent: null, suggested_path: null };
       draft.patch(note.path, { frontmatter }, "Kept as it was written");
     }

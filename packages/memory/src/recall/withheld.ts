@@ -1,4 +1,4 @@
-import { type Concept, isConflictPath, isInboxNote, isInScope } from "@librarian/bundle/read-only";
+import { type Concept, isConflictPath, isInScope } from "@librarian/bundle/read-only";
 import { listOf } from "@librarian/okf";
 import type { Listener } from "./types.ts";
 
@@ -10,8 +10,7 @@ export function whyWithheld(
   if (!isInScope(concept, project)) return "it is another project's";
   if (concept.status === "deprecated") return "it is deprecated";
   if (concept.unmerged || isConflictPath(concept.path)) return "it is in conflict";
-  if (isInboxNote(concept) && concept.frontmatter.intent === "update")
-    return "it is a correction that is not yet filed";
+  if (concept.correction) return "it is a correction that is not yet filed";
   if (listOf(concept.frontmatter.loaded_by).includes(client ?? "")) return `${client} loads its file already`;
   if (concept.problems.some(({ message }) => message.startsWith("The frontmatter cannot be read"))) {
     return "its frontmatter cannot be read, so its project is unknown";

@@ -4,6 +4,7 @@ import { plural } from "@librarian/base/text";
 import type { Step } from "@librarian/okf-mcp";
 import {
   BookOpen,
+  Check,
   FilePen,
   FilePlus,
   FileX,
@@ -25,6 +26,7 @@ const TOOLS: Record<string, { doing: string; done: string; icon: LucideIcon }> =
   patch_concept: { doing: "Editing", done: "Edited", icon: FilePen },
   delete_concept: { doing: "Deleting", done: "Deleted", icon: FileX },
   move_concept: { doing: "Moving", done: "Moved", icon: FolderInput },
+  finish: { doing: "Finishing", done: "Tried to finish", icon: Check },
 };
 
 /** The label for each of the worker's tools. */
