@@ -261,7 +261,9 @@ describe.if(omp.available())("filing", () => {
 
 describe.if(omp.available())("maintain", () => {
   test("starts no worker for what needs none, and keeps a note that the worker deleted without filing", async () => {
-    await using it = await start({ "a.md": note("[b](/b.md)", "description: a: b"), "b.md": note("berry") }, ["Nothing."]);
+    await using it = await start({ "a.md": note("[b](/b.md)", "description: a: b"), "b.md": note("berry") }, [
+      "Nothing.",
+    ]);
     expect(await it.call("memory_maintain")).toMatch(/Repaired .*healthy/s);
     expect(it.model.requests).toEqual([]);
 

@@ -3,7 +3,7 @@ import { messageOf } from "@librarian/base/errors";
 import { signatureOf } from "@librarian/base/files";
 import { forIndex } from "@librarian/base/model-text";
 import { findSecrets, type Secret } from "@librarian/base/secrets/find";
-import { inlineTags, outline, type Problem } from "@librarian/okf";
+import { inlineTags, listOf, outline, type Problem } from "@librarian/okf";
 import { type CountedDocument, countWords, type TermCounter } from "@librarian/search";
 import { loadConcept, loadReservedProse, toEntry } from "../concept.ts";
 import { type LinkTarget, linksIn, linkTarget } from "../links.ts";
@@ -89,7 +89,8 @@ function toConceptRecord(concept: Concept, counter: TermCounter): ConceptRecord 
   const { headings, prose } = outline(text, bodyStart);
   // A raw note, a book's page or a server's description of a tool may hold anything that looks like a link.
   const isRaw = isInboxNote(concept) || /^(?:book text|mcp tools)$/i.test(type);
-  const links = isRaw ? [] : linksIn(text, bodyStart, prose).flatMap((link) => linkTarget(link, path) ?? []);
+  const replaced = listOf(concept.frontmatter.replaces).map((old) => ({ kind: "field" as const, target: String(old) }));
+  const links = (isRaw ? replaced : linksIn(text, bodyStart, prose)).flatMap((link) => linkTarget(link, path) ?? []);
   const tagged = isRaw ? concept : { ...concept, tags: [...new Set([...concept.tags, ...inlineTags(text, prose)])] };
   return {
     entry: toEntry(tagged),

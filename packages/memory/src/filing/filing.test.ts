@@ -96,6 +96,12 @@ describe("the guard", () => {
     expect(await inbox(it)).toEqual([expect.stringContaining("9000")]);
   });
 
+  test("a reply that only mentions a concept clears no note", async () => {
+    await using it = openDreams(HEALTHY);
+    const giveUp = finish("I could not file it. The nearest is /queue.md.");
+    expect((await file(it, "the queue is flaky", giveUp, giveUp)).state).toBe("inbox");
+  });
+
   test("the worker is told what is missing, and what it still leaves out stays searchable", async () => {
     await using it = openDreams(HEALTHY);
     const note = "The port is 7410. Marta owns the pager. Logs are in /var/log/app. Backups run at 02:30.";

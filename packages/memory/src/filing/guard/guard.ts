@@ -12,6 +12,8 @@ import { type Holder, isAbout, isChanged, judge, type Verdict } from "./verdict.
 const MAX_OBJECTIONS = 2;
 /** With this share of its words, a concept plainly holds a note, although the worker did not say so. */
 const WORD_FOR_WORD = 0.8;
+/** A reply in plain text may name a concept for many reasons. With these words, it says that the concept holds the note. */
+const SAYS_KNOWN = /\b(?:already|known|covered)\b/i;
 
 /** What became of one note in a turn. */
 export interface Settled extends Verdict {
@@ -113,7 +115,10 @@ export class FilingGuard implements RunRules {
   }
 
   private assess(note: Concept, edits: Edits, reply: string): Settled {
-    const holders = this.holdersOf(note, edits, reply);
+    // The worker's word for a concept that it left alone counts only if it has read that, or the two are plainly related.
+    const holders = this.holdersOf(note, edits, reply).filter(
+      (holder) => isChanged(holder) || this.draft.extentRead(holder.path) || isAbout(note, holder),
+    );
     const kept = (fault: string): Settled => ({ note, holders, filed: false, fault, quote: [] });
     if (holders.length === 0) return kept("No concept was written or named for it.");
     if (this.draft.extentRead(note.path) !== "whole") return kept("Not all of it was read.");
@@ -126,7 +131,7 @@ export class FilingGuard implements RunRules {
   private holdersOf(note: Concept, edits: Edits, reply: string): Holder[] {
     const claimed = this.claims.get(note.path);
     if (this.turn === "filing" && this.notes.length === 1) {
-      const named = claimed ?? citationsIn(reply, this.draft).cited;
+      const named = claimed ?? (SAYS_KNOWN.test(reply) ? citationsIn(reply, this.draft).cited : []);
       return this.holdersAt([...edits.changed.map(({ path }) => path), ...named], edits);
     }
     if (claimed) return this.holdersAt(claimed, edits);
@@ -204,7 +209,7 @@ export class FilingGuard implements RunRules {
 function holdsWordForWord(holder: Holder, note: Concept): boolean {
   const wanted = new Set(words(forModel(note.body)));
   const held = wanted.intersection(new Set(words(forModel(holder.after?.text ?? ""))));
-  return isChanged(holder) && isAbout(note, holder) && held.size >= wanted.size * WORD_FOR_WORD;
+  return isAbout(note, holder) && held.size >= wanted.size * WORD_FOR_WORD;
 }
 
 function scopeOf({ project }: { project?: string }): string {
