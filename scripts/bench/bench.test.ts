@@ -51,7 +51,7 @@ test("the report tells a met target from a missed one and from one that was not 
     result("qmd", { start: [400], search: [20] }),
     result("server-memory", { start: [300] }),
   ];
-  const text = report({ setting: [], results, deep: [], windows: [] }, new Set(["start", "search", "add"]));
+  const text = report({ setting: [], results, deep: [], costs: [], windows: [] }, new Set(["start", "search", "add"]));
   expect(text).toContain("| 10,000 | 100 ms | server-memory, 300 ms | 0.33× | at most half | met |");
   expect(text).toContain("| search | 10,000 | 12 ms | qmd, 20 ms | 0.6× | at most a third | **missed** |");
   expect(text).toContain("| add | 10,000 | 9 ms | server-memory |  | 15 times faster | not measured |");

@@ -1,31 +1,17 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Backend, type Command, createLauncher } from "@librarian/harness";
 import type { Corpus } from "./corpus.ts";
 import { figureOf, sample, timed } from "./figure.ts";
 import { repoRoot, run } from "./install.ts";
 import type { Entrant } from "./measure.ts";
 import { Session } from "./session.ts";
-import type { DeepResult, Figure, Launch } from "./types.ts";
+import { ANSWER, setStage } from "./stage.ts";
+import type { DeepResult, Figure } from "./types.ts";
 
 const ROUNDS = 5;
 const CACHED_CALLS = 30;
-const ANSWER = "The scripted answer.";
 /** A worker takes up to a second to exit after its answer. The next measurement must not share the cores with it. */
 const SETTLE_MS = 1200;
-
-interface Model extends Disposable {
-  requests: unknown[];
-}
-
-/** What the benchmark borrows from the tests, which carry no types: the scripted model and the real harnesses. */
-interface TestSupport {
-  startModel(script: () => string): Model;
-  harnesses: { backend: Backend; env(model: Model, home: string): Record<string, string> }[];
-  serveRun(): Disposable & { socket: string; tools: string[] };
-  relay: Command;
-  removeScratchFolders(): void;
-}
 
 /** Installs the pinned harnesses, notes their versions in `setting`, and returns those that this machine can have. */
 export async function installHarnesses(names: string[], setting: string[]): Promise<string[]> {
@@ -97,47 +83,4 @@ async function ask(session: Session, question: string): Promise<number> {
   if (!answer.includes(ANSWER))
     throw new Error(`memory_query did not give the model's answer: ${answer.slice(0, 300)}`);
   return ms;
-}
-
-/** A harness and a scripted model, set up in the HOME of Librarian's entrant. */
-async function setStage({ server }: Entrant, name: string) {
-  const files = [
-    "test/support/model.ts",
-    "test/support/harnesses.ts",
-    "test/support/scratch.ts",
-    "packages/harness/src/run.fixture.ts",
-  ];
-  const support: TestSupport = Object.assign(
-    {},
-    ...(await Promise.all(files.map((file) => import(join(repoRoot, file))))),
-  );
-  const harness = support.harnesses.find(({ backend }) => backend === name);
-  if (!harness) throw new Error(`there is no harness ${name}`);
-  const { backend } = harness;
-  const model = support.startModel(() => ANSWER);
-  const env = { ...server.env, ...harness.env(model, server.env.HOME ?? ""), LIBRARIAN_AGENT_BACKEND: backend };
-  // A HOME of its own, because a worker profile names one relay.
-  const bareEnv = harness.env(model, `${server.env.HOME}-bare`);
-  return {
-    model,
-    server: ({ waitingWorker }: { waitingWorker: boolean }): Launch => ({
-      command: server.command,
-      env: { ...env, ...(waitingWorker ? {} : { LIBRARIAN_SPARE_WORKER: "0" }) },
-    }),
-    async bareTurn(): Promise<number> {
-      using tools = support.serveRun();
-      const [worker, startMs] = await timed(() =>
-        createLauncher({ backend, env: bareEnv, relay: support.relay }).start(tools),
-      );
-      try {
-        return startMs + (await timed(() => worker.prompt("Say anything.")))[1];
-      } finally {
-        await worker.close();
-      }
-    },
-    [Symbol.dispose](): void {
-      model[Symbol.dispose]();
-      support.removeScratchFolders();
-    },
-  };
 }

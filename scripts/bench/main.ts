@@ -4,6 +4,7 @@ import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import { messageOf, UserError } from "@librarian/base/errors";
 import { Corpus } from "./corpus.ts";
+import { measureCost } from "./cost.ts";
 import { installHarnesses, measureCached, measureDeep } from "./deep.ts";
 import { measure } from "./measure.ts";
 import { type Options, readOptions, USAGE } from "./options.ts";
@@ -30,7 +31,10 @@ async function bench(options: Options, folder: string, measured: Measurements): 
       setting.push(`${peer.name} is left out: ${messageOf(error)}`);
     }
   }
-  const harnesses = rows.has("deep") || rows.has("cached") ? await installHarnesses(options.harnesses, setting) : [];
+  const harnesses =
+    rows.has("deep") || rows.has("cost") || rows.has("cached")
+      ? await installHarnesses(options.harnesses, setting)
+      : [];
   const singleSize = sizes.findLast((size) => size <= TARGET_SIZE) ?? sizes[0];
 
   for (const size of sizes) {
@@ -49,6 +53,9 @@ async function bench(options: Options, folder: string, measured: Measurements): 
           ours.result.figures.cached = await measureCached(ours, corpus, harnesses[0]);
         for (const harness of rows.has("deep") && size === singleSize ? harnesses : []) {
           measured.deep.push(await measureDeep(ours, corpus, harness));
+        }
+        for (const harness of rows.has("cost") && size === singleSize ? harnesses : []) {
+          measured.costs.push(await measureCost(ours, corpus, harness));
         }
       } catch (error) {
         ours.result.stopped = `with a harness: ${messageOf(error)}`;
@@ -79,7 +86,7 @@ function tooLarge(system: string, size: number, results: Result[], cap: number):
 
 async function main(options: Options): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "librarian-bench-"));
-  const measured: Measurements = { setting: [], results: [], deep: [], windows: [] };
+  const measured: Measurements = { setting: [], results: [], deep: [], costs: [], windows: [] };
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
       measured.setting.push("The run was cut short");

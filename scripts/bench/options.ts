@@ -15,7 +15,7 @@ export const USAGE = `Usage: bun scripts/bench/main.ts [options]
   --sizes <list>      concepts in each bundle (1000,10000,100000)
   --peers <list>      ${PEER_NAMES} or none (all)
   --rows <list>       ${ROWS} (all)
-  --harnesses <list>  ${BACKEND_NAMES}, for the rows cached and deep (all)
+  --harnesses <list>  ${BACKEND_NAMES}, for the rows cached, deep and cost (all)
   --cap <seconds>     the most that a peer may take for its first index or one call (150)
   --seed <number>     of the bundles and the queries (1)
   --json <file>       also write the figures there

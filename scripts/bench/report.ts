@@ -1,16 +1,17 @@
-import { TITLES, targetsOf, verdictOf } from "./targets.ts";
-import type { DeepResult, Figure, Result, Row, WindowsResult } from "./types.ts";
+import { OWN_TABLE, TITLES, targetsOf, verdictOf } from "./targets.ts";
+import type { CostResult, DeepResult, Figure, Result, Row, WindowsResult } from "./types.ts";
 
 export interface Measurements {
   /** The machine, the seed and each system's version, or why it is absent. */
   setting: string[];
   results: Result[];
   deep: DeepResult[];
+  costs: CostResult[];
   windows: WindowsResult[];
 }
 
 /** The run as Markdown: the targets, then every figure behind them. */
-export function report({ setting, results, deep, windows }: Measurements, rows: Set<Row>): string {
+export function report({ setting, results, deep, costs, windows }: Measurements, rows: Set<Row>): string {
   const targets = targetsOf(results, deep, windows, rows).map((target) => {
     const { row, size, ours, against, other, wanted } = target;
     const ratio = ours !== undefined && other !== undefined ? `${Number((ours / other).toPrecision(2))}×` : "";
@@ -36,12 +37,18 @@ export function report({ setting, results, deep, windows }: Measurements, rows: 
       amount(ms, "windows"),
     ),
   ]);
+  const costRows = costs.map(({ harness, size, note, question }) => [
+    `${harness}, ${count(size)} concepts`,
+    ...[note.requests, note.chars, question.requests, question.chars].map(count),
+  ]);
+  const costHead = ["Harness", "Requests a note", "Characters a note", "Requests a question", "Characters a question"];
   return [
     setting.map((line) => `- ${line}`).join("\n"),
     section("Targets", ["Measure", "Concepts", "Librarian", "Against", "Ratio", "Target", "Result"], targets),
     ...[...Map.groupBy(results, ({ size }) => size)].map(([size, atSize]) => sizeSection(size, atSize, rows)),
     section("Many windows", ["Change", "Processor time, one", "Twelve", "Longest search, one", "Twelve"], windowsRows),
     section("Deep query", ["Harness", "Bare turn", "Librarian, new worker", "Librarian, waiting worker"], deepRows),
+    section("Cost", costHead, costRows),
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -49,7 +56,7 @@ export function report({ setting, results, deep, windows }: Measurements, rows: 
 
 function sizeSection(size: number, results: Result[], rows: Set<Row>): string {
   const lines = [...rows]
-    .filter((row) => row !== "deep" && row !== "windows")
+    .filter((row) => !OWN_TABLE.includes(row))
     .map((row) => [TITLES[row], ...results.map(({ figures }) => cell(figures[row], row))]);
   if (rows.has("search")) {
     const shares = results.map(({ found }) => (found === undefined ? "–" : `${Math.round(found * 100)}%`));

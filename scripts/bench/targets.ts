@@ -15,7 +15,11 @@ export const TITLES: Record<Row, string> = {
   memory: "resident memory, warm index",
   windows: "processor time of twelve servers",
   deep: "deep query",
+  cost: "model requests and characters",
 };
+
+/** The rows that are measured at one size, and reported in a table of their own. */
+export const OWN_TABLE: Row[] = ["deep", "cost", "windows"];
 
 /** A figure of Librarian's held against another. It is met when `ours` is at most `most` times `other`. */
 export interface Target {
@@ -80,7 +84,7 @@ export function targetsOf(results: Result[], deep: DeepResult[], windows: Window
     targets.push({ row: "windows", size, ...costs, against: `one, after ${change}`, most: 2, wanted: "at most twice" });
   }
   for (const size of sizes.filter((size) => size > TARGET_SIZE)) {
-    const growing = [...rows].filter((row) => row !== "deep" && row !== "windows");
+    const growing = [...rows].filter((row) => !OWN_TABLE.includes(row));
     targets.push(
       ...growing.map((row) => growth(row, size, TARGET_SIZE, size / TARGET_SIZE, "no faster than the data")),
     );

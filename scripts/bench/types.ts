@@ -40,6 +40,7 @@ export const ROWS = [
   "memory",
   "windows",
   "deep",
+  "cost",
 ] as const;
 export type Row = (typeof ROWS)[number];
 
@@ -64,6 +65,19 @@ export interface Result {
 }
 
 /** A query that goes to a worker, beside a turn of the same harness with no Librarian around it. */
+/** The model requests that one call took, and their characters in all. */
+export interface Cost {
+  requests: number;
+  chars: number;
+}
+
+export interface CostResult {
+  harness: string;
+  size: number;
+  note: Cost;
+  question: Cost;
+}
+
 export interface DeepResult {
   harness: string;
   size: number;
