@@ -7,7 +7,6 @@ export { linkedNames } from "./draft/dependent-edits.ts";
 export { Draft, type Patch, type ReadExtent } from "./draft/draft.ts";
 export { agentPin, waitingPinWarning } from "./draft/pins.ts";
 export { CacheFile, isDamaged } from "./index/cache-file.ts";
-export { resembles } from "./index/waiting-notes.ts";
 export { KnowledgeBase } from "./knowledge-base.ts";
 export { type Count, layoutInScope } from "./layout.ts";
 export { linkName, linksIn, linkTarget } from "./links.ts";
@@ -21,14 +20,13 @@ export {
   locate,
   locateConcept,
   normalizePath,
-  PLAYBOOK_AND_BOOK_TYPES,
   STATE,
   TRACES,
 } from "./paths.ts";
 export { conceptPage, trustLabels } from "./print-concepts.ts";
 export { CHARS_PER_HIT, printHits } from "./print-hits.ts";
-export { haveSameReaders, isInScope, isSameProject } from "./project.ts";
+export { isInScope, isSameProject } from "./project.ts";
 export { repair } from "./repair.ts";
-export { HASH_KEY, quoteFragment } from "./sources.ts";
+export { HASH_KEY } from "./sources.ts";
 export { gitIgnoredFolder, readCached, stateFolder } from "./state.ts";
 export * from "./types.ts";

@@ -1,7 +1,7 @@
 // Background work is a worker's turn that nobody waits for. It spends the user's quota, so it has a daily limit.
 
 import { localDay } from "@librarian/base/day";
-import { UserError } from "@librarian/base/errors";
+import { messageOf, UserError } from "@librarian/base/errors";
 import { type StateFormat, StateStore } from "@librarian/base/state-store";
 import { plural } from "@librarian/base/text";
 import * as z from "zod";
@@ -42,8 +42,7 @@ export function readBudget(options: MemoryOptions): Budget {
   try {
     return budgetOf(new StateStore(options.home, FORMAT).read(), options);
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { used: 0, limit: options.backgroundTurns, paused: `Background work is paused. ${error.message}` };
+    return { used: 0, limit: options.backgroundTurns, paused: `Background work is paused. ${messageOf(error)}` };
   }
 }
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type Concept, haveSameReaders } from "@librarian/bundle";
+import type { Concept } from "@librarian/bundle";
+import { haveSameReaders } from "@librarian/bundle/read-only";
 import { words } from "@librarian/search";
 import { forEachYielding } from "./for-each-yielding.ts";
 

@@ -4,14 +4,8 @@ import { editBytes } from "@librarian/base/encoding";
 import { messageOf, UserError } from "@librarian/base/errors";
 import { within } from "@librarian/base/jobs";
 import { clip } from "@librarian/base/text";
-import {
-  type Committed,
-  type Concept,
-  type Edit,
-  isInboxNote,
-  PLAYBOOK_AND_BOOK_TYPES,
-  resembles,
-} from "@librarian/bundle";
+import { type Committed, type Concept, type Edit, isInboxNote } from "@librarian/bundle";
+import { PLAYBOOK_AND_BOOK_TYPES, resembles } from "@librarian/bundle/read-only";
 import { instant, listOf, patchFrontmatter } from "@librarian/okf";
 import type { Filing, Memory } from "../types.ts";
 import { claimNotes } from "./claims.ts";

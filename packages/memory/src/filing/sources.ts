@@ -1,7 +1,8 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { HASH_KEY, type KnowledgeBase, normalizePath, quoteFragment } from "@librarian/bundle";
+import { HASH_KEY, type KnowledgeBase, normalizePath } from "@librarian/bundle";
+import { quoteFragment } from "@librarian/bundle/read-only";
 import type { Fields } from "@librarian/okf";
 import { projectRoot } from "../project.ts";
 import { conceptAt } from "../query/citations.ts";

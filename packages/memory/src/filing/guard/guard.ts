@@ -1,6 +1,7 @@
 import { UserError } from "@librarian/base/errors";
 import { forModel, maskOf } from "@librarian/base/model-text";
-import { type Concept, type Draft, type Edit, haveSameReaders, isInbox, toConcept } from "@librarian/bundle";
+import { type Concept, type Draft, type Edit, isInbox, toConcept } from "@librarian/bundle";
+import { haveSameReaders } from "@librarian/bundle/read-only";
 import type { Filed, RunRules } from "@librarian/okf-mcp";
 import { words } from "@librarian/search";
 import { citationsIn, conceptAt } from "../../query/citations.ts";

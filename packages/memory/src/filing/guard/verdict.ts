@@ -2,7 +2,8 @@
 
 import { forModel } from "@librarian/base/model-text";
 import { clip } from "@librarian/base/text";
-import { type Concept, haveSameReaders, isInScope, isPlaybookOrBook } from "@librarian/bundle";
+import { type Concept, isInScope, isPlaybookOrBook } from "@librarian/bundle";
+import { haveSameReaders } from "@librarian/bundle/read-only";
 import { sharedTerms } from "@librarian/search";
 import { type Fact, factsIn, missingFrom } from "./facts.ts";
 
