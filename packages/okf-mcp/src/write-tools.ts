@@ -62,9 +62,9 @@ const patchConcept = privateTool({
 const deleteConcept = privateTool({
   name: "delete_concept",
   description: "Delete a concept that you have read.",
-  input: { path: z.string(), log_summary },
+  input: { path: z.string(), merged_into: z.array(z.string()).optional(), log_summary },
   annotations: WRITES,
-  async run({ path, log_summary }, call) {
+  async run({ path, merged_into = [], log_summary }, call) {
     const located = locateConcept(call.draft.kb.root, path);
     if (isInbox(located) && call.rules.removeNote) {
       await call.rules.removeNote(located);
@@ -72,7 +72,11 @@ const deleteConcept = privateTool({
       return `${located} is filed, and leaves the inbox when you finish.`;
     }
     checkDelete(call, path);
+    const heirs = merged_into.filter(Boolean);
+    const unknown = heirs.find((heir) => !call.draft.peek(heir));
+    if (unknown) throw new UserError(`merged_into names ${unknown}, which does not exist. Write it first.`);
     const deleted = call.draft.delete(path, log_summary);
+    call.draft.keepTogether([deleted, ...heirs]);
     return reportWrite(call, "Deleted", [deleted], log_summary);
   },
 });

@@ -31,6 +31,14 @@ function edit({ kb }, files) {
 }
 
 describe("groups", () => {
+  test("a merge that names the concept which took over joins only that, and the files that linked to it", async () => {
+    await using it = openDreams({ ...DUPLICATES, "ops.md": concept("Ops", "See [it](/deploy-2.md).") });
+    const relink = { path: "/ops.md", replace_text: { old: "deploy-2", new: "deploy" }, log_summary: "Relinked" };
+    const deletion = { name: "delete_concept", args: { ...MERGE[3].args, merged_into: ["/deploy.md"] } };
+    const calls = [...MERGE.slice(0, 3), { name: "patch_concept", args: relink }, deletion, TWO_EDITS[0]];
+    expect(groupsOf(await propose(it, calls))).toEqual([["/cache.md"], ["/deploy-2.md", "/deploy.md", "/ops.md"]]);
+  });
+
   test("a new concept goes with its links, and a line that moves keeps its two files together", async () => {
     const line = "Eviction is least recently used.";
     await using it = openDreams({ ...HEALTHY, "a.md": concept("A", `A.\n\n${line}`), "b.md": concept("B") });

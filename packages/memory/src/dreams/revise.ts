@@ -93,7 +93,7 @@ function describeEdits(redone: Edit[], drafted: Edit[], changed: string[]): Reco
   const whole = redone.map((edit) => ({
     path: edit.path,
     ...(changed.includes(edit.path) && { changed_since: true }),
-    ...(edit.after ? { diff: diffOf(edit) } : { deleted: true }),
+    ...(edit.after || isInbox(edit.path) ? { diff: diffOf(edit) } : { deleted: true }),
     ...(edit.movedFrom && { moved_from: edit.movedFrom }),
   }));
   const left = EDITS_CHARS - quote(whole).length;
