@@ -13,6 +13,7 @@ export interface Place {
   hrefOf?: (path: string) => string | undefined;
 }
 
+const RESERVED = /(?:^|\/)(?:index|log)(?:\.md)?$/;
 const IMAGE = /\.(png|jpe?g|gif|svg|webp|avif)$/i;
 
 /** Points a sanitised text's links into the app, or safely out of it. */
@@ -61,6 +62,8 @@ function resolveWiki(link: HTMLAnchorElement, written: string, { from, links }: 
   if (!name) link.href = hashOf(heading);
   else if (known?.to) link.href = pathHref(known.to) + hashOf(heading);
   else if (known) markBroken(link, name);
+  else if (RESERVED.test(name))
+    link.href = pathHref(resolveFrom(target.replace(/(?:\.md)?$/, ".md"))) + hashOf(heading);
   else link.href = withQuery("/search", { q: name });
 }
 
