@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { socketFolder } from "@librarian/base/socket-folder";
 import { StdioTransport } from "@librarian/base/stdio-transport";
 import { clip } from "@librarian/base/text";
 import { callTool, listingOf, textResult } from "@librarian/base/tool";
@@ -97,9 +97,7 @@ export async function servePrivateTools(): Promise<PrivateServer> {
     connection.on("error", () => connection.destroy()).on("close", () => connections.delete(connection));
     serveStdio(createMcpServer, { transport: new StdioTransport(connection, connection) });
   });
-  // A socket's path is limited to about 100 bytes, so a long temporary folder cannot be used.
-  const parent = Buffer.byteLength(tmpdir()) < 70 ? tmpdir() : "/tmp";
-  const folder = mkdtempSync(join(parent, "librarian-"));
+  const folder = socketFolder();
   const socket = join(folder, "run.sock");
   await once(listener.listen(socket), "listening");
   return {
