@@ -3,6 +3,7 @@ import type { Passage, SearchDocument } from "./types.ts";
 
 /** A document with its words counted: all that the tables store of it. It is plain data, so another thread can make it. */
 export interface CountedDocument {
+  isCounted: true;
   id: string;
   weight: number;
   labels: string[];
@@ -14,7 +15,7 @@ export interface CountedDocument {
 }
 
 /**
- * Prepares a document for `SearchIndex.putCounted`. A document with no passage gets one empty passage. `hashOf` gives
+ * Prepares a document for `SearchIndex.putAll`. A document with no passage gets one empty passage. `hashOf` gives
  * the key of a passage's vectors.
  */
 export function countWords(document: SearchDocument, counter: TermCounter, hashOf = hash53): CountedDocument {
@@ -31,7 +32,7 @@ export function countWords(document: SearchDocument, counter: TermCounter, hashO
     return { heading, text, offset: passage.offset, hash, tokens, length };
   });
   const labels = [...new Set(document.labels)];
-  return { id: document.id, weight: document.weight ?? 1, labels, title, description, tags, passages };
+  return { isCounted: true, id: document.id, weight: document.weight ?? 1, labels, title, description, tags, passages };
 }
 
 /** A hash of 53 bits, the most that a JavaScript number holds exactly. */

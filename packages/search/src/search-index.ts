@@ -35,13 +35,16 @@ export class SearchIndex {
 
   /** Adds a document, or replaces the one with its id. */
   put(document: SearchDocument): void {
-    this.putCounted([countWords(document, this.counter)]);
+    this.putAll([document]);
   }
 
-  /** Adds or replaces documents whose words are counted already. Their ids must differ. */
-  putCounted(documents: CountedDocument[]): void {
+  /** Adds or replaces documents, whose ids must differ. The words of some may be counted already. */
+  putAll(documents: (SearchDocument | CountedDocument)[]): void {
     if (documents.length === 0) return;
-    this.write(() => this.tables.put(documents));
+    const counted = documents.map((document) =>
+      "isCounted" in document ? document : countWords(document, this.counter),
+    );
+    this.write(() => this.tables.put(counted));
     this.vectors?.embedSoon();
   }
 

@@ -56,7 +56,7 @@ export class BundleIndex {
     for (const entry of dropped) this.dropConcept(entry);
     for (const concept of added) this.addConcept(concept);
     this.linkTable.update(dropped, added, createdOrDeleted);
-    this.fullText.putCounted(added.map(({ document }) => document));
+    this.fullText.putAll(added.map(({ document }) => document));
     this.toggleFingerprint([...dropped, ...added.map(({ entry }) => entry)]);
   }
 
@@ -179,15 +179,16 @@ export class BundleIndex {
     this.fullText.remove(path);
     if (!prose) return;
     this.run("INSERT INTO reserved VALUES (?, ?, ?)", path, prose.entry.date, JSON.stringify(prose.entry));
-    this.fullText.putCounted([prose.document]);
+    this.fullText.putAll([prose.document]);
   }
 
   private addConcept({ entry, document, citations }: ConceptRecord): void {
     const { path, type, date, staleAfter = null } = entry;
     const row = [path, linkName(path), posix.dirname(path), type, roleOf(entry), date, staleAfter];
-    const labels = `\n${document.labels.join("\n")}\n`;
-    this.run("INSERT INTO concepts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row, labels, JSON.stringify(entry));
-    for (const label of document.labels.filter(isTypeLabel)) this.run("INSERT INTO types VALUES (?, ?)", label, path);
+    const { labels = [] } = document;
+    const labelLines = `\n${labels.join("\n")}\n`;
+    this.run("INSERT INTO concepts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row, labelLines, JSON.stringify(entry));
+    for (const label of labels.filter(isTypeLabel)) this.run("INSERT INTO types VALUES (?, ?)", label, path);
     for (const { resource, hash } of citations) {
       this.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", path, resource, hash);
     }

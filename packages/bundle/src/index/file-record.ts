@@ -4,7 +4,7 @@ import { signatureOf } from "@librarian/base/files";
 import { forIndex } from "@librarian/base/model-text";
 import { findSecrets, type Secret } from "@librarian/base/secrets/find";
 import { inlineTags, listOf, outline, type Problem } from "@librarian/okf";
-import { type CountedDocument, countWords, type TermCounter } from "@librarian/search";
+import { type CountedDocument, countWords, type SearchDocument, type TermCounter } from "@librarian/search";
 import { loadConcept, loadReservedProse, toEntry } from "../concept.ts";
 import { type LinkTarget, linksIn, linkTarget } from "../links.ts";
 import { maskedConcept } from "../masked.ts";
@@ -15,6 +15,12 @@ import { toDocument } from "./document.ts";
 
 /** What multiplies the score of a file that Git ignores and that has no type. */
 const IGNORED_WEIGHT = 0.3;
+
+/**
+ * A larger file's words are counted as it is read, so that they hold up no search. Those of the others are counted as
+ * they are written, which evens out the work of the two threads.
+ */
+const COUNTED_EARLY_BYTES = 100_000;
 
 /** Status names this many secrets of one file. */
 const MAX_LISTED_SECRETS = 20;
@@ -31,7 +37,7 @@ export interface FileRecord {
 
 export interface ConceptRecord {
   entry: Entry;
-  document: CountedDocument;
+  document: SearchDocument | CountedDocument;
   links: LinkTarget[];
   citations: Citation[];
 }
@@ -92,9 +98,10 @@ function toConceptRecord(concept: Concept, counter: TermCounter): ConceptRecord 
   const replaced = listOf(concept.frontmatter.replaces).map((old) => ({ kind: "field" as const, target: String(old) }));
   const links = (isRaw ? replaced : linksIn(text, bodyStart, prose)).flatMap((link) => linkTarget(link, path) ?? []);
   const tagged = isRaw ? concept : { ...concept, tags: [...new Set([...concept.tags, ...inlineTags(text, prose)])] };
+  const document = toDocument(tagged, headings);
   return {
     entry: toEntry(tagged),
-    document: countWords(toDocument(tagged, headings), counter),
+    document: concept.size > COUNTED_EARLY_BYTES ? countWords(document, counter) : document,
     links,
     citations: citationsOf(concept.frontmatter),
   };
