@@ -1,57 +1,43 @@
 import { decode, encode, ifEncodable } from "@librarian/base/encoding";
-import { patchFrontmatter, readFrontmatter } from "@librarian/okf";
-import { diff3Merge, diffIndices } from "node-diff3";
+import { findBlock, outline, patchFrontmatter, readFrontmatter } from "@librarian/okf";
+import { type MergePart, mergeThreeWay } from "./three-way.ts";
 
-/** Beyond this many lines a merge would hold the bundle's lock for too long. */
-const MAX_LINES = 20_000;
+/** Merges two edits of one concept's file as `mergeTexts` does, or returns undefined where they clash. */
+export function mergeConcept(base: Uint8Array, ours: Uint8Array, theirs: Uint8Array): Uint8Array | undefined {
+  const original = decode(base);
+  const our = decode(ours);
+  const their = decode(theirs);
+  if ([original, our, their].some(({ encoding }) => encoding.lossy)) return undefined;
+  const parts = mergeTexts(original.text, our.text, their.text);
+  if (parts.some((part) => typeof part !== "string")) return undefined;
+  const merged = parts.join("");
+  // Each side may have added the same key in a different place.
+  if (readFrontmatter(merged).error && !readFrontmatter(their.text).error) return undefined;
+  // If our side changed the encoding, the result has ours. Otherwise it has theirs.
+  const reencoded = our.encoding.charset !== original.encoding.charset;
+  return ifEncodable(() => encode(merged, reencoded ? our.encoding : their.encoding));
+}
 
 /**
- * Merges two edits of one concept line by line, or returns undefined where they overlap.
- * `generated` is left out of the comparison; the result has the later of the two.
+ * Merges two edits of one concept's text: prose down to words, frontmatter and code by lines.
+ * `generated` is left out of the comparison; the result has the latest.
  */
-export function mergeConcept(base: Uint8Array, ours: Uint8Array, theirs: Uint8Array): Uint8Array | undefined {
-  const decoded = [ours, base, theirs].map((bytes) => decode(bytes));
-  if (decoded.some(({ encoding }) => encoding.lossy)) return undefined;
-  const texts = decoded.map(({ text }) => text);
-  const stamps = texts.map((text) => readFrontmatter(text).fields.generated as { at?: unknown } | undefined);
+export function mergeTexts(base: string, ours: string, theirs: string): MergePart[] {
+  const stamps = [ours, base, theirs].map((text) => readFrontmatter(text).fields.generated as { at?: unknown } | null);
   const [generated] = stamps.filter(Boolean).sort((a, b) => String(b?.at).localeCompare(String(a?.at)));
-  let versions: string[][];
+  const original = withStamp(base, generated);
+  const bodyStart = findBlock(original)?.bodyStart ?? 0;
+  const { code } = outline(original, bodyStart);
+  const isProse = (start: number, end: number): boolean =>
+    start >= bodyStart && end > start && !code.some(([from, to]) => start < to && from < end);
+  return mergeThreeWay(original, { ours: withStamp(ours, generated), theirs: withStamp(theirs, generated) }, isProse);
+}
+
+/** A text whose frontmatter cannot be edited stays as it is, so its `generated` is compared like any other line. */
+function withStamp(text: string, generated: unknown): string {
   try {
-    versions = texts.map((text) => (generated ? patchFrontmatter(text, { generated }) : text).split(/(?<=\n)/));
+    return generated ? patchFrontmatter(text, { generated }) : text;
   } catch {
-    return undefined;
+    return text;
   }
-  const [ourLines = [], baseLines = [], theirLines = []] = versions;
-  if (versions.some((lines) => lines.length > MAX_LINES)) return undefined;
-  const merged = mergeLines(baseLines, ourLines, theirLines)?.join("");
-  if (merged === undefined) return undefined;
-  // Each side may have added the same key in a different place.
-  if (readFrontmatter(merged).error && !readFrontmatter(theirLines.join("")).error) return undefined;
-  // If our side changed the encoding, the result has ours. Otherwise it has theirs.
-  const reencoded = decode(ours).encoding.charset !== decode(base).encoding.charset;
-  return ifEncodable(() => encode(merged, decode(reencoded ? ours : theirs).encoding));
-}
-
-function mergeLines(base: string[], ours: string[], theirs: string[]): string[] | undefined {
-  const regions = diff3Merge(ours, base, theirs, { excludeFalseConflicts: true });
-  const parts = regions.map(({ ok, conflict }) => (conflict ? joinNeighbours(conflict.o, conflict.a, conflict.b) : ok));
-  return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
-}
-
-/** To diff3, edits of neighbouring lines conflict. This joins them, unless they share a line or add at one place. */
-function joinNeighbours(base: string[], ours: string[], theirs: string[]): string[] | undefined {
-  const hunks = [...diffIndices(base, ours), ...diffIndices(base, theirs)]
-    .map(({ buffer1: [start, length], buffer2Content }) => ({ start, end: start + length, lines: buffer2Content }))
-    .sort((a, b) => a.start - b.start || a.end - b.end);
-  const parts: string[][] = [];
-  let done = 0;
-  for (const [at, { start, end, lines }] of hunks.entries()) {
-    const addsAtSamePlace = hunks[at - 1]?.start === end;
-    if (start < done || addsAtSamePlace) return undefined;
-    parts.push(base.slice(done, start), lines);
-    done = end;
-  }
-  const joined = [...parts, base.slice(done)].flat();
-  // A last line without a line end cannot have another after it.
-  return joined.slice(0, -1).every((line) => line.endsWith("\n")) ? joined : undefined;
 }
