@@ -1,11 +1,15 @@
+export { type ConceptChange, conceptHistory } from "./changes/concept-history.ts";
 export { diffOf } from "./changes/diff.ts";
 
 export { invert } from "./changes/invert.ts";
+export { pastMoves } from "./changes/past-moves.ts";
 export { pathsBlockingUndo, undo, undoneChanges } from "./changes/undo.ts";
 export { toConcept } from "./concept.ts";
 export { linkedNames } from "./draft/dependent-edits.ts";
 export { Draft, type Patch, type ReadExtent } from "./draft/draft.ts";
+export { mergeTexts } from "./draft/merge.ts";
 export { agentPin, waitingPinWarning } from "./draft/pins.ts";
+export type { Clash, MergePart } from "./draft/three-way.ts";
 export { CacheFile, isDamaged } from "./index/cache-file.ts";
 export { KnowledgeBase } from "./knowledge-base.ts";
 export { type Count, layoutInScope } from "./layout.ts";
@@ -20,6 +24,7 @@ export {
   locate,
   locateConcept,
   normalizePath,
+  originalOf,
   STATE,
   TRACES,
 } from "./paths.ts";

@@ -14,6 +14,9 @@ export const TRACES = "/.traces";
 /** The longest path that Librarian creates. A longer one that is on disk already can be used. */
 const MAX_PATH_CHARS = 900;
 
+const CONFLICT_MARK =
+  /(?:\.conflict-[0-9a-z]{6,}|\.sync-conflict-\d{8}-[\w-]+| ?\([^/()]*conflicted copy[^/]*\))(?=\.md$)/i;
+
 /** The types of concept that the playbook and book tools keep. */
 export const PLAYBOOK_AND_BOOK_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
 
@@ -52,7 +55,12 @@ export function conflictPath(path: string, id: string): string {
 
 /** Whether a file is a second version kept by Librarian, by Syncthing, or by Dropbox, Nextcloud or Obsidian Sync. */
 export function isConflictPath(path: string): boolean {
-  return /(?:\.conflict-[0-9a-z]{6,}|\.sync-conflict-\d{8}-[\w-]+|\([^/]*conflicted copy[^/]*\))\.md$/i.test(path);
+  return CONFLICT_MARK.test(path);
+}
+
+/** The path of the file of which this one is a second version. */
+export function originalOf(path: string): string {
+  return path.replace(CONFLICT_MARK, "");
 }
 
 /** The folders above a path, nearest first, ending with "/". */

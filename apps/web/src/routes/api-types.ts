@@ -1,5 +1,5 @@
 /** What the browsing routes send. The browser app imports these types, so this file holds nothing else. */
-import type { ChangeHeader, Entry, FileProblem, GraphLink } from "@librarian/bundle";
+import type { ChangeHeader, ConceptChange, Entry, FileProblem, GraphLink, MergePart } from "@librarian/bundle";
 import type { Backend } from "@librarian/harness";
 import type { Fields, LogEntry, Problem } from "@librarian/okf";
 
@@ -106,6 +106,16 @@ export interface Validation {
   stale: { path: string; reasons: string[] }[];
   inbox: string[];
   conflicts: string[];
+  /** For each second version among `conflicts`, the concept of which it is one, if that exists. */
+  originals: Record<string, string>;
+}
+
+/** An edit merged with the version of its concept that is stored now, at `path`. Line ends are line feeds. */
+export interface Merge {
+  path: string;
+  hash: string;
+  stored: string;
+  parts: MergePart[];
 }
 
 export interface Graph {
@@ -117,7 +127,7 @@ export interface Graph {
 
 export type LogLine = LogEntry;
 
-export interface HistoryEntry extends ChangeHeader {
+export interface HistoryEntry extends ChangeHeader, Partial<Pick<ConceptChange, "path" | "movedFrom">> {
   /** How many files it touched. `files` lists the first few. */
   fileCount: number;
   /** The later change that reversed it. */

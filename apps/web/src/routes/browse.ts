@@ -1,4 +1,4 @@
-import type { ConceptHit, KnowledgeBase } from "@librarian/bundle";
+import { type ConceptHit, type KnowledgeBase, originalOf } from "@librarian/bundle";
 import { snippet, words } from "@librarian/search";
 import { Hono } from "hono";
 import { z } from "zod";
@@ -77,7 +77,11 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
     const { folders: _, types: __, ...inventory } = await kb.inventory();
     const problems = await kb.problems();
     const conformant = problems.every(({ severity }) => severity !== "error");
-    return c.json({ conformant, ...inventory, problems, stale: await kb.stale() } satisfies Validation);
+    const pairs = inventory.conflicts.map((copy) => [copy, originalOf(copy)] as const);
+    const originals = await kb.withIndex((index) =>
+      Object.fromEntries(pairs.filter(([copy, original]) => original !== copy && index.entry(original))),
+    );
+    return c.json({ conformant, ...inventory, problems, originals, stale: await kb.stale() } satisfies Validation);
   });
 
   app.get("/search", async (c) => {

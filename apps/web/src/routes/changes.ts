@@ -1,10 +1,9 @@
-import { readText, withEol } from "@librarian/base/encoding";
-import { redact } from "@librarian/base/redact";
+import { readText } from "@librarian/base/encoding";
 import {
   type ChangeHeader,
-  type Committed,
-  Draft,
+  conceptHistory,
   type KnowledgeBase,
+  locateConcept,
   pathsBlockingUndo,
   undo,
   undoneChanges,
@@ -24,18 +23,16 @@ const historyQuery = z.object({
   limit: limit(50, 10_000),
   before: z.string().min(1).optional(),
 });
-const conceptVersion = z.object({ path, hash: z.string("give the hash of the version that you have read") });
-const conceptEdit = conceptVersion.extend({
-  raw: z.string(),
-  summary: z.string().max(500).optional(),
-  keepSecrets: z.boolean().optional(),
-});
 
-/** History, and what a signed-in person writes. `actor` is that person. */
+/** History and undo. `actor` is the signed-in person. */
 export function changeRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
   const app = new Hono<WebEnv>().basePath("/api");
   app.get("/history", (c) => {
-    const headers = kb.history(checked(c.req.query(), historyQuery));
+    const { path, limit, before } = checked(c.req.query(), historyQuery);
+    const isOlder = ({ id }: ChangeHeader): boolean => !before || id < before;
+    const headers = path
+      ? [...conceptHistory(kb.root, locateConcept(kb.root, path)).filter(isOlder).take(limit)]
+      : kb.history({ limit, before });
     const undone = undoneChanges(kb.root);
     return c.json(headers.map((header) => toEntry(header, undone)));
   });
@@ -47,35 +44,7 @@ export function changeRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
     const { id } = await jsonBody(c, changeId);
     return c.json(await undo(kb, id, actor));
   });
-  app.post("/verify", async (c) => {
-    const { path, hash } = await jsonBody(c, conceptVersion);
-    const draft = new Draft(kb, { access: "person" });
-    const { title } = draft.readVersion(path, hash);
-    draft.verify(path, actor);
-    return c.json(await commitDraft(draft, actor, `Verified ${title}`));
-  });
-  app.post("/concept", async (c) => {
-    const { path, hash, raw, summary = "", keepSecrets } = await jsonBody(c, conceptEdit);
-    const draft = new Draft(kb, { access: "person" });
-    const { title, text: stored } = draft.readVersion(path, hash);
-    const clean = (typed: string): string => {
-      if (keepSecrets) return typed;
-      const { text, found } = redact(withEol(typed), withEol(stored));
-      if (found.length > 0) draft.warnings.add(`Redacted what looked like a secret: ${found.join(", ")}.`);
-      return text;
-    };
-    const reason = clean(summary.trim());
-    draft.saveEditorText(path, clean(raw), reason || `Edited by ${actor}`);
-    return c.json(await commitDraft(draft, actor, reason || `Edited ${title}`));
-  });
   return app;
-}
-
-/** Commits without merging, so that a person changes only the version that they saw. */
-async function commitDraft(draft: Draft, actor: string, summary: string): Promise<Committed> {
-  const change = await draft.close(actor, summary);
-  const committed = await draft.kb.commit(change);
-  return { ...committed, warnings: [...draft.warnings, ...committed.warnings] };
 }
 
 function changePage(kb: KnowledgeBase, id: string): ChangePage {

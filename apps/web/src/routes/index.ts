@@ -12,6 +12,9 @@ import { browseRoutes } from "./browse.ts";
 import { watchChangeStamps } from "./change-stamps.ts";
 import { changeRoutes } from "./changes.ts";
 import { chatRoutes } from "./chat.ts";
+import { noteRoutes } from "./notes/actions.ts";
+import { editorRoutes } from "./notes/editor.ts";
+import { problemRoutes } from "./notes/problems.ts";
 import { pages } from "./pages.ts";
 import { limit } from "./query.ts";
 
@@ -54,6 +57,9 @@ export function routes({ memory, activity, person, installRoot, uiFolder }: Rout
   const parts = [
     browseRoutes(kb),
     changeRoutes(kb, person),
+    editorRoutes(kb, person),
+    noteRoutes(kb, person),
+    problemRoutes(kb, person),
     chatRoutes(memory),
     activityRoutes(activity),
     pages(uiFolder),

@@ -7,6 +7,7 @@ import {
   appendText,
   contentHash,
   type Fields,
+  keepReviews,
   listOf,
   type Pin,
   patchFrontmatter,
@@ -152,9 +153,7 @@ export class Draft {
   write(input: string, frontmatter: Fields, body: string, summary: string): string {
     const path = locateConcept(this.kb.root, input);
     if (this.peek(path)) return this.patch(path, { frontmatter, body }, summary);
-    if (!/\.md$/i.test(input)) throw new UserError(`A concept's path ends in .md. Use ${path}.`);
-    if (isReserved(path.toLowerCase()))
-      throw new UserError(`${path} is too like index.md or log.md. Choose another name.`);
+    checkNewName(input, path);
     const fields = Object.entries(withoutAttribution(frontmatter)).filter(([, value]) => value !== null);
     const text = this.editMasked(path, "", () => printConcept(Object.fromEntries(fields), body));
     this.checkAndStage(path, null, encode(text), summary);
@@ -177,22 +176,49 @@ export class Draft {
 
   /**
    * Replaces a concept's whole text with what a person saved in an editor. Lines that they left alone keep their bytes.
-   * `generated` will name them, unless they edited that field themselves.
+   * `generated` will name them, unless that field is all that they changed.
    */
   saveEditorText(input: string, text: string, summary: string): void {
     const old = this.existing(input);
     this.checkIsPerson();
     if (withEol(text) === withEol(old.text)) throw new UserError("Nothing was changed, so there is nothing to save.");
-    const before = readFrontmatter(old.text);
-    const after = readFrontmatter(text);
-    if (after.error && !before.error) {
-      const { line, message } = after.error;
-      throw new UserError(`The frontmatter cannot be read (line ${line}: ${message}). Correct it.`);
-    }
+    if (!readFrontmatter(old.text).error) checkFrontmatter(text);
     const bytes = editConcept(old, (stored) => applyEditedLines(stored, text.toWellFormed()));
+    const saved = toConcept(old.path, bytes);
+    this.stage(old.path, old, saved);
+    this.addSummary(old.path, summary);
+    const sameContent = contentHash(old.frontmatter, old.body) === contentHash(saved.frontmatter, saved.body);
+    const onlyRestamped = sameContent && !Bun.deepEquals(old.frontmatter.generated, saved.frontmatter.generated);
+    if (!readFrontmatter(text).error && !onlyRestamped) this.toStamp.add(old.path);
+  }
+
+  /** Creates a concept from what a person saved in an editor. Throws `ConflictError` when its path is taken. */
+  createFromEditor(input: string, text: string, summary: string): Concept {
+    const path = locateConcept(this.kb.root, input);
+    this.checkIsPerson();
+    if (this.peek(path)) throw new ConflictError([path]);
+    checkNewName(input, path);
+    checkFrontmatter(text);
+    const created = toConcept(path, encode(text.toWellFormed()));
+    this.stage(path, null, created);
+    this.addSummary(path, summary);
+    this.toStamp.add(path);
+    return created;
+  }
+
+  /**
+   * Sets fields with which a person sorts a concept, such as its status; null removes one. The text is the same as
+   * before, so its author and its reviews stay.
+   */
+  label(input: string, fields: Fields, summary: string): void {
+    const old = this.existing(input);
+    this.checkIsPerson();
+    const spelling = (name: string): string =>
+      Object.keys(old.frontmatter).findLast((key) => key.toLowerCase() === name) ?? name;
+    const patch = Object.fromEntries(Object.entries(fields).map(([name, value]) => [spelling(name), value]));
+    const bytes = editConcept(old, (text) => keepReviews(text, patchFrontmatter(text, patch)));
     this.stage(old.path, old, toConcept(old.path, bytes));
     this.addSummary(old.path, summary);
-    if (!after.error && Bun.deepEquals(before.fields.generated, after.fields.generated)) this.toStamp.add(old.path);
   }
 
   /** Records a person's review in `verified`. It replaces their earlier review, and other people's stay. */
@@ -372,4 +398,16 @@ export class Draft {
   private checkIsPerson(): void {
     if (this.options.access !== "person") throw new Error("Only a person's draft may make this edit.");
   }
+}
+
+/** Refuses a name for a new concept. `path` is `input`, located. */
+function checkNewName(input: string, path: string): void {
+  if (!/\.md$/i.test(input)) throw new UserError(`A concept's path ends in .md. Use ${path}.`);
+  if (isReserved(path.toLowerCase()))
+    throw new UserError(`${path} is too like index.md or log.md. Choose another name.`);
+}
+
+function checkFrontmatter(text: string): void {
+  const { error } = readFrontmatter(text);
+  if (error) throw new UserError(`The frontmatter cannot be read (line ${error.line}: ${error.message}). Correct it.`);
 }

@@ -1,15 +1,15 @@
 import { expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { ConflictError, KnowledgeBase } from "@librarian/bundle";
-import { scratch } from "../../../../test/support/scratch.ts";
-import { changeRoutes } from "./changes.ts";
+import { scratch } from "../../../../../test/support/scratch.ts";
+import { editorRoutes } from "./editor.ts";
 
 const NOW = "2026-09-01T10:00:00Z";
 const STAMP = `generated: {by: human:you, at: ${NOW}}`;
 
 function open(content) {
   const kb = new KnowledgeBase({ root: scratch({ "a.md": content }), now: () => new Date(NOW) });
-  const routes = changeRoutes(kb, "human:you").onError((error) => Promise.reject(error));
+  const routes = editorRoutes(kb, "human:you").onError((error) => Promise.reject(error));
   async function post(route, body) {
     const headers = { "content-type": "application/json" };
     const response = await routes.request(`/api/${route}`, { method: "POST", headers, body: JSON.stringify(body) });
@@ -94,4 +94,12 @@ test("a review lasts until the next edit, even within one second, and leaves oth
 test("a review of a concept that is dated in the future says that it does not count yet", async () => {
   await using a = open("---\ntype: Fact\ntimestamp: 2030-01-01T00:00:00Z\n---\n");
   expect((await a.post("verify", a.version())).warnings[0]).toContain("does not count yet");
+});
+
+test("saving an older text over a reviewed one names the person, and the review no longer counts", async () => {
+  const text = (by, at, body) => `---\ntype: Fact\ngenerated: {by: ${by}, at: ${at}}\n${body}`;
+  const review = "verified: {by: human:you, at: 2026-02-01T00:00:00Z}\n---\n";
+  await using a = open(text("agent/2", "2026-03-01T00:00:00Z", `${review}Theirs.\n`));
+  await a.post("concept", { ...a.version(), raw: text("agent/1", "2026-01-01T00:00:00Z", `${review}Mine.\n`) });
+  expect(a.kb.read("/a.md")).toMatchObject({ trust: "unverified", frontmatter: { generated: { by: "human:you" } } });
 });
