@@ -61,6 +61,7 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
       [2, 3].map((depth) => folder.split("/").slice(0, depth).join("/"));
     return c.json({
       types: sorted(Object.keys(types)),
+      projects: sorted(entries.map(({ project = "" }) => project)),
       tags: sorted(entries.flatMap(({ tags }) => tags)),
       folders: sorted(Object.keys(folders).flatMap(topTwoLevels)).filter((folder) => folder !== "/"),
     });

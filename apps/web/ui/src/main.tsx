@@ -8,11 +8,13 @@ import "./styles/surfaces.css";
 import { render } from "preact";
 import { pollChangeStamps } from "./kit/change-stamps.ts";
 import { startRouter } from "./kit/router.ts";
-import { watchToken } from "./kit/token.ts";
+import { guardTypedText } from "./kit/typed-text.ts";
 import { App } from "./shell/app.tsx";
+import { watchSignInLinks } from "./shell/sign-in-link.ts";
 import { applyTheme } from "./shell/theme.tsx";
 
 applyTheme();
-watchToken();
+guardTypedText();
+const signedIn = watchSignInLinks();
 startRouter();
-pollChangeStamps().then(() => render(<App />, document.getElementById("app") as HTMLElement));
+signedIn.then(pollChangeStamps).then(() => render(<App />, document.getElementById("app") as HTMLElement));

@@ -20,6 +20,7 @@ import {
   useTitle,
   withQuery,
 } from "../kit/index.ts";
+import { NewNote } from "../read/actions/new-note.tsx";
 import { GraphCanvas } from "./canvas.tsx";
 import { MAX_NEIGHBOURS, type Network, type Node, neighbourhood, toNetwork } from "./network.ts";
 
@@ -49,8 +50,10 @@ export function GraphView() {
         {() => (
           <Empty icon={Waypoints} title="There is nothing to draw yet">
             <p>
-              Concepts and the links between them will appear here. <a href="/read">Connect an agent</a> to begin.
+              Concepts and the links between them will appear here. Write a note, or{" "}
+              <a href="/read">connect an agent</a>.
             </p>
+            <NewNote primary />
           </Empty>
         )}
       </Loaded>
@@ -131,9 +134,9 @@ function Whole(props: { graph: Graph; network: Network; colourOf: ColourOf; pick
   const { graph, network, colourOf, picked } = props;
   const [{ type, show }, set] = useParams();
   const [text, setText] = useState("");
-  const wanted = text.trim().toLowerCase();
+  const wanted = folded(text.trim());
   const listed = network.nodes.filter((node) =>
-    wanted ? `${node.title} ${node.path}`.toLowerCase().includes(wanted) : (picked?.(node) ?? true),
+    wanted ? folded(`${node.title} ${node.path}`).includes(wanted) : (picked?.(node) ?? true),
   );
   const entry = (name: string, size: number, swatch: object, choice: { type?: string; show?: string }) => {
     const pressed = choice.type === type && choice.show === show;
@@ -222,4 +225,9 @@ function pickedBy(type?: string, show?: string): ((node: Node) => boolean) | und
   if (show === "untyped") return (node) => !node.type && !node.missing;
   if (show === "orphans") return (node) => Boolean(node.orphan);
   return show === "broken" ? (node) => Boolean(node.missing) : undefined;
+}
+
+/** A text without case and accents, so that "zurich" finds "Zürich". */
+function folded(text: string): string {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 }

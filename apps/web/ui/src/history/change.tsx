@@ -60,7 +60,9 @@ export function ChangeDiff({ id, path }: { id: string; path?: string }) {
       {(change) => (
         <div class="stack diff-list">
           <Paged items={change.edits.filter((edit) => !path || edit.path.normalize() === path.normalize())} step={10}>
-            {(shown) => shown.map((edit) => <FileDiff key={edit.path} {...edit} linked={edit.after !== null} />)}
+            {(shown) =>
+              shown.map((edit) => <FileDiff key={edit.path} {...edit} linked={!path && edit.after !== null} />)
+            }
           </Paged>
           <Undo change={change} />
         </div>

@@ -1,6 +1,7 @@
 import "./history.css";
 import { plural } from "@librarian/base/text";
 import { Bot, ChevronDown, ChevronRight, GitCommitHorizontal, User } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { HistoryEntry } from "../../../src/routes/api-types.ts";
 import { actorName, Badge, Button, Empty, Loaded, More, Time, useApi, withQuery } from "../kit/index.ts";
@@ -8,12 +9,18 @@ import { ChangeDiff } from "./change.tsx";
 
 const PAGE = 30;
 
-/** Committed changes, newest first, a page at a time: all of them, or those of one concept. */
-export function Changes({ path }: { path?: string }) {
-  return <Pages key={path} path={path} />;
+interface ChangesProps {
+  path?: string;
+  /** What to offer while there are none. */
+  whenEmpty: ComponentChildren;
 }
 
-function Pages({ path }: { path?: string }) {
+/** Committed changes, newest first, a page at a time: all of them, or those of one concept. */
+export function Changes(props: ChangesProps) {
+  return <Pages key={props.path} {...props} />;
+}
+
+function Pages({ path, whenEmpty }: ChangesProps) {
   // The last id of each page that was left for an older one.
   const [passed, setPassed] = useState<string[]>([]);
   const before = passed.at(-1);
@@ -28,13 +35,14 @@ function Pages({ path }: { path?: string }) {
               Whatever is written through Librarian shows here with its diff, and can be undone. Edits made in another
               editor are not recorded.
             </p>
+            {whenEmpty}
           </Empty>
         ) : (
           <>
             {before && <More onClick={() => setPassed(passed.slice(0, -1))}>Show newer changes</More>}
             <ol class="timeline">
               {entries.slice(0, PAGE).map((entry, at) => (
-                <Entry key={entry.id} entry={entry} path={path} first={at === 0 && !before && path !== undefined} />
+                <Entry key={entry.id} entry={entry} first={at === 0 && !before && path !== undefined} />
               ))}
             </ol>
             {last && <More onClick={() => setPassed([...passed, last.id])}>Show older changes</More>}
@@ -45,7 +53,7 @@ function Pages({ path }: { path?: string }) {
   );
 }
 
-function Entry({ entry, path, first }: { entry: HistoryEntry; path?: string; first: boolean }) {
+function Entry({ entry, first }: { entry: HistoryEntry; first: boolean }) {
   const [open, setOpen] = useState(first);
   const Icon = entry.actor.startsWith("human:") ? User : Bot;
   const files = entry.fileCount === 1 ? entry.files[0]?.path : plural(entry.fileCount, "file");
@@ -75,7 +83,7 @@ function Entry({ entry, path, first }: { entry: HistoryEntry; path?: string; fir
             Diff
           </Button>
         </div>
-        {open && <ChangeDiff id={entry.id} path={path} />}
+        {open && <ChangeDiff id={entry.id} path={entry.path} />}
       </div>
     </li>
   );

@@ -1,13 +1,14 @@
 import "./history.css";
 import { ScrollText } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { LogLine } from "../../../src/routes/api-types.ts";
 import { day, Empty, Loaded, Markdown, More, useApi, withQuery } from "../kit/index.ts";
 
 const STEP = 100;
 
-/** The entries of `log.md`, by day. */
-export function Log() {
+/** The entries of `log.md`, by day. `whenEmpty` is what to offer while there are none. */
+export function Log({ whenEmpty }: { whenEmpty: ComponentChildren }) {
   const [limit, setLimit] = useState(STEP);
   const query = useApi<LogLine[]>(withQuery("/api/log", { limit }), { keep: true });
   return (
@@ -18,6 +19,7 @@ export function Log() {
             <p>
               Every change to the memory adds a line to <code>log.md</code>.
             </p>
+            {whenEmpty}
           </Empty>
         ) : (
           <div>

@@ -4,6 +4,7 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, type ButtonProps } from "./controls.tsx";
 import { Notice } from "./surfaces.tsx";
 import { useAction } from "./use-action.ts";
+import { useKeptFields } from "./use-kept-fields.ts";
 
 /** A modal dialog, open for as long as it is rendered. The browser keeps the focus inside and gives it back. */
 export function Modal(props: { label: string; class?: string; onClose: () => void; children: ComponentChildren }) {
@@ -43,12 +44,21 @@ interface DialogProps {
   children?: ComponentChildren;
 }
 
-/** A question or a small form, with Cancel and one button that goes ahead. */
+/**
+ * A question or a small form, with Cancel and one button that goes ahead. Only those two drop what was typed: after
+ * any other way out, it is there when the dialog opens again.
+ */
 export function Dialog({ title, confirm, tone = "primary", onConfirm, onClose, children }: DialogProps & Closable) {
   const heading = useId();
+  const ref = useRef<HTMLFormElement>(null);
+  const dropTyped = useKeptFields(ref, title);
+  const finish = (): void => {
+    dropTyped();
+    onClose();
+  };
   const action = useAction(async (form: FormData) => {
     await onConfirm(form);
-    onClose();
+    finish();
   });
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
@@ -56,7 +66,7 @@ export function Dialog({ title, confirm, tone = "primary", onConfirm, onClose, c
   };
   return (
     <Modal label={title} class="dialog" onClose={onClose}>
-      <form onSubmit={submit} aria-labelledby={heading}>
+      <form ref={ref} onSubmit={submit} aria-labelledby={heading}>
         <header>
           <h2 id={heading}>{title}</h2>
           <Button tone="quiet" small icon={X} label="Close" onClick={onClose} />
@@ -66,7 +76,7 @@ export function Dialog({ title, confirm, tone = "primary", onConfirm, onClose, c
           {action.error && <Notice tone="bad">{action.error}</Notice>}
         </div>
         <footer data-first>
-          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={finish}>Cancel</Button>
           <Button submit tone={tone} busy={action.busy}>
             {confirm}
           </Button>

@@ -5,6 +5,7 @@ export { Button, Filter, SearchBox, Segments, Tabs } from "./controls.tsx";
 export { Confirm, Dialog } from "./dialog.tsx";
 export { actorName, count, day, duration } from "./format.ts";
 export { Marked } from "./marked.tsx";
+export { Menu } from "./menu.tsx";
 export { navigate, pathHref, useLocation, useParams } from "./router.ts";
 export { useSession } from "./session.ts";
 export { Empty, Loaded, ReadOnly } from "./states.tsx";

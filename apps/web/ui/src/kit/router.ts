@@ -3,11 +3,15 @@ import { Store, useStore } from "./store.ts";
 
 const address = new Store(new URL(location.href));
 
+/** Whether the address has changed since the page was loaded. */
+export let hasNavigated = false;
+
 /** Goes to another address of the app without loading the page again. */
 export function navigate(href: string, { replace = false } = {}): void {
   const url = new URL(href, location.href);
   const moved = url.pathname !== location.pathname;
   history[replace || url.href === location.href ? "replaceState" : "pushState"](null, "", url);
+  hasNavigated = true;
   address.set(url);
   if (moved) scrollTo(0, 0);
 }

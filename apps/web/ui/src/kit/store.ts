@@ -48,3 +48,13 @@ export function keep(key: string, value?: string, area: "localStorage" | "sessio
     else window[area].setItem(`librarian.${key}`, value);
   } catch {}
 }
+
+/** The rest of each kept key that starts with `start`. */
+export function keysOf(start: string, area: "localStorage" | "sessionStorage" = "localStorage"): string[] {
+  const prefix = `librarian.${start}`;
+  try {
+    return Object.keys(window[area]).flatMap((key) => (key.startsWith(prefix) ? [key.slice(prefix.length)] : []));
+  } catch {
+    return [];
+  }
+}

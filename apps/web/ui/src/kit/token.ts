@@ -19,16 +19,3 @@ export function tokenIn(text: string): string {
     return written;
   }
 }
-
-/** Takes the token out of a sign-in link, so that it stays in neither the address bar nor the back button. */
-export function watchToken(): void {
-  const take = (): void => {
-    if (!location.hash.startsWith("#token=")) return;
-    const value = tokenIn(location.hash);
-    history.replaceState(null, "", location.pathname + location.search);
-    setToken(value);
-  };
-  take();
-  addEventListener("popstate", take);
-  addEventListener("storage", () => token.set(recall("token")));
-}

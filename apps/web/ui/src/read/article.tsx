@@ -1,11 +1,25 @@
 import { plural } from "@librarian/base/text";
 import { Archive, Hourglass } from "lucide-preact";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { ConceptPage as Concept } from "../../../src/routes/api-types.ts";
-import { actorName, Badge, day, Markdown, Notice, Paged, pathHref, Time, withQuery } from "../kit/index.ts";
+import {
+  actorName,
+  Badge,
+  day,
+  Markdown,
+  Notice,
+  Paged,
+  pathHref,
+  Time,
+  useLocation,
+  withQuery,
+} from "../kit/index.ts";
+import { hasNavigated } from "../kit/router.ts";
 import { Rendered } from "../markdown/markdown.tsx";
 import { type Heading, parse } from "../markdown/parse.ts";
 import { Badges } from "./badges.tsx";
+import { UnsavedNotices } from "./editor/unsaved-notice.tsx";
+import { isUntyped } from "./problems/findings.tsx";
 import { Properties, Sources } from "./properties.tsx";
 
 /** A concept to read, with its outline and backlinks beside it. */
@@ -13,11 +27,14 @@ export function Article({ concept }: { concept: Concept }) {
   const { path, title, description, stale, staleAfter, links } = concept;
   const text = concept.body + missingFootnotes(concept);
   const parsed = useMemo(() => parse(text, title), [text, title]);
+  const heading = useFocusOnArrival();
   return (
     <div class="article">
       <article class="stack">
         <header class="stack">
-          <h1>{title}</h1>
+          <h1 ref={heading} tabIndex={-1}>
+            {title}
+          </h1>
           {description && (
             <p class="description">
               <Markdown inline text={description} from={path} />
@@ -37,6 +54,7 @@ export function Article({ concept }: { concept: Concept }) {
           {concept.sources.length > 0 && <Sources sources={concept.sources} />}
           <Byline concept={concept} />
         </header>
+        <UnsavedNotices only={path} />
         {concept.status === "deprecated" && (
           <Notice tone="warn" icon={Archive}>
             <strong>Deprecated.</strong> This is kept for the record. Search ranks it below current concepts.
@@ -47,11 +65,13 @@ export function Article({ concept }: { concept: Concept }) {
             <strong>This may be out of date:</strong> {stale.join("; ")}.
           </Notice>
         )}
-        {concept.problems.map(({ line, message }) => (
-          <Notice key={message} tone="warn">
-            Line {line}: <Markdown inline text={message} />
-          </Notice>
-        ))}
+        {concept.problems
+          .filter((problem) => !isUntyped(problem))
+          .map(({ line, message }) => (
+            <Notice key={message} tone="warn">
+              Line {line}: <Markdown inline text={message} />
+            </Notice>
+          ))}
         <div>
           <Rendered parsed={parsed} document from={path} links={links} />
           {!concept.body.trim() && <p class="muted">This concept has no text.</p>}
@@ -81,6 +101,17 @@ export function Article({ concept }: { concept: Concept }) {
       </aside>
     </div>
   );
+}
+
+/** Moves the focus to a concept that was opened, unless it is in its text already, or in the tree or tabs that opened it. */
+function useFocusOnArrival() {
+  const ref = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    if (hasNavigated && !document.activeElement?.closest(".article, .tree, .concept-bar")) {
+      ref.current?.focus({ preventScroll: true });
+    }
+  }, [useLocation()]);
+  return ref;
 }
 
 function Byline({ concept: { frontmatter, date, project, usage } }: { concept: Concept }) {

@@ -1,31 +1,31 @@
-import type { Committed } from "@librarian/bundle";
-import { BadgeCheck, BookOpen, FileClock, Pencil, Waypoints } from "lucide-preact";
-import { useRef } from "preact/hooks";
+import { BookOpen, Eraser, FileClock, Pencil, SearchX, Waypoints } from "lucide-preact";
+import { useState } from "preact/hooks";
 import type { ConceptPage as Concept } from "../../../src/routes/api-types.ts";
 import { Changes } from "../history/changes.tsx";
 import {
   Button,
-  Confirm,
   Crumbs,
+  Empty,
   Loaded,
   Notice,
   pathHref,
-  post,
   Tabs,
-  toast,
   useApi,
   useSession,
   useTitle,
   withQuery,
 } from "../kit/index.ts";
+import { ForgetDialog } from "./actions/dialogs.tsx";
+import { Toolbar } from "./actions/toolbar.tsx";
 import { Article } from "./article.tsx";
 import { crumbsOf } from "./cards.tsx";
-import { Editor } from "./editor.tsx";
+import { Editor } from "./editor/editor.tsx";
 
 /** One concept: `tab` is `read`, `history` or `edit`. */
 export function ConceptPage({ path, tab }: { path: string; tab: string }) {
   const query = useApi<Concept>(withQuery("/api/concept", { path }));
   const { data: concept, error } = query;
+  const isAbsent = error?.status === 404;
   const name = concept?.title ?? path.slice(path.lastIndexOf("/") + 1);
   const { signedIn } = useSession();
   useTitle(name);
@@ -40,7 +40,6 @@ export function ConceptPage({ path, tab }: { path: string; tab: string }) {
         <Crumbs crumbs={[...crumbsOf(path), { title: path.slice(path.lastIndexOf("/") + 1), href: pathHref(path) }]} />
         <Tabs label="This concept" tabs={tabs} />
         <div class="row">
-          {concept && signedIn && tab === "read" && concept.trust !== "human-reviewed" && <Verify concept={concept} />}
           <Button
             small
             tone="quiet"
@@ -48,45 +47,48 @@ export function ConceptPage({ path, tab }: { path: string; tab: string }) {
             label="Show in the graph"
             href={withQuery("/graph", { focus: path })}
           />
+          {concept && signedIn && tab === "read" && <Toolbar concept={concept} />}
         </div>
       </div>
       {tab === "read" && concept && <Article concept={concept} />}
       {(tab !== "read" || !concept) && (
         <div class="page">
           <h1 class={tab === "read" ? "unseen" : "subject"}>{name}</h1>
-          {tab === "history" && error?.status === 404 && <Notice>This concept does not exist now.</Notice>}
-          {tab === "history" && <Changes path={path} />}
+          {tab === "history" && isAbsent && <Deleted path={path} />}
+          {tab === "history" && (
+            <Changes path={path} whenEmpty={<Button href={pathHref(path, "edit")}>Open the editor</Button>} />
+          )}
           {tab === "edit" && <Editor path={path} query={query} />}
-          {tab === "read" && <Loaded query={query}>{() => null}</Loaded>}
+          {tab === "read" && (isAbsent ? <Absent path={path} /> : <Loaded query={query}>{() => null}</Loaded>)}
         </div>
       )}
     </div>
   );
 }
 
-function Verify({ concept: { path, hash, title } }: { concept: Concept }) {
-  const verify = async (form: FormData): Promise<void> => {
-    const { warnings } = await post<Committed>("/api/verify", { path, hash: form.get("hash") });
-    toast("Marked as verified.", warnings);
-  };
+function Absent({ path }: { path: string }) {
   return (
-    <Confirm
-      title="Mark as verified?"
-      confirm="Mark verified"
-      tone="good"
-      button={{ small: true, icon: BadgeCheck }}
-      onConfirm={verify}
-    >
-      <SeenVersion hash={hash} />
-      <p>
-        You say that you have read <strong>{title}</strong> and that it is right. Agents will see it as human-reviewed
-        until it is next edited through Librarian.
-      </p>
-    </Confirm>
+    <Empty icon={SearchX} title="Not found">
+      <p>There is no concept at {path}. It may have been moved or deleted.</p>
+      <div class="row">
+        <Button href={pathHref(path, "history")}>See its history</Button>
+        {useSession().signedIn && <Button href={pathHref(path, "edit")}>Write it</Button>}
+      </div>
+    </Empty>
   );
 }
 
-/** The version that was on screen when the dialog opened, not one that has arrived behind it since. */
-function SeenVersion({ hash }: { hash: string }) {
-  return <input type="hidden" name="hash" value={useRef(hash).current} />;
+function Deleted({ path }: { path: string }) {
+  const [open, setOpen] = useState(false);
+  const forget = (
+    <Button small icon={Eraser} onClick={() => setOpen(true)}>
+      Forget
+    </Button>
+  );
+  return (
+    <>
+      <Notice action={useSession().signedIn && forget}>This concept does not exist now.</Notice>
+      {open && <ForgetDialog path={path} onClose={() => setOpen(false)} />}
+    </>
+  );
 }

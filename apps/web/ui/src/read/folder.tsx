@@ -3,6 +3,7 @@ import { Folder, Search } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { FolderPage as Listing } from "../../../src/routes/api-types.ts";
 import { Box, Button, count, Loaded, Markdown, More, Page, Paged, pathHref, useApi, withQuery } from "../kit/index.ts";
+import { NewNote } from "./actions/new-note.tsx";
 import { Cards, crumbsOf } from "./cards.tsx";
 
 /** How many concepts are listed at first, and added by each click. */
@@ -23,9 +24,12 @@ export function FolderPage({ path }: { path: string }) {
       crumbs={crumbsOf(path)}
       lead={query.data && plural(query.data.total, "concept")}
       actions={
-        <Button icon={Search} href={withQuery("/search", { folder: path })}>
-          Search here
-        </Button>
+        <>
+          <Button icon={Search} href={withQuery("/search", { folder: path })}>
+            Search here
+          </Button>
+          <NewNote folder={path} />
+        </>
       }
     >
       <Loaded query={query}>{(folder) => <Contents folder={folder} showMore={showMore} />}</Loaded>

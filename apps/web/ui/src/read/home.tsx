@@ -4,8 +4,11 @@ import type { Validation } from "../../../src/routes/api-types.ts";
 import { Changes } from "../history/changes.tsx";
 import { Log } from "../history/log.tsx";
 import { Loaded, Page, Tabs, useApi, useSession } from "../kit/index.ts";
+import { NewNote } from "./actions/new-note.tsx";
+import { UnsavedNotices } from "./editor/unsaved-notice.tsx";
 import { Contents, useFolder } from "./folder.tsx";
-import { findingsOf, Problems } from "./problems.tsx";
+import { findingsOf } from "./problems/findings.tsx";
+import { Problems } from "./problems/problems.tsx";
 import { Welcome } from "./welcome.tsx";
 
 /** The pages about the whole bundle. */
@@ -23,6 +26,7 @@ export function Home({ tab }: { tab: string }) {
   return (
     <Page
       title="Memory"
+      actions={<NewNote />}
       lead={
         <>
           {concepts !== undefined && `${plural(concepts, "concept")} and ${plural(links, "link")} in `}
@@ -31,8 +35,8 @@ export function Home({ tab }: { tab: string }) {
       }
     >
       <Tabs label="Memory" tabs={tabs.map((one) => ({ ...one, current: one.href === `/${tab}` }))} />
-      {tab === "log" && <Log />}
-      {tab === "changes" && <Changes />}
+      {tab === "log" && <Log whenEmpty={<NewNote primary />} />}
+      {tab === "changes" && <Changes whenEmpty={<NewNote primary />} />}
       {tab === "problems" && <Loaded query={health}>{(data) => <Problems health={data} />}</Loaded>}
       {!["log", "changes", "problems"].includes(tab) && <Overview />}
     </Page>
@@ -42,8 +46,11 @@ export function Home({ tab }: { tab: string }) {
 function Overview() {
   const { query, showMore } = useFolder("/");
   return (
-    <Loaded query={query}>
-      {(folder) => (folder.total === 0 ? <Welcome /> : <Contents folder={folder} showMore={showMore} />)}
-    </Loaded>
+    <>
+      <UnsavedNotices />
+      <Loaded query={query}>
+        {(folder) => (folder.total === 0 ? <Welcome /> : <Contents folder={folder} showMore={showMore} />)}
+      </Loaded>
+    </>
   );
 }

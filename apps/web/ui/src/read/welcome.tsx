@@ -1,9 +1,12 @@
 import { Plug } from "lucide-preact";
 import { Empty, Snippet, useSession } from "../kit/index.ts";
+import { NewNote } from "./actions/new-note.tsx";
 
-/** What an empty memory shows: how to connect an agent. */
+/** What an empty memory shows: how to write a note or connect an agent. */
 export function Welcome() {
   const { installRoot } = useSession();
+  // This service has its own port, so a second one needs another.
+  const freePort = Number(location.port || 3800) + 1;
   const command = (program: string): string => {
     const path = `${installRoot}/${program}`;
     return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
@@ -11,7 +14,8 @@ export function Welcome() {
   return (
     <div class="welcome">
       <Empty icon={Plug} title="Nothing is remembered yet">
-        <p>Connect an agent. What it learns will appear here, as Markdown files that you own.</p>
+        <p>Write a first note, or connect an agent. What it learns will appear here, as Markdown files that you own.</p>
+        <NewNote primary />
       </Empty>
       <ol>
         <li>
@@ -30,7 +34,7 @@ export function Welcome() {
           <p>
             <a href="/dreams?new=import">Import an export</a>, or look around an example memory first.
           </p>
-          <Snippet text={`${command("start.sh")} --example`} />
+          <Snippet text={`PORT=${freePort} ${command("start.sh")} --example`} />
         </li>
       </ol>
     </div>

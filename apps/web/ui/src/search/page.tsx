@@ -1,7 +1,8 @@
 import { plural } from "@librarian/base/text";
 import { SearchX } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { Box, Empty, Loaded, More, Page, SearchBox, useParams } from "../kit/index.ts";
+import { Box, Button, Empty, Loaded, More, Page, SearchBox, useParams } from "../kit/index.ts";
+import { NewNote } from "../read/actions/new-note.tsx";
 import { Filters, Hit, hrefOf, useHits } from "./hits.tsx";
 
 const STEP = 25;
@@ -23,6 +24,12 @@ export function SearchPage() {
           hits.length === 0 ? (
             <Empty icon={SearchX} title="Nothing matches">
               <p>Try other words{type || tag || folder ? ", or take a filter off" : ""}.</p>
+              <div class="row">
+                {(type || tag || folder) && (
+                  <Button onClick={() => set({ type: "", tag: "", folder: "" })}>Clear the filters</Button>
+                )}
+                <NewNote title={q} folder={folder} />
+              </div>
             </Empty>
           ) : (
             <Box

@@ -25,14 +25,24 @@ export function Palette() {
   return useStore(searching) ? <Finder /> : null;
 }
 
+/** The words in the dialog when it was last closed without opening a hit. */
+let leftWords = "";
+
 function Finder() {
-  const [search, setSearch] = useState<Search>({});
+  const [search, setSearch] = useState<Search>({ q: leftWords });
   const [chosen, setChosen] = useState(0);
   // Enter may come before the hits do. It then opens the first of them when they arrive.
   const [entered, setEntered] = useState(false);
   const query = useHits(search, 12);
   const hits = query.data ?? [];
-  const close = (): void => searching.set(false);
+  const close = (): void => {
+    leftWords = "";
+    searching.set(false);
+  };
+  const dismiss = (): void => {
+    close();
+    leftWords = search.q ?? "";
+  };
   const change = (changes: Search): void => {
     setSearch((old) => ({ ...old, ...changes }));
     setChosen(0);
@@ -54,7 +64,7 @@ function Finder() {
     else setEntered(true);
   };
   return (
-    <Modal label="Search" class="palette" onClose={close}>
+    <Modal label="Search" class="palette" onClose={dismiss}>
       <div class="palette-input">
         <SearchIcon size={18} />
         <input
@@ -67,9 +77,10 @@ function Finder() {
           autocomplete="off"
           value={search.q ?? ""}
           onInput={(event) => change({ q: event.currentTarget.value })}
+          onFocus={(event) => event.currentTarget.select()}
           onKeyDown={onKey}
         />
-        <Button small tone="quiet" icon={X} label="Close" onClick={close} />
+        <Button small tone="quiet" icon={X} label="Close" onClick={dismiss} />
       </div>
       <div class="row palette-filters">
         <Filters search={search} onChange={change} />

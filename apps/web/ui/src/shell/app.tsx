@@ -102,8 +102,8 @@ function Locked() {
       <h1 class="unseen">Librarian</h1>
       <Empty icon={Lock} title="Sign in to read this memory">
         <p>
-          Other machines can reach this Librarian, so even reading needs its token. Open the link that{" "}
-          <code>./start.sh</code> printed, or paste the token.
+          Even reading needs this Librarian’s token. Open the link that <code>./start.sh</code> printed, or paste the
+          token.
         </p>
         <Button tone="primary" onClick={() => signingIn.set(true)}>
           Sign in

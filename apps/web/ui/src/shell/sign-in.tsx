@@ -1,16 +1,17 @@
 import { KeyRound, LogOut } from "lucide-preact";
-import type { Config } from "../../../src/routes/api-types.ts";
-import { ApiError, request } from "../kit/api.ts";
 import { Button, Dialog, toast, useSession } from "../kit/index.ts";
 import { signingIn } from "../kit/session.ts";
 import { useStore } from "../kit/store.ts";
 import { setToken, token, tokenIn } from "../kit/token.ts";
+import { dropLastingCopies } from "../kit/typed-text.ts";
+import { signInWith } from "./sign-in-link.ts";
 
 /** Signs this browser in, or makes it forget its token. */
 export function AccountButton() {
   const { signedIn } = useSession();
   const deauthorize = (): void => {
     setToken(undefined);
+    dropLastingCopies();
     toast("This browser has forgotten the token.");
   };
   return (
@@ -44,17 +45,6 @@ export function SignInDialog() {
 }
 
 async function signIn(form: FormData): Promise<void> {
-  const candidate = tokenIn(String(form.get("token")));
-  const wrong = new Error("That is not this Librarian's token. Copy it again, whole.");
-  if (!/^[ -~]+$/.test(candidate)) throw wrong;
-  const response = await request("/api/config", { headers: { authorization: `Bearer ${candidate}` } }).catch(
-    (error) => {
-      throw error instanceof ApiError && error.status === 401 ? wrong : error;
-    },
-  );
-  const config: Config = await response.json();
-  if (!config.authConfigured) throw new Error("This Librarian is read-only. Set AUTH_TOKEN and start it again.");
-  if (!config.signedIn) throw wrong;
-  setToken(candidate);
+  await signInWith(tokenIn(String(form.get("token"))));
   toast("Signed in.");
 }
