@@ -129,7 +129,7 @@ SELECT 1
     expect(tab.faults).toEqual([]);
   });
 
-  test("a page follows the files, and an edit is refused until what changed meanwhile is merged", async () => {
+  test("a page follows the files, and an edit outlives a reload and is merged with what changed meanwhile", async () => {
     const text = (first, last) => note("Note", `${first}\n\nmiddle\n\nmore\n\n${last}`);
     await using web = await startWeb({ files: { "a.md": text("one", "two") } });
     await using tab = await visit(web, "/read/a.md", { signedIn: true });
@@ -141,12 +141,9 @@ SELECT 1
     await link(page, "Edit").click();
     await page.getByLabel("Markdown").fill(text("uno", "mine"));
     writeFiles(web.root, { "a.md": text("theirs", "two") });
-    await button(page, "Save").click();
-    await page.getByRole("alert").getByText("nothing was written").waitFor();
-    expect(readFileSync(`${web.root}/a.md`, "utf8")).toBe(text("theirs", "two"));
-
     await page.reload();
-    await button(page, "Merge into my edit").click();
+    await button(page, "Merge now").click();
+    await button(page, "Merge now").waitFor({ state: "detached" });
     await button(page, "Save").click();
     await page.getByText("Saved.").waitFor();
     expect(readFileSync(`${web.root}/a.md`, "utf8")).toMatch(/theirs[\s\S]*mine/);

@@ -8,7 +8,7 @@ import { importOf } from "../src/service.fixture.ts";
 import { button, confirm, EXAMPLE, generatedBundle, heading, link } from "./scenes.fixture.ts";
 
 const PATHS = `/ /read/runbooks /read/runbooks/silent-buoy.md /edit/tidewatch.md /history/tidewatch.md /search?q=deploy
-  /log /changes /problems /dreams /graph /graph?focus=/tidewatch.md /chat /traces /activity
+  /log /changes /problems /agents /dreams /graph /graph?focus=/tidewatch.md /chat /traces /activity
   /servers /books /capabilities /nowhere`.split(/\s+/);
 
 describe.if(hasChromium())("the views", () => {

@@ -68,7 +68,14 @@ async function openService(app: App, report: (message: string) => void): Promise
     watchTools: (notify) => watchTools(options, notify),
     routes: [
       ...featureRoutes,
-      routes({ memory, activity, person, installRoot, uiFolder: join(installRoot, "dist/ui") }),
+      routes({
+        memory,
+        activity,
+        person,
+        home: settings.LIBRARIAN_HOME,
+        installRoot,
+        uiFolder: join(installRoot, "dist/ui"),
+      }),
     ],
     report,
   });

@@ -118,6 +118,12 @@ export interface Merge {
   parts: MergePart[];
 }
 
+/** What a hook tells a conversation at its start. The text is empty when it says nothing. */
+export interface Brief {
+  text: string;
+  muted: boolean;
+}
+
 export interface Graph {
   nodes: { path: string; title: string; type: string; orphan?: true }[];
   /** Distinct links between two concepts, by path. */

@@ -7,6 +7,7 @@ import { z } from "zod";
 import { checked } from "../body.ts";
 import type { WebEnv } from "../guards.ts";
 import { activityRoutes } from "./activity.ts";
+import { agentRoutes } from "./agents.ts";
 import type { Config } from "./api-types.ts";
 import { browseRoutes } from "./browse.ts";
 import { watchChangeStamps } from "./change-stamps.ts";
@@ -23,6 +24,8 @@ export interface RouteOptions {
   activity: ActivityLog;
   /** Who an edit, a review or an undo is attributed to: `human:<name>`. */
   person: string;
+  /** Librarian's home, which says what projects are muted. */
+  home: string;
   /** The folder of this installation, for the commands that an empty memory shows. */
   installRoot: string;
   /** The built browser app. */
@@ -30,7 +33,7 @@ export interface RouteOptions {
 }
 
 /** The browser app and the routes behind it. It answers every page address, so it is mounted last. */
-export function routes({ memory, activity, person, installRoot, uiFolder }: RouteOptions): Hono<WebEnv> {
+export function routes({ memory, activity, person, home, installRoot, uiFolder }: RouteOptions): Hono<WebEnv> {
   const { kb, harness } = memory;
   const app = new Hono<WebEnv>();
   const changeStamps = watchChangeStamps(kb, activity.file);
@@ -60,6 +63,7 @@ export function routes({ memory, activity, person, installRoot, uiFolder }: Rout
     editorRoutes(kb, person),
     noteRoutes(kb, person),
     problemRoutes(kb, person),
+    agentRoutes(kb, home, person),
     chatRoutes(memory),
     activityRoutes(activity),
     pages(uiFolder),

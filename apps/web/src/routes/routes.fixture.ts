@@ -16,7 +16,14 @@ export function openRoutes(files = {}) {
   const activity = new ActivityLog(scratch());
   const memory = openMemory({ kb, actor: "librarian/test", maxWorkers: 1 });
   const uiFolder = scratch({ "index.html": "<p>app</p>", "assets/app-1.js": "" });
-  const mounted = routes({ memory, activity, person: "human:you", installRoot: "/opt/librarian", uiFolder });
+  const mounted = routes({
+    memory,
+    activity,
+    person: "human:you",
+    home: scratch(),
+    installRoot: "/opt/librarian",
+    uiFolder,
+  });
   const app = createApp({ access: { host: "127.0.0.1", authToken: "token" }, routes: [mounted] });
   const call = async (path, init) => {
     const response = await app.request(`/api${path}`, init);

@@ -20,6 +20,11 @@ export function isMuted(settings: MuteSettings, folder: string): boolean {
   return muted.some((one) => one === place || (one.startsWith("/") && place.startsWith(`${one}/`)));
 }
 
+/** Whether a person has muted a project. `home` is Librarian's. */
+export function isProjectMuted(home: string, project: string): boolean {
+  return new StateStore(home, MUTED).read().includes(project.toLowerCase());
+}
+
 /** Mutes or unmutes the project that a folder is in, or else the folder. Returns the name of what it changed. */
 export async function setMuted(settings: MuteSettings, folder: string, muted: boolean): Promise<string> {
   const place = placeOf(settings, folder);

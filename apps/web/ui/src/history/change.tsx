@@ -52,16 +52,16 @@ export function ChangePage({ id }: { id: string }) {
   );
 }
 
-/** A change's diff and its undo, inside another page. With `path`, the diff is that of one file. */
-export function ChangeDiff({ id, path }: { id: string; path?: string }) {
+/** A change's diff and its undo, inside another page. With `paths`, the diff is that of those files. */
+export function ChangeDiff({ id, paths }: { id: string; paths?: string[] }) {
   const query = useApi<Change>(withQuery("/api/change", { id }));
   return (
     <Loaded query={query}>
       {(change) => (
         <div class="stack diff-list">
-          <Paged items={change.edits.filter((edit) => !path || edit.path.normalize() === path.normalize())} step={10}>
+          <Paged items={change.edits.filter((edit) => !paths || paths.includes(edit.path))} step={10}>
             {(shown) =>
-              shown.map((edit) => <FileDiff key={edit.path} {...edit} linked={!path && edit.after !== null} />)
+              shown.map((edit) => <FileDiff key={edit.path} {...edit} linked={!paths && edit.after !== null} />)
             }
           </Paged>
           <Undo change={change} />

@@ -83,7 +83,9 @@ function Entry({ entry, first }: { entry: HistoryEntry; first: boolean }) {
             Diff
           </Button>
         </div>
-        {open && <ChangeDiff id={entry.id} path={entry.path} />}
+        {open && (
+          <ChangeDiff id={entry.id} paths={entry.path ? [entry.path, entry.movedFrom ?? entry.path] : undefined} />
+        )}
       </div>
     </li>
   );

@@ -1,5 +1,5 @@
 import { plural } from "@librarian/base/text";
-import { Archive, Hourglass } from "lucide-preact";
+import { Archive, Hourglass, Pin } from "lucide-preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { ConceptPage as Concept } from "../../../src/routes/api-types.ts";
 import {
@@ -22,6 +22,8 @@ import { UnsavedNotices } from "./editor/unsaved-notice.tsx";
 import { isUntyped } from "./problems/findings.tsx";
 import { Properties, Sources } from "./properties.tsx";
 
+const PINS = { person: "Pinned", agent: "Pinned by an agent", waiting: "Pin waits for you" };
+
 /** A concept to read, with its outline and backlinks beside it. */
 export function Article({ concept }: { concept: Concept }) {
   const { path, title, description, stale, staleAfter, links } = concept;
@@ -42,6 +44,11 @@ export function Article({ concept }: { concept: Concept }) {
           )}
           <div class="row tight">
             <Badges concept={concept} stale={stale} />
+            {concept.pin && (
+              <Badge tone={concept.pin === "waiting" ? "warn" : "accent"} icon={Pin}>
+                {PINS[concept.pin]}
+              </Badge>
+            )}
             {staleAfter && stale.length === 0 && <Badge icon={Hourglass}>Fresh until {day(staleAfter)}</Badge>}
             <span class="row tight">
               {concept.tags.map((tag) => (

@@ -1,10 +1,12 @@
 import { plural } from "@librarian/base/text";
-import { CircleAlert, GitCommitHorizontal, LayoutGrid, ScrollText } from "lucide-preact";
+import { Bot, CircleAlert, GitCommitHorizontal, LayoutGrid, ScrollText } from "lucide-preact";
 import type { Validation } from "../../../src/routes/api-types.ts";
 import { Changes } from "../history/changes.tsx";
 import { Log } from "../history/log.tsx";
 import { Loaded, Page, Tabs, useApi, useSession } from "../kit/index.ts";
 import { NewNote } from "./actions/new-note.tsx";
+import { Agents } from "./agents/agents.tsx";
+import { isWaiting, usePins } from "./agents/pins.tsx";
 import { UnsavedNotices } from "./editor/unsaved-notice.tsx";
 import { Contents, useFolder } from "./folder.tsx";
 import { findingsOf } from "./problems/findings.tsx";
@@ -17,11 +19,13 @@ export function Home({ tab }: { tab: string }) {
   const health = useApi<Validation>("/api/validate");
   const { concepts, links = 0 } = health.data ?? {};
   const findings = health.data && findingsOf(health.data).reduce((sum, { rows }) => sum + rows.length, 0);
+  const waitingPins = usePins().data?.filter(isWaiting).length;
   const tabs = [
     { title: "Overview", href: "/read", icon: LayoutGrid },
     { title: "Log", href: "/log", icon: ScrollText },
     { title: "Changes", href: "/changes", icon: GitCommitHorizontal },
     { title: "Problems", href: "/problems", icon: CircleAlert, count: findings || undefined },
+    { title: "Agents", href: "/agents", icon: Bot, count: waitingPins || undefined },
   ];
   return (
     <Page
@@ -38,7 +42,8 @@ export function Home({ tab }: { tab: string }) {
       {tab === "log" && <Log whenEmpty={<NewNote primary />} />}
       {tab === "changes" && <Changes whenEmpty={<NewNote primary />} />}
       {tab === "problems" && <Loaded query={health}>{(data) => <Problems health={data} />}</Loaded>}
-      {!["log", "changes", "problems"].includes(tab) && <Overview />}
+      {tab === "agents" && <Agents />}
+      {!["log", "changes", "problems", "agents"].includes(tab) && <Overview />}
     </Page>
   );
 }

@@ -7,10 +7,7 @@ export function Welcome() {
   const { installRoot } = useSession();
   // This service has its own port, so a second one needs another.
   const freePort = Number(location.port || 3800) + 1;
-  const command = (program: string): string => {
-    const path = `${installRoot}/${program}`;
-    return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-  };
+  const command = (program: string): string => commandOf(installRoot, program);
   return (
     <div class="welcome">
       <Empty icon={Plug} title="Nothing is remembered yet">
@@ -39,4 +36,10 @@ export function Welcome() {
       </ol>
     </div>
   );
+}
+
+/** A program of this installation, quoted for a shell. */
+export function commandOf(installRoot: string, program: string): string {
+  const path = `${installRoot}/${program}`;
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }

@@ -15,7 +15,7 @@ const read: View = {
   title: "Read",
   icon: BookOpen,
   component: ReadView,
-  also: ["", "search", "log", "changes", "history", "edit", "problems"],
+  also: ["", "search", "log", "changes", "history", "edit", "problems", "agents"],
 };
 
 /** The navigation, under its headings. */

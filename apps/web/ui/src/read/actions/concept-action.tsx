@@ -1,3 +1,4 @@
+import "./actions.css";
 import type { Committed } from "@librarian/bundle";
 import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";

@@ -1,10 +1,11 @@
-import { Archive, ArchiveRestore, BadgeCheck, Eraser, FolderInput, Trash2 } from "lucide-preact";
+import { Archive, ArchiveRestore, BadgeCheck, Eraser, FolderInput, Pin, PinOff, Trash2 } from "lucide-preact";
 import type { ComponentChildren, ComponentType } from "preact";
 import { useState } from "preact/hooks";
 import type { ConceptPage as Concept } from "../../../../src/routes/api-types.ts";
 import { Button, Menu } from "../../kit/index.ts";
 import type { ActionProps } from "./concept-action.tsx";
 import { DeleteDialog, DeprecateDialog, ForgetDialog, MoveDialog, VerifyDialog } from "./dialogs.tsx";
+import { PinDialog, UnpinDialog } from "./pin-dialogs.tsx";
 
 /** What can be done to the concept on screen. A dialog acts on the version that was shown when it opened. */
 export function Toolbar({ concept }: { concept: Concept }) {
@@ -27,6 +28,8 @@ export function Toolbar({ concept }: { concept: Concept }) {
       <Menu
         label="More actions"
         items={[
+          ...(concept.pin === "person" ? [] : [{ title: "Pin", icon: Pin, onChoose: opener(PinDialog) }]),
+          ...(concept.pin ? [{ title: "Unpin", icon: PinOff, onChoose: opener(UnpinDialog) }] : []),
           { title: "Move or rename", icon: FolderInput, onChoose: opener(MoveDialog) },
           { ...deprecation, onChoose: opener(DeprecateDialog) },
           { title: "Delete", icon: Trash2, danger: true, onChoose: opener(DeleteDialog) },

@@ -26,7 +26,7 @@ export function Problems({ health }: { health: Validation }) {
   const findings = findingsOf(health);
   const untyped = health.problems.filter(isUntyped).length;
   const row = ({ path, detail, actions }: Row) => (
-    <li key={path + detail} class="problem">
+    <li key={path + detail} class="with-actions">
       <div>
         <a class="mono" href={pathHref(path)}>
           {path}

@@ -1,0 +1,44 @@
+import type { KnowledgeBase } from "@librarian/bundle";
+import { ReadOnlyBundle } from "@librarian/bundle/read-only";
+import { listPins, pinAsPerson } from "@librarian/memory";
+import { isProjectMuted } from "@librarian/memory/mute";
+import { briefOf, recentInjections } from "@librarian/memory/recall";
+import { Hono } from "hono";
+import { z } from "zod";
+import { checked, jsonBody } from "../body.ts";
+import type { WebEnv } from "../guards.ts";
+import type { Brief } from "./api-types.ts";
+import { conceptVersion } from "./notes/drafts.ts";
+import { limit } from "./query.ts";
+
+/** What agents are given unasked, and the pins that decide it. `home` is Librarian's, and `actor` the signed-in person. */
+export function agentRoutes(kb: KnowledgeBase, home: string, actor: string): Hono<WebEnv> {
+  const app = new Hono<WebEnv>().basePath("/api");
+  app.get("/brief", async (c) => {
+    const { project } = checked(c.req.query(), z.object({ project: z.string().optional() }));
+    const muted = project !== undefined && isProjectMuted(home, project);
+    return c.json({ muted, text: muted ? "" : await briefText(kb, project) } satisfies Brief);
+  });
+  app.get("/given", (c) => {
+    const query = checked(c.req.query(), z.object({ limit: limit(50, 500) }));
+    return c.json(recentInjections(kb.root, query.limit));
+  });
+  app.get("/pins", async (c) => c.json(await listPins(kb)));
+  app.post("/pin", async (c) => {
+    const request = await jsonBody(c, conceptVersion.extend({ pinned: z.boolean() }));
+    return c.json(await pinAsPerson(kb, { ...request, actor }));
+  });
+  return app;
+}
+
+/** Reads the bundle as a hook does, once its index is up to date. */
+function briefText(kb: KnowledgeBase, project?: string): Promise<string> {
+  return kb.withIndex(() => {
+    const bundle = ReadOnlyBundle.open({ root: kb.root });
+    try {
+      return bundle ? briefOf({ bundle, project }).text : "";
+    } finally {
+      bundle?.close();
+    }
+  });
+}
