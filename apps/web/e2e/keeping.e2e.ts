@@ -162,6 +162,17 @@ describe.if(hasChromium())("keeping a memory", () => {
     await heading(page, "All is in order").waitFor();
     await expectFinished(tab, "in-order");
 
+    await web.api("POST", "/move", {
+      path: "/n.md",
+      hash: (await web.api("GET", "/concept?path=/n.md")).body.hash,
+      to: "/m.md",
+    });
+    writeFiles(web.root, { "late.md": note("Late", "[it](/n.md)") });
+    await heading(page, "Broken links 1").waitFor();
+    await button(page, "Repair").click();
+    await heading(page, "All is in order").waitFor();
+    expect(stored(web, "/late.md")).toBe(note("Late", "[it](/m.md)"));
+
     await confirm(page, "Add types");
     await page.getByText("Gave 2 notes the type Note").waitFor();
     expect(stored(web, "/vault.md")).toMatch(/^---\ntype: Note\n---\n+Just words\.\n$/);

@@ -27,7 +27,7 @@ async function serveWeb(cli: Cli, { example }: { example?: boolean }): Promise<n
   createTokens(cli);
   const app = example ? await exampleApp(cli) : cli.app({ resident: true });
   checkAccess(accessOf(app.settings));
-  const { url } = await app.get(() => openService(app, cli.warn));
+  const { url } = await app.get(() => openService(app, cli.warn, example));
   const { AUTH_TOKEN, BUNDLE_ROOT, file } = app.settings;
   const schedule = readSchedule(app.settings);
   const link = AUTH_TOKEN ? `${url}/#token=${encodeURIComponent(AUTH_TOKEN)}` : url;
@@ -46,7 +46,7 @@ async function serveWeb(cli: Cli, { example }: { example?: boolean }): Promise<n
   return new Promise(() => {});
 }
 
-async function openService(app: App, report: (message: string) => void): Promise<WebService> {
+async function openService(app: App, report: (message: string) => void, example = false): Promise<WebService> {
   const { settings } = app;
   const memory = await app.memory();
   const options = httpServerOptions(app);
@@ -73,6 +73,7 @@ async function openService(app: App, report: (message: string) => void): Promise
         activity,
         person,
         home: settings.LIBRARIAN_HOME,
+        example,
         installRoot,
         uiFolder: join(installRoot, "dist/ui"),
       }),

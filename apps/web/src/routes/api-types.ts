@@ -5,6 +5,8 @@ import type { Fields, LogEntry, Problem } from "@librarian/okf";
 
 export interface Config {
   bundleRoot: string;
+  /** Whether that is a scratch copy of the example. */
+  example?: boolean;
   /** The folder of this installation, which holds `setup.ts` and `scripts/librarian`. */
   installRoot: string;
   backend: Backend | "none";

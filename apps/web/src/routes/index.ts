@@ -26,6 +26,8 @@ export interface RouteOptions {
   person: string;
   /** Librarian's home, which says what projects are muted. */
   home: string;
+  /** Whether the bundle is a scratch copy of the example. */
+  example?: boolean;
   /** The folder of this installation, for the commands that an empty memory shows. */
   installRoot: string;
   /** The built browser app. */
@@ -33,7 +35,7 @@ export interface RouteOptions {
 }
 
 /** The browser app and the routes behind it. It answers every page address, so it is mounted last. */
-export function routes({ memory, activity, person, home, installRoot, uiFolder }: RouteOptions): Hono<WebEnv> {
+export function routes({ memory, activity, person, home, example, installRoot, uiFolder }: RouteOptions): Hono<WebEnv> {
   const { kb, harness } = memory;
   const app = new Hono<WebEnv>();
   const changeStamps = watchChangeStamps(kb, activity.file);
@@ -41,6 +43,7 @@ export function routes({ memory, activity, person, home, installRoot, uiFolder }
   app.get("/api/config", (c) =>
     c.json({
       bundleRoot: kb.root,
+      example,
       installRoot,
       backend: harness?.backend ?? "none",
       harnesses: backendTitles("or"),

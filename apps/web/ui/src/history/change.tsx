@@ -52,16 +52,16 @@ export function ChangePage({ id }: { id: string }) {
   );
 }
 
-/** A change's diff and its undo, inside another page. With `paths`, the diff is that of those files. */
-export function ChangeDiff({ id, paths }: { id: string; paths?: string[] }) {
+/** A change's diff and its undo, inside another page. With `path`, the diff is that of one concept. */
+export function ChangeDiff({ id, path, movedFrom }: { id: string; path?: string; movedFrom?: string }) {
   const query = useApi<Change>(withQuery("/api/change", { id }));
   return (
     <Loaded query={query}>
       {(change) => (
         <div class="stack diff-list">
-          <Paged items={change.edits.filter((edit) => !paths || paths.includes(edit.path))} step={10}>
+          <Paged items={path ? editsOf(change, path, movedFrom) : change.edits} step={10}>
             {(shown) =>
-              shown.map((edit) => <FileDiff key={edit.path} {...edit} linked={!paths && edit.after !== null} />)
+              shown.map((edit) => <FileDiff key={edit.path} {...edit} linked={!path && edit.after !== null} />)
             }
           </Paged>
           <Undo change={change} />
@@ -69,6 +69,12 @@ export function ChangeDiff({ id, paths }: { id: string; paths?: string[] }) {
       )}
     </Loaded>
   );
+}
+
+/** A change's edit of one concept. One that moved is compared with its text under the old name. */
+function editsOf({ edits }: Change, path: string, movedFrom = path): Change["edits"] {
+  const before = edits.find((edit) => edit.path === movedFrom)?.before ?? null;
+  return edits.filter((edit) => edit.path === path).map((edit) => ({ ...edit, before }));
 }
 
 /** The way to reverse a change, or why there is none. */

@@ -83,9 +83,7 @@ function Entry({ entry, first }: { entry: HistoryEntry; first: boolean }) {
             Diff
           </Button>
         </div>
-        {open && (
-          <ChangeDiff id={entry.id} paths={entry.path ? [entry.path, entry.movedFrom ?? entry.path] : undefined} />
-        )}
+        {open && <ChangeDiff id={entry.id} path={entry.path} movedFrom={entry.movedFrom} />}
       </div>
     </li>
   );

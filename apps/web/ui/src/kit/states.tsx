@@ -39,7 +39,7 @@ export function Loaded<T>({ query, children }: { query: Query<T>; children: (dat
     <div role="alert">
       <Empty icon={missing ? SearchX : CircleAlert} title={missing ? "Not found" : "This could not be loaded"}>
         <p>{error.message}</p>
-        {!missing && <Button onClick={reload}>Try again</Button>}
+        {missing ? <Button href="/">Go to the memory</Button> : <Button onClick={reload}>Try again</Button>}
       </Empty>
     </div>
   );

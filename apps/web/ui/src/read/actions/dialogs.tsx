@@ -24,7 +24,7 @@ export function MoveDialog({ concept, onClose }: ActionProps) {
   const files = concept.path.startsWith("/inbox/") && concept.type === "Inbox Note";
   const move = async (form: FormData): Promise<void> => {
     const input = { ...Object.fromEntries(form), to: String(form.get("to")).trim() };
-    const { path } = await act<Committed & { path: string }>("move", concept, input, files ? "Filed." : "Done.");
+    const { path } = await act<Committed & { path: string }>("move", concept, input, files ? "Filed." : "Saved.");
     const unsaved = edits.get(concept.path);
     if (unsaved && !edits.get(path)) {
       edits.set(concept.path);
@@ -80,7 +80,7 @@ export function DeprecateDialog({ concept, onClose }: ActionProps) {
 
 export function DeleteDialog({ concept, onClose }: ActionProps) {
   const send = async (): Promise<void> => {
-    await act("delete", concept, {}, "Deleted. You can undo that under Changes.");
+    await act("delete", concept, {}, "Deleted. Its history can undo that.");
     if (isShown(concept.path)) navigate(pathHref(concept.path, "history"), { replace: true });
   };
   return (

@@ -70,12 +70,15 @@ function ProjectBrief() {
 }
 
 function GivenLately() {
-  const { installRoot } = useSession();
+  const { installRoot, example } = useSession();
   const query = useApi<ReturnType<typeof recentInjections>>("/api/given", { everyMs: REFRESH_MS });
   const none = (
     <div class="stack brief">
-      <p class="muted">No hook has given a note yet. This adds the hooks to your clients:</p>
-      <Snippet text={`${commandOf(installRoot, "scripts/librarian")} integrate --hooks`} />
+      <p class="muted">
+        {example ? "Hooks give notes from your own memory, never from this example." : "No hook has given a note yet."}{" "}
+        This adds the hooks to your clients:
+      </p>
+      <Snippet text={`${commandOf(installRoot, "scripts/librarian")} setup --hooks`} />
     </div>
   );
   return (

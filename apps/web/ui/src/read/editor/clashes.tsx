@@ -22,13 +22,12 @@ export function Clashes({ parts, settled, onSettle, onMerged, onBack }: ClashesP
   const open = clashes.filter(({ at }) => settled[at] === undefined).length;
   const texts = parts.map((part, at) => (typeof part === "string" ? part : (settled[at] ?? "")));
   const finish = (): void => onMerged(texts.map((text, at) => (at < texts.length - 1 ? asLines(text) : text)).join(""));
-  const lineBefore = (at: number): string | undefined =>
-    parts
+  const headingAbove = (at: number): string | undefined =>
+    texts
       .slice(0, at)
-      .findLast((part): part is string => typeof part === "string" && part.trim() !== "")
-      ?.trimEnd()
-      .split("\n")
-      .at(-1);
+      .join("")
+      .match(/(?<=^#{1,6} ).+/gm)
+      ?.at(-1);
   return (
     <section ref={ref} class="stack" aria-label="Clashes" tabIndex={-1}>
       <Notice tone="warn" icon={GitMerge}>
@@ -40,7 +39,7 @@ export function Clashes({ parts, settled, onSettle, onMerged, onBack }: ClashesP
           key={at}
           title={`Clash ${index + 1} of ${clashes.length}`}
           clash={clash}
-          follows={lineBefore(at)}
+          heading={headingAbove(at)}
           result={settled[at]}
           onChange={(text) => onSettle({ ...settled, [at]: text })}
         />
@@ -61,11 +60,11 @@ export function Clashes({ parts, settled, onSettle, onMerged, onBack }: ClashesP
 function ClashBox(props: {
   title: string;
   clash: Clash;
-  follows?: string;
+  heading?: string;
   result?: string;
   onChange: (text: string) => void;
 }) {
-  const { title, follows, result, onChange } = props;
+  const { title, heading, result, onChange } = props;
   const { ours, theirs } = props.clash;
   const words = useMemo(() => diffWordsWithSpace(ours, theirs, { timeout: 100 }), [ours, theirs]);
   const version = (name: string, text: string, otherSide: "added" | "removed") => (
@@ -88,7 +87,7 @@ function ClashBox(props: {
   return (
     <Box title={title} actions={result !== undefined && done}>
       <fieldset class="stack clash" aria-label={title}>
-        {follows && <p class="fine truncate">After “{follows}”</p>}
+        {heading && <p class="fine truncate">Under “{heading}”</p>}
         <div class="versions">
           {version("Mine", ours, "added")}
           {version("Theirs", theirs, "removed")}

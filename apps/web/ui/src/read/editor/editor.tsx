@@ -85,9 +85,14 @@ export function Editor({ path, query }: { path: string; query: Query<Concept> })
               </Button>
             }
           >
-            <strong>This concept changed while you were editing,</strong> as shown below. Saving merges the two.
+            <strong>This concept changed while you were editing.</strong> Saving merges the two.
           </Notice>
-          <FileDiff path={path} before={edit.base} after={withLineFeeds(concept.raw)} />
+          <details class="box fold">
+            <summary>The other change</summary>
+            <div class="box-body">
+              <FileDiff path={path} before={edit.base} after={withLineFeeds(concept.raw)} />
+            </div>
+          </details>
         </>
       )}
       {movedOn && !concept && (
