@@ -8,7 +8,7 @@ import { invert } from "./invert.ts";
 import { fileHolds } from "./payloads.ts";
 
 /**
- * Commits the inverse of a change, merged with later edits of other lines. A capture and its filing are reversed
+ * Commits the inverse of a change, merged with later edits of other words. A capture and its filing are reversed
  * together, whichever is named.
  */
 export function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Committed> {

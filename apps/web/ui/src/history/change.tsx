@@ -109,7 +109,7 @@ function Undo({ change: { id, summary, fileCount, follows, proposal, undoneBy, m
             <strong>{summary}</strong>
           </p>
           <p>
-            It is reversed in {plural(fileCount, "file")}, and later edits of other lines stay.{" "}
+            It is reversed in {plural(fileCount, "file")}, and later edits of other words stay.{" "}
             {follows && "The note that this change filed is taken back too. "}
             The undo is a change of its own, so it can be undone in turn.
           </p>
