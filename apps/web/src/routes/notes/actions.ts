@@ -28,7 +28,8 @@ export function noteRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
 
     if (retitles) draft.patch(concept.path, { frontmatter: { title } }, `Renamed from "${concept.title}"`);
     const [path = concept.path] = moves ? await draft.move(concept.path, destination, `Moved by ${actor}`) : [];
-    if (isInboxNote(concept) && !isInbox(path)) draft.label(path, { type, status: null, intent: null }, "Filed");
+    if (isInboxNote(concept) && !isInbox(path))
+      draft.label(path, { type, status: null, intent: null, suggested_path: null }, "Filed");
     const summary = moves ? `Moved ${concept.title} to ${path}` : `Renamed ${concept.title} to ${title}`;
     return c.json({ ...(await commitDraft(draft, actor, summary)), path });
   });
