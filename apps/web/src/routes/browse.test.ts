@@ -177,3 +177,11 @@ test("a query past its limit is refused", async () => {
     });
   }
 });
+
+test("search takes a period, and a hit in index.md can be opened", async () => {
+  await using web = openRoutes({ "old.md": "---\ndate: 2020-05-05\n---\nA kiln.\n", "index.md": "My kiln notes.\n" });
+  const paths = async (query) => (await web.get(`/search?q=kiln&${query}`)).body.map(({ path }) => path);
+  expect([await paths("until=2020-05-05"), await paths("since=2020-05-06")]).toEqual([["/old.md"], ["/index.md"]]);
+  expect((await web.get("/search?since=May")).status).toBe(400);
+  expect((await web.get("/concept?path=/index.md")).body).toMatchObject({ body: "My kiln notes.\n", problems: [] });
+});

@@ -15,6 +15,8 @@ const search = z.object({
   type: z.string().optional(),
   tags: z.array(z.string()).optional(),
   folder: z.string().optional(),
+  since: z.string().optional(),
+  until: z.string().optional(),
   limit: limit(20, 500),
   /** The last word may be unfinished. */
   typing: z.string().optional(),
@@ -91,7 +93,7 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
     const unfinished = typing ? /[\p{L}\p{N}]+$/u.exec(q)?.[0] : undefined;
     const completions = unfinished ? await kb.withIndex(({ fullText }) => fullText.complete(unfinished)) : [];
     const text = [q, ...completions].join(" ");
-    const { hits } = await kb.search({ text, ...selection });
+    const { hits } = await kb.search({ text, withReserved: true, ...selection });
     return c.json(hits.map((hit) => toHit(hit, q, text)));
   });
   return app;
