@@ -1,8 +1,9 @@
 import type { Database } from "bun:sqlite";
-import { inverseFrequency, wordScores } from "./bm25.ts";
+import { wordScores } from "./bm25.ts";
 import { completions } from "./completions.ts";
 import { type CountedDocument, countWords } from "./count-words.ts";
 import { documentFactors } from "./document-factors.ts";
+import { type ExplainedTerm, explainTerms } from "./explain.ts";
 import { addMeaning } from "./meaning/fusion.ts";
 import type { MeaningSource, PassageVectors } from "./meaning/source.ts";
 import { boostPhrase } from "./phrase.ts";
@@ -74,14 +75,8 @@ export class SearchIndex {
     });
   }
 
-  /** The terms by which a text is searched, with how many passages hold each and its inverse frequency. */
-  explain(text: string): { term: string; passages: number; idf: number }[] {
-    return this.read((slotTable) =>
-      [...queryTerms(text).keys()].map((term) => {
-        const passages = slotTable.postings.ofTerm(term).frequency;
-        return { term, passages, idf: inverseFrequency(passages, slotTable.passages) };
-      }),
-    );
+  explain(text: string): ExplainedTerm[] {
+    return this.read((slotTable) => explainTerms(slotTable, text));
   }
 
   frequencies(terms: string[]): Frequencies {
