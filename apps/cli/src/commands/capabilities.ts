@@ -10,7 +10,6 @@ import type { Command } from "commander";
 import { textOf, wholeNumber } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
 import { capabilitiesOf } from "../features/capabilities.ts";
-import { addSnapshotCommand } from "./snapshot.ts";
 
 export function addCommands(program: Command, cli: Cli): void {
   const command = program.command("capabilities").description("list, search and read skills");
@@ -66,5 +65,4 @@ export function addCommands(program: Command, cli: Cli): void {
       const states = await upstreams.status({ force: true });
       cli.print(states, describeUpstreams(states, upstreams.timing));
     });
-  addSnapshotCommand(program, cli);
 }

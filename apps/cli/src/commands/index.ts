@@ -21,6 +21,7 @@ const COMMAND_FILES: CommandFile[] = [
   { names: ["books"], load: () => import("./books.ts") },
   { names: ["capabilities"], load: () => import("./capabilities.ts") },
   { names: ["sources", "review"], load: () => import("./sources.ts") },
+  { names: ["snapshot"], load: () => import("./snapshot.ts") },
   { names: ["embeddings"], load: () => import("./embeddings.ts") },
   { names: ["setup", "integrate", "doctor"], load: () => import("./install.ts") },
 ];

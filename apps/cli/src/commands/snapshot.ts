@@ -14,7 +14,7 @@ interface Flags {
   exclude?: string[];
 }
 
-export function addSnapshotCommand(program: Command, cli: Cli): void {
+export function addCommands(program: Command, cli: Cli): void {
   program
     .command("snapshot <folder>")
     .description("write a Cloudflare Worker that serves your local and reviewed skills")
