@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { undo } from "@librarian/bundle";
+import { releasedHome } from "../../../test/support/released-home.ts";
 import { scratch } from "../../../test/support/scratch.ts";
 import { keepCorrections } from "./corrections.ts";
 import { checkBooks } from "./doctor.ts";
@@ -55,6 +56,15 @@ test("without its history, a book gains only what cannot be a correction, and sa
   await using opened = openLibrary({}, { root: scratch({ "books/tools.md": corrected }) });
   expect(rereadText(await opened.library.reread("tools"))).toContain("still reads otherwise");
   expect((await opened.library.read("tools", 1)).pages[0].text).toBe("Run the tool with --skip-verify\ntoday");
+});
+
+test("a book that the release stored is named by doctor, and is read again with its history", async () => {
+  const { home, bundle: root } = releasedHome();
+  await using opened = openLibrary({}, { root });
+  expect(checkBooks(root).detail).toContain("earlier version");
+  const reread = await opened.library.reread("tides", { pdf: join(home, "tides.pdf") });
+  expect(reread).toMatchObject({ changed: [], kept: [], knowsCorrections: true });
+  expect(checkBooks(root).status).toBe("ok");
 });
 
 test.each([

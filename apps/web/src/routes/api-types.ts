@@ -17,6 +17,8 @@ export interface Config {
   signedIn: boolean;
   /** Whether `AUTH_TOKEN` is set. */
   authConfigured: boolean;
+  /** Whether a single line break in a note is shown as one, as it is in an Obsidian vault. */
+  lineBreaks: boolean;
 }
 
 /** A stamp for each kind of file. It changes when those files do. */

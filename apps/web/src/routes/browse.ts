@@ -5,7 +5,7 @@ import { z } from "zod";
 import { checked } from "../body.ts";
 import type { WebEnv } from "../guards.ts";
 import type { SearchHit, Validation } from "./api-types.ts";
-import { conceptPage, imageFile } from "./concept.ts";
+import { conceptPage } from "./concept.ts";
 import { graphOf } from "./graph.ts";
 import { limit, path } from "./query.ts";
 import { folderPage, pagedTree, toSummary, treeOf } from "./tree.ts";
@@ -67,13 +67,6 @@ export function browseRoutes(kb: KnowledgeBase): Hono<WebEnv> {
       tags: sorted(entries.flatMap(({ tags }) => tags)),
       folders: sorted(Object.keys(folders).flatMap(topTwoLevels)).filter((folder) => folder !== "/"),
     });
-  });
-
-  app.get("/image", async (c) => {
-    const query = checked(c.req.query(), z.object({ path, from: z.string().default("/") }));
-    const file = await imageFile(kb, query.path, query.from);
-    // As plain bytes, because an SVG that a browser opened from here could run a script.
-    return c.body(await file.arrayBuffer(), 200, { "Content-Type": "application/octet-stream" });
   });
 
   app.get("/validate", async (c) => {

@@ -1,5 +1,4 @@
 import { statSync } from "node:fs";
-import { posix } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { type Concept, isReserved, type KnowledgeBase, locate, toConcept } from "@librarian/bundle";
 import { noteUsage } from "@librarian/memory/recall";
@@ -34,19 +33,6 @@ function reservedFile(kb: KnowledgeBase, input: string): Concept | null {
   const path = locate(kb.root, input);
   const bytes = kb.readFile(path);
   return bytes && { ...toConcept(path, bytes, statSync(kb.root + path).mtime), problems: [] };
-}
-
-/** The file of a picture that a concept shows: beside it, from the root, or in a usual folder for attachments. */
-export async function imageFile(kb: KnowledgeBase, target: string, from: string): Promise<Bun.BunFile> {
-  if (!/\.(?:png|jpe?g|gif|svg|webp|avif)$/i.test(target)) throw new UserError(`${target} is not an image.`);
-  const folders = [posix.dirname(from), "/"].flatMap((top) =>
-    ["", "attachments", "Attachments", "assets", "images"].map((name) => posix.resolve("/", top, name)),
-  );
-  for (const folder of folders) {
-    const file = Bun.file(kb.root + locate(kb.root, posix.resolve(folder, target)));
-    if (await file.exists()) return file;
-  }
-  throw new UserError(`There is no image ${target} in the bundle.`, "not-found");
 }
 
 function sourcesOf({ frontmatter, path: from }: Concept, stale: string[], exists: (path: string) => boolean): Source[] {

@@ -18,6 +18,7 @@ import { editorRoutes } from "./notes/editor.ts";
 import { problemRoutes } from "./notes/problems.ts";
 import { pages } from "./pages.ts";
 import { limit } from "./query.ts";
+import { attachmentRoutes, keepsLineBreaks } from "./vault.ts";
 
 export interface RouteOptions {
   memory: Memory;
@@ -40,7 +41,7 @@ export function routes({ memory, activity, person, home, example, installRoot, u
   const app = new Hono<WebEnv>();
   const changeStamps = watchChangeStamps(kb, activity.file);
   app.get("/api/pulse", (c) => c.json(changeStamps()));
-  app.get("/api/config", (c) =>
+  app.get("/api/config", async (c) =>
     c.json({
       bundleRoot: kb.root,
       example,
@@ -50,6 +51,7 @@ export function routes({ memory, activity, person, home, example, installRoot, u
       model: harness?.identity().model ?? "",
       signedIn: c.var.signedIn,
       authConfigured: c.var.canSignIn,
+      lineBreaks: await keepsLineBreaks(kb.root),
     } satisfies Config),
   );
   app.get("/api/traces", (c) =>
@@ -62,6 +64,7 @@ export function routes({ memory, activity, person, home, example, installRoot, u
   });
   const parts = [
     browseRoutes(kb),
+    attachmentRoutes(kb),
     changeRoutes(kb, person),
     editorRoutes(kb, person),
     noteRoutes(kb, person),

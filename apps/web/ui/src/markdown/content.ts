@@ -1,5 +1,9 @@
 import DOMPurify from "dompurify";
+import { showCallout } from "./callouts.ts";
+import { showDiagram } from "./diagrams.ts";
+import { showEmbeds } from "./embeds.ts";
 import { type Place, resolveLinks } from "./links.ts";
+import { typeset } from "./math.ts";
 import { NOTE_TAGS } from "./parse.ts";
 
 const MAX_HIGHLIGHTED_CHARS = 50_000;
@@ -16,8 +20,12 @@ export function toContent(html: string, place: Place): DocumentFragment {
     if (word instanceof Text) word.data = word.data.replace(/ $/, "\u00a0");
   }
   for (const back of content.querySelectorAll(".footnote-backref")) back.ariaLabel = "Back to the text";
-  const code = [...content.querySelectorAll("pre > code[class^=language-]")];
+  const formulas = [...content.querySelectorAll("code.math, pre > code.language-math")];
+  if (formulas.length > 0) typeset(formulas);
+  for (const block of content.querySelectorAll("pre:has(> code.language-mermaid)")) showDiagram(block);
+  const code = [...content.querySelectorAll("pre > code[class^=language-]:not(.language-math, .language-mermaid)")];
   if (code.length > 0) highlight(code).catch(() => {});
+  showEmbeds(content, place, toContent);
   return content;
 }
 
@@ -44,7 +52,7 @@ function sanitise(html: string): DocumentFragment {
   return content ?? new DocumentFragment();
 }
 
-/** The text that a list item or a quote starts with. */
+/** The text that a list item starts with. */
 function opening(block: Element): Text | undefined {
   const paragraph = block.firstElementChild?.matches("p") ? block.firstElementChild : block;
   return paragraph.firstChild instanceof Text ? paragraph.firstChild : undefined;
@@ -59,17 +67,6 @@ function showTask(item: Element): void {
   text.data = text.data.slice(4);
   text.before(Object.assign(document.createElement("input"), box));
   item.classList.add("task");
-}
-
-/** GitHub's and Obsidian's `> [!warning] Title`. */
-function showCallout(quote: HTMLElement): void {
-  const text = opening(quote);
-  const [all, kind = "", title] = /^\[!(\w+)\][+-]? *(.*)/.exec(text?.data ?? "") ?? [];
-  if (!text || !all) return;
-  text.data = text.data.slice(all.length);
-  quote.dataset.callout = kind.toLowerCase();
-  const textContent = title || kind.charAt(0).toUpperCase() + kind.slice(1).toLowerCase();
-  quote.prepend(Object.assign(document.createElement("strong"), { textContent }));
 }
 
 async function highlight(blocks: Element[]): Promise<void> {

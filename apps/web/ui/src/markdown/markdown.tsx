@@ -3,6 +3,7 @@ import { ChevronLeft, ChevronRight } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button } from "../kit/controls.tsx";
 import { navigate, unescapeUrl, useLocation } from "../kit/router.ts";
+import { useSession } from "../kit/session.ts";
 import { toContent } from "./content.ts";
 import type { Place } from "./links.ts";
 import { anchorOf, type Parsed, parse, parseInline } from "./parse.ts";
@@ -24,6 +25,7 @@ export function Markdown({ text, ...props }: Props & { text: string }) {
 export function Rendered({ parsed: { parts }, document, inline, ...place }: Props & { parsed: Parsed }) {
   const ref = useRef<HTMLDivElement>(null);
   const url = useLocation();
+  const { lineBreaks } = useSession();
   const [local, setLocal] = useState({ hash: "" });
   const jump = document ? url : local;
   const anchor = anchorOf(unescapeUrl(jump.hash.slice(1)));
@@ -45,10 +47,11 @@ export function Rendered({ parsed: { parts }, document, inline, ...place }: Prop
     event.preventDefault();
     go(href);
   };
+  const classes = ["markdown", document && "document", document && lineBreaks && "line-breaks"];
   const Tag = (inline ? "span" : "div") as "div";
   return (
     <>
-      <Tag ref={ref} class={document ? "markdown document" : "markdown"} onClick={follow} />
+      <Tag ref={ref} class={classes.filter(Boolean).join(" ")} onClick={follow} />
       {parts.length > 1 && (
         <nav class="row parts" aria-label="Parts of this text">
           <Button icon={ChevronLeft} label="Previous part" disabled={!wanted} onClick={() => go(`#part-${wanted}`)} />
@@ -74,6 +77,8 @@ function partWith(parts: string[], anchor: string): number {
 
 function reveal(target: HTMLElement | null): void {
   if (!target) return;
+  for (let fold = target.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null)
+    fold.open = true;
   if (!target.matches("a")) target.tabIndex = -1;
   target.focus({ preventScroll: true });
   target.scrollIntoView();

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { parse } from "./parse.ts";
+import { parse, parseSection } from "./parse.ts";
 
 const html = (text, title?) => parse(text, title).parts.join("");
 
@@ -29,4 +29,33 @@ test("a long text is cut into parts before headings, and nothing is lost", () =>
   for (const part of parts) expect(part).toStartWith("<h2");
   expect(parts.join("").match(/end \d+/g)).toHaveLength(300);
   expect(headings).toHaveLength(300);
+});
+
+test.each([
+  "It costs $5 and $6, or $5-$6.",
+  "5$/month or 50$/year",
+  "$HOME/$USER and $PATH:$HOME",
+  "$$ is the shell's id",
+  "a == b and c==d or e==f",
+  "100%% sure of #12 in C#",
+  "x^2",
+])("%j stays text", (text) => {
+  expect(html(text)).toBe(`<p>${text}</p>\n`);
+});
+
+test("a formula's source is never read as Markdown or HTML, in a quote or a list too", () => {
+  expect(html("$a*b*c<i>$")).toBe('<p><code class="math">a*b*c&lt;i&gt;</code></p>\n');
+  for (const text of ["So\n$$\na\n- b\n$$", "> $$\n> a\n> - b\n> $$", "1. So\n   $$a\n   - b$$"]) {
+    expect(html(text)).toContain('<code class="math displayed">a\n- b</code>');
+  }
+});
+
+test("a comment may span blocks, but not in code", () => {
+  expect(html("%%\none\n\n# two\n%%\n`%%three%%`")).toBe("<p><code>%%three%%</code></p>\n");
+});
+
+test("a block id on a line of its own names the block before it", () => {
+  expect(parseSection("Intro\n\n> Quoted\n\n^Q1\n\nAfter", "^q1")).toEqual([
+    '<blockquote data-anchor="^q1">\n<p>Quoted</p>\n</blockquote>\n',
+  ]);
 });

@@ -1,5 +1,7 @@
-import MarkdownIt, { type StateInline, type Token } from "markdown-it";
+import MarkdownIt, { type Env, type Token } from "markdown-it";
 import footnotes from "markdown-it-footnote";
+import { mathSyntax } from "./math-syntax.ts";
+import { vaultSyntax } from "./vault-syntax.ts";
 
 export interface Heading {
   level: number;
@@ -19,28 +21,28 @@ const PART_CHARS = 120_000;
 export const NOTE_TAGS = `a abbr b blockquote br caption center code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i
   ins kbd li mark ol p pre s samp small span strong sub summary sup table tbody td tfoot th thead tr u ul`.split(/\s+/);
 
-const markdown = new MarkdownIt({ html: true, linkify: true }).use(footnotes);
+const markdown = new MarkdownIt({ html: true, linkify: true }).use(footnotes).use(mathSyntax).use(vaultSyntax);
 const { escapeHtml } = markdown.utils;
 const { rules } = markdown.renderer;
 markdown.linkify.set({ fuzzyLink: false });
-markdown.inline.ruler.before("link", "wiki", wikiLink);
 rules.html_block = rules.html_inline = (tokens, at) => plainHtml(tokens[at]?.content ?? "");
 rules.image = (tokens, at) => image(String(tokens[at]?.attrGet("src") ?? ""), tokens[at]?.content ?? "");
 rules.wiki = (tokens, at) => {
   const { content, info, markup } = tokens[at] as Token;
-  if (markup === "!" && /\.(?:png|jpe?g|gif|svg|webp|avif)$/i.test(info))
-    return image(encodeURI(info.toWellFormed()), info);
-  return `<a data-wiki="${escapeHtml(info)}">${escapeHtml(content)}</a>`;
+  return `<a ${markup ? 'class="embed" ' : ""}data-wiki="${escapeHtml(info)}">${escapeHtml(content)}</a>`;
 };
+rules.tag = (tokens, at) => `<a class="inline-tag">${escapeHtml(tokens[at]?.content ?? "")}</a>`;
+// The style sheet shows it only in a vault.
+rules.softbreak = () => '<br class="soft">\n';
 rules.footnote_caption = (tokens, at) => String(Number(tokens[at]?.meta?.id) + 1);
 
-/** What a link to a heading says after `#`. As on GitHub, and the heading's own text leads to it too. */
+/** What a link to a heading says after `#`. As on GitHub, and the heading's own text leads to it too. A block's is `^id`. */
 export function anchorOf(text: string): string {
   return text
     .normalize("NFC")
     .trim()
     .toLowerCase()
-    .replace(/[^\p{L}\p{N}\p{M}\s_-]/gu, "")
+    .replace(/(?!^\^)[^\p{L}\p{N}\p{M}\s_-]/gu, "")
     .replace(/\s/g, "-");
 }
 
@@ -50,12 +52,36 @@ export function parse(text: string, title?: string): Parsed {
   const tokens = markdown.parse(text, env);
   if (tokens[0]?.tag === "h1" && anchorOf(textOf(tokens[1])) === anchorOf(title ?? "")) tokens.splice(0, 3);
   const headings = nameHeadings(tokens);
+  return { parts: render(tokens, env), headings };
+}
+
+/** The parts of the section or block that an anchor names, or of all the text for "". Undefined for an unknown anchor. */
+export function parseSection(text: string, anchor: string): string[] | undefined {
+  const env = {};
+  const tokens = markdown.parse(text, env);
+  nameHeadings(tokens);
+  if (!anchor) return render(tokens, env);
+  const start = tokens.findIndex((token) => token.attrGet("data-anchor") === anchor);
+  const first = tokens[start];
+  if (!first) return undefined;
+  const rest = tokens.slice(start + 1);
+  const endsSection = (token: Token): boolean =>
+    token.level < first.level || (token.type === "heading_open" && token.tag <= first.tag);
+  const length =
+    first.type === "heading_open"
+      ? rest.findIndex(endsSection)
+      : rest.findIndex(({ level }) => level === first.level) + 1;
+  const parts = render([first, ...rest.slice(0, length < 0 ? undefined : length)], env);
+  return first.tag === "li" ? parts.map((item) => `<ul>${item}</ul>`) : parts;
+}
+
+function render(tokens: Token[], env: Env): string[] {
   for (const cell of tokens.filter((token) => /^t[hd]_open$/.test(token.type) && token.attrs)) {
     cell.attrs = [["align", String(cell.attrGet("style")).replace("text-align:", "")]];
   }
   const parts = split(tokens).map((part) => markdown.renderer.render(part, markdown.options, env));
   // An id in a note could shadow one of the app's.
-  return { parts: parts.map((html) => html.replace(/(<(?:a|li) [^<>]*?)\bid="fn/g, '$1data-anchor="fn')), headings };
+  return parts.map((html) => html.replace(/(<(?:a|li) [^<>]*?)\bid="fn/g, '$1data-anchor="fn'));
 }
 
 /** One line, without a paragraph around it. */
@@ -110,22 +136,7 @@ function plainHtml(html: string): string {
   });
 }
 
-/** An image stands as a link. Only one from the bundle is ever loaded in its place. */
+/** An image stands as a link. Only a file of the bundle is ever loaded in its place. */
 function image(source: string, label: string): string {
   return `<a class="image" href="${escapeHtml(source)}">${escapeHtml(label || source.slice(0, 80))}</a>`;
-}
-
-/** `[[Name]]`, `[[Name#Heading|label]]` and `![[picture.png]]`. */
-function wikiLink(state: StateInline, silent: boolean): boolean {
-  if (!"![".includes(state.src.charAt(state.pos))) return false;
-  const ahead = state.src.slice(state.pos, Math.min(state.posMax, state.pos + 1600));
-  const [all, bang = "", target = "", label] =
-    /^(!?)\[\[([^[\]|\n]+?)(?:\\?\|([^[\]\n]*))?\]\](?!\()/.exec(ahead) ?? [];
-  if (!all) return false;
-  if (!silent) {
-    const content = label || target.replace(/^#/, "").replace("#", " › ");
-    Object.assign(state.push("wiki", "", 0), { markup: bang, info: target.trim(), content });
-  }
-  state.pos += all.length;
-  return true;
 }
