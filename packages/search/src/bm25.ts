@@ -1,6 +1,7 @@
 import type { Postings } from "./postings.ts";
 import { weightedTerms } from "./query-terms.ts";
 import type { DocumentSlots, SlotTable, Sums } from "./slot-table.ts";
+import type { Statistics } from "./types.ts";
 
 /** BM25's k1, which limits how much a term gains by being repeated in a text. */
 const K1 = 1.2;
@@ -9,6 +10,13 @@ const PASSAGE_B = 0.5;
 const DOCUMENT_B = 0.75;
 /** The share of a passage's score that comes from its whole document, where the query's other words may be. */
 const DOCUMENT_SHARE = 0.3;
+
+const NO_OTHER_INDEX: Statistics = { documents: 0, passages: 0, words: 0, holding: new Map() };
+
+interface AverageLengths {
+  passageWords: number;
+  documentWords: number;
+}
 
 export interface WordScores {
   /**
@@ -26,14 +34,18 @@ export function inverseFrequency(passageCount: number, passages: number): number
 }
 
 /** Scores every passage by BM25. The scores are valid until the next call on the same table. */
-export function wordScores(slotTable: SlotTable, text: string): WordScores {
+export function wordScores(slotTable: SlotTable, text: string, beside = NO_OTHER_INDEX): WordScores {
+  const passages = slotTable.passages + beside.passages;
+  const words = slotTable.words + beside.words;
+  const average = { passageWords: words / passages, documentWords: words / (slotTable.documents + beside.documents) };
   const terms = [...weightedTerms(text)].map(([term, weight]) => {
     const postings = slotTable.postings.ofTerm(term);
-    return { postings, weight: weight * inverseFrequency(postings.frequency, slotTable.passages) };
+    const holding = postings.frequency + (beside.holding.get(term) ?? 0);
+    return { postings, weight: weight * inverseFrequency(holding, passages) };
   });
   const totalWeight = terms.reduce((sum, { weight }) => sum + weight, 0);
   const sums = slotTable.blankSums();
-  for (const { postings, weight } of terms) addTerm(sums, slotTable, postings, weight / totalWeight);
+  for (const { postings, weight } of terms) addTerm(sums, slotTable, postings, weight / totalWeight, average);
 
   const { passageScores: scores, documentScores, termCounts } = sums;
   const complete: number[] = [];
@@ -47,11 +59,10 @@ export function wordScores(slotTable: SlotTable, text: string): WordScores {
 }
 
 /** Adds one term's part to the score of each passage that holds it, and to that of each such passage's document. */
-function addTerm(sums: Sums, slotTable: SlotTable, postings: Postings, weight: number): void {
+function addTerm(sums: Sums, slotTable: SlotTable, postings: Postings, weight: number, average: AverageLengths): void {
   const { slots, counts } = postings;
   const { owners, lengths } = slotTable;
-  const passageWords = slotTable.words / slotTable.passages;
-  const documentWords = slotTable.words / slotTable.documents;
+  const { passageWords, documentWords } = average;
   // Slots ascend, so a document's passages come one after another.
   let inDocument = 0;
   for (let at = 0; at < slots.length; at++) {

@@ -26,6 +26,7 @@ const CACHED_PER_PASSAGE = 16;
 /** Reads postings as slots of one slot table, and caches the most recently used of the long ones. */
 export class PostingsReader {
   private readonly cache = new Map<string, Postings>();
+  private held = new Map<string, Postings>();
   private size = 0;
   /** All zeros between reads. */
   private countBySlot?: Float32Array;
@@ -36,7 +37,14 @@ export class PostingsReader {
   ) {}
 
   ofTerm(term: string): Postings {
-    return this.cached(`term ${term}`, () => this.readTerm(term));
+    return this.held.get(term) ?? this.cached(`term ${term}`, () => this.readTerm(term));
+  }
+
+  /** Reads the postings of a query's terms, and keeps them for its search, until the next call. */
+  hold(terms: string[]): Map<string, Postings> {
+    this.held = new Map();
+    for (const term of terms) this.held.set(term, this.ofTerm(term));
+    return this.held;
   }
 
   /** The first slots of the documents that carry a label. */

@@ -8,11 +8,11 @@ import { addMeaning } from "./meaning/fusion.ts";
 import type { MeaningSource, PassageVectors } from "./meaning/source.ts";
 import { boostPhrase } from "./phrase.ts";
 import { pickHits } from "./pick-hits.ts";
-import { queryTerms } from "./query-terms.ts";
+import { queryTerms, weightedTerms } from "./query-terms.ts";
 import { type DocumentSlots, SlotTable } from "./slot-table.ts";
 import { Tables } from "./tables.ts";
 import { TermCounter } from "./term-counter.ts";
-import type { Frequencies, Query, Results, SearchDocument } from "./types.ts";
+import type { Frequencies, Query, Results, SearchDocument, Statistics } from "./types.ts";
 import { words } from "./words.ts";
 
 /**
@@ -63,7 +63,7 @@ export class SearchIndex {
       const similarityOf = typeof compared === "string" ? undefined : compared;
       const source = { tables: this.tables, slotTable, similarityOf };
       const factorOf = documentFactors(slotTable, query);
-      const { scores, complete } = wordScores(slotTable, query.text);
+      const { scores, complete } = wordScores(slotTable, query.text, query.beside);
       const allEmbedded = similarityOf && addMeaning(scores, slotTable, similarityOf, queryTerms(query.text).size);
       const howMuch = allEmbedded ? "used" : "partial";
       const meaning = typeof compared === "string" ? compared : howMuch;
@@ -84,6 +84,15 @@ export class SearchIndex {
       passages,
       holding: terms.map((term) => postings.ofTerm(term).frequency),
     }));
+  }
+
+  /** For `Query.beside` of another index. */
+  statistics(text: string): Statistics {
+    return this.read(({ documents, passages, words, postings }) => {
+      const held = postings.hold([...weightedTerms(text).keys()]);
+      const holding = new Map([...held].map(([term, { frequency }]) => [term, frequency]));
+      return { documents, passages, words, holding };
+    });
   }
 
   /** Completions of a half-typed word that occur in the index, the most common first. */

@@ -49,11 +49,21 @@ export interface Query {
   favourPhrase?: boolean;
   /** How many of its document's best passages each hit brings, for `chooseEvidence`. */
   context?: number;
+  /** Another index's statistics for this text. Scores are then as if one index held both, and can be compared. */
+  beside?: Statistics;
+}
+
+/** What an index holds in all, and how many of its passages hold each term of a query. */
+export interface Statistics {
+  documents: number;
+  passages: number;
+  words: number;
+  holding: Map<string, number>;
 }
 
 export interface Hit extends Passage {
   id: string;
-  /** Above zero, higher is better. Comparable within one result only. */
+  /** Above zero, higher is better. Comparable within one result, or with `Query.beside`. */
   score: number;
   /** From 0 for unrelated texts to 1 for the same text, when meaning was used. Comparable between results. */
   similarity?: number;
