@@ -32,6 +32,6 @@ export { conceptPage, trustLabels } from "./print-concepts.ts";
 export { CHARS_PER_HIT, printHits } from "./print-hits.ts";
 export { isInScope, isSameProject } from "./project.ts";
 export { repair } from "./repair.ts";
-export { HASH_KEY } from "./sources.ts";
+export { citationsOf, HASH_KEY } from "./sources.ts";
 export { gitIgnoredFolder, readCached, stateFolder } from "./state.ts";
 export * from "./types.ts";

@@ -22,13 +22,18 @@ import { Indexer } from "./index/indexer.ts";
 import { allProblems } from "./index/reserved-files.ts";
 import { searchIndex } from "./index/search.ts";
 import { writeOverview } from "./overview.ts";
-import { isInbox, locate, locateConcept, STATE } from "./paths.ts";
+import { isInbox, locate, locateConcept, type Roots, STATE } from "./paths.ts";
 import { type Citation, citationsOf, Sources } from "./sources.ts";
 import { stateFolder } from "./state.ts";
+import { acrossDisks } from "./team/across-disks.ts";
+import { withDocFields } from "./team/docs.ts";
+import type { Team } from "./team/team.ts";
+import { checkSharable } from "./team/write-rules.ts";
 import type {
   BundleOptions,
   Change,
   ChangeHeader,
+  Checkout,
   Commit,
   CommitOptions,
   Committed,
@@ -44,8 +49,7 @@ import type {
 } from "./types.ts";
 
 /** The parts of a bundle that are bound to its real folder. */
-interface Folder {
-  root: string;
+interface Folder extends Roots {
   git: Git;
   sources: Sources;
   indexer: Indexer;
@@ -58,6 +62,8 @@ const MAX_IGNORED_WARNINGS = 5;
 /** One bundle: reads from its files, answers from its index, and the only way to write it. */
 export class KnowledgeBase {
   readonly exclusions: Exclusions;
+  /** Set when this is a checkout's notes and docs rather than a bundle. */
+  readonly team?: Team;
   readonly now: () => Date;
   private readonly disk: Disk;
   private folder: Folder;
@@ -69,15 +75,21 @@ export class KnowledgeBase {
 
   /** Creates no file: the index is opened by the first call that needs it. */
   constructor(private readonly options: BundleOptions) {
-    this.exclusions = new Exclusions(options.exclude);
+    this.exclusions = new Exclusions(options.exclude, options.team);
+    this.team = options.team;
     this.now = options.now ?? (() => new Date());
-    this.disk = options.disk ?? realDisk;
+    this.disk = options.disk ?? (options.stateRoot ? acrossDisks(realDisk) : realDisk);
     this.folder = this.openFolder(realPath(resolve(options.root)));
   }
 
   /** The bundle's real path. It changes when a symbolic link to the bundle is pointed elsewhere. */
   get root(): string {
     return this.folder.root;
+  }
+
+  /** The folder that holds `.librarian/`. */
+  get stateRoot(): string {
+    return this.folder.stateRoot;
   }
 
   get git(): Git {
@@ -91,7 +103,8 @@ export class KnowledgeBase {
   /** A concept as it is on disk now, or null. The `.md` may be left out. */
   read(path: string): Concept | null {
     this.followRoot();
-    return loadConcept(this.root, this.exclusions.check(locateConcept(this.root, path)));
+    const concept = loadConcept(this.root, this.exclusions.check(locateConcept(this.root, path)));
+    return concept && this.team ? withDocFields(concept) : concept;
   }
 
   /** The bytes of any file in the bundle, or null. */
@@ -144,21 +157,26 @@ export class KnowledgeBase {
     return allProblems(this.root, await this.inventory());
   }
 
-  /** Why a concept may be out of date: it is past `stale_after`, or a source has changed. */
-  staleness(concept: Concept): string[] {
-    return this.staleReasons(concept, citationsOf(concept.frontmatter));
+  /** Why a concept may be out of date: it is past `stale_after`, or a source has changed. `repo:` means `checkout`. */
+  staleness(concept: Concept, checkout?: Checkout): string[] {
+    return this.staleReasons(concept, citationsOf(concept.frontmatter), checkout);
   }
 
   /** Every concept that may be out of date, except those already deprecated. */
-  stale(): Promise<{ path: string; reasons: string[] }[]> {
+  stale(checkout?: Checkout): Promise<{ path: string; reasons: string[] }[]> {
     return this.withIndex((index) => {
-      const changed = index.citations().filter((citation) => this.sources.staleReason(citation, citation.path));
+      const changed = index
+        .citations()
+        .filter((citation) => this.sources.staleReason(citation, citation.path, checkout));
       const paths = new Set([...index.expired(instant(this.now())), ...changed.map(({ path }) => path)]);
       return [...paths]
         .sort()
         .flatMap((path) => index.entry(path) ?? [])
         .filter((entry) => entry.status !== "deprecated")
-        .map((entry) => ({ path: entry.path, reasons: this.staleReasons(entry, index.citations(entry.path)) }));
+        .map((entry) => ({
+          path: entry.path,
+          reasons: this.staleReasons(entry, index.citations(entry.path), checkout),
+        }));
     });
   }
 
@@ -172,15 +190,15 @@ export class KnowledgeBase {
 
   /** Committed changes, newest first: all, or those that touch one path. `before` is the last id of the page before. */
   history({ path, limit = 50, before }: { path?: string; limit?: number; before?: string } = {}): ChangeHeader[] {
-    const { root } = this;
-    if (path) return [...findChanges(root, locateConcept(root, path), before).take(limit)];
-    const ids = changeIds(root).filter((id) => before === undefined || id < before);
-    return [...changeHeaders(root, ids).take(limit)];
+    const { root, stateRoot } = this;
+    if (path) return [...findChanges(stateRoot, locateConcept(root, path), before).take(limit)];
+    const ids = changeIds(stateRoot).filter((id) => before === undefined || id < before);
+    return [...changeHeaders(stateRoot, ids).take(limit)];
   }
 
   /** One committed change with its bytes. */
   change(id: string): ChangeRecord<Uint8Array> {
-    const record = readRecord(this.root, id);
+    const record = readRecord(this.stateRoot, id);
     return { ...record, edits: record.edits.map(loadEdit) };
   }
 
@@ -192,9 +210,10 @@ export class KnowledgeBase {
   /** Runs `work` while no other writer, in any process, can run. Inside it, write through `commit` only. */
   locked<T>(work: (commit: Commit) => T | Promise<T>): Promise<T> {
     const underLock = async (): Promise<T> => {
-      const release = await lock(`${stateFolder(this.root)}/lock`);
+      const release = await lock(`${stateFolder(this.stateRoot)}/lock`);
       try {
-        if (hasUnfinishedCommit(this.root)) await this.folder.indexer.refresh(recoverCommit(this.root, this.disk));
+        if (hasUnfinishedCommit(this.stateRoot))
+          await this.folder.indexer.refresh(recoverCommit(this.folder, this.disk));
         return await work((change, options) => this.write(change, options ?? {}));
       } finally {
         release();
@@ -209,14 +228,14 @@ export class KnowledgeBase {
 
   /** Recovers from a commit whose process died. When it cannot do so now, it returns why. */
   async recoverInterruptedCommit(): Promise<string | undefined> {
-    clearForeignState(this.root);
-    if (!hasUnfinishedCommit(this.root)) return undefined;
+    clearForeignState(this.stateRoot);
+    if (!hasUnfinishedCommit(this.stateRoot)) return undefined;
     let paths: string[];
     try {
-      const release = tryLock(`${this.root}${STATE}/lock`);
+      const release = tryLock(`${this.stateRoot}${STATE}/lock`);
       if (!release) return undefined;
       try {
-        paths = recoverCommit(this.root, this.disk);
+        paths = recoverCommit(this.folder, this.disk);
       } finally {
         release();
       }
@@ -252,15 +271,23 @@ export class KnowledgeBase {
   }
 
   private openFolder(root: string): Folder {
-    clearForeignState(root);
+    const { stateRoot = root, team } = this.options;
+    clearForeignState(stateRoot);
     const { env = {}, autocommit, waitMs, ...context } = this.options.git ?? {};
     const git = new Git(root, env, context);
     const onChange = (): void => {
       for (const listener of this.listeners) listener();
     };
     const indexer = new Indexer(root, { ...this.options, onChange });
-    const sources = new Sources(root);
-    return { root, git, sources, indexer, autocommit: autocommit ? new Autocommit(root, git, waitMs) : undefined };
+    const sources = new Sources(root, team?.checkout);
+    return {
+      root,
+      stateRoot,
+      git,
+      sources,
+      indexer,
+      autocommit: autocommit ? new Autocommit(root, git, waitMs) : undefined,
+    };
   }
 
   /** Moves to the folder that the bundle's path now leads to, unless work is under way in the old one. */
@@ -284,7 +311,14 @@ export class KnowledgeBase {
 
   private async write(change: Change<Content>, options: CommitOptions): Promise<Committed> {
     for (const { path } of change.edits) this.exclusions.check(locate(this.root, path));
-    const { header, paths } = writeChange(this.root, this.disk, this.now(), change, options);
+    if (this.team) await this.checkTeamChange(this.team, change);
+    const { header, paths } = writeChange(
+      { ...this.folder, keepsLog: !this.team },
+      this.disk,
+      this.now(),
+      change,
+      options,
+    );
     const warnings: string[] = [];
     const warnOnFailure = async (failure: string, step: () => unknown): Promise<void> => {
       try {
@@ -298,7 +332,7 @@ export class KnowledgeBase {
     const pruneIsDue = this.commits % 100 === 0;
     this.commits++;
     if (pruneIsDue || large) {
-      await warnOnFailure("history was not pruned", () => pruneHistory(this.root, this.now(), large));
+      await warnOnFailure("history was not pruned", () => pruneHistory(this.stateRoot, this.now(), large));
     }
     if (this.folder.autocommit && paths.length > 0) {
       const gitWarnings = await this.folder.autocommit.add(header.summary, paths);
@@ -310,8 +344,16 @@ export class KnowledgeBase {
     return { ...header, warnings };
   }
 
-  private staleReasons(entry: Entry, citations: Citation[]): string[] {
-    return this.sources.staleReasons(entry, citations, this.now());
+  private async checkTeamChange(team: Team, { edits, undoes }: Change<Content>): Promise<void> {
+    for (const { path } of edits) team.checkWritable(locate(this.root, path));
+    if (undoes) return;
+    await this.folder.indexer.use(({ linkTable }) =>
+      checkSharable(team, edits.map(loadEdit), (name) => linkTable.aliased(name)),
+    );
+  }
+
+  private staleReasons(entry: Entry, citations: Citation[], checkout?: Checkout): string[] {
+    return this.sources.staleReasons(entry, citations, this.now(), checkout);
   }
 }
 

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { codeOf, UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
 import { spellingOnDisk } from "./spelling.ts";
-import type { Entry } from "./types.ts";
+import { isRepoPath } from "./team/repo-paths.ts";
 
 export const INBOX = "/inbox";
 /** Librarian's own state: the format version, history, proposals and caches. */
@@ -20,6 +20,12 @@ const CONFLICT_MARK =
 /** The types of concept that the playbook and book tools keep. */
 export const PLAYBOOK_AND_BOOK_TYPES = ["MCP Playbook", "MCP Tools", "MCP Note", "Book Text"];
 
+/** A bundle's folder, and the folder that holds its `.librarian/`. They differ for a checkout. */
+export interface Roots {
+  root: string;
+  stateRoot: string;
+}
+
 export function isPlaybookOrBook(types: string[]): boolean {
   return types.some((type) => PLAYBOOK_AND_BOOK_TYPES.some((other) => other.toLowerCase() === type.toLowerCase()));
 }
@@ -29,7 +35,7 @@ export function isInbox(path: string): boolean {
 }
 
 /** Whether a concept waits to be filed. A vault may have an `inbox/` of its own, whose notes are not ours to consume. */
-export function isInboxNote({ path, types }: Pick<Entry, "path" | "types">): boolean {
+export function isInboxNote({ path, types }: { path: string; types: string[] }): boolean {
   return isInbox(path) && types.includes("Inbox Note");
 }
 
@@ -75,6 +81,7 @@ export function normalizePath(input: string, maxChars = MAX_PATH_CHARS): string 
   const refuse = (reason: string): never => {
     throw new UserError(`${JSON.stringify(clip(input, 200))} ${reason}. Use a path such as /decisions/database.md.`);
   };
+  if (isRepoPath(input)) refuse("names a file of a repository, and this works on the personal bundle");
   if (names.includes("..")) refuse('holds "..", and paths stay inside the bundle');
   if (names.some(isHidden)) refuse("is hidden, so it is not part of the bundle");
   if (/\p{Cc}/u.test(input) || !input.isWellFormed()) refuse("holds a control character");

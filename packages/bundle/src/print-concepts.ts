@@ -5,12 +5,16 @@ import { clip } from "@librarian/base/text";
 import { findHeading, outline } from "@librarian/okf";
 import { maskedConcept } from "./masked.ts";
 import { isConflictPath, isInboxNote } from "./paths.ts";
+import { isRepoPath } from "./team/repo-paths.ts";
 import type { Concept, Entry } from "./types.ts";
+
+const OWNERS = { personal: "personal", team: "team note", docs: "repository doc" };
 
 /** A concept's date, and whatever bears on trusting it: `2026-07-01, human-reviewed`. */
 export function trustLabels(entry: Entry, stale: string[]): string {
-  const { path, date, trust, status, project } = entry;
+  const { path, date, trust, status, project, owner, otherVersions } = entry;
   const marks = [
+    owner && OWNERS[owner],
     localDay(date),
     trust !== "unverified" && trust,
     status !== "stable" && status,
@@ -18,7 +22,8 @@ export function trustLabels(entry: Entry, stale: string[]): string {
     isConflictPath(path) && "conflicting copy",
     entry.unmerged && "unresolved Git conflict",
     entry.unknownEncoding && "not UTF-8, read as Windows-1252: save it as UTF-8",
-    project && `project ${clip(project, 60)}`,
+    !isRepoPath(path) && project && `project ${clip(project, 60)}`,
+    otherVersions && `other versions: ${clip(otherVersions.join(" "), 300)}`,
     stale.length > 0 && `possibly stale: ${clip(stale.join("; "), 300)}`,
   ];
   return marks.filter(Boolean).join(", ");

@@ -10,13 +10,17 @@ import { INDEX_FILE_VERSION } from "./index/schema.ts";
 import { searchIndex } from "./index/search.ts";
 import { locateConcept, STATE, statOf } from "./paths.ts";
 import { citationsOf, Sources } from "./sources.ts";
-import type { BundleOptions, Concept, ConceptHit, Entry, SearchQuery, Selection } from "./types.ts";
+import { withDocFields } from "./team/docs.ts";
+import type { Team } from "./team/team.ts";
+import type { BundleOptions, Checkout, Concept, ConceptHit, Entry, SearchQuery, Selection } from "./types.ts";
 
 /** How long a read waits for a process that has locked the index. */
 const BUSY_MS = 100;
 
-export function indexFileOf(root: string): string {
-  return `${root}${STATE}/cache/index-${INDEX_FILE_VERSION}.sqlite`;
+type Options = Pick<BundleOptions, "root" | "stateRoot" | "team" | "exclude" | "meaning">;
+
+export function indexFileOf(stateRoot: string): string {
+  return `${stateRoot}${STATE}/cache/index-${INDEX_FILE_VERSION}.sqlite`;
 }
 
 /**
@@ -24,35 +28,39 @@ export function indexFileOf(root: string): string {
  * so what `find` and `search` return may be out of date: `read` each concept before showing anything of it.
  */
 export class ReadOnlyBundle {
-  private readonly index: BundleIndex;
+  readonly index: BundleIndex;
   private readonly exclusions: Exclusions;
   private readonly sources: Sources;
+  private readonly team?: Team;
 
   /** Undefined when the bundle or its index is missing. Throws when the index is locked or damaged. */
-  static open(options: Pick<BundleOptions, "root" | "exclude" | "meaning">): ReadOnlyBundle | undefined {
+  static open(options: Options): ReadOnlyBundle | undefined {
     if (!existsSync(options.root)) return undefined;
     const root = realpathSync.native(options.root);
-    clearForeignState(root);
-    const file = indexFileOf(root);
-    if (!isCacheMadeHere(root) || !statOf(file)?.isFile()) return undefined;
+    const { stateRoot = root } = options;
+    clearForeignState(stateRoot);
+    const file = indexFileOf(stateRoot);
+    if (!isCacheMadeHere(stateRoot) || !statOf(file)?.isFile()) return undefined;
     return new ReadOnlyBundle(root, new Database(file, { readonly: true }), options);
   }
 
   private constructor(
     readonly root: string,
     private readonly db: Database,
-    { exclude, meaning }: Pick<BundleOptions, "exclude" | "meaning">,
+    { exclude, meaning, team }: Options,
   ) {
     db.run(`PRAGMA busy_timeout = ${BUSY_MS}`);
     this.index = new BundleIndex(db, meaning);
-    this.exclusions = new Exclusions(exclude);
-    this.sources = new Sources(root);
+    this.exclusions = new Exclusions(exclude, team);
+    this.team = team;
+    this.sources = new Sources(root, team?.checkout);
   }
 
   /** A concept as it is on disk now. Null when it is gone, left out or unreadable. */
   read(path: string): Concept | null {
     try {
-      return loadConcept(this.root, this.exclusions.check(locateConcept(this.root, path)));
+      const concept = loadConcept(this.root, this.exclusions.check(locateConcept(this.root, path)));
+      return concept && this.team ? withDocFields(concept) : concept;
     } catch (error) {
       if (error instanceof UserError) return null;
       throw error;
@@ -66,7 +74,7 @@ export class ReadOnlyBundle {
 
   /** Hits, with `stale` left empty: ask `staleness` about those that are shown. */
   async search(query: SearchQuery): Promise<ConceptHit[]> {
-    const { hits } = await searchIndex(this.index, query, () => []);
+    const { hits } = await searchIndex(this.index, query);
     return hits;
   }
 
@@ -75,8 +83,8 @@ export class ReadOnlyBundle {
   }
 
   /** Why a concept may be out of date. */
-  staleness(concept: Concept): string[] {
-    return this.sources.staleReasons(concept, citationsOf(concept.frontmatter), new Date());
+  staleness(concept: Concept, checkout?: Checkout): string[] {
+    return this.sources.staleReasons(concept, citationsOf(concept.frontmatter), new Date(), checkout);
   }
 
   close(): void {

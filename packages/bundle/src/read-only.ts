@@ -7,4 +7,6 @@ export { haveSameReaders, isInScope, isSameProject } from "./project.ts";
 export { indexFileOf, ReadOnlyBundle } from "./read-only-bundle.ts";
 export { quoteFragment } from "./sources.ts";
 export { stateFolder } from "./state.ts";
+export { ReadOnlyNotes } from "./team/read-only-notes.ts";
+export { isRepoPath } from "./team/repo-paths.ts";
 export type { Concept, ConceptHit } from "./types.ts";

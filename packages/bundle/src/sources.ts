@@ -7,10 +7,13 @@ import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
 import { forIndex } from "@librarian/base/model-text";
 import { oneLine } from "@librarian/base/text";
-import { type Fields, findHeading, instant, linkedPath, listOf, outline } from "@librarian/okf";
-import { loadConcept } from "./concept.ts";
+import { type Fields, findHeading, instant, linkedPath, listOf, outline, withoutPosition } from "@librarian/okf";
+import { loadConcept, toConcept } from "./concept.ts";
 import { locateConcept } from "./paths.ts";
-import type { Concept, Entry } from "./types.ts";
+import { isInScope } from "./project.ts";
+import { fileInCheckout } from "./team/checkout-file.ts";
+import { fromRepoPath, isRepoPath } from "./team/repo-paths.ts";
+import type { Checkout, Concept, Entry } from "./types.ts";
 
 /** The key of a `sources` entry that records what its source held when the entry was written. */
 export const HASH_KEY = "content_hash";
@@ -28,13 +31,16 @@ export function quoteFragment(quote: string): string {
 export interface Citation {
   resource: string;
   hash: string;
+  /** The repository that a `repo:` resource is in. */
+  project?: string;
 }
 
 /** The `sources` entries of a concept that record a hash. */
 export function citationsOf(frontmatter: Fields): Citation[] {
   return listOf(frontmatter.sources).flatMap((entry) => {
-    const { resource, [HASH_KEY]: hash } = (entry ?? {}) as Fields;
-    return typeof resource === "string" && typeof hash === "string" ? [{ resource, hash }] : [];
+    const { resource, [HASH_KEY]: hash, project = frontmatter.project } = (entry ?? {}) as Fields;
+    if (typeof resource !== "string" || typeof hash !== "string") return [];
+    return [{ resource, hash, ...(isRepoPath(resource) && typeof project === "string" && { project }) }];
   });
 }
 
@@ -62,15 +68,20 @@ export function conceptResource(resource: string, from: string): { paths: string
 export class Sources {
   private readonly cached = new Map<string, { signature: string; hash: string | undefined }>();
 
-  constructor(private readonly root: string) {}
+  /** `own` is set when `root` is a checkout. Its notes come from other people, so nothing outside it is looked at. */
+  constructor(
+    private readonly root: string,
+    private readonly own?: Checkout,
+  ) {}
 
   /**
-   * The hash of a concept (`/a.md`), a heading (`/a.md#Setup`) or a local file (`file:///etc/x`), if it is there.
-   * A file that holds credentials has none.
+   * The hash of a concept (`/a.md`), a heading (`/a.md#Setup`), a file of `checkout` (`repo:/Makefile`) or any local
+   * file (`file:///etc/x`), if it is there. A file that holds credentials has none.
    */
-  hash(resource: string, from = "/"): string | undefined {
-    if (namesCredentials(resource)) return undefined;
+  hash(resource: string, from = "/", checkout = this.own): string | undefined {
+    if (isRepoPath(resource)) return checkout && this.hashInCheckout(resource, checkout);
     if (resource.startsWith("file:")) {
+      if (this.own || namesCredentials(resource)) return undefined;
       const hash = (file: string): string | undefined => hashOfFile(file, new URL(resource).hash.slice(1));
       return this.cachedHash(resource, () => fileURLToPath(resource), hash);
     }
@@ -89,19 +100,39 @@ export class Sources {
     return undefined;
   }
 
-  /** Why a citation no longer holds, or undefined when it does. */
-  staleReason({ resource, hash }: Citation, from: string): string | undefined {
-    const current = this.hash(resource, from);
-    if (current === hash || namesCredentials(resource)) return undefined;
+  /** Why a citation no longer holds. Undefined when it does, or when that cannot be told from here. */
+  staleReason(citation: Citation, from: string, checkout = this.own): string | undefined {
+    const { resource, hash } = citation;
+    if (!this.canFollow(citation, checkout)) return undefined;
+    const current = this.hash(resource, from, checkout);
+    if (current === hash) return undefined;
     const [source, quote] = resource.split(`#${TEXT_FRAGMENT}`);
     if (quote) return `the quoted text is gone from its source ${source}`;
     return `its source ${resource} ${current ? "has changed" : "is gone"}`;
   }
 
   /** Why a concept may be out of date: it is past `stale_after`, or one of its citations no longer holds. */
-  staleReasons({ path, staleAfter }: Entry, citations: Citation[], now: Date): string[] {
+  staleReasons({ path, staleAfter }: Entry, citations: Citation[], now: Date, checkout?: Checkout): string[] {
     const expired = staleAfter && staleAfter <= instant(now) ? [`it expired on ${localDay(staleAfter)}`] : [];
-    return [...expired, ...citations.flatMap((citation) => this.staleReason(citation, path) ?? [])];
+    return [...expired, ...citations.flatMap((citation) => this.staleReason(citation, path, checkout) ?? [])];
+  }
+
+  private canFollow({ resource, project }: Citation, checkout: Checkout | undefined): boolean {
+    if (resource.startsWith("file:")) return !this.own && !namesCredentials(resource);
+    if (!isRepoPath(resource)) return true;
+    if (!checkout || isCredentialFile(fromRepoPath(withoutPosition(resource)))) return false;
+    return this.own !== undefined || (Boolean(project) && isInScope({ project }, checkout.project));
+  }
+
+  /** A Markdown file counts as a concept does. Line numbers stand for the whole file, since lines move. */
+  private hashInCheckout(resource: string, { root }: Checkout): string | undefined {
+    const path = fromRepoPath(withoutPosition(resource));
+    const file = fileInCheckout(root, path);
+    if (!file) return undefined;
+    const fragment = /#(?!L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$)(.+)/s.exec(resource)?.[1] ?? "";
+    const hash = (): string | undefined =>
+      /\.md$/i.test(path) ? hashOfPart(toConcept(path, readFileSync(file)), fragment) : hashOfFile(file, fragment);
+    return this.cachedHash(root + resource, () => file, hash);
   }
 
   private cachedHash(key: string, find: () => string, hash: (file: string) => string | undefined): string | undefined {

@@ -23,6 +23,13 @@ export function stateFolder(root: string, below = ""): string {
   return privateFolder(folder, below);
 }
 
+/** Prepares the state of a checkout, where it can. Without it, the index lives in memory. */
+export function createStateRoot(stateRoot: string): void {
+  try {
+    stateFolder(stateRoot);
+  } catch {}
+}
+
 /** The text of a file in the cache. Undefined when it is missing, is a link, or was not made in this bundle. */
 export function readCached(root: string, path: string): string | undefined {
   clearForeignState(root);

@@ -1,7 +1,8 @@
 import type { Disk } from "@librarian/base/disk";
 import { UserError } from "@librarian/base/errors";
 import type { Meta, ParsedConcept, Problem } from "@librarian/okf";
-import type { Hit, MeaningSource, Results } from "@librarian/search";
+import type { Hit, MeaningSource, Query, Results } from "@librarian/search";
+import type { Team } from "./team/team.ts";
 
 export interface GitContext {
   /** Librarian's home, where a yes to using the repository around a bundle is recorded. */
@@ -10,9 +11,15 @@ export interface GitContext {
   attended?: boolean;
 }
 
+export type { Checkout } from "./team/team.ts";
+
 export interface BundleOptions {
   /** The bundle's folder. It is created by the first write. */
   root: string;
+  /** The folder that holds `.librarian/`. The default is `root`. */
+  stateRoot?: string;
+  /** Makes `root` a checkout: only its notes and docs are read, only its notes written, and no log or index kept. */
+  team?: Team;
   /** Follow edits made outside this process. A command that exits after one answer can leave it off. */
   watch?: boolean;
   /** `env` is the environment that Git runs in. A write waits no longer than `waitMs` for its Git commit. */
@@ -114,6 +121,10 @@ export interface Entry extends Meta {
   ignored?: true;
   /** It is neither UTF-8 nor marked as UTF-16, so its letters may be misread. */
   unknownEncoding?: boolean;
+  /** Whose it is, where a checkout's notes and docs are read beside the personal bundle. */
+  owner?: "personal" | "team" | "docs";
+  /** The paths of a doc's other versions that a search also found. */
+  otherVersions?: string[];
   /** It is an inbox note that asks for a change, such as "Forget that …", and states no fact of its own. */
   correction?: true;
 }
@@ -151,7 +162,7 @@ export interface Selection {
   exclude?: string[];
 }
 
-export interface SearchQuery extends Selection {
+export interface SearchQuery extends Selection, Pick<Query, "beside"> {
   /** Plain text. When it is blank, the newest concepts of the selection are the hits. */
   text: string;
   limit: number;

@@ -4,7 +4,7 @@ import type { Disk } from "@librarian/base/disk";
 import { UserError } from "@librarian/base/errors";
 import { namesIn, readBytes } from "@librarian/base/files";
 import { privateFolder, privateModeIn } from "@librarian/base/private-files";
-import { conflictPath, foldersOf, isConceptPath, locate, normalizePath, STATE, statOf } from "../paths.ts";
+import { conflictPath, foldersOf, isConceptPath, locate, normalizePath, type Roots, STATE, statOf } from "../paths.ts";
 import { ConflictError, type Content, type Edit } from "../types.ts";
 import { fileHolds, loadContent, readLargeFile } from "./payloads.ts";
 
@@ -38,41 +38,42 @@ const JOURNAL = `${STAGE}/journal.json`;
 const ROLLBACK = `${STAGE}/rollback.json`;
 
 /** Whether a commit is under way or was interrupted. */
-export function hasUnfinishedCommit(root: string): boolean {
-  return existsSync(root + JOURNAL) || existsSync(root + ROLLBACK);
+export function hasUnfinishedCommit(stateRoot: string): boolean {
+  return existsSync(stateRoot + JOURNAL) || existsSync(stateRoot + ROLLBACK);
 }
 
 /** Applies all the edits, or throws with none applied. */
-export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit<Content>[]): void {
+export function replaceFiles(roots: Roots, disk: Disk, id: string, edits: Edit<Content>[]): void {
+  const { root, stateRoot } = roots;
   const files = edits.map(({ path, before, after }) => ({ path, before: checksum(before), after: checksum(after) }));
   const journal: Journal = { version: 1, id, files };
-  const steps = stepsOf(root, disk, journal);
+  const steps = stepsOf(roots, disk, journal);
   try {
-    const privateMode = privateModeIn(privateFolder(root, STAGE));
+    const privateMode = privateModeIn(privateFolder(stateRoot, STAGE));
     const movedMode = privateModeOfDeleted(root, edits);
-    clearStage(root, disk);
+    clearStage(stateRoot, disk);
     edits.forEach(({ path, before, after }, i) => {
       const isState = path.startsWith(`${STATE}/`);
-      if (isState) privateFolder(root, dirname(path));
+      if (isState) privateFolder(stateRoot, dirname(path));
       const mode = isState ? privateMode : (statOf(root + path)?.mode ?? (isConceptPath(path) ? movedMode : undefined));
-      if (after) disk.write(stagedFile(root, i, "new"), loadContent(after), mode);
-      if (before && after) disk.keep(root + path, stagedFile(root, i, "old"));
+      if (after) disk.write(stagedFile(stateRoot, i, "new"), loadContent(after), mode);
+      if (before && after) disk.keep(fileAt(roots, path), stagedFile(stateRoot, i, "old"));
     });
-    disk.write(`${root + JOURNAL}.new`, JSON.stringify(journal), privateMode);
-    disk.rename(`${root + JOURNAL}.new`, root + JOURNAL);
-    disk.syncFolder(root + STAGE);
+    disk.write(`${stateRoot + JOURNAL}.new`, JSON.stringify(journal), privateMode);
+    disk.rename(`${stateRoot + JOURNAL}.new`, stateRoot + JOURNAL);
+    disk.syncFolder(stateRoot + STAGE);
     edits.forEach(({ path, before }, i) => {
       // An editor takes no lock, so the file is checked again just before it is replaced.
-      if (!fileHolds(root + path, before)) throw new ConflictError([path]);
+      if (!fileHolds(fileAt(roots, path), before)) throw new ConflictError([path]);
       steps[i]?.apply();
     });
-    syncFolders(root, disk, journal);
-    disk.remove(root + JOURNAL);
+    syncFolders(roots, disk, journal);
+    disk.remove(stateRoot + JOURNAL);
   } catch (error) {
-    ignoreErrors(() => recoverCommit(root, disk, { hasFailed: true }));
+    ignoreErrors(() => recoverCommit(roots, disk, { hasFailed: true }));
     throw error;
   }
-  ignoreErrors(() => cleanUp(root, disk, journal));
+  ignoreErrors(() => cleanUp(roots, disk, journal));
 }
 
 /**
@@ -81,49 +82,50 @@ export function replaceFiles(root: string, disk: Disk, id: string, edits: Edit<C
  * copy of a bundle may hold the journal of a change that was acknowledged long ago. `hasFailed` says that this one
  * was not. A hand edit is never overwritten; where one is in the way, our version is kept beside it.
  */
-export function recoverCommit(root: string, disk: Disk, { hasFailed = false } = {}): string[] {
-  const rollingBack = existsSync(root + ROLLBACK);
-  const stored = readBytes(root + (rollingBack ? ROLLBACK : JOURNAL));
+export function recoverCommit(roots: Roots, disk: Disk, { hasFailed = false } = {}): string[] {
+  const { root, stateRoot } = roots;
+  const rollingBack = existsSync(stateRoot + ROLLBACK);
+  const stored = readBytes(stateRoot + (rollingBack ? ROLLBACK : JOURNAL));
   if (!stored) {
-    clearStage(root, disk);
+    clearStage(stateRoot, disk);
     return [];
   }
-  const journal = parseJournal(root, stored);
+  const journal = parseJournal(stateRoot, stored);
   // Throws for a journal that names a path outside the bundle.
   for (const { path } of journal.files) locate(root, dirname(normalizePath(path.replace(`${STATE}/`, "/"))));
-  const steps = stepsOf(root, disk, journal);
+  const steps = stepsOf(roots, disk, journal);
   const wasEditedSince = (step: FileSteps): boolean => step.applied() && step.current() !== step.after;
   const last = steps.at(-1);
   const mayHaveFinished = !hasFailed && (last?.applied() || last?.current() === last?.after);
   if (!rollingBack && (mayHaveFinished || steps.some(wasEditedSince))) {
     // A journal with nothing staged beside it is a leftover, and what it calls deleted may have been restored since.
-    const isLeftover = namesIn(root + STAGE).length === 1;
+    const isLeftover = namesIn(stateRoot + STAGE).length === 1;
     const remaining = isLeftover ? [] : steps.filter((step) => !step.applied() && step.current() !== step.after);
     for (const step of remaining) {
       if (step.current() === step.before) step.apply();
       else step.keepBeside("new");
     }
   } else {
-    if (!rollingBack) disk.rename(root + JOURNAL, root + ROLLBACK);
+    if (!rollingBack) disk.rename(stateRoot + JOURNAL, stateRoot + ROLLBACK);
     for (const step of steps.filter((step) => step.applied()).reverse()) {
       if (step.current() === step.after) step.revert();
       else step.keepBeside("old");
     }
   }
-  syncFolders(root, disk, journal);
-  disk.remove(root + JOURNAL);
-  disk.remove(root + ROLLBACK);
-  cleanUp(root, disk, journal);
+  syncFolders(roots, disk, journal);
+  disk.remove(stateRoot + JOURNAL);
+  disk.remove(stateRoot + ROLLBACK);
+  cleanUp(roots, disk, journal);
   return journal.files.flatMap(({ path }) => [path, conflictPath(path, journal.id)]);
 }
 
-function parseJournal(root: string, stored: Buffer): Journal {
+function parseJournal(stateRoot: string, stored: Buffer): Journal {
   try {
     const journal = JSON.parse(stored.toString()) as Journal;
     if (journal.files.every(({ path }) => typeof path === "string")) return journal;
   } catch {}
   throw new UserError(
-    `The journal of an interrupted change is cut off or damaged, so no file was touched, and nothing can be written. Check the newest entry of log.md against your notes, then move ${root + STAGE} out of the bundle. It holds the versions that the change had set aside.`,
+    `The journal of an interrupted change is cut off or damaged, so no file was touched, and nothing can be written. Check the newest entry of log.md against your notes, then move ${stateRoot + STAGE} out of the bundle. It holds the versions that the change had set aside.`,
     "conflict",
   );
 }
@@ -134,11 +136,11 @@ function privateModeOfDeleted(root: string, edits: Edit<Content>[]): number | un
   return deleted.map(({ path }) => statOf(root + path)?.mode).find((mode) => mode !== undefined && !(mode & 0o004));
 }
 
-function stepsOf(root: string, disk: Disk, journal: Journal): FileSteps[] {
+function stepsOf(roots: Roots, disk: Disk, journal: Journal): FileSteps[] {
   return journal.files.map(({ path, before, after }, i) => {
-    const file = root + path;
-    const stagedNew = stagedFile(root, i, "new");
-    const stagedOld = stagedFile(root, i, "old");
+    const file = fileAt(roots, path);
+    const stagedNew = stagedFile(roots.stateRoot, i, "new");
+    const stagedOld = stagedFile(roots.stateRoot, i, "old");
     const moveIn = (from: string, to: string): void => {
       if (!existsSync(from)) return;
       if (!existsSync(dirname(to))) disk.makeFolder(dirname(to));
@@ -152,36 +154,41 @@ function stepsOf(root: string, disk: Disk, journal: Journal): FileSteps[] {
       apply: (): void => (after === null ? disk.rename(file, stagedOld) : moveIn(stagedNew, file)),
       revert: (): void => (before === null ? disk.remove(file) : moveIn(stagedOld, file)),
       keepBeside: (version: "new" | "old"): void =>
-        moveIn(version === "new" ? stagedNew : stagedOld, root + conflictPath(path, journal.id)),
+        moveIn(version === "new" ? stagedNew : stagedOld, fileAt(roots, conflictPath(path, journal.id))),
     };
   });
 }
 
-function stagedFile(root: string, index: number, version: "new" | "old"): string {
-  return `${root}${STAGE}/${index}.${version}`;
+function fileAt({ root, stateRoot }: Roots, path: string): string {
+  return (`${path}/`.startsWith(`${STATE}/`) ? stateRoot : root) + path;
+}
+
+function stagedFile(stateRoot: string, index: number, version: "new" | "old"): string {
+  return `${stateRoot}${STAGE}/${index}.${version}`;
 }
 
 function checksum(content: Content | null): string | null {
   return content && Bun.hash.xxHash64(loadContent(content)).toString(16);
 }
 
-function syncFolders(root: string, disk: Disk, journal: Journal): void {
+function syncFolders(roots: Roots, disk: Disk, journal: Journal): void {
   for (const folder of new Set(journal.files.flatMap(({ path }) => foldersOf(path)))) {
-    if (existsSync(root + folder)) disk.syncFolder(root + folder);
+    if (existsSync(fileAt(roots, folder))) disk.syncFolder(fileAt(roots, folder));
   }
 }
 
 /** Makes the journal's removal durable, then clears the stage and any folder that was left empty. */
-function cleanUp(root: string, disk: Disk, journal: Journal): void {
-  disk.syncFolder(root + STAGE);
-  clearStage(root, disk);
-  for (const { path } of journal.files.filter((file) => !existsSync(root + file.path))) {
-    for (const folder of foldersOf(path).slice(0, -1)) ignoreErrors(() => rmdirSync(root + folder));
+function cleanUp(roots: Roots, disk: Disk, journal: Journal): void {
+  const { stateRoot } = roots;
+  disk.syncFolder(stateRoot + STAGE);
+  clearStage(stateRoot, disk);
+  for (const { path } of journal.files.filter((file) => !existsSync(fileAt(roots, file.path)))) {
+    for (const folder of foldersOf(path).slice(0, -1)) ignoreErrors(() => rmdirSync(fileAt(roots, folder)));
   }
 }
 
-function clearStage(root: string, disk: Disk): void {
-  for (const name of namesIn(root + STAGE)) disk.remove(`${root}${STAGE}/${name}`);
+function clearStage(stateRoot: string, disk: Disk): void {
+  for (const name of namesIn(stateRoot + STAGE)) disk.remove(`${stateRoot}${STAGE}/${name}`);
 }
 
 /** Runs a step whose failure leaves only work that the next commit or recovery does again. */

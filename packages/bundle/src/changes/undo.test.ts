@@ -120,7 +120,7 @@ test.each([
   await using kb = open({ "a.md": "1\n2\n3\n4\n5\n" });
   const { id } = await put(kb, { "/a.md": "1\nTWO\n3\n4\n5\n" });
   writeFileSync(`${kb.root}/a.md`, later);
-  expect(pathsBlockingUndo(kb.root, id)).toEqual([]);
+  expect(pathsBlockingUndo(kb, id)).toEqual([]);
   await undo(kb, id, "human:x");
   expect(textAt(kb, "/a.md")).toBe(expected);
   await expect(undo(kb, id, "human:x")).rejects.toThrow("already undone");
@@ -133,7 +133,7 @@ test.each([
   await using kb = open({ [path]: "1\n2\n3\n4\n" });
   const { id } = await put(kb, { [path]: "1\nTWO\n3\n4\n" });
   writeFileSync(kb.root + path, later);
-  expect(pathsBlockingUndo(kb.root, id)).toEqual([path]);
+  expect(pathsBlockingUndo(kb, id)).toEqual([path]);
   await expect(undo(kb, id, "human:x")).rejects.toThrow("has changed since");
   expect(textAt(kb, path)).toBe(later);
 });

@@ -1,5 +1,6 @@
 import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "../knowledge-base.ts";
+import type { Roots } from "../paths.ts";
 import type { ChangeHeader, Committed, Content, Edit } from "../types.ts";
 import { checkAgainstDisk, comparableEdits } from "./disk-check.ts";
 import { actionOf, type ChangeRecord, changeHeaders, readRecord } from "./history.ts";
@@ -13,13 +14,13 @@ import { fileHolds } from "./payloads.ts";
  */
 export function undo(kb: KnowledgeBase, id: string, actor: string): Promise<Committed> {
   return kb.locked(async (commit) => {
-    const named = readRecord(kb.root, id);
+    const named = readRecord(kb.stateRoot, id);
     if (named.proposal) {
       throw new UserError(`Change ${id} belongs to proposal ${named.proposal}. Roll that back in the web UI.`);
     }
-    const records = recordsToUndo(kb.root, named);
+    const records = recordsToUndo(kb.stateRoot, named);
     const last = records.at(-1) ?? named;
-    const undoneBy = undoneChanges(kb.root).get(last.id);
+    const undoneBy = undoneChanges(kb.stateRoot).get(last.id);
     if (undoneBy) throw new UserError(`${id} is already undone, by ${undoneBy}.`, "conflict");
     const edits = inverseOf(records);
     const blocked = blockedPaths(kb.root, edits, last.id)[0];
@@ -41,8 +42,8 @@ export function undoneChanges(root: string): Map<string, string> {
 }
 
 /** The files whose later changes stand in the way of undoing a change. */
-export function pathsBlockingUndo(root: string, id: string): string[] {
-  const edits = inverseOf(recordsToUndo(root, readRecord(root, id)));
+export function pathsBlockingUndo({ root, stateRoot }: Roots, id: string): string[] {
+  const edits = inverseOf(recordsToUndo(stateRoot, readRecord(stateRoot, id)));
   return blockedPaths(root, edits, id);
 }
 

@@ -21,6 +21,8 @@ import {
 import { checkSize, editConcept, toConcept } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInbox, isPlaybookOrBook, isReserved, locateConcept, locateDestination, statOf } from "../paths.ts";
+import type { CombinedNotes } from "../team/combined-notes.ts";
+import { isRepoPath } from "../team/repo-paths.ts";
 import { type Change, type Concept, type ConceptHit, ConflictError, type Edit, type SearchQuery } from "../types.ts";
 import { checkAttribution, reviewTime, stampGenerated, withoutAttribution } from "./attribution.ts";
 import { checkComputation } from "./computation.ts";
@@ -34,6 +36,8 @@ import { pinAfterEdit, waitingPinWarning, withPin } from "./pins.ts";
 import { addSourceHashes, sourceHasher } from "./source-hashes.ts";
 
 export interface DraftOptions {
+  /** Lets the author read and search a checkout's notes and docs too, as `repo:/…`. */
+  reads?: CombinedNotes;
   /**
    * Who edits. `read`: nobody. `write`: a worker. `caller`: an agent, with an exact correction. `proposal`: a worker
    * whose edits a person will review. `person`: a person. Only the last two may change playbooks, books and
@@ -99,6 +103,7 @@ export class Draft {
 
   /** A concept as the draft has it, or null. This does not count as its author having read it. */
   peek(input: string): Concept | null {
+    if (this.options.reads && isRepoPath(input)) return this.options.reads.read(input);
     const path = locateConcept(this.kb.root, input);
     const drafted = this.overlay.has(path) ? this.overlay.get(path) : this.originals.get(path);
     return drafted === undefined ? this.kb.read(path) : drafted;
@@ -125,9 +130,14 @@ export class Draft {
   }
 
   async search(query: SearchQuery): Promise<ConceptHit[]> {
-    const hits = await searchOverlay(this.kb, this.overlay, query);
+    const hits = await searchOverlay(this.options.reads ?? this.kb, this.overlay, query);
     for (const { path } of hits) this.seen.add(path);
     return hits;
+  }
+
+  /** Why a concept that the author reads may be out of date. */
+  staleness(concept: Concept): string[] {
+    return (this.options.reads ?? this.kb).staleness(concept);
   }
 
   list(folder = "/"): Promise<string[]> {
@@ -302,7 +312,10 @@ export class Draft {
   /** The finished change. `generated` and source hashes are stamped now, so that what is reviewed is what lands. */
   async close(actor: string, summary: string): Promise<Change> {
     // A person's `sources` are saved as they typed them.
-    const hashOf = this.options.access === "person" ? undefined : await sourceHasher(this.kb, this.overlay);
+    const hashOf =
+      this.options.access === "person"
+        ? undefined
+        : await sourceHasher(this.kb, this.overlay, this.options.reads?.checkout);
     const edits: Edit[] = [];
     for (const [path, concept] of this.overlay) {
       const before = this.originals.get(path)?.bytes ?? null;
@@ -389,6 +402,7 @@ export class Draft {
 
   private checkAccess({ path, types }: Pick<Concept, "path" | "types">): void {
     if (this.options.access === "read") throw new UserError("This run is read-only. Answer from what you can read.");
+    this.kb.team?.checkWritable(path);
     if (isPlaybookOrBook(types) && !this.isReviewed) {
       throw new UserError(`${path} is of type ${types[0]}, which the librarian_* tools keep. Link to it instead.`);
     }

@@ -17,7 +17,11 @@ export type Overlay = Map<string, Concept | null>;
 export type Lint = Pick<Inventory, "problems" | "orphans" | "brokenLinks">;
 
 /** Searches the draft and the bundle. The draft's hits come first, since scores from two indexes cannot be compared. */
-export async function searchOverlay(kb: KnowledgeBase, overlay: Overlay, query: SearchQuery): Promise<ConceptHit[]> {
+export async function searchOverlay(
+  kb: Pick<KnowledgeBase, "search">,
+  overlay: Overlay,
+  query: SearchQuery,
+): Promise<ConceptHit[]> {
   const { hits } = await kb.search({ ...query, exclude: [...overlay.keys(), ...(query.exclude ?? [])] });
   const selected = conceptsOf(overlay).filter((concept) => isSelected(concept, query));
   const drafted = selected.map((concept) => maskedConcept(concept, forIndex));

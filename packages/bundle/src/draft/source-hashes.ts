@@ -2,6 +2,8 @@ import { type Fields, listOf, patchFrontmatter, readFrontmatter } from "@librari
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInbox } from "../paths.ts";
 import { conceptResource, HASH_KEY, hashOfPart } from "../sources.ts";
+import { isRepoPath } from "../team/repo-paths.ts";
+import type { Checkout } from "../types.ts";
 import type { Overlay } from "./overlay.ts";
 
 /**
@@ -15,14 +17,17 @@ export type SourceHasher = (resource: string, from: string, given: unknown) => u
  * the bundle cites it already, and a hash that the bundle does not hold is not believed. Otherwise a worker or an agent
  * could test guesses about any file on the machine, by seeing whether the concept turns stale.
  */
-export async function sourceHasher(kb: KnowledgeBase, overlay: Overlay): Promise<SourceHasher> {
+export async function sourceHasher(kb: KnowledgeBase, overlay: Overlay, checkout?: Checkout): Promise<SourceHasher> {
   const citations = await kb.withIndex((index) => index.citations());
   const cited = Map.groupBy(citations, ({ resource }) => resource);
   return (resource, from, given) => {
-    if (resource.startsWith("file:")) {
+    if (resource.startsWith("file:") || isRepoPath(resource)) {
       const known = cited.get(resource);
-      if (!known) return undefined;
-      return known.some(({ hash }) => hash === given) ? given : kb.sources.hash(resource);
+      // A team's note may cite any file of its checkout, as an agent may.
+      if (!known) return kb.team && (given ?? kb.sources.hash(resource));
+      if (known.some(({ hash }) => hash === given)) return given;
+      // With no checkout at hand, a `repo:` source gets the hash in the note that is being filed.
+      return kb.sources.hash(resource, from, checkout) ?? known.find(({ path }) => isInbox(path))?.hash;
     }
     if (given) return given;
     const { paths = [], heading } = conceptResource(resource, from) ?? {};

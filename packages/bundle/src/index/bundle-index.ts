@@ -189,8 +189,8 @@ export class BundleIndex {
     const labelLines = `\n${labels.join("\n")}\n`;
     this.run("INSERT INTO concepts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row, labelLines, JSON.stringify(entry));
     for (const label of labels.filter(isTypeLabel)) this.run("INSERT INTO types VALUES (?, ?)", label, path);
-    for (const { resource, hash } of citations) {
-      this.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", path, resource, hash);
+    for (const { resource, hash, project = "" } of citations) {
+      this.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?, ?)", path, resource, hash, project);
     }
   }
 

@@ -42,8 +42,13 @@ export interface ConceptRecord {
   citations: Citation[];
 }
 
-/** Reads a file for the index. It never throws: a failure is returned in `problems`. */
-export function readForIndex(root: string, path: string, counter: TermCounter): FileRecord {
+/** Reads a file for the index. It never throws: a failure is returned in `problems`. `complete` may add fields. */
+export function readForIndex(
+  root: string,
+  path: string,
+  counter: TermCounter,
+  complete?: (concept: Concept) => Concept,
+): FileRecord {
   const stat = statIfAllowed(root + path);
   let concept: Concept | null = null;
   try {
@@ -60,6 +65,7 @@ export function readForIndex(root: string, path: string, counter: TermCounter): 
   }
   const signature = stat?.isDirectory() ? undefined : signatureOf(stat);
   if (!concept) return { path, signature, problems: [] };
+  if (complete) concept = complete(concept);
   const secrets = findSecrets(concept.text);
   // The index holds no secret, so no passage, snippet or title that is cut from it can give part of one away.
   const indexed = secrets.length > 0 ? maskedConcept(concept, forIndex) : concept;

@@ -3,6 +3,8 @@ import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
 import { Exclusions } from "../exclusions.ts";
 import { isConceptPath, isHidden, isReserved, STATE, statOf } from "../paths.ts";
+import { createStateRoot } from "../state.ts";
+import { withDocFields } from "../team/docs.ts";
 import type { BundleOptions, FileProblem } from "../types.ts";
 import { inBatches } from "./batches.ts";
 import { BundleIndex } from "./bundle-index.ts";
@@ -44,18 +46,23 @@ export class Indexer {
   private readonly deferred = new Set<string>();
   private timer?: Timer;
   private readonly watcher?: Watcher;
+  private readonly stateRoot: string;
   private readonly exclusions: Exclusions;
   private readonly gitIgnores: GitIgnores;
 
   constructor(
     private readonly root: string,
-    private readonly options: Pick<BundleOptions, "watch" | "exclude" | "meaning" | "readAhead"> & {
+    private readonly options: Pick<
+      BundleOptions,
+      "watch" | "exclude" | "meaning" | "readAhead" | "team" | "stateRoot"
+    > & {
       inMemory?: boolean;
       onChange: () => void;
     },
   ) {
     this.inMemory = options.inMemory ?? false;
-    this.exclusions = new Exclusions(options.exclude);
+    this.exclusions = new Exclusions(options.exclude, options.team);
+    this.stateRoot = options.stateRoot ?? root;
     this.gitIgnores = new GitIgnores(root);
     if (options.watch) this.watcher = new Watcher(root, () => this.catchUpSoon());
   }
@@ -114,9 +121,10 @@ export class Indexer {
     if (this.isOutdated()) this.reset();
     if (!this.open) {
       const rootId = identityOf(this.root);
-      const awaitsState = (this.hasOpened || !rootId) && !statOf(this.root + STATE);
+      if (this.options.stateRoot) createStateRoot(this.stateRoot);
+      const awaitsState = (this.hasOpened || !rootId) && !statOf(this.stateRoot + STATE);
       const file = new CacheFile(
-        this.root,
+        this.stateRoot,
         "index",
         INDEX_FILE_VERSION,
         BundleIndex.create,
@@ -132,7 +140,9 @@ export class Indexer {
   private isOutdated(): boolean {
     if (!this.open) return false;
     const { file, rootId, awaitsState } = this.open;
-    return file.isGone || rootId !== identityOf(this.root) || (awaitsState && statOf(this.root + STATE) !== undefined);
+    return (
+      file.isGone || rootId !== identityOf(this.root) || (awaitsState && statOf(this.stateRoot + STATE) !== undefined)
+    );
   }
 
   /** Starts over with a new index when this one is damaged, and with one in memory when it cannot be written. */
@@ -275,7 +285,7 @@ export class Indexer {
           if (this.exclusions.has(path)) return { path, problems: [] };
           const readAhead = batch.records[at];
           if (readAhead && readAhead.signature === signatureOf(stat)) return readAhead;
-          return readForIndex(this.root, path, index.fullText.counter);
+          return readForIndex(this.root, path, index.fullText.counter, this.options.team && withDocFields);
         });
         index.put(records.map((record) => this.withGitIgnores(record)));
       });

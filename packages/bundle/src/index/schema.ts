@@ -1,7 +1,7 @@
 import { INDEX_VERSION } from "@librarian/search";
 
 /** Changes when these tables, or what is read from a file into them, do. */
-const BUNDLE_INDEX_VERSION = 8;
+const BUNDLE_INDEX_VERSION = 9;
 /** The version in the name of the index's file. */
 export const INDEX_FILE_VERSION = `${BUNDLE_INDEX_VERSION}.${INDEX_VERSION}`;
 
@@ -24,7 +24,8 @@ export const SCHEMA = `
   CREATE INDEX IF NOT EXISTS aliases_by_path ON aliases (path);
   CREATE TABLE IF NOT EXISTS problems (path TEXT, severity TEXT, line INTEGER, message TEXT);
   CREATE INDEX IF NOT EXISTS problems_by_path ON problems (path);
-  CREATE TABLE IF NOT EXISTS citations (path TEXT, resource TEXT, hash TEXT, PRIMARY KEY (path, resource)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS citations (path TEXT, resource TEXT, hash TEXT, project TEXT,
+    PRIMARY KEY (path, resource)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS reserved (path TEXT PRIMARY KEY, date TEXT, entry TEXT);
   CREATE TABLE IF NOT EXISTS sweep (id INTEGER PRIMARY KEY, started INTEGER);
   CREATE TABLE IF NOT EXISTS fingerprint (id INTEGER PRIMARY KEY, value TEXT)`;

@@ -12,9 +12,9 @@ export const CONTEXT_PASSAGES = 4;
 export async function searchIndex(
   index: BundleIndex,
   query: SearchQuery,
-  staleness: (entry: Entry) => string[],
+  staleness: (entry: Entry) => string[] = () => [],
 ): Promise<SearchResults> {
-  const { text, limit, perDocument } = query;
+  const { text, limit, perDocument, beside } = query;
   const { filter: selected, period, boost } = resolveSelection(query);
   const filtered = selected.all.length > 0 || selected.any.length > 0 || period !== undefined;
   if (!text.trim()) {
@@ -37,7 +37,16 @@ export async function searchIndex(
     });
   const none = query.withReserved ? selected.none : [...selected.none, RESERVED_LABEL];
   const filter = { ...selected, none, ids: period && index.datedIn(period) };
-  const request: Query = { text, filter, limit, perDocument, boost, favourPhrase: true, context: CONTEXT_PASSAGES };
+  const request: Query = {
+    text,
+    filter,
+    limit,
+    perDocument,
+    boost,
+    beside,
+    favourPhrase: true,
+    context: CONTEXT_PASSAGES,
+  };
   const results = await index.fullText.search(request);
   let hits = toConceptHits(results.hits);
   const books = hits.filter((hit) => labelsOf(hit).includes(BOOK_LABEL));

@@ -6,7 +6,7 @@ import { label, labelsOf, PINNED_LABEL } from "./labels.ts";
 import { type Period, periodOf } from "./period.ts";
 
 /** What multiplies the score of a concept about the selection's project. */
-const PROJECT_BOOST = 1.3;
+export const PROJECT_BOOST = 1.3;
 
 /** A selection in the search engine's terms. */
 export interface ResolvedSelection {
