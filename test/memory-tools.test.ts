@@ -145,7 +145,7 @@ test("the project's own .env and bunfig.toml are ignored, but its name and files
   expect(await mcp.call("memory_search", { query: "push" })).toMatch(/project shop\)/);
   writeFileSync(`${cwd}/ci.yml`, "b");
   expect(await mcp.call("memory_search", { query: "push" })).toContain(
-    `possibly stale: its source file://${cwd}/ci.yml has changed`,
+    "possibly stale: its source repo:/ci.yml has changed",
   );
   expect(JSON.parse(await mcp.call("memory_status")).stale).toBe(1);
 });

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { checkInputLimits } from "@librarian/base/input-limits";
 import { forTerminal, lineForTerminal } from "@librarian/base/terminal-text";
 import { clip } from "@librarian/base/text";
 import type { Command } from "commander";
 import { App } from "./app.ts";
+import { isTeamFolder } from "./personal-bundle.ts";
 import { checkSettings, type Env, readSettings } from "./settings.ts";
 
 interface AppOptions {
@@ -43,6 +45,12 @@ export class Cli {
   app({ resident = false, lenient = false, env }: AppOptions = {}): App {
     const { bundle } = this.program.opts<{ bundle?: string }>();
     const settings = readSettings({ ...process.env, ...(bundle && { BUNDLE_ROOT: bundle }), ...env }, process.cwd());
+    if (isTeamFolder(settings.BUNDLE_ROOT, settings.HOME)) {
+      const cause = `${settings.BUNDLE_ROOT} holds a team's notes, so it cannot be your personal bundle.`;
+      if (bundle) throw new UserError(`${cause} Leave out --bundle, and run this in that repository.`);
+      settings.BUNDLE_ROOT = join(settings.LIBRARIAN_HOME, "bundle");
+      this.warn(`${cause} Using ${settings.BUNDLE_ROOT}. Remove BUNDLE_ROOT from your settings.`);
+    }
     if (!lenient) checkSettings(settings);
     const app = new App(settings, process.cwd(), resident);
     this.apps.push(app);

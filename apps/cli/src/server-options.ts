@@ -5,6 +5,7 @@ import { pinsForInstructions } from "@librarian/memory/pin-instructions";
 import { projectOf } from "@librarian/memory/project";
 import type { App } from "./app.ts";
 import { FEATURES } from "./features/index.ts";
+import { notesAt } from "./team.ts";
 
 /** How long after a change the overview for the next server is saved. */
 const OVERVIEW_DELAY_MS = 3000;
@@ -20,7 +21,10 @@ export function serverOptions(app: App, folder?: string): ServerOptions {
     folder,
     overview: () => overviewFor(app, folder),
     // Whatever fails here fails again in the first call, which can report it.
-    onListed: () => void app.get(keepOverview).catch(() => {}),
+    onListed() {
+      app.get(keepOverview).catch(() => {});
+      indexCheckout(app, folder).catch(() => {});
+    },
   };
 }
 
@@ -39,6 +43,12 @@ function maySpeak(settings: App["settings"], folder = "/"): boolean {
   } catch {
     return false;
   }
+}
+
+/** Sweeps a checkout's notes ahead of the first call. They are watched from then on, so hooks follow a pull too. */
+async function indexCheckout(app: App, folder?: string): Promise<void> {
+  const { repo } = await notesAt(app, folder);
+  await repo?.fingerprint();
 }
 
 /** Sweeps the bundle ahead of the first call, and keeps the overview in step with it. */

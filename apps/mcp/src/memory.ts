@@ -19,7 +19,8 @@ const WRITES = { readOnlyHint: false, destructiveHint: false, idempotentHint: tr
 const loadPackage = (): Promise<typeof import("@librarian/memory")> => import("@librarian/memory");
 
 /** The seven `memory_*` tools. `home` is the user's home folder. */
-export function memoryToolset(open: () => Promise<Memory>, home: string): Toolset {
+export function memoryToolset(openAt: (folder?: string) => Promise<Memory>, home: string): Toolset {
+  const open = async (call: Call): Promise<Memory> => openAt(await call.folder());
   const projectFor = async (call: Call, named?: string): Promise<string | undefined> => {
     const folder = named ? undefined : await call.folder();
     return named || (folder && projectOf(folder, home));
@@ -35,7 +36,7 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       async run({ question, project }, call) {
         const asked = { question, project: await projectFor(call, project) };
         const { query } = await loadPackage();
-        const memory = await open();
+        const memory = await open(call);
         const reply = await query(memory, asked, call);
         return reply.text;
       },
@@ -59,8 +60,8 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       async run({ only_project: onlyProject, ...request }, call) {
         const scoped = { ...request, onlyProject, project: await projectFor(call) };
         const { search } = await loadPackage();
-        const { kb } = await open();
-        const reply = await search(kb, scoped, call);
+        const { notes } = await open(call);
+        const reply = await search(notes, scoped, call);
         return reply.text;
       },
     }),
@@ -72,8 +73,8 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       annotations: READ_ONLY,
       async run(request, call) {
         const { countRead, read } = await loadPackage();
-        const { kb } = await open();
-        const reply = await read(kb, request, call);
+        const { kb, notes } = await open(call);
+        const reply = await read(notes, request, call);
         if (!request.offset) countRead(kb.root, reply.path);
         return reply.text;
       },
@@ -95,7 +96,10 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
           ),
         replaces: z.array(z.string()).max(100).optional().describe("Paths of notes that this makes outdated"),
         project,
-        scope: z.enum(["project", "global"]).optional().describe("global: holds in every project"),
+        scope: z
+          .enum(["project", "global", "team"])
+          .optional()
+          .describe("global: holds in every project. team: a file in this repository, for all who clone it"),
         pin: pin.describe("Give it at the start of every conversation. For a few standing rules"),
         wait,
       },
@@ -104,13 +108,16 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
         if (scope === "global" && named)
           throw new UserError("A global note has no project. Leave out scope or project.");
         const workingProject = await projectFor(call);
+        if (scope === "team" && named && named !== workingProject) {
+          throw new UserError("A team note goes to the repository that you work in. Leave out scope or project.");
+        }
         const project = scope === "global" ? undefined : named || workingProject;
         if (scope === "project" && !project) throw new UserError("You work in no Git repository. Name the project.");
         const folders = { cwd: await call.folder(), home };
         const addition = { ...rest, suggestedPath, folders, project, workingProject };
-        const { add } = await loadPackage();
-        const memory = await open();
-        const reply = await add(memory, addition, call);
+        const { add, addForTeam } = await loadPackage();
+        const memory = await open(call);
+        const reply = await (scope === "team" ? addForTeam : add)(memory, addition, call);
         return reply.text;
       },
     }),
@@ -133,9 +140,9 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       async run(request, call) {
         const workingProject = await projectFor(call);
         const correction = { ...request, project: request.project || workingProject, workingProject };
-        const { update } = await loadPackage();
-        const memory = await open();
-        const reply = await update(memory, correction, call);
+        const { update, updateForTeam } = await loadPackage();
+        const memory = await open(call);
+        const reply = await (request.path?.startsWith("repo:") ? updateForTeam : update)(memory, correction, call);
         return reply.text;
       },
     }),
@@ -146,7 +153,7 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       annotations: READ_ONLY,
       async run(_args, call) {
         const { status } = await loadPackage();
-        const memory = await open();
+        const memory = await open(call);
         const reply = await status(memory, undefined, call);
         return JSON.stringify(reply);
       },
@@ -159,7 +166,7 @@ export function memoryToolset(open: () => Promise<Memory>, home: string): Toolse
       annotations: { ...WRITES, destructiveHint: true, idempotentHint: false },
       async run(_args, call) {
         const { maintain } = await loadPackage();
-        const memory = await open();
+        const memory = await open(call);
         const reply = await maintain(memory, call);
         return reply.text;
       },

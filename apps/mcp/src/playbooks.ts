@@ -48,7 +48,7 @@ export function playbooksToolset(open: () => Promise<Playbooks>): Toolset {
         "Find a tool on your other MCP servers by task or name. Each hit gives its required arguments and known gotchas, so you can call it right the first time.",
       input: { query: z.string(), limit: z.int().optional().describe("Default 10, at most 50") },
       annotations: READ_ONLY,
-      run: async ({ query, limit }) => (await open()).search(query, limit),
+      run: async ({ query, limit }, call) => (await open()).search(query, limit, await call.folder()),
     }),
     tool({
       name: "librarian_help",

@@ -9,5 +9,6 @@ export { type QueryReply, query } from "./query/query.ts";
 export { listPins, type PinnedNote, pinAsPerson } from "./recall/pins.ts";
 export { countRead } from "./recall/usage-log.ts";
 export { type Status, status } from "./status.ts";
+export { addForTeam, updateForTeam } from "./team/write.ts";
 export { listTraces, readTrace, type Trace, type TraceSummary } from "./trace.ts";
 export type { Memory, Reply } from "./types.ts";

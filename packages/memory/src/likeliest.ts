@@ -45,7 +45,10 @@ export function showLikeliest(
   const others: ConceptHit[] = [];
   let left = room;
   for (const [place, hit] of ranked.entries()) {
-    const concept = place < MOST_WHOLE * hits.length && hit.size < left * 3 ? conceptAt(draft.kb, hit.path) : null;
+    const concept =
+      place < MOST_WHOLE * hits.length && hit.size < left * 3
+        ? conceptAt(draft.options.reads ?? draft.kb, hit.path)
+        : null;
     const shown = concept && { path: hit.path, ...marksOf(concept), ...stateAndText(draft, concept) };
     const size = quote(shown).length + 1;
     // A better hit that was too long to show whole needs room for its lines.
@@ -78,7 +81,7 @@ function bestOfEachFirst(lists: ConceptHit[][]): ConceptHit[] {
 }
 
 /** `generated` is left out: the state has its date, and no worker may change it. */
-function stateAndText({ kb }: Draft, concept: Concept): { state: string; text: string } {
+function stateAndText(draft: Draft, concept: Concept): { state: string; text: string } {
   const head = concept.text.slice(0, concept.bodyStart).replace(/^generated: \{.*\}\r?\n/m, "");
-  return { state: trustLabels(concept, kb.staleness(concept)), text: forModel(head + concept.body) };
+  return { state: trustLabels(concept, draft.staleness(concept)), text: forModel(head + concept.body) };
 }

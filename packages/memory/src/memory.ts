@@ -1,4 +1,5 @@
 import { Jobs } from "@librarian/base/jobs";
+import { CombinedNotes } from "@librarian/bundle/team";
 import type { MemoryOptions } from "./options.ts";
 import { OutcomeCache } from "./outcome-cache.ts";
 import type { Memory } from "./types.ts";
@@ -11,6 +12,7 @@ export function openMemory(options: MemoryOptions): Memory {
   const jobs = new Jobs();
   return {
     ...options,
+    notes: new CombinedNotes(options.kb),
     workers,
     cache,
     jobs,

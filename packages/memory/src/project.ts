@@ -1,5 +1,6 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import type { Checkout } from "@librarian/bundle";
 
 /**
  * The name of the Git repository that a folder is in: `owner/name` from its `origin`, else the name of its main working
@@ -10,7 +11,7 @@ import { basename, dirname, join, resolve } from "node:path";
 export function projectOf(folder: string, home?: string): string | undefined {
   const gitDir = checkoutOf(folder, home)?.gitDir;
   if (!gitDir) return undefined;
-  const common = resolve(gitDir, textOf(join(gitDir, "commondir")).trim());
+  const common = commonDirOf(gitDir);
   const origin = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*"?([^"\r\n]+)/m.exec(textOf(join(common, "config")))?.[1];
   const mainTree = basename(common).startsWith(".") ? dirname(common) : common;
   const name = ownerAndName(origin ?? "") || basename(mainTree);
@@ -20,6 +21,19 @@ export function projectOf(folder: string, home?: string): string | undefined {
 /** The top of the working tree that a folder is in, else the folder itself. */
 export function projectRoot(folder: string, home?: string): string {
   return checkoutOf(folder, home)?.root ?? resolve(folder);
+}
+
+/** The working tree that a folder is in. */
+export function checkoutAt(folder: string, home?: string): Checkout | undefined {
+  const found = checkoutOf(folder, home);
+  if (!found) return undefined;
+  const common = commonDirOf(found.gitDir);
+  const clone = existsSync(common) ? realpathSync.native(common) : common;
+  return { root: realpathSync.native(found.root), project: projectOf(folder, home) ?? "", clone };
+}
+
+function commonDirOf(gitDir: string): string {
+  return resolve(gitDir, textOf(join(gitDir, "commondir")).trim());
 }
 
 function checkoutOf(folder: string, home?: string): { root: string; gitDir: string } | undefined {

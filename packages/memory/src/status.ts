@@ -30,6 +30,9 @@ export interface Status {
   pendingProposal?: { id: string; summary: string };
   /** The ids of the other proposals that wait. */
   otherProposals?: string[];
+  /** The folder of the repository's notes. Of these, only the stale ones are counted here. */
+  teamNotes?: string;
+  teamProblem?: string;
   /** A commit that was interrupted and could not be settled yet. */
   interrupted?: string;
   /** The first few items behind each count above that is not zero. */
@@ -38,11 +41,11 @@ export interface Status {
 
 /** The state of the bundle, with no worker. `listed` bounds each list. */
 export async function status(memory: Memory, listed = 10, waiting: Waiting = {}): Promise<Status> {
-  const { kb, harness } = memory;
+  const { kb, notes, harness } = memory;
   const inventory = await waitForIndex(kb.inventory(), waiting);
   const interrupted = await kb.recoverInterruptedCommit();
   const [proposal, ...otherProposals] = pendingProposals(kb.root);
-  const stale = await kb.stale();
+  const stale = await notes.stale();
   const problems = await kb.problems();
   const { error: errors = [], warning: warnings = [] } = Object.groupBy(problems, ({ severity }) => severity);
   const { links, orphans, brokenLinks, inbox, conflicts } = inventory;
@@ -85,6 +88,8 @@ export async function status(memory: Memory, listed = 10, waiting: Waiting = {})
     background: readBudget(memory),
     ...(proposal && { pendingProposal: { id: proposal.id, summary: clip(proposal.summary, 300) } }),
     ...(otherProposals.length > 0 && { otherProposals: otherProposals.map(({ id }) => id) }),
+    ...(notes.repo && { teamNotes: notes.repo.root + notes.repo.team.folder }),
+    ...(notes.problem && { teamProblem: notes.problem }),
     ...(interrupted && { interrupted }),
     details: Object.fromEntries(Object.entries(details).filter(([, items]) => items.length > 0)),
   };

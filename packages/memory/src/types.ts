@@ -1,11 +1,14 @@
 import type { Jobs } from "@librarian/base/jobs";
 import type { ChangeHeader, Concept } from "@librarian/bundle";
+import type { CombinedNotes } from "@librarian/bundle/team";
 import type { MemoryOptions } from "./options.ts";
 import type { OutcomeCache } from "./outcome-cache.ts";
 import type { Workers } from "./workers.ts";
 
 /** The state that every memory operation shares. `openMemory` makes one. */
 export interface Memory extends MemoryOptions {
+  /** What the caller can read: `kb`, and the notes and docs of the checkout that they work in. */
+  notes: CombinedNotes;
   workers: Workers;
   cache: OutcomeCache;
   jobs: Jobs;

@@ -48,7 +48,7 @@ const readConcept = privateTool({
     const links = await draft.kb.links(concept.path);
     const linkedFrom = [...new Set(links.map(({ from }) => from))].filter((from) => from !== concept.path);
     const backlinks = linkedFrom.length > 0 ? `\nLinked from: ${clip(linkedFrom.join(", "), 600)}` : "";
-    return `${concept.path} (${trustLabels(concept, draft.kb.staleness(concept))})${backlinks}\n\n${excerpt.printed}`;
+    return `${concept.path} (${trustLabels(concept, draft.staleness(concept))})${backlinks}\n\n${excerpt.printed}`;
   },
 });
 

@@ -23,13 +23,15 @@ import { ProbeFailures } from "./probing/failures.ts";
 import { type Refreshed, Refresher } from "./probing/refresh.ts";
 import { listServers, withStatus } from "./probing/status.ts";
 import { ToolSearch } from "./search.ts";
-import { ServerStore } from "./server-store.ts";
+import { type Reader, ServerStore } from "./server-store.ts";
 import { planRemoval, planSeeds, type Seed } from "./tools/seed.ts";
 import type { ListedServer } from "./types.ts";
 import { detailOf, type ServerDetail, type ServerSummary, summarize } from "./view.ts";
 
 export interface PlaybooksOptions {
   kb: KnowledgeBase;
+  /** The bundle together with the team's notes, for a caller who works in a folder. */
+  notesAt?(folder: string): Promise<Reader>;
   /** Where clients' configs are, and the environment that their servers start in. */
   machine: Omit<Machine, "project">;
   /** Who changes are attributed to. */
@@ -42,7 +44,7 @@ export interface PlaybooksOptions {
 
 /**
  * The playbook toolset. Its answers are text for a model or a person to read; a mistake is a `UserError`.
- * `project` is the folder that the caller works in, whose own MCP configs count too.
+ * `project` is the folder that the caller works in, whose own MCP configs and team playbooks count too.
  */
 export class Playbooks {
   readonly #store: ServerStore;
@@ -70,14 +72,16 @@ export class Playbooks {
 
   /** Every server that the bundle holds or a client runs. */
   async servers(project?: string): Promise<ListedServer[]> {
-    return listServers(await this.#store.servers(), this.#configs(project), this.#failures);
+    return listServers(await this.#store.servers(await this.#reader(project)), this.#configs(project), this.#failures);
   }
 
   /** One server that the bundle holds or a client lists. */
   async server(name: string, project?: string): Promise<ListedServer> {
     const configs = this.#configs(project);
     const configured = configs.servers.get(nameKey(name));
-    const server = (await this.#store.server(name)) ?? (configured && { name: configured.name, notes: [] });
+    const server =
+      (await this.#store.server(name, await this.#reader(project))) ??
+      (configured && { name: configured.name, notes: [] });
     if (server) return withStatus(server, configs, this.#failures);
     const names = (await this.servers(project)).map((known) => known.name);
     const similar = similarNames(name, names);
@@ -109,9 +113,9 @@ export class Playbooks {
     return wanted ? topicPage(server, wanted) : overview(server);
   }
 
-  async search(query: string, limit?: number): Promise<string> {
+  async search(query: string, limit?: number, project?: string): Promise<string> {
     this.#search ??= new ToolSearch(this.options.meaning);
-    return this.#search.search(await this.#store.servers(), query, limit);
+    return this.#search.search(await this.#store.servers(await this.#reader(project)), query, limit);
   }
 
   async note(request: NoteRequest): Promise<string> {
@@ -193,6 +197,10 @@ export class Playbooks {
   /** Ends the probes under way. */
   close(): Promise<void> {
     return this.#refresher.close();
+  }
+
+  async #reader(project: string | undefined): Promise<Reader | undefined> {
+    return project === undefined ? undefined : this.options.notesAt?.(project);
   }
 
   #configs(project: string | undefined): ClientConfigs {

@@ -1,12 +1,15 @@
 import { posix } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import type { Commit, Concept, Edit, KnowledgeBase } from "@librarian/bundle";
+import { isRepoPath } from "@librarian/bundle/read-only";
 import { conceptBytes, type FileContent, textField } from "./concept-file.ts";
 import { readPlaybook } from "./manifest/markdown.ts";
 import { checkServerName, folderOf, nameKey } from "./names.ts";
 import { readNote } from "./notes/note-file.ts";
 import { readTools } from "./tools/tools-file.ts";
 import { type Server, type Stored, TYPES } from "./types.ts";
+
+export type Reader = Pick<KnowledgeBase, "find" | "read">;
 
 /** What one file says of its server. */
 type ServerFile = Server & { path: string; hash: string };
@@ -26,11 +29,14 @@ export class ServerStore {
     private readonly isConfigured = (_name: string): boolean => false,
   ) {}
 
-  /** Every server, by name, as the index knows it. One that has not changed is the same object as last time. */
-  async servers(): Promise<Server[]> {
-    const files = (await this.kb.find({ type: Object.values(TYPES) })).flatMap(({ path, hash }) => {
+  /**
+   * Every server, by name, as the index knows it. One that has not changed is the same object as last time. Pass a
+   * `reader` that has a team's files only to show a server: nothing here writes those.
+   */
+  async servers(reader: Reader = this.kb): Promise<Server[]> {
+    const files = (await reader.find({ type: Object.values(TYPES) })).flatMap(({ path, hash }) => {
       const known = this.#files.get(path);
-      return known?.hash === hash ? known : readServerFile(this.kb, path);
+      return known?.hash === hash ? known : readServerFile(reader, path);
     });
     this.#files = new Map(files.map((file) => [file.path, file]));
     const servers = [...Map.groupBy(files, (file) => nameKey(file.name))].map(([key, own]) => {
@@ -43,12 +49,12 @@ export class ServerStore {
   }
 
   /** One server as it is on disk now. */
-  async server(name: string): Promise<Server | undefined> {
-    await this.servers();
+  async server(name: string, reader: Reader = this.kb): Promise<Server | undefined> {
+    await this.servers(reader);
     const isOwn = (server: Server) => nameKey(server.name) === nameKey(name);
     const indexed = [...this.#files.values()].filter(isOwn).map((file) => file.path);
     const usual = ["playbook.md", "tools.md"].map((file) => `${folderOf(name.trim())}/${file}`);
-    return serversAt(this.kb, [...new Set([...indexed, ...usual])]).find(isOwn);
+    return serversAt(reader, [...new Set([...indexed, ...usual])]).find(isOwn);
   }
 
   /** The server of this name, or an empty one. Throws a `UserError` if the name is new and not valid. */
@@ -107,18 +113,34 @@ function toServerFile(concept: Concept): ServerFile[] {
   const name = textField(frontmatter, "server")?.trim() || folder || concept.title;
   const file = { name, path, hash, notes: [] };
   if (is(TYPES.playbook)) return [{ ...file, playbook: { manifest: readPlaybook(frontmatter, body), path, bytes } }];
+  // Teammates run other servers, and other versions of them, so a tool list is always one's own.
+  if (is(TYPES.tools) && isRepoPath(path)) return [];
   if (is(TYPES.tools)) return [{ ...file, list: { ...readTools(frontmatter, body), path, bytes } }];
   return is(TYPES.note) ? [{ ...file, notes: [{ ...readNote(concept), path, bytes }] }] : [];
 }
 
+function withGotchasOf(other: Server["playbook"], playbook: Server["playbook"]): Server["playbook"] {
+  if (!other || !playbook || other === playbook) return playbook;
+  const gotchas = [...new Set([...playbook.manifest.gotchas, ...other.manifest.gotchas])];
+  return { ...playbook, manifest: { ...playbook.manifest, gotchas } };
+}
+
 /**
  * Merges one server's files. Of two playbooks or tool lists the shorter path wins, since a sync tool's copy has a
- * longer name.
+ * longer name. One's own playbook wins over the team's, and gains its gotchas.
  */
 function mergeFiles(files: ServerFile[]): Server {
-  const ordered = files.toSorted((a, b) => a.path.length - b.path.length);
+  const ordered = files.toSorted(
+    (a, b) => Number(isRepoPath(a.path)) - Number(isRepoPath(b.path)) || a.path.length - b.path.length,
+  );
   const playbook = ordered.find((file) => file.playbook);
+  const teams = ordered.find((file) => file.playbook && isRepoPath(file.path))?.playbook;
   const list = ordered.find((file) => file.list);
   const notes = files.flatMap((file) => file.notes).sort((a, b) => (b.filedAt ?? "").localeCompare(a.filedAt ?? ""));
-  return { name: (list ?? playbook ?? ordered[0])?.name ?? "", playbook: playbook?.playbook, list: list?.list, notes };
+  return {
+    name: (list ?? playbook ?? ordered[0])?.name ?? "",
+    playbook: withGotchasOf(teams, playbook?.playbook),
+    list: list?.list,
+    notes,
+  };
 }

@@ -10,6 +10,7 @@ import { forget, forgetText } from "@librarian/memory";
 import type { Command } from "commander";
 import { textOf, wholeNumber } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
+import { notesAt } from "../team.ts";
 
 export function addCommands(program: Command, cli: Cli): void {
   program
@@ -17,8 +18,11 @@ export function addCommands(program: Command, cli: Cli): void {
     .description("show committed changes with their diffs, newest first")
     .option("-n, --limit <count>", "how many", wholeNumber(1), 10)
     .option("--no-diff", "leave the diffs out")
-    .action(async (path: string | undefined, { limit, diff }) => {
-      const kb = await cli.app().kb();
+    .option("--team", "your own changes to this checkout's team notes")
+    .action(async (given: string | undefined, { limit, diff, team }) => {
+      const app = cli.app();
+      const notes = await notesAt(app, app.cwd);
+      const { kb, path } = team && !given ? { kb: notes.teamBase(), path: "" } : notes.locate(given ?? "");
       await kb.recoverInterruptedCommit();
       const changes = kb.history({ path, limit }).map((header) => ({
         ...header,
@@ -32,8 +36,10 @@ export function addCommands(program: Command, cli: Cli): void {
     .command("undo <id>")
     .description("reverse a change")
     .action(async (id: string) => {
-      const kb = await cli.app().kb();
-      const change = await undo(kb, id, `human:${userInfo().username}`);
+      const app = cli.app();
+      const { personal: kb, repo } = await notesAt(app, app.cwd);
+      const isTeams = repo?.history({ limit: Number.POSITIVE_INFINITY }).some((change) => change.id === id);
+      const change = await undo(repo && isTeams ? repo : kb, id, `human:${userInfo().username}`);
       cli.print(change, printCommitted(change));
       await kb.saveOverview();
     });

@@ -25,7 +25,7 @@ export function addCommands(program: Command, cli: Cli): void {
       }
     });
 
-  program.command("warm", { hidden: true }).action(() => warm(cli.app()));
+  program.command("warm [folder]", { hidden: true }).action((folder?: string) => warm(cli.app(), folder));
 }
 
 async function answer(cli: Cli, client: HookClient, json: string): Promise<string> {

@@ -11,6 +11,7 @@ interface CommandFile {
 const COMMAND_FILES: CommandFile[] = [
   { names: ["query", "add", "update", "search", "read", "status", "maintain"], load: () => import("./memory.ts") },
   { names: ["history", "undo", "forget", "sync"], load: () => import("./history.ts") },
+  { names: ["init", "trust", "share", "check"], load: () => import("./team.ts") },
   { names: ["brief", "recall", "mute", "unmute"], load: () => import("./recall.ts") },
   { names: ["pin"], load: () => import("./pin.ts") },
   { names: ["hook", "warm"], load: () => import("./hook.ts") },

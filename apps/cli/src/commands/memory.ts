@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { plural } from "@librarian/base/text";
+import { isRepoPath } from "@librarian/bundle/team";
 import {
   add,
+  addForTeam,
   type Memory,
   maintain,
   query,
@@ -11,6 +13,7 @@ import {
   search,
   status,
   update,
+  updateForTeam,
 } from "@librarian/memory";
 import { projectOf } from "@librarian/memory/project";
 import { type NoteUsage, noteUsage } from "@librarian/memory/recall";
@@ -19,6 +22,7 @@ import type { App } from "../app.ts";
 import { repeated, textOf, wholeNumber } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
 import { askToKeepSecrets, KEEP_SECRETS } from "../keep-secrets.ts";
+import { memoryAt } from "../team.ts";
 
 const PROJECT = ["--project <name>", "the project that is meant (default: this Git repository)"] as const;
 const NO_WAIT = ["--no-wait", "only save it in the inbox"] as const;
@@ -34,7 +38,7 @@ export function addCommands(program: Command, cli: Cli): void {
 
   async function open(options: { project?: string } = {}, app = cli.appOnExistingBundle()): Promise<Opened> {
     const project = options.project ?? projectOf(app.cwd, app.settings.HOME);
-    return { app, memory: await app.memory(), project };
+    return { app, memory: await memoryAt(app, app.cwd), project };
   }
 
   /** Prints the reply to a write, then waits for the filing of any notes that were left behind earlier. */
@@ -59,6 +63,7 @@ export function addCommands(program: Command, cli: Cli): void {
     .command("add <content...>")
     .description("remember something (- reads standard input)")
     .option("--path <path>", "where it might be filed")
+    .option("--team", "write it to this repository's notes instead of your own")
     .option("--source <source>", "a file, concept or URL that it comes from (repeatable)", repeated)
     .option("--replaces <path>", "a concept that it makes outdated (repeatable)", repeated)
     .option(...PROJECT)
@@ -80,7 +85,7 @@ export function addCommands(program: Command, cli: Cli): void {
         keepSecrets,
         byPerson: true,
       };
-      await report(await add(memory, addition, waiting), memory);
+      await report(await (options.team ? addForTeam : add)(memory, addition, waiting), memory);
     });
 
   program
@@ -97,10 +102,10 @@ export function addCommands(program: Command, cli: Cli): void {
     .action(async (words: string[], options) => {
       const { memory, project } = await open(options);
       const instruction = await textOf(words);
-      const before = options.path && options.new ? memory.kb.read(options.path)?.text : undefined;
+      const before = options.path && options.new ? memory.notes.read(options.path)?.text : undefined;
       const keepSecrets = options.keepSecrets ?? (await askToKeepSecrets(cli, options.new ?? instruction, before));
       const request = { ...options, instruction, project, workingProject: project, keepSecrets, byPerson: true };
-      await report(await update(memory, request, waiting), memory);
+      await report(await (isRepoPath(options.path ?? "") ? updateForTeam : update)(memory, request, waiting), memory);
     });
 
   program
@@ -117,7 +122,7 @@ export function addCommands(program: Command, cli: Cli): void {
     .action(async (words: string[], { tag: tags, ...options }) => {
       const { memory, project } = await open(options);
       const anyOwner = options.project !== undefined;
-      const reply = await search(memory.kb, { ...options, query: await textOf(words), tags, project, anyOwner });
+      const reply = await search(memory.notes, { ...options, query: await textOf(words), tags, project, anyOwner });
       cli.print(reply, reply.text);
     });
 
@@ -128,7 +133,7 @@ export function addCommands(program: Command, cli: Cli): void {
     .option("--offset <characters>", "where to continue", wholeNumber(0))
     .action(async (path: string, options) => {
       const { memory } = await open();
-      const reply = await read(memory.kb, { path, ...options, asItIs: true });
+      const reply = await read(memory.notes, { path, ...options, asItIs: true });
       cli.print(reply, reply.text);
     });
 
@@ -183,6 +188,7 @@ function printStatus({
       `${pendingProposal.id}: ${pendingProposal.summary}`,
       ...otherProposals,
     ],
+    Repository: status.teamProblem && [status.teamProblem],
     Interrupted: status.interrupted && [status.interrupted],
   };
   const sections = Object.entries(findings).flatMap(([title, items]) =>
@@ -191,6 +197,7 @@ function printStatus({
   const size = `${plural(status.concepts, "concept")}, ${plural(status.directories, "folder")}, ${plural(graph.links, "link")}`;
   return [
     `${status.bundle}: ${size}`,
+    ...(status.teamNotes ? [`Team notes: ${status.teamNotes} (\`librarian check\` checks them)`] : []),
     `Backend: ${status.backend}`,
     `Background turns today: ${background.used} of ${background.limit}. ${background.paused ?? ""}`.trim(),
     ...(sections.length ? sections : ["No problems."]),

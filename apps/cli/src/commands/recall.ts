@@ -1,5 +1,5 @@
 import { UserError } from "@librarian/base/errors";
-import { ReadOnlyBundle } from "@librarian/bundle/read-only";
+import { ReadOnlyNotes } from "@librarian/bundle/read-only";
 import { isMuted, setMuted } from "@librarian/memory/mute";
 import { projectOf } from "@librarian/memory/project";
 import {
@@ -15,6 +15,7 @@ import type { Command } from "commander";
 import { textOf } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
 import { meaningOf } from "../meaning.ts";
+import { notesAt } from "../team.ts";
 
 const PROJECT = ["--project <name>", "the project that is meant (default: this Git repository)"] as const;
 const MUTED = "Hooks are muted here, so they give nothing. See `librarian unmute` and LIBRARIAN_MUTE.";
@@ -24,15 +25,17 @@ export function addCommands(program: Command, cli: Cli): void {
   /** Opens the bundle as a hook does, but brings its index up to date first. Undefined when it is muted or missing. */
   async function listen(options: { project?: string; words?: boolean }): Promise<Listener | undefined> {
     const app = cli.appOnExistingBundle();
-    const { BUNDLE_ROOT: root, LIBRARIAN_EXCLUDE: exclude, HOME } = app.settings;
+    const { BUNDLE_ROOT: root, LIBRARIAN_EXCLUDE: exclude, LIBRARIAN_HOME: home, HOME } = app.settings;
     if (isMuted(app.settings, app.cwd)) {
       cli.warn(MUTED);
       return undefined;
     }
-    const kb = await app.kb();
-    await kb.fingerprint();
+    const notes = await notesAt(app, app.cwd);
+    await notes.fingerprint();
     const meaning = options.words ? undefined : await app.get(meaningOf);
-    const bundle = await app.get(async () => ReadOnlyBundle.open({ root, exclude, meaning }));
+    const bundle = await app.get(async () =>
+      ReadOnlyNotes.open({ root, exclude, meaning, home, checkout: notes.checkout }),
+    );
     if (!bundle) cli.warn(`Hooks give nothing: ${root} does not exist yet, or cannot hold an index.`);
     return bundle && { bundle, project: options.project ?? projectOf(app.cwd, HOME) };
   }

@@ -1,8 +1,9 @@
 import { memoryToolset } from "@librarian/mcp/memory";
 import type { Feature } from "../feature.ts";
+import { memoryAt } from "../team.ts";
 
 export const memory: Feature = {
-  toolset: (app) => memoryToolset(() => app.memory(), app.settings.HOME),
+  toolset: (app) => memoryToolset((folder) => memoryAt(app, folder), app.settings.HOME),
 
   async checks(app) {
     const { bundleChecks } = await import("@librarian/bundle/checks");

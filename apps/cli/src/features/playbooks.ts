@@ -3,6 +3,7 @@ import type { Playbooks, PlaybooksOptions } from "@librarian/playbooks";
 import type { App, Service } from "../app.ts";
 import type { Feature } from "../feature.ts";
 import { meaningOf } from "../meaning.ts";
+import { notesAt } from "../team.ts";
 
 /** One for the process, whatever the transport: it holds the confirm tokens and the probes under way. */
 export const playbooksOf: Service<Playbooks> = async (app) => {
@@ -14,6 +15,7 @@ export const playbooksOf: Service<Playbooks> = async (app) => {
   ]);
   return new Playbooks({
     kb,
+    notesAt: (folder) => notesAt(app, folder),
     machine: machineOf(app),
     actor: app.actor,
     probeTimeoutMs,

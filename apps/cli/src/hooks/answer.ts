@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { isDamaged, ReadOnlyBundle } from "@librarian/bundle/read-only";
+import { isDamaged, ReadOnlyNotes } from "@librarian/bundle/read-only";
 import type { HookClient, HookEvent } from "@librarian/clients/hook-events";
 import { isMuted } from "@librarian/memory/mute";
-import { projectOf, projectRoot } from "@librarian/memory/project";
+import { checkoutAt, projectOf, projectRoot } from "@librarian/memory/project";
 import {
   briefOf,
   claimBrief,
@@ -20,14 +20,14 @@ import { warmInBackground } from "./warm.ts";
 
 /** The text to add to a conversation at an event, if there is any. What it gives is logged, and not given again. */
 export async function answerEvent(app: App, client: HookClient, event: HookEvent): Promise<string | undefined> {
-  const { BUNDLE_ROOT: root, LIBRARIAN_EXCLUDE: exclude } = app.settings;
+  const { BUNDLE_ROOT: root, LIBRARIAN_EXCLUDE: exclude, LIBRARIAN_HOME: home } = app.settings;
   if (!existsSync(root) || isMuted(app.settings, event.cwd)) return undefined;
   const meaning = await servedMeaningOf(app);
-  let bundle: ReadOnlyBundle | undefined;
+  let bundle: ReadOnlyNotes | undefined;
   let needsIndex = false;
   try {
-    bundle = ReadOnlyBundle.open({ root, exclude, meaning });
-    needsIndex = !bundle;
+    bundle = ReadOnlyNotes.open({ root, exclude, meaning, home, checkout: checkoutAt(event.cwd, app.settings.HOME) });
+    needsIndex = !bundle || bundle.leftOut === "unindexed";
     const project = projectOf(event.cwd, app.settings.HOME);
     return bundle && (await answerFrom({ bundle, project, client }, app, event));
   } catch (error) {
@@ -35,7 +35,7 @@ export async function answerEvent(app: App, client: HookClient, event: HookEvent
     throw error;
   } finally {
     bundle?.close();
-    if (needsIndex || meaning?.wasDown || event.name === "SessionStart") warmInBackground(app);
+    if (needsIndex || meaning?.wasDown || event.name === "SessionStart") warmInBackground(app, event.cwd);
   }
 }
 

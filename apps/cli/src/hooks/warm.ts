@@ -3,15 +3,16 @@ import { type Release, tryLock } from "@librarian/base/lock";
 import { indexFileOf, stateFolder } from "@librarian/bundle/read-only";
 import type { App } from "../app.ts";
 import { servedMeaningOf } from "../meaning.ts";
+import { notesAt } from "../team.ts";
 
 /** Starts `librarian warm` in a process that outlives this one, unless one is at work already. */
-export function warmInBackground(app: App): void {
+export function warmInBackground(app: App, folder: string): void {
   const release = tryWarmingLock(app);
   if (!release) return;
   release();
   const { BUNDLE_ROOT, LIBRARIAN_HOME, env } = app.settings;
   const { command, args } = app.installation.program("librarian");
-  Bun.spawn([command, ...args, "warm"], {
+  Bun.spawn([command, ...args, "warm", "--", folder], {
     cwd: "/",
     env: { ...env, BUNDLE_ROOT, LIBRARIAN_HOME },
     stdio: ["ignore", "ignore", "ignore"],
@@ -19,15 +20,16 @@ export function warmInBackground(app: App): void {
   }).unref();
 }
 
-/** Readies the index and the embedding model for the hooks to come, unless another process is doing so. */
-export async function warm(app: App): Promise<void> {
+/** Readies the indexes and the embedding model for the hooks to come in `folder`, unless another process is doing so. */
+export async function warm(app: App, folder?: string): Promise<void> {
   const release = tryWarmingLock(app);
   if (!release) return;
   try {
-    const kb = await app.kb();
-    await kb.saveOverview();
+    const { personal, repo } = await notesAt(app, folder);
+    await repo?.fingerprint();
+    await personal.saveOverview();
     const meaning = await servedMeaningOf(app);
-    await meaning?.warm(indexFileOf(kb.root));
+    for (const kb of repo ? [personal, repo] : [personal]) await meaning?.warm(indexFileOf(kb.stateRoot));
   } finally {
     release();
   }

@@ -31,9 +31,9 @@ export function changeRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
     const { path, limit, before } = checked(c.req.query(), historyQuery);
     const isOlder = ({ id }: ChangeHeader): boolean => !before || id < before;
     const headers = path
-      ? [...conceptHistory(kb.root, locateConcept(kb.root, path)).filter(isOlder).take(limit)]
+      ? [...conceptHistory(kb.stateRoot, locateConcept(kb.root, path)).filter(isOlder).take(limit)]
       : kb.history({ limit, before });
-    const undone = undoneChanges(kb.root);
+    const undone = undoneChanges(kb.stateRoot);
     return c.json(headers.map((header) => toEntry(header, undone)));
   });
   app.get("/change", (c) => {
@@ -50,13 +50,13 @@ export function changeRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
 function changePage(kb: KnowledgeBase, id: string): ChangePage {
   const { edits, ...header } = kb.change(id);
   return {
-    ...toEntry(header, undoneChanges(kb.root)),
+    ...toEntry(header, undoneChanges(kb.stateRoot)),
     edits: edits.map(({ path, before, after }) => ({
       path,
       before: before && readText(before),
       after: after && readText(after),
     })),
-    movedOn: pathsBlockingUndo(kb.root, id),
+    movedOn: pathsBlockingUndo(kb, id),
   };
 }
 

@@ -42,7 +42,7 @@ export async function add(memory: Memory, addition: Addition, waiting: Waiting =
   refuseInsideWorker(memory);
   const { text, found } = checkAndRedact("content", addition.content, addition);
   const named = (addition.sources ?? []).map((text) => (addition.keepSecrets ? { text, found: [] } : redact(text)));
-  const cited = named.map((source) => citeSource(memory.kb, source.text.trim(), addition.folders));
+  const cited = named.map((source) => citeSource(memory.notes, source.text.trim(), addition.folders));
   const note = {
     intent: "add" as const,
     text,

@@ -27,10 +27,14 @@ export interface Note {
  * after its words, which may be ones to forget.
  */
 export function notePath({ intent, text, project, sources = [] }: Note): string {
-  const opening = redact(text).text.slice(0, 200).normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  const slug = (opening.match(/[a-z0-9]+/g) ?? ["note"]).slice(0, 6).join("-").slice(0, 50);
   const identity = JSON.stringify([intent, text.trim(), project ?? "", sources.map(({ resource }) => resource)]);
-  return `${INBOX}/${intent === "update" ? intent : slug}-${sha256(identity).slice(0, 12)}.md`;
+  return `${INBOX}/${intent === "update" ? intent : slugOf(text)}-${sha256(identity).slice(0, 12)}.md`;
+}
+
+/** The first words of a text, for a file's name. */
+export function slugOf(text: string): string {
+  const opening = redact(text).text.slice(0, 200).normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  return (opening.match(/[a-z0-9]+/g) ?? ["note"]).slice(0, 6).join("-").slice(0, 50);
 }
 
 export function printNote(

@@ -1,7 +1,7 @@
 // Marking a concept as outdated, or as still true. Neither needs a worker, and neither writes `verified`.
 
 import { UserError } from "@librarian/base/errors";
-import { type Concept, Draft, HASH_KEY } from "@librarian/bundle";
+import { type Concept, citationsOf, Draft, HASH_KEY } from "@librarian/bundle";
 import { type Fields, instant, listOf } from "@librarian/okf";
 import type { Memory } from "../types.ts";
 import { type WriteReply, writeReply } from "./reply.ts";
@@ -15,8 +15,8 @@ export interface Caller {
   workingProject?: string;
 }
 
-export function callerDraft({ kb }: Memory, { workingProject = "" }: Caller): Draft {
-  return new Draft(kb, { access: "caller", project: workingProject });
+export function callerDraft({ kb, notes }: Memory, { workingProject = "" }: Caller): Draft {
+  return new Draft(kb, { access: "caller", project: workingProject, reads: notes });
 }
 
 /** Makes one mark as a change of its own. `reason` goes to the log. */
@@ -49,12 +49,15 @@ export function deprecate(draft: Draft, path: string, summary: string, caller: C
 function confirm(draft: Draft, path: string, summary: string, caller: Caller): string {
   const { kb } = draft;
   const concept = existing(draft, path);
-  if (kb.staleness(concept).length === 0) return `${concept.path} is not marked as stale, so nothing changed.`;
+  if (draft.staleness(concept).length === 0) return `${concept.path} is not marked as stale, so nothing changed.`;
   checkCaller(draft, concept, "confirm", caller);
   const sources = listOf(concept.frontmatter.sources).map((entry) => {
     const { [HASH_KEY]: hash, ...rest } = (entry ?? {}) as Fields;
     if (!hash) return entry;
-    const isGone = !kb.sources.hash(String(rest.resource), concept.path);
+    const [citation] = citationsOf({ project: concept.project, sources: [entry] });
+    const checkout = draft.options.reads?.checkout;
+    if (!citation || !kb.sources.staleReason(citation, concept.path, checkout)) return entry;
+    const isGone = !kb.sources.hash(citation.resource, concept.path, checkout);
     if (isGone) draft.warnings.add(`${rest.resource} is gone, and is no longer followed.`);
     return rest;
   });

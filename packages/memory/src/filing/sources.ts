@@ -1,9 +1,10 @@
-import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { HASH_KEY, type KnowledgeBase, normalizePath } from "@librarian/bundle";
+import { HASH_KEY, normalizePath } from "@librarian/bundle";
 import { quoteFragment } from "@librarian/bundle/read-only";
-import type { Fields } from "@librarian/okf";
+import { type CombinedNotes, fromRepoPath, isRepoPath, toRepoPath } from "@librarian/bundle/team";
+import { type Fields, withoutPosition } from "@librarian/okf";
 import { projectRoot } from "../project.ts";
 import { conceptAt } from "../query/citations.ts";
 
@@ -24,35 +25,55 @@ const QUOTED = /^(.+?):?\s+["“](.+)["”]$/s;
  * quoted text in one of them gets the hash of what it holds now.
  */
 export function citeSource(
-  kb: KnowledgeBase,
+  notes: CombinedNotes,
   given: string,
   folders: SourceFolders = {},
 ): { entry: Fields; warning?: string } {
-  const whole = followed(kb, given, folders);
+  const whole = followed(notes, given, folders);
   if (whole) return { entry: whole };
   const [, source = "", quote = ""] = QUOTED.exec(given) ?? [];
-  const entry = quote ? followed(kb, source, folders) : undefined;
+  const entry = quote ? followed(notes, source, folders) : undefined;
   if (!entry) {
     return { entry: { resource: given }, warning: /^https?:/.test(given) ? undefined : unfollowed(given, folders) };
   }
   const resource = String(entry.resource).replace(/#.*/s, "") + quoteFragment(quote);
-  const hash = kb.sources.hash(resource);
-  if (hash) return { entry: { resource, [HASH_KEY]: hash } };
+  const hash = notes.personal.sources.hash(resource, "/", notes.checkout);
+  if (hash) return { entry: { ...entry, resource, [HASH_KEY]: hash } };
   return {
     entry,
     warning: `${source} does not hold the quoted text, so any change to it will mark the note as stale.`,
   };
 }
 
-function followed(kb: KnowledgeBase, source: string, folders: SourceFolders): Fields | undefined {
+function followed(
+  { personal: kb, checkout }: CombinedNotes,
+  source: string,
+  folders: SourceFolders,
+): Fields | undefined {
   const [, path = "", heading = ""] = /^(.*?\.md)(#.+)?$/is.exec(source) ?? [];
+  const concept = path && !kb.team && conceptAt(kb, path) && normalizePath(path) + heading;
   const file = citableFile(source, folders);
-  const candidates = [path && conceptAt(kb, path) && normalizePath(path) + heading, file && pathToFileURL(file).href];
-  for (const resource of candidates) {
-    const hash = resource && kb.sources.hash(resource);
-    if (hash) return { resource, [HASH_KEY]: hash };
+  const inCheckout = checkout ? repoResources(source, checkout.root, folders) : [];
+  for (const resource of [concept, ...inCheckout, file && pathToFileURL(file).href]) {
+    const hash = resource && kb.sources.hash(resource, "/", checkout);
+    if (!hash) continue;
+    // A personal note is read in many repositories, so it says which one it means.
+    const project = isRepoPath(resource) && !kb.team ? { project: checkout?.project } : {};
+    return { resource, ...project, [HASH_KEY]: hash };
   }
   return undefined;
+}
+
+/** The `repo:` resources that a source may mean: as a path from where the caller works, or from the checkout's root. */
+function repoResources(source: string, root: string, folders: SourceFolders): string[] {
+  const path = withoutPosition(source);
+  const readings = isRepoPath(path) ? [root + fromRepoPath(path)] : [path, `${root}/${path}`];
+  return readings.flatMap((reading) => {
+    const file = citableFile(reading, folders);
+    if (!file || !existsSync(file)) return [];
+    const real = join(realpathSync(dirname(file)), basename(file));
+    return isInside(real, root) ? toRepoPath(real.slice(root.length)) + source.slice(path.length) : [];
+  });
 }
 
 /** The same whether a file is missing or may not be looked at. */

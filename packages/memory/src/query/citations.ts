@@ -11,7 +11,7 @@ export interface Citations {
 }
 
 const PATH =
-  /(?<![\p{L}\p{N}_/.:~%-])\/?(?:[\p{L}\p{N}_%-][\p{L}\p{N}_.%-]*\/)*[\p{L}\p{N}_.%-]+\.md(?![\p{L}\p{N}_])/giu;
+  /(?<![\p{L}\p{N}_/.:~%-])(?:repo:)?\/?(?:[\p{L}\p{N}_%-][\p{L}\p{N}_.%-]*\/)*[\p{L}\p{N}_.%-]+\.md(?![\p{L}\p{N}_])/giu;
 
 /** Checks the paths in a worker's reply against what it could see. */
 export function citationsIn(reply: string, draft: Draft): Citations {
@@ -31,12 +31,14 @@ export function citationsIn(reply: string, draft: Draft): Citations {
   }
   for (const [name] of rest.matchAll(PATH)) names.add(name);
 
-  const found = [...names].slice(0, 50).map((name) => ({ name, concept: conceptAt(draft.kb, name) }));
+  const found = [...names]
+    .slice(0, 50)
+    .map((name) => ({ name, concept: conceptAt(draft.options.reads ?? draft.kb, name) }));
   const concepts = found.flatMap(({ concept }) => concept ?? []);
   const paths = [...new Set(concepts.map(({ path }) => path))];
   // A file that a cited concept talks about, such as a project's /docs/setup.md, is not a citation.
   const isMention = (name: string): boolean =>
-    !name.startsWith("/") || concepts.some(({ text }) => text.replaceAll(`](${name}`, "").includes(name));
+    !/^(?:repo:)?\//.test(name) || concepts.some(({ text }) => text.replaceAll(`](${name}`, "").includes(name));
   return {
     cited: paths.filter((path) => draft.seen.has(path)),
     unseen: paths.filter((path) => !draft.seen.has(path)),
@@ -45,7 +47,7 @@ export function citationsIn(reply: string, draft: Draft): Citations {
 }
 
 /** The concept at a path, or null. It never throws, so the path may be any text that a model or a cache gave. */
-export function conceptAt(kb: KnowledgeBase, path: string): Concept | null {
+export function conceptAt(kb: Pick<KnowledgeBase, "read">, path: string): Concept | null {
   try {
     return kb.read(path);
   } catch {

@@ -8,14 +8,17 @@ import {
   conceptPage,
   type Entry,
   isReserved,
-  type KnowledgeBase,
   printHits,
   type Selection,
   trustLabels,
 } from "@librarian/bundle";
+import type { CombinedNotes } from "@librarian/bundle/team";
 import { meaningNote } from "@librarian/search";
 import { joinLines } from "../input.ts";
 import type { Reply } from "../types.ts";
+
+/** A `KnowledgeBase` will do too. */
+type Notes = Pick<CombinedNotes, "read" | "readFile" | "search" | "staleness" | "problem">;
 
 export interface SearchRequest extends Selection {
   query: string;
@@ -45,10 +48,10 @@ export async function waitForIndex<T>(work: Promise<T>, { deadline }: Waiting): 
 }
 
 /** Searches the bundle and prints the hits as numbered passages. It calls no worker. */
-export async function search(kb: KnowledgeBase, request: SearchRequest, waiting: Waiting = {}): Promise<SearchReply> {
+export async function search(notes: Notes, request: SearchRequest, waiting: Waiting = {}): Promise<SearchReply> {
   const { query, limit = 8, ...selection } = request;
   const { hits, meaning, filtered } = await waitForIndex(
-    kb.search({ text: query, limit, withReserved: true, ...selection }),
+    notes.search({ text: query, limit, withReserved: true, ...selection }),
     waiting,
   );
   const listed = printHits(hits, query, Math.max(limit, 4) * CHARS_PER_HIT);
@@ -56,6 +59,7 @@ export async function search(kb: KnowledgeBase, request: SearchRequest, waiting:
     text: joinLines(
       listed || `Nothing matches. Try other words${filtered ? ", or no filter" : ""}.`,
       meaningNote(meaning),
+      notes.problem,
     ),
     hits: hits.map(({ path, title, type, date, trust, status, heading, passage, stale }) => {
       return { path, title, type, date, trust, status, heading, passage, stale };
@@ -68,26 +72,26 @@ export async function search(kb: KnowledgeBase, request: SearchRequest, waiting:
  * a person reads it `asItIs`.
  */
 export async function read(
-  kb: KnowledgeBase,
+  notes: Notes,
   request: { path: string; heading?: string; offset?: number; asItIs?: boolean },
   waiting: Waiting = {},
 ): Promise<ReadReply> {
   const { path, offset, asItIs } = request;
   if (isReserved(`/${path}`)) {
-    const bytes = kb.readFile(path);
+    const bytes = notes.readFile(path);
     if (!bytes) throw new UserError(`There is no ${path}. An empty memory_search lists concepts.`, "not-found");
     const whole = readText(bytes);
     const content = asItIs ? withHint(page(whole, offset), offset) : pageWithHint(whole, offset);
     return { text: content, path, content };
   }
-  const concept = kb.read(path);
+  const concept = notes.read(path);
   if (!concept) {
-    const similar = await within(kb.search({ text: path.replace(/\.md$/i, ""), limit: 3 }), waiting);
+    const similar = await within(notes.search({ text: path.replace(/\.md$/i, ""), limit: 3 }), waiting);
     const nearest = similar?.hits.map((hit) => hit.path).join(", ");
     const remedy = nearest ? `The nearest are ${nearest}.` : "Find it with memory_search.";
     throw new UserError(`There is no concept ${path}. ${remedy}`, "not-found");
   }
   const { printed, text: content, next } = conceptPage(concept, request);
-  const text = `${concept.path} (${trustLabels(concept, kb.staleness(concept))})\n\n${printed}`;
+  const text = `${concept.path} (${trustLabels(concept, notes.staleness(concept))})\n\n${printed}`;
   return { text, path: concept.path, content, next };
 }

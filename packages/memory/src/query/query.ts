@@ -5,6 +5,7 @@ import type { Job, Waiting } from "@librarian/base/jobs";
 import { forModel } from "@librarian/base/model-text";
 import { clip } from "@librarian/base/text";
 import { type ConceptHit, Draft, isInScope, isPlaybookOrBook, printHits, trustLabels } from "@librarian/bundle";
+import { isRepoPath } from "@librarian/bundle/team";
 import { quote } from "@librarian/harness";
 import { instant } from "@librarian/okf";
 import { meaningNote } from "@librarian/search";
@@ -60,9 +61,9 @@ export async function query(memory: Memory, asked: Question, waiting: Waiting = 
   const request = { question, project: asked.project };
   const withRedactionNote = (reply: QueryReply): QueryReply => ({
     ...reply,
-    text: joinLines(reply.text, redactionNote(found)),
+    text: joinLines(reply.text, redactionNote(found), memory.notes.problem),
   });
-  const fingerprint = await waitForIndex(memory.kb.fingerprint(), waiting);
+  const fingerprint = await waitForIndex(memory.notes.fingerprint(), waiting);
   const { harness, cache, jobs } = memory;
   if (!harness)
     return withRedactionNote(await passagesReply(memory, request, `These are the best passages. ${NO_HARNESS}`));
@@ -82,7 +83,7 @@ export async function query(memory: Memory, asked: Question, waiting: Waiting = 
       jobs.join(`query ${JSON.stringify(subject)}`, waiting, "shared", work);
     let answer = await join();
     // The bundle may have changed while the answer waited to be collected. If so, ask again.
-    if (answer && answer.fingerprint !== (await memory.kb.fingerprint())) answer = await join();
+    if (answer && answer.fingerprint !== (await memory.notes.fingerprint())) answer = await join();
     if (answer) return withRedactionNote(answerReply(memory, answer, answer.layer));
     const why =
       "The worker is still answering: ask the same question again to get its answer. Meanwhile, the best passages.";
@@ -102,14 +103,14 @@ async function askWorker(
   at: { fingerprint: string; key: string },
   job: Job,
 ): Promise<Answer> {
-  const { kb, cache } = memory;
-  const draft = new Draft(kb, { access: "read" });
+  const { kb, notes, cache } = memory;
+  const draft = new Draft(kb, { access: "read", reads: notes });
   const prompt = (): Promise<string> => firstPrompt(memory, request, draft);
   const { turn, trace } = await memory.workers.run({ kind: "query", input: request.question, draft, prompt, ...job });
   const text = clip(turn.text.trim(), MAX_ANSWER_CHARS);
   const citations = citationsIn(text, draft);
   const witnesses = cache.versionsOf(citations.cited);
-  const fingerprint = await kb.fingerprint();
+  const fingerprint = await notes.fingerprint();
   const answer = { ...request, ...citations, text, layer: trace.layer, traceId: trace.id, witnesses, fingerprint };
   const citationsAreValid = citations.missing.length + citations.unseen.length === 0;
   if (citationsAreValid && (memory.cacheMs || memory.hotMs) && fingerprint === at.fingerprint) {
@@ -121,15 +122,15 @@ async function askWorker(
 
 /**
  * The likeliest concepts, with recent changes and answers, so that one model request can be enough. Nobody searched for
- * the recent ones, so they come only from this project and global concepts.
+ * the recent ones, so they come only from the personal concepts of this project and global ones.
  */
 async function firstPrompt(
-  { kb, cache, hotMs, harness }: Memory,
+  { kb, notes, cache, hotMs, harness }: Memory,
   { question, project }: Question,
   draft: Draft,
 ): Promise<string> {
   const now = kb.now();
-  const { hits } = await kb.search({ text: question, limit: 8, project });
+  const { hits } = await notes.search({ text: question, limit: 8, project });
   const hotSince = instant(new Date(now.getTime() - hotMs));
   const recent = (hotMs ? await kb.find({ project, onlyProject: true }, 8) : [])
     .filter(
@@ -138,7 +139,7 @@ async function firstPrompt(
     .flatMap(({ path }) => conceptAt(kb, path) ?? [])
     .map((concept) => ({
       path: concept.path,
-      state: trustLabels(concept, kb.staleness(concept)),
+      state: trustLabels(concept, notes.staleness(concept)),
       text: clip(forModel(concept.body.trim()), 200),
     }));
   // "Today" meant another day in yesterday's answers.
@@ -146,7 +147,7 @@ async function firstPrompt(
   const earlier = cache
     .recent<Answer>("answer", Math.min(hotMs, sinceMidnight), 10)
     .filter((answer) => answer.project === project && answer.cited.length > 0 && cache.areCurrent(answer.witnesses))
-    .filter(({ cited }) => cited.every((path) => isInScope(conceptAt(kb, path) ?? {}, project)))
+    .filter(({ cited }) => cited.every((path) => !isRepoPath(path) && isInScope(conceptAt(kb, path) ?? {}, project)))
     .map((answer) => ({ question: answer.question, answer: clip(answer.text, 200), cited: answer.cited.slice(0, 8) }));
   const values = { today: localDay(now), project: project ?? null, question };
   const bare = fillTemplate(template, { ...values, concepts: [], passages: "", changes: [], answers: [] });
@@ -161,12 +162,12 @@ async function firstPrompt(
 }
 
 /** The reply for an answer. Its sources are read again, so that a cached answer shows which have gone stale since. */
-function answerReply({ kb }: Memory, answer: Answer, layer: QueryReply["layer"]): QueryReply {
-  const sources = answer.cited.slice(0, 15).flatMap((path) => conceptAt(kb, path) ?? []);
+function answerReply({ notes }: Memory, answer: Answer, layer: QueryReply["layer"]): QueryReply {
+  const sources = answer.cited.slice(0, 15).flatMap((path) => conceptAt(notes, path) ?? []);
   const text = joinLines(
     `${answer.text}\n`,
     sources.length > 0 ? "Sources:" : "The answer cites no concept.",
-    ...sources.map((concept) => `- ${concept.path} (${trustLabels(concept, kb.staleness(concept))})`),
+    ...sources.map((concept) => `- ${concept.path} (${trustLabels(concept, notes.staleness(concept))})`),
     ...answer.missing.map((path) => `Warning: the answer cites ${clip(path, 200)}, which does not exist.`),
     ...answer.unseen.map((path) => `Warning: the answer cites ${path}, which the worker never saw.`),
     `[layer: ${layer}]`,
@@ -175,8 +176,8 @@ function answerReply({ kb }: Memory, answer: Answer, layer: QueryReply["layer"])
   return { text, layer, answer: answer.text, sources: answer.cited, flagged, pending: false, traceId: answer.traceId };
 }
 
-async function passagesReply({ kb }: Memory, { question, project }: Question, why: string): Promise<QueryReply> {
-  const { hits, meaning } = await kb.search({ text: question, limit: 5, project });
+async function passagesReply({ notes }: Memory, { question, project }: Question, why: string): Promise<QueryReply> {
+  const { hits, meaning } = await notes.search({ text: question, limit: 5, project });
   const listed = printHits(hits, question, 5000) || "No passage matches. Try other words with memory_search.";
   const text = joinLines(`${listed}\n`, why, meaningNote(meaning), "[layer: passages]");
   return { text, layer: "passages", sources: hits.map((hit: ConceptHit) => hit.path), flagged: [], pending: false };

@@ -14,6 +14,14 @@ const MAX_TITLES = 8;
 const WHEN_TO_ADD =
   "When you learn something that will matter again (a decision and its reason, a fix, a preference), call memory_add.";
 
+/** These quote nothing from the repository. */
+const LEFT_OUT = {
+  untrusted:
+    "This repository has team notes, which memory_search finds. They are given unasked only after the user runs `librarian trust` here.",
+  invalid: "This repository's librarian.toml is invalid, so its team notes are left out. `librarian check` says why.",
+  unindexed: "This repository has team notes, which memory_search finds.",
+};
+
 /** What a conversation is told at its start: the pins, what else is known here, and when to add a note. */
 export function briefOf(listener: Listener): Injection {
   const pinned = pinnedHere(listener);
@@ -25,6 +33,7 @@ export function briefOf(listener: Listener): Injection {
   const lines = items.map(({ printed }) => printed);
   if (unshown > 0) lines.push(`${plural(unshown, "more pin")} did not fit: \`librarian pin\` lists them.`);
   if (waiting > 0) lines.push(`${plural(waiting, "pin waits", "pins wait")} for a person to run \`librarian pin\`.`);
+  if (listener.bundle.leftOut) lines.push(LEFT_OUT[listener.bundle.leftOut]);
 
   let room = BRIEF_CHARS - BLOCK_CHARS - [...lines, WHEN_TO_ADD, ""].join("\n").length;
   const heading = "Also known here, newest first (memory_search finds more):";
@@ -60,7 +69,7 @@ function newestTitles(listener: Listener): string[] {
     origin !== undefined && !isSameProject(String(origin), project);
   const listed = ownFirst
     .values()
-    .filter(({ pin, ignored }) => !pin && !ignored)
+    .filter(({ pin, ignored, owner }) => !pin && !ignored && owner !== "docs")
     .map(({ path }) => bundle.read(path))
     .filter((concept) => concept !== null)
     .filter((concept) => !concept.pin && !isBrought(concept) && !whyWithheld(concept, listener));

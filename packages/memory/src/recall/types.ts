@@ -1,8 +1,8 @@
-import type { ReadOnlyBundle } from "@librarian/bundle/read-only";
+import type { ReadOnlyNotes } from "@librarian/bundle/read-only";
 
 /** Who is told, and from which bundle. */
 export interface Listener {
-  bundle: ReadOnlyBundle;
+  bundle: Pick<ReadOnlyNotes, "root" | "read" | "find" | "search" | "frequencies" | "staleness" | "leftOut">;
   /** The project of the conversation. Only its notes and global ones are given. */
   project?: string;
   /** The hook's client, which is not given the notes that it loads by itself. */

@@ -1,5 +1,6 @@
 import { localDay } from "@librarian/base/day";
 import { oneLine } from "@librarian/base/text";
+import { isRepoPath } from "@librarian/bundle/read-only";
 import { toolsNamedIn } from "../manifest/manifest.ts";
 import { mentions } from "../names.ts";
 import { topLevel } from "../tools/arguments.ts";
@@ -47,8 +48,10 @@ export function isAboutTool(note: Note, tool: string): boolean {
 }
 
 /** A note as a list item, its claim within `bytes`. */
-export function noteItem(note: Note, bytes = Number.POSITIVE_INFINITY): string {
-  const facts = [note.kind, note.filedAt && localDay(note.filedAt)].filter(Boolean).join(", ");
+export function noteItem(note: Note & { path: string }, bytes = Number.POSITIVE_INFINITY): string {
+  const facts = [isRepoPath(note.path) && "team", note.kind, note.filedAt && localDay(note.filedAt)]
+    .filter(Boolean)
+    .join(", ");
   const warning = note.stale ? ` ⚠ possibly stale: ${clipBytes(note.stale, Math.min(bytes, 200))}` : "";
   return listItem(`${note.tool ? `${note.tool}: ` : ""}${clipBytes(note.claim, bytes)} (${facts})${warning}`);
 }

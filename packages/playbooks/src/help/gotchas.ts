@@ -15,7 +15,11 @@ interface Gotcha {
  * What is known to go wrong with a tool: its own gotchas and notes first, then those on its whole server. `called` is
  * the tool as a client names it, such as `mcp__github__create_issue` or `mcp_github_create_issue`.
  */
-export function gotchasFor(bundle: ReadOnlyBundle, called: string, serverName?: string): Gotcha[] {
+export function gotchasFor(
+  bundle: Pick<ReadOnlyBundle, "root" | "read" | "find">,
+  called: string,
+  serverName?: string,
+): Gotcha[] {
   if (!serverName && !/^mcp[_-]/i.test(called)) return [];
   const fullName = `_${plain(serverName ?? "")}_${plain(called)}`;
   const paths = bundle.find({ type: Object.values(TYPES) }).map(({ path }) => path);

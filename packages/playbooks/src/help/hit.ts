@@ -1,4 +1,5 @@
 import { oneLine } from "@librarian/base/text";
+import { isRepoPath } from "@librarian/bundle/read-only";
 import { mentions } from "../names.ts";
 import { topLevel } from "../tools/arguments.ts";
 import type { Argument, Note, Server, Tool } from "../types.ts";
@@ -38,9 +39,9 @@ export function toolHit(server: Server, tool: Tool, bytes: number, alreadyShown:
 }
 
 /** A note on one line, with how far to trust it. */
-export function noteLine(note: Note): string {
+export function noteLine(note: Note & { path: string }): string {
   const label = note.basis === "inferred" ? "Inferred note" : "Note";
-  return `${label}${note.stale ? " (⚠ possibly stale)" : ""}: ${clipBytes(oneLine(note.claim), 300)}`;
+  return `${label}${isRepoPath(note.path) ? " (team)" : ""}${note.stale ? " (⚠ possibly stale)" : ""}: ${clipBytes(oneLine(note.claim), 300)}`;
 }
 
 function argumentText(argument: Argument, tool: Tool, detail: number): string {

@@ -1,4 +1,5 @@
 import { oneLine, plural } from "@librarian/base/text";
+import { isRepoPath } from "@librarian/bundle/read-only";
 import { toolsNamedIn } from "../manifest/manifest.ts";
 import { OVERVIEW } from "../manifest/markdown.ts";
 import { lowerHeadings } from "../manifest/verbatim.ts";
@@ -111,6 +112,7 @@ function heading(server: ListedServer): string {
     summaryOf(server),
     list &&
       `${plural(list.tools.length, "tool")}, ${list.source}${clients.length > 0 ? `; in ${clients.join(", ")}` : ""}.`,
+    playbook && isRepoPath(playbook.path) && `The team's playbook: ${playbook.path}`,
     playbook?.manifest.meta.paired_cli && `Paired CLI: ${playbook.manifest.meta.paired_cli}`,
     problem && `⚠ ${problem}`,
     missing.length > 0 && `⚠ The manifest names tools that the server does not list: ${missing.join(", ")}`,

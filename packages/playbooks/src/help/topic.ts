@@ -59,7 +59,7 @@ function toolPage(server: Server, tool: Tool): string {
   );
 }
 
-function noteSection(heading: string, notes: Note[]): string {
+function noteSection(heading: string, notes: (Note & { path: string })[]): string {
   return notes.length > 0 ? `## ${heading}\n${notes.map((note) => noteItem(note)).join("\n")}` : "";
 }
 
