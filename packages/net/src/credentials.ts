@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Connection } from "./connection.ts";
 
 const HIDDEN = "[hidden]";
@@ -19,10 +20,21 @@ export function credentialFilter(connection: Connection): (text: string) => stri
   return filterFor(valuesOf(connection).filter(secret));
 }
 
-/** The same for an error. A server that fails may echo anything, so this also hides every value of 8 characters or more. */
+/**
+ * The same for an error. A server that fails may echo anything, so this also hides every value of 8 characters or
+ * more, except an argument that is a file's path: that is often the fault itself.
+ */
 export function errorFilter(connection: Connection): (text: string) => string {
-  const suspect = ([name, value]: Named) => SECRET_NAME.test(name) || value.length >= 8;
+  const paths = connection.transport === "stdio" ? connection.args.filter(isFilePath) : [];
+  const suspect = ([name, value]: Named) => SECRET_NAME.test(name) || (value.length >= 8 && !paths.includes(value));
   return filterFor(valuesOf(connection).filter(suspect));
+}
+
+/** A script's name, or an absolute path that starts in a folder of this machine. */
+function isFilePath(value: string): boolean {
+  if (!/^[\p{L}\d_@~./ -]+$/u.test(value)) return false;
+  const [top] = /^\/[^/]+\//.exec(value) ?? [];
+  return /\.([cm]?[jt]s|py|rb|sh|jar)$/.test(value) || (top !== undefined && existsSync(top));
 }
 
 /** Every configured value, and every part of one that a server may echo alone, with the name that it goes by. */

@@ -2,6 +2,8 @@ import { brotliDecompressSync, unzipSync } from "node:zlib";
 import { codeOf, messageOf, UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
 import { checkedAddresses, type Network, publicNetwork } from "./address.ts";
+import type { Environment } from "./connection.ts";
+import { isExemptFromProxy } from "./proxy.ts";
 
 export type { Network } from "./address.ts";
 
@@ -14,6 +16,8 @@ export interface FetchOptions {
   headers?: Record<string, string>;
   signal?: AbortSignal;
   network?: Network;
+  /** For `NO_PROXY`. */
+  environment?: Environment;
   /** Certificates to trust in place of the system's, as PEM. */
   ca?: string;
 }
@@ -91,12 +95,21 @@ async function get(url: URL, options: FetchOptions, signal: AbortSignal): Promis
   const headers = new Headers({ "user-agent": "Librarian", "accept-encoding": "gzip, br" });
   for (const [name, value] of Object.entries({ ...options.headers, host: url.host })) headers.set(name, value);
   const tls = { serverName: url.hostname.replace(/^\[|\]$/g, ""), ca: options.ca };
+  const proxy = isExemptFromProxy(url, options.environment ?? {}) ? false : undefined;
   let failure: unknown;
   for (const address of addresses) {
     const pinned = new URL(url);
     pinned.hostname = address.includes(":") ? `[${address}]` : address;
     try {
-      return await fetch(pinned, { headers, tls, signal, redirect: "manual", decompress: false, keepalive: false });
+      return await fetch(pinned, {
+        headers,
+        tls,
+        proxy,
+        signal,
+        redirect: "manual",
+        decompress: false,
+        keepalive: false,
+      });
     } catch (error) {
       failure ??= error;
     }

@@ -1,4 +1,4 @@
-import { type CallToolResult, type Client, ProtocolError } from "@modelcontextprotocol/client";
+import { type CallToolResult, type Client, ProtocolError, type Tool } from "@modelcontextprotocol/client";
 import * as z from "zod";
 import { type Connection, type Environment, ServerError } from "./connection.ts";
 import { credentialFilter } from "./credentials.ts";
@@ -72,10 +72,14 @@ export class RemoteServer {
     });
   }
 
-  /** One call. If it times out or is cancelled the server is told so, and the connection stays. */
-  callTool(call: ToolCall, limits: Limits): Promise<CallToolResult> {
+  /**
+   * One call. If it times out or is cancelled the server is told so, and the connection stays.
+   * The tool's `inputSchema` says which arguments are also sent as headers (`x-mcp-header`).
+   */
+  callTool(call: ToolCall, limits: Limits, inputSchema: RemoteTool["inputSchema"] = {}): Promise<CallToolResult> {
     return this.#session.exchange(limits, async (client, request) => {
-      const result = await client.request({ method: "tools/call", params: { ...call } }, request);
+      const toolDefinition = { name: call.name, inputSchema } as Tool;
+      const result = await client.callTool({ ...call }, { ...request, toolDefinition });
       return withoutCredentials(result, this.connection);
     });
   }
@@ -95,15 +99,20 @@ export function listTools(connection: Connection, options: SessionOptions): Prom
 async function allPages(client: Client, request: RequestLimits): Promise<RemoteTool[]> {
   const tools = new Map<string, RemoteTool>();
   const cursors = new Set<string>();
-  let params = {};
+  let params: { cursor?: string } = {};
   while (true) {
-    const page = await client.request({ method: "tools/list", params }, toolPage, request);
+    // An empty cursor is a cursor, but some servers mean the end by it. They refuse it, or start again.
+    const mayHaveEnded = cursors.has("");
+    const page = await client.request({ method: "tools/list", params }, toolPage, request).catch((error: unknown) => {
+      if (params.cursor === "" && error instanceof ProtocolError) return { tools: [], nextCursor: undefined };
+      throw error;
+    });
     for (const listed of page.tools) {
       const { data: tool } = listedTool.safeParse(listed);
       if (tool && !tools.has(tool.name)) tools.set(tool.name, tool);
     }
     const cursor = page.nextCursor;
-    if (!cursor) return [...tools.values()];
+    if (typeof cursor !== "string" || (mayHaveEnded && cursors.has(cursor))) return [...tools.values()];
     if (cursors.has(cursor) || cursors.size >= MAX_PAGES) throw new ServerError("its tool list never ends", "protocol");
     cursors.add(cursor);
     params = { cursor };

@@ -5,6 +5,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { type RemoteConnection, ServerError } from "./connection.ts";
+import { isLoopback } from "./proxy.ts";
 
 /** The transport for a server at a URL. The SDK follows redirects within one origin only, so headers stay there. */
 export function remoteTransport(connection: RemoteConnection, received: (size: number) => void): Transport {
@@ -27,7 +28,9 @@ export function remoteTransport(connection: RemoteConnection, received: (size: n
 
 function meteredFetch(received: (size: number) => void): FetchLike {
   return async (url, init) => {
-    const response = await fetch(url, init);
+    // The exchange has its own time limit. Bun's would end a call that is silent for five minutes.
+    const options = { ...init, timeout: false, ...(isLoopback(new URL(url)) && { proxy: false as const }) };
+    const response = await fetch(url, options);
     if (!response.body) return response;
     const meter = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, stream) {

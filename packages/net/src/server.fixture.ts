@@ -37,6 +37,8 @@ const answers = {
     if (fault === "no-tools") return undefined;
     if (fault === "echo")
       return { tools: [{ name: "echo", description: everything, inputSchema: { type: "object" } }] };
+    if (fault === "empty-cursor") return cursor ? { tools: [tools[0]], nextCursor: "" } : { tools: tools.slice(1) };
+    if (fault === "empty-cursor-ends") return { tools, nextCursor: "" };
     const end = Number(cursor) + pageSize;
     const nextCursor = fault === "loop" ? "0" : end < tools.length ? String(end) : undefined;
     return { tools: tools.slice(Number(cursor), end), nextCursor };
