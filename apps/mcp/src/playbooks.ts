@@ -88,7 +88,7 @@ export function playbooksToolset(open: () => Promise<Playbooks>): Toolset {
         allow_duplicate: flag,
       },
       annotations: ADDS,
-      run: async (request) => (await open()).note(request),
+      run: async (request, call) => (await open()).note(request, await call.folder()),
     }),
     tool({
       name: "librarian_onboarding",
@@ -148,16 +148,18 @@ export function playbooksToolset(open: () => Promise<Playbooks>): Toolset {
       },
       annotations: REPLACES,
       run: ({ confirm_token, ...request }, call) =>
-        gated(call, confirm_token, async (confirmation) => (await open()).writeManifest(request, confirmation)),
+        gated(call, confirm_token, async (confirmation) =>
+          (await open()).writeManifest(request, confirmation, await call.folder()),
+        ),
     }),
     tool({
       name: "librarian_manifest_diff",
       description: "Show how a server's manifest differs from its previous version.",
       input: { server, offset },
       annotations: READ_ONLY,
-      async run({ server, offset }) {
+      async run({ server, offset }, call) {
         const playbooks = await open();
-        return paged(await playbooks.manifestDiff(server), offset);
+        return paged(await playbooks.manifestDiff(server, await call.folder()), offset);
       },
     }),
     tool({
@@ -166,7 +168,9 @@ export function playbooksToolset(open: () => Promise<Playbooks>): Toolset {
       input: { server, confirm_token: text },
       annotations: REPLACES,
       run: ({ server, confirm_token }, call) =>
-        gated(call, confirm_token, async (confirmation) => (await open()).restoreManifest(server, confirmation)),
+        gated(call, confirm_token, async (confirmation) =>
+          (await open()).restoreManifest(server, confirmation, await call.folder()),
+        ),
     }),
     tool({
       name: "librarian_fetch_docs",

@@ -44,6 +44,12 @@ export function discoverServers(machine: Machine): Discovery {
   return discovery;
 }
 
+/** The root of the project that the caller works in: that of its Git repository, or else the folder itself. */
+export function projectRoot(machine: Machine): string | undefined {
+  const root = new Scan("custom", machine).projects.at(-1);
+  return root && realPath(root);
+}
+
 /** The skill folders that exist, each once however many clients or links lead to it. */
 export function skillFolders(machine: Machine): SkillFolder[] {
   const folders = new Map<string, SkillFolder>();

@@ -1,2 +1,3 @@
-export { clientTitle, discoverServers, skillFolders } from "./discovery.ts";
+export { clientTitle, discoverServers, projectRoot, skillFolders } from "./discovery.ts";
+export { claudeCodeProjectServers } from "./known/claude-code.ts";
 export type * from "./types.ts";

@@ -10,25 +10,26 @@ import type * as z from "zod";
  * is dropped.
  */
 export class Cache {
-  readonly #folder: string;
-
+  /** `bundle.root` is read at each use, since it can change. */
   constructor(
-    private readonly root: string,
+    private readonly bundle: { readonly root: string },
     private readonly name: string,
-  ) {
-    this.#folder = `${root}${STATE}/cache/${name}`;
+  ) {}
+
+  get #folder(): string {
+    return `${this.bundle.root}${STATE}/cache/${this.name}`;
   }
 
   /** A value that is damaged, or of another version, counts as absent. */
   read<T>(key: string, schema: z.ZodType<T>): T | undefined {
     return ignoringErrors(() =>
-      schema.parse(JSON.parse(readCached(this.root, `${this.name}/${sha256(key)}.json`) ?? "")),
+      schema.parse(JSON.parse(readCached(this.bundle.root, `${this.name}/${sha256(key)}.json`) ?? "")),
     );
   }
 
   write(key: string, value: unknown): void {
     ignoringErrors(() => {
-      stateFolder(this.root, `cache/${this.name}`);
+      stateFolder(this.bundle.root, `cache/${this.name}`);
       writePrivately(this.#file(key), JSON.stringify(value));
     });
   }

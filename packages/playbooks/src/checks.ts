@@ -19,7 +19,7 @@ export async function checkPlaybooks(root: string, machine: Machine): Promise<Ch
   const paths = files.map((file) => `${SERVERS_FOLDER}/${file}`);
   const stored = serversAt(new KnowledgeBase({ root }), paths);
   const configs = readConfigs(machine);
-  const servers = listServers(stored, configs, new ProbeFailures(root));
+  const servers = listServers(stored, configs, new ProbeFailures({ root }));
   const lists = servers.flatMap((server) => server.list ?? []);
   const tools = lists.flatMap((list) => list.tools);
   const checks: Check[] = [

@@ -89,9 +89,7 @@ test("a new seed is written at once; replacing, a batch and removal are gated", 
   expect(preview).toMatch(/- chat \(REPLACES the seeded list of 1 tool\).*\n- mail \(new\)/);
   expect(await playbooks.list()).not.toContain("mail");
   await playbooks.seedBatch(batch, tokenIn(preview));
-  expect(await playbooks.list("COMMS")).toStartWith(
-    "## comms\n- chat (1 tool, seeded, 1 note, 1 possibly stale): send\n\n",
-  );
+  expect(await playbooks.list("COMMS")).toStartWith("## comms\n- chat (1 tool, seeded, 1 note): send\n\n");
   expect(await confirmed((token) => playbooks.removeSeed("chat", token))).toContain("Kept: 1 note");
   expect((await playbooks.server("chat")).list).toBeUndefined();
   await expect(playbooks.seedBatch([seed, { ...seed, server: "CHAT" }])).rejects.toThrow("given twice");

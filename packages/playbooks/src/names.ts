@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import { clip } from "@librarian/base/text";
@@ -11,6 +12,17 @@ const MAX_NAME_CHARS = 128;
 /** The key by which names are compared. Like a macOS disk, it ignores case and Unicode form. */
 export function nameKey(name: string): string {
   return name.trim().normalize("NFC").toLowerCase();
+}
+
+/** The name under which a project's server is stored when another server has its own name: `db@shop-3fa9`. */
+export function nameInProject(name: string, project: string): string {
+  return `${name}@${slug(basename(project))}-${sha256(project).slice(0, 4)}`;
+}
+
+/** The name that clients know a stored server by. It undoes `nameInProject`. */
+export function clientName({ name, list }: Server): string {
+  const suffix = list?.probedIn && nameInProject("", list.probedIn);
+  return suffix && name.endsWith(suffix) ? name.slice(0, -suffix.length) : name;
 }
 
 /** Whether this is `librarian`, which is reserved for Librarian's own guide. */
@@ -52,7 +64,8 @@ export function mentions(text: string, tool: string): boolean {
 export function listedName(server: Server, given: string): string {
   const names = server.list?.tools.map((tool) => tool.name) ?? [];
   const plain = (name: string) => nameKey(name).replace(/[\s_./-]+/g, "_");
-  const spellings = (name: string) => [name, `${server.name}_${name}`, `mcp_${server.name}_${name}`].map(plain);
+  const prefix = clientName(server);
+  const spellings = (name: string) => [name, `${prefix}_${name}`, `mcp_${prefix}_${name}`].map(plain);
   return names.includes(given) ? given : (names.find((name) => spellings(name).includes(plain(given))) ?? given);
 }
 

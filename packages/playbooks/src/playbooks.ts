@@ -7,6 +7,7 @@ import type { Network } from "@librarian/net/fetch";
 import type { MeaningSource } from "@librarian/search";
 import { Cache } from "./cache.ts";
 import { type Confirmation, ConfirmationGate } from "./confirmation.ts";
+import { Corrections } from "./corrections.ts";
 import type { Docs, DocsRequest } from "./docs/fetch-docs.ts";
 import { clipBytes } from "./help/budget.ts";
 import { serverDirectory } from "./help/directory.ts";
@@ -15,11 +16,12 @@ import onboarding from "./help/onboarding.md" with { type: "text" };
 import { overview } from "./help/overview.ts";
 import { topicPage } from "./help/topic.ts";
 import { type ManifestRequest, manifestDiff, planRestore, planWrite } from "./manifest/plans.ts";
-import { isOwnName, nameKey, similarNames } from "./names.ts";
+import { clientName, isOwnName, nameKey, similarNames } from "./names.ts";
 import { planCompaction } from "./notes/compaction.ts";
 import { fileNote, type NoteRequest } from "./notes/filing.ts";
-import { type ClientConfigs, readConfigs } from "./probing/configured.ts";
+import { type ClientConfigs, readConfigs, uniqueName } from "./probing/configured.ts";
 import { ProbeFailures } from "./probing/failures.ts";
+import { storedName, withoutNamesakes } from "./probing/namesakes.ts";
 import { type Refreshed, Refresher } from "./probing/refresh.ts";
 import { listServers, withStatus } from "./probing/status.ts";
 import { ToolSearch } from "./search.ts";
@@ -56,9 +58,9 @@ export class Playbooks {
 
   constructor(private readonly options: PlaybooksOptions) {
     const { kb, actor, machine, probeTimeoutMs } = options;
-    this.#store = new ServerStore(kb, actor, (name) => this.#configs(undefined).servers.has(nameKey(name)));
+    this.#store = this.#storeOf(actor);
     this.#gate = new ConfirmationGate(kb.now);
-    this.#failures = new ProbeFailures(kb.root);
+    this.#failures = new ProbeFailures(kb);
     this.#refresher = new Refresher(this.#store, this.#failures, {
       timeoutMs: probeTimeoutMs,
       environment: machine.env,
@@ -80,14 +82,15 @@ export class Playbooks {
     const configs = this.#configs(project);
     const configured = configs.servers.get(nameKey(name));
     const server =
-      (await this.#store.server(name, await this.#reader(project))) ??
+      (await this.#store.server(await storedName(this.#store, name, configs), await this.#reader(project))) ??
       (configured && { name: configured.name, notes: [] });
     if (server) return withStatus(server, configs, this.#failures);
     const names = (await this.servers(project)).map((known) => known.name);
     const similar = similarNames(name, names);
     const remedy =
       similar.length > 0 ? `Did you mean ${similar.join(" or ")}?` : "librarian_list shows the known ones.";
-    throw new UserError(`There is no server named ${JSON.stringify(clipBytes(name, 200))}. ${remedy}`, "not-found");
+    const advice = [configs.whereElse(name), remedy].filter(Boolean).join(" ");
+    throw new UserError(`There is no server named ${JSON.stringify(clipBytes(name, 200))}. ${advice}`, "not-found");
   }
 
   /** What `list` says, as data. */
@@ -115,21 +118,30 @@ export class Playbooks {
 
   async search(query: string, limit?: number, project?: string): Promise<string> {
     this.#search ??= new ToolSearch(this.options.meaning);
-    return this.#search.search(await this.#store.servers(await this.#reader(project)), query, limit);
+    const stored = await this.#store.servers(await this.#reader(project));
+    const hasNamesakes = stored.some((server) => clientName(server) !== server.name);
+    return this.#search.search(hasNamesakes ? withoutNamesakes(stored, this.#configs(project)) : stored, query, limit);
   }
 
-  async note(request: NoteRequest): Promise<string> {
-    return fileNote(this.#store, request);
+  async note(request: NoteRequest, project?: string): Promise<string> {
+    return fileNote(this.#store, { ...request, server: await this.#storedName(request.server, project) });
+  }
+
+  /** Edits that are attributed to `person`. */
+  correctionsBy(person: string): Corrections {
+    return new Corrections(this.#storeOf(person));
   }
 
   /** Probes one server or all. With `waitMs` it returns by then, while the probes go on. */
   async refresh(name?: string, { project, waitMs }: { project?: string; waitMs?: number } = {}): Promise<Refreshed> {
-    const { servers, problems } = this.#configs(project);
+    const { servers, problems, whereElse } = this.#configs(project);
     if (!name?.trim()) return this.#refresher.refresh([...servers.values()], problems, waitMs);
     if (isOwnName(name)) throw new UserError("Librarian does not probe itself. Name another server, or none for all.");
-    const configured = servers.get(nameKey(name));
+    const configured = servers.get(nameKey(name)) ?? [...servers.values()].find((one) => uniqueName(one) === name);
     if (configured) return this.#refresher.refresh([configured], [], waitMs);
     const server = await this.server(name);
+    const elsewhere = server.list?.probedIn ? server.problem : whereElse(name);
+    if (elsewhere) throw new UserError(`${server.name} cannot be probed here. ${elsewhere}`);
     throw new UserError(
       `No client's config lists ${server.name}, so it cannot be probed. Update it with librarian_seed_playbook.`,
     );
@@ -159,27 +171,27 @@ export class Playbooks {
     });
   }
 
-  writeManifest(request: ManifestRequest, confirmation: Confirmation = {}): Promise<string> {
-    return this.#gate.previewOrCommit("librarian_manifest_write", request, confirmation, () =>
-      planWrite(this.#store, request),
+  writeManifest(request: ManifestRequest, confirmation: Confirmation = {}, project?: string): Promise<string> {
+    return this.#gate.previewOrCommit("librarian_manifest_write", request, confirmation, async () =>
+      planWrite(this.#store, { ...request, server: await this.#storedName(request.server, project) }),
     );
   }
 
-  async manifestDiff(name: string): Promise<string> {
-    return manifestDiff(this.#store, await this.#store.serverOrNew(name));
+  async manifestDiff(name: string, project?: string): Promise<string> {
+    return manifestDiff(this.#store, await this.#store.serverOrNew(await this.#storedName(name, project)));
   }
 
-  restoreManifest(name: string, confirmation: Confirmation = {}): Promise<string> {
+  restoreManifest(name: string, confirmation: Confirmation = {}, project?: string): Promise<string> {
     return this.#gate.previewOrCommit("librarian_manifest_restore", nameKey(name), confirmation, async () =>
-      planRestore(this.#store, await this.#store.serverOrNew(name)),
+      planRestore(this.#store, await this.#store.serverOrNew(await this.#storedName(name, project))),
     );
   }
 
   /** Public pages as text, within `waitMs`. */
   async fetchDocs(request: DocsRequest, waitMs: number): Promise<string> {
-    const { kb, network } = this.options;
+    const { kb, network, machine } = this.options;
     const { Docs } = await import("./docs/fetch-docs.ts");
-    this.#docs ??= new Docs({ cache: new Cache(kb.root, "docs"), now: kb.now, network });
+    this.#docs ??= new Docs({ cache: new Cache(kb, "docs"), now: kb.now, network, environment: machine.env });
     return this.#docs.fetch(request, waitMs);
   }
 
@@ -201,6 +213,14 @@ export class Playbooks {
 
   async #reader(project: string | undefined): Promise<Reader | undefined> {
     return project === undefined ? undefined : this.options.notesAt?.(project);
+  }
+
+  #storeOf(actor: string): ServerStore {
+    return new ServerStore(this.options.kb, actor, (name) => this.#configs(undefined).servers.has(nameKey(name)));
+  }
+
+  #storedName(name: string, project: string | undefined): Promise<string> {
+    return storedName(this.#store, name, this.#configs(project));
   }
 
   #configs(project: string | undefined): ClientConfigs {

@@ -116,7 +116,8 @@ function toServerFile(concept: Concept): ServerFile[] {
   // Teammates run other servers, and other versions of them, so a tool list is always one's own.
   if (is(TYPES.tools) && isRepoPath(path)) return [];
   if (is(TYPES.tools)) return [{ ...file, list: { ...readTools(frontmatter, body), path, bytes } }];
-  return is(TYPES.note) ? [{ ...file, notes: [{ ...readNote(concept), path, bytes }] }] : [];
+  const note = is(TYPES.note) ? readNote(concept) : undefined;
+  return note?.claim ? [{ ...file, notes: [{ ...note, path, bytes }] }] : [];
 }
 
 function withGotchasOf(other: Server["playbook"], playbook: Server["playbook"]): Server["playbook"] {

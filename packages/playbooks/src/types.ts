@@ -38,6 +38,8 @@ export interface ToolList {
   source: "probed" | "seeded" | "imported";
   summary?: string;
   category?: string;
+  /** The project whose own config the probed server came from, with `~` for the home folder. */
+  probedIn?: string;
   /** What the server says of itself. */
   instructions?: string;
   /** What a person wrote above the first tool. */

@@ -41,6 +41,14 @@ export function hasClaudeCodePlugin(machine: Machine): boolean {
   return plugins(new Scan("claude-code", machine)).some(({ name, enabled }) => name === SERVER_NAME && enabled);
 }
 
+/** The servers that `~/.claude.json` lists under single projects, whichever project the caller works in. */
+export function claudeCodeProjectServers(machine: Machine): { name: string; project: string }[] {
+  const projects = tableAt(new Scan("claude-code", machine).read(claudeCodeFile(machine)), "projects");
+  return Object.keys(projects).flatMap((project) =>
+    Object.keys(tableAt(projects, project, "mcpServers")).map((name) => ({ name, project })),
+  );
+}
+
 export const claudeCode: Client = {
   id: "claude-code",
   title: "Claude Code",

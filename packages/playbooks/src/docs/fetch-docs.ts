@@ -22,6 +22,7 @@ export interface DocsOptions {
   cache: Cache;
   now(): Date;
   network?: Network;
+  environment?: Record<string, string | undefined>;
 }
 
 const HOUR_MS = 3_600_000;
@@ -67,14 +68,14 @@ export class Docs {
   }
 
   async #load(address: string, deadline: number): Promise<Doc> {
-    const { cache, network, now } = this.options;
+    const { cache, network, environment, now } = this.options;
     const url = webUrl(address);
     const kept = cache.read(url.href, cachedDoc);
     if (kept && now().getTime() - Date.parse(kept.fetchedAt) < KEEP_MS) return kept;
     await this.#waitTurn(url.hostname, deadline);
     const headers = { accept: "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5" };
     const timeoutMs = Math.max(1, Math.floor((deadline - Date.now()) / 100)) * 100;
-    const response = await fetchPublic(url.href, { network, headers, timeoutMs });
+    const response = await fetchPublic(url.href, { network, environment, headers, timeoutMs });
     if (response.status >= 300)
       throw new UserError(`It answered HTTP ${response.status}. Check that the page is public.`);
     const text = readable(response);

@@ -18,7 +18,10 @@ export interface ManifestRequest {
 }
 
 /** The plan that writes a manifest, or a message if the playbook already says the same. */
-export async function planWrite(store: ServerStore, request: ManifestRequest): Promise<Plan | string> {
+export async function planWrite(
+  store: ServerStore,
+  request: ManifestRequest,
+): Promise<(Plan & { warnings: string[] }) | string> {
   const server = await store.serverOrNew(request.server);
   const { name, playbook, list } = server;
   const { clean: manifest, notice } = withoutSecrets(manifestIn(request));
@@ -32,13 +35,17 @@ export async function planWrite(store: ServerStore, request: ManifestRequest): P
     return `The manifest of ${name} already says this. Nothing to write.`;
   const edit = store.edit(playbookContent(name, manifest), store.pathFor(server, "playbook.md"), playbook);
   const unknown = list ? toolsNamedIn(manifest).filter((tool) => !list.tools.some((known) => known.name === tool)) : [];
+  const warnings = [
+    unknown.length > 0 ? clipBytes(`⚠ The server lists no such tools: ${unknown.join(", ")}`, 500) : "",
+    notice,
+  ].filter(Boolean);
   const head = [
     `${playbook ? "REPLACE" : "Create"} the manifest of ${name}: ${contentsOf(manifest)}.`,
     playbook && `It now holds: ${contentsOf(playbook.manifest) || "nothing"}.`,
-    unknown.length > 0 && clipBytes(`⚠ The server lists no such tools: ${unknown.join(", ")}`, 500),
-    notice,
+    ...warnings,
   ];
   return {
+    warnings,
     preview: paragraphs(head.filter(Boolean).join("\n"), shortDiff(edit)),
     commit: () => store.save(`Write the playbook of ${name}`, [edit], `Wrote ${edit.path}. ${notice}`.trim()),
   };

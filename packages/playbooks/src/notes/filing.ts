@@ -76,7 +76,8 @@ export function freePath(store: ServerStore, server: Server, note: Note, taken =
   }
 }
 
-function checkNote({ kind, basis, claim, tool = "", topic = "", tags = [] }: NoteRequest): Note {
+/** The note, tidied. Throws a `UserError` if it is empty or over a limit. */
+export function checkNote({ kind, basis, claim, tool = "", topic = "", tags = [] }: Omit<NoteRequest, "server">): Note {
   if (!claim.trim()) throw new UserError("The claim is empty. Say in a sentence what you learned.");
   if (byteLength(claim) > MAX_CLAIM_BYTES) {
     throw new UserError(

@@ -103,8 +103,10 @@ test("compaction keeps claims that differ only in the order of their words, or i
     fixture.clock.now = new Date(fixture.clock.now.getTime() + 1000);
     await fixture.note(claim);
   }
+  const { notes } = await fixture.playbooks.server("chat");
+  const shorter = notes.find(({ claim }) => claim.startsWith("Long uploads time out"));
   expect((await fixture.playbooks.compact("chat")).reasons).toEqual([
-    expect.stringMatching(/long-uploads-time-out.*: a near duplicate/),
+    expect.stringContaining(`${shorter.path}: a near duplicate`),
   ]);
 });
 

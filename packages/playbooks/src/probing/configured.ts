@@ -1,6 +1,14 @@
 import { clip, oneLine } from "@librarian/base/text";
-import { clientTitle, discoverServers, type FileProblem, type Machine, type ServerEntry } from "@librarian/clients";
-import { isOwnName, nameKey } from "../names.ts";
+import {
+  claudeCodeProjectServers,
+  clientTitle,
+  discoverServers,
+  type FileProblem,
+  type Machine,
+  projectRoot,
+  type ServerEntry,
+} from "@librarian/clients";
+import { isOwnName, nameInProject, nameKey } from "../names.ts";
 
 export type Enabled = Extract<ServerEntry, { state: "enabled" }>;
 
@@ -12,12 +20,18 @@ export interface ConfiguredServer {
   enabled: Enabled[];
   /** Set when no entry may be started, with the reason. `inUse` is true if a client runs the server anyway. */
   withheld?: { why: string; inUse: boolean };
+  /** Set when the entry is a project's own: that project, with `~` for the home folder. */
+  project?: string;
+  /** Whether a user-level config lists this name too. */
+  isAlsoGlobal?: boolean;
 }
 
 export interface ClientConfigs {
   /** By `keyOf` the name. Librarian's own entries are left out. */
   servers: Map<string, ConfiguredServer>;
   problems: FileProblem[];
+  /** What is known of a name that `servers` lacks: the projects that list it, or the files that cannot be read. */
+  whereElse(name: string): string | undefined;
 }
 
 /** What the user's clients list. It only reads files. */
@@ -27,9 +41,33 @@ export function readConfigs(machine: Machine): ClientConfigs {
   const others = servers.filter((entry) => entry.state !== "self" && nameOf(entry) && !isOwnName(entry.name));
   const configured = new Map<string, ConfiguredServer>();
   for (const [key, entries] of Map.groupBy(others, (entry) => nameKey(nameOf(entry)))) {
-    configured.set(key, mergeEntries(entries.map(nameOf)[0] ?? key, entries));
+    const server = mergeEntries(entries.map(nameOf)[0] ?? key, entries);
+    const project = isInProject(server.enabled[0]) ? projectRoot(machine) : undefined;
+    configured.set(key, {
+      ...server,
+      project: project?.startsWith(`${machine.home}/`) ? `~${project.slice(machine.home.length)}` : project,
+      isAlsoGlobal: !entries.every(isInProject),
+    });
   }
-  return { servers: configured, problems };
+  let elsewhere: ReturnType<typeof claudeCodeProjectServers> | undefined;
+  const whereElse = (name: string): string | undefined => {
+    elsewhere ??= claudeCodeProjectServers(machine);
+    const projects = elsewhere.filter((entry) => nameKey(entry.name) === nameKey(name)).map(({ project }) => project);
+    if (projects.length > 0)
+      return `Claude Code lists it only for ${clip(projects.join(", "), 300)}. Refresh it from there.`;
+    const unread = problems.map(({ file, message }) => `${file}: ${message}`).join(" ");
+    return unread ? `A config that may list it cannot be read. ${clip(unread, 400)}` : undefined;
+  };
+  return { servers: configured, problems, whereElse };
+}
+
+function isInProject(entry: ServerEntry | undefined): boolean {
+  return entry?.scope === "project" || entry?.scope === "local";
+}
+
+/** A name that tells this server from another project's of the same name. */
+export function uniqueName({ name, project }: ConfiguredServer): string {
+  return project ? nameInProject(name, project) : name;
 }
 
 function mergeEntries(name: string, entries: ServerEntry[]): ConfiguredServer {

@@ -9,8 +9,8 @@ const record = z.object({ version: z.literal(1), why: z.string(), on: z.string()
 export class ProbeFailures {
   private readonly cache: Cache;
 
-  constructor(root: string) {
-    this.cache = new Cache(root, "probes");
+  constructor(bundle: { readonly root: string }) {
+    this.cache = new Cache(bundle, "probes");
   }
 
   of(server: string): z.infer<typeof record> | undefined {

@@ -15,7 +15,7 @@ const MAX_TEXT_CHARS = 16_000;
 export async function probe(configured: ConfiguredServer, options: SessionOptions): Promise<Probed> {
   const byConnection = new Map(configured.enabled.map((entry) => [JSON.stringify(entry.connection), entry]));
   const failures: string[] = [];
-  for (const { connection, warnings } of byConnection.values()) {
+  for (const { connection, warnings, file } of byConnection.values()) {
     try {
       const { server, instructions, tools } = await listTools(connection, options);
       if (isOwnName(server.name) && tools.some((tool) => /^(memory|librarian)_/.test(tool.name))) return { self: true };
@@ -35,7 +35,9 @@ export async function probe(configured: ConfiguredServer, options: SessionOption
     } catch (error) {
       if (!(error instanceof ServerError)) throw error;
       failures.push(
-        [`${error.message.replace(/\.$/, "")}.`, ...warnings, REMEDIES[error.failure]].filter(Boolean).join(" "),
+        [`${error.message.replace(/\.$/, "")}.`, ...warnings, REMEDIES[error.failure], `Its entry is in ${file}.`]
+          .filter(Boolean)
+          .join(" "),
       );
     }
   }

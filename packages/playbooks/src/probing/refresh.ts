@@ -5,10 +5,12 @@ import { plural } from "@librarian/base/text";
 import type { Environment } from "@librarian/net/mcp";
 import { byteLength, clipBytes, fitItems, paragraphs, RESULT_BYTES, splitBudget } from "../help/budget.ts";
 import type { ServerStore } from "../server-store.ts";
+import { INDEXED } from "../tools/added-words.ts";
 import { planRevision } from "../tools/revision.ts";
 import type { ToolList } from "../types.ts";
-import type { ClientConfigs, ConfiguredServer } from "./configured.ts";
+import { type ClientConfigs, type ConfiguredServer, uniqueName } from "./configured.ts";
 import type { ProbeFailures } from "./failures.ts";
+import { entryFor } from "./namesakes.ts";
 
 const STATES = ["failed", "running", "indexed", "updated", "unchanged", "skipped"] as const;
 
@@ -89,27 +91,28 @@ export class Refresher {
     const probed = await probe(target, { ...this.options, signal });
     if (signal.aborted) return { state: "skipped", detail: "Librarian is shutting down." };
     if ("list" in probed) {
-      this.failures.clear(target.name);
-      return this.#save(target.name, probed.list);
+      this.failures.clear(uniqueName(target));
+      return this.#save(target, probed.list);
     }
     if ("self" in probed) {
-      this.failures.markSelf(target.name);
+      this.failures.markSelf(uniqueName(target));
       return { state: "skipped", detail: "it is Librarian itself." };
     }
-    this.failures.record(target.name, probed.failure, this.store.kb.now());
-    const kept = (await this.store.server(target.name))?.list;
+    this.failures.record(uniqueName(target), probed.failure, this.store.kb.now());
+    const kept = ((await this.store.server(uniqueName(target))) ?? (await this.store.server(target.name)))?.list;
     return {
       state: "failed",
       detail: `${probed.failure}${kept ? ` Its last list of ${plural(kept.tools.length, "tool")} is kept.` : ""}`,
     };
   }
 
-  #save(name: string, list: ToolList): Promise<Omit<Outcome, "server">> {
+  #save(target: ConfiguredServer, list: ToolList): Promise<Omit<Outcome, "server">> {
     return this.store.kb.locked(async (commit) => {
-      const server = (await this.store.server(name)) ?? { name, notes: [] };
-      const { edits, report } = planRevision(this.store, server, list);
+      const { server, isShared } = await entryFor(this.store, target, list);
+      if (isShared) return { state: "unchanged", detail: plural(list.tools.length, "tool") };
+      const { edits, report } = planRevision(this.store, server, { ...list, probedIn: target.project });
       if (edits.length === 0) return { state: "unchanged", detail: report };
-      const detail = await this.store.save(`Index the tools of ${name}`, edits, report, commit);
+      const detail = await this.store.save(`${INDEXED} ${server.name}`, edits, report, commit);
       return { state: server.list ? "updated" : "indexed", detail };
     });
   }

@@ -1,12 +1,14 @@
 import type { Argument, Tool, ToolList } from "../types.ts";
 
+export const GONE = "the tool is gone";
+
 /** How the way to call each tool has changed, by its name. Order, wording and defaults do not count. */
 export function driftOf(before: ToolList, after: ToolList): Map<string, string[]> {
   const now = new Map(after.tools.map((tool) => [tool.name, tool]));
   const exact = before.source === "probed" && after.source === "probed";
   const drift = before.tools.map((old): [string, string[]] => {
     const tool = now.get(old.name);
-    return [old.name, tool ? changesOf(old, tool, exact) : ["the tool is gone"]];
+    return [old.name, tool ? changesOf(old, tool, exact) : [GONE]];
   });
   return new Map(drift.filter(([, changes]) => changes.length > 0));
 }
@@ -20,6 +22,7 @@ export function sameList(a: ToolList, b: ToolList): boolean {
     list.source,
     list.summary,
     list.category,
+    list.probedIn,
     list.instructions,
     list.tools.map(tool).sort(),
   ];

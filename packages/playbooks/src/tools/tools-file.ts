@@ -27,6 +27,7 @@ export function toolsContent(server: string, list: ToolList): FileContent {
       source: list.source,
       summary: list.summary,
       category: list.category,
+      probed_in: list.probedIn,
       tools: list.source === "probed" ? list.tools.map((tool) => oneLine(tool.name)) : undefined,
     },
     body: [quotation(list.instructions ?? ""), list.remarks, ...list.tools.flatMap(section)]
@@ -48,6 +49,7 @@ export function readTools(fields: Fields, body: string): ToolList {
     source: source === "probed" || source === "imported" ? source : "seeded",
     summary: textField(fields, "summary"),
     category: textField(fields, "category"),
+    probedIn: textField(fields, "probed_in"),
     instructions: instructions || undefined,
     remarks,
     tools,
