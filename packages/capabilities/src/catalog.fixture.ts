@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { minimalEnv, scratch, writeFiles } from "../../../test/support/scratch.ts";
 import { Capabilities } from "./capabilities.ts";
 import { attest, hashOnDisk } from "./catalog/review.ts";
-import { syncSources } from "./sources/sync.ts";
+import { syncSources } from "./sources/syncing/sync.ts";
 
 export function skill(name, description = `All about ${name}.`, body = `# ${name}\n\nHow to do ${name}.\n`) {
   return `---\nname: ${name}\ndescription: ${description}\n---\n\n${body}`;

@@ -113,10 +113,20 @@ function tooDeep(): Error {
   return new Error(`it nests deeper than ${MAX_YAML_DEPTH} levels`);
 }
 
-/** The fields of a block that is not valid YAML as a whole: one for each `key: value` line. */
+/** The fields of a block that is not valid YAML as a whole: one for each `key: value` line, with those indented below. */
 function readLineByLine(source: string): Fields {
-  const lines = [...source.matchAll(/^([A-Za-z][\w-]*):[ \t]*(\S.*)$/gm)];
-  return Object.fromEntries(lines.map(([, key, value = ""]) => [key, readLineValue(value.trim())]));
+  const entries = [...source.replace(/\r\n?/g, "\n").matchAll(/^([A-Za-z][\w-]*):(.*(?:\n+[ \t].*)*)/gm)];
+  const fields = entries.map(([, key, typed = ""]) => [key, readEntryValue(typed)]);
+  return Object.fromEntries(fields.filter(([, value]) => value !== ""));
+}
+
+/** A value that may go on over several lines. One that opens a nested list or map counts as empty. */
+function readEntryValue(typed: string): unknown {
+  const [first = "", ...rest] = typed.split("\n").map((line) => line.trim());
+  if (/^[>|][-+\d]*$/.test(first)) return rest.join(first.startsWith("|") ? "\n" : " ").trim();
+  const lines = rest.filter((line) => line !== "" && !line.startsWith("#"));
+  if (first === "" && /^(- |[\w-]+:( |$))/.test(lines[0] ?? "")) return "";
+  return readLineValue([first, ...lines].join(" ").trim());
 }
 
 /** Quoted text, or a list or map of texts, is read as YAML. Any other value stays as it was typed. */

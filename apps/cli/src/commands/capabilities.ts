@@ -9,11 +9,11 @@ import {
 import type { Command } from "commander";
 import { textOf, wholeNumber } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
-import { capabilitiesOf } from "../features/capabilities.ts";
+import { currentCapabilities } from "../features/capabilities.ts";
 
 export function addCommands(program: Command, cli: Cli): void {
   const command = program.command("capabilities").description("list, search and read skills");
-  const open = (): Promise<Capabilities> => cli.app().get(capabilitiesOf);
+  const open = (): Promise<Capabilities> => currentCapabilities(cli.app());
   const show = (text: string, result: unknown = { text }): void => cli.print(result, text);
   command
     .command("list", { isDefault: true })

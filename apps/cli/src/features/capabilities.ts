@@ -1,6 +1,6 @@
 import type { Capabilities } from "@librarian/capabilities";
 import { capabilitiesToolset } from "@librarian/mcp/capabilities";
-import type { Service } from "../app.ts";
+import type { App, Service } from "../app.ts";
 import type { Feature } from "../feature.ts";
 import { meaningOf } from "../meaning.ts";
 
@@ -10,12 +10,19 @@ export const capabilitiesOf: Service<Capabilities> = async (app) => {
   return new Capabilities({ root, home, env: { ...env, HOME }, meaning });
 };
 
+/** The capabilities, with what has changed in their folder sources taken in. */
+export async function currentCapabilities(app: App): Promise<Capabilities> {
+  const capabilities = await app.get(capabilitiesOf);
+  await capabilities.folders.follow();
+  return capabilities;
+}
+
 export const capabilities: Feature = {
-  toolset: (app) => capabilitiesToolset(() => app.get(capabilitiesOf), app.settings.LIBRARIAN_CATALOG),
+  toolset: (app) => capabilitiesToolset(() => currentCapabilities(app), app.settings.LIBRARIAN_CATALOG),
 
   async routes(app) {
     const { capabilityRoutes } = await import("@librarian/web/routes/capabilities");
-    return capabilityRoutes(() => app.get(capabilitiesOf));
+    return capabilityRoutes(() => currentCapabilities(app));
   },
 
   async checks(app) {

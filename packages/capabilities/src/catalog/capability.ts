@@ -25,6 +25,7 @@ export interface Capability extends ServedCapability, CapabilityFolder {
   folder: string;
   files: CapabilityFile[];
   provenance?: records.Provenance;
+  attestation?: records.Attestation;
   /** Changes whenever anything in its folder does. */
   stamp: string;
 }
@@ -66,7 +67,7 @@ export function readCapability(place: CapabilityFolder, known?: Capability): Cap
     components: [...(skill ? ["skill" as const] : []), ...(mcp ? ["mcp" as const] : [])],
     files,
     review: imported ? (attempt(() => reviewStatusOf(folder, attestation, provenance)) ?? "review-required") : "local",
-    provenance,
+    provenance: provenance && { ...provenance, license: records.licenseOf(metadata?.license, provenance.license) },
     attestation,
     routing: record("ROUTING.json", records.routingSchema),
     problems,

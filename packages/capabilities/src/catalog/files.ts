@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { isCredentialFile } from "@librarian/base/credential-files";
 import { codeOf } from "@librarian/base/errors";
 import { signatureOf } from "@librarian/base/files";
@@ -21,6 +21,9 @@ export interface Listing {
   refused: { path: string; reason: "symlink" | "unsafe-path" | "unreadable" }[];
 }
 
+/** How many links in a row are followed within a source. */
+export const MAX_LINK_DEPTH = 2;
+
 const GENERATED_NAME = /^(\.git|\.DS_Store|\.venv|node_modules|__pycache__)$/i;
 
 /** Whether a path is never imported or served: credentials, and what tools generate, such as `node_modules`. */
@@ -34,39 +37,49 @@ export function isSafePath(path: string): boolean {
 }
 
 /**
- * The files under a folder, in path order. A symlink counts only when it names a file inside that folder.
+ * The files under a folder, in path order. A symlink counts only when it names a file inside that folder or, where the
+ * folder is part of a `source`, a file or folder inside that.
  * It uses no glob, because it runs for every capability in a list and must report each entry that it leaves out.
  */
-export function listFiles(folder: string): Listing {
+export function listFiles(folder: string, source?: string): Listing {
   const listing: Listing = { files: [], refused: [] };
-  const visit = (path: string): void => {
+  const visit = (path: string, linksAbove: number): void => {
     const location = join(folder, path);
     try {
-      const stats = path === "" ? statSync(location) : lstatSync(location);
-      if (stats.isDirectory()) {
+      const own = path === "" ? statSync(location) : lstatSync(location);
+      const isLink = own.isSymbolicLink();
+      const stats = isLink ? linkTarget(location, folder, source) : own;
+      if (stats?.isDirectory() && (!isLink || (source && linksAbove < MAX_LINK_DEPTH))) {
         for (const name of readdirSync(location).sort()) {
           const child = path === "" ? name : `${path}/${name}`;
           if (!isSafePath(name)) listing.refused.push({ path: child, reason: "unsafe-path" });
-          else if (!isExcluded(name)) visit(child);
+          else if (!isExcluded(name)) visit(child, linksAbove + Number(isLink));
         }
-        return;
-      }
-      const file = stats.isSymbolicLink() ? linkedFile(folder, location) : stats;
-      if (!file?.isFile()) listing.refused.push({ path, reason: stats.isSymbolicLink() ? "symlink" : "unreadable" });
-      else listing.files.push({ path, location, bytes: file.size, stamp: signatureOf(file) });
+      } else if (stats?.isFile()) listing.files.push({ path, location, bytes: stats.size, stamp: signatureOf(stats) });
+      else listing.refused.push({ path, reason: isLink ? "symlink" : "unreadable" });
     } catch (error) {
       if (codeOf(error) !== "ENOENT") listing.refused.push({ path, reason: "unreadable" });
     }
   };
-  visit("");
+  visit("", 0);
   return listing;
 }
 
-function linkedFile(folder: string, link: string): Stats | undefined {
+/**
+ * Whether a source's link may be followed, given both paths from the source's top. It must not lead to an excluded
+ * path, to a folder above itself, or to an `mcp.json` under another name, which would be served unmasked.
+ */
+export function mayFollow(link: string, target: string): boolean {
+  const unmasks = basename(target) === "mcp.json" && basename(link) !== "mcp.json";
+  return isSafePath(target) && !isExcluded(target) && !link.startsWith(`${target}/`) && !unmasks;
+}
+
+function linkTarget(link: string, folder: string, source?: string): Stats | undefined {
   try {
     const target = realpathSync(link);
-    const inside = realpathSync(folder) + sep;
-    return target.startsWith(inside) && !isExcluded(target.slice(inside.length)) ? statSync(target) : undefined;
+    const place = join(realpathSync(dirname(link)), basename(link));
+    const tops = [folder, ...(source ? [source] : [])].map((top) => realpathSync(top));
+    return tops.some((top) => mayFollow(relative(top, place), relative(top, target))) ? statSync(target) : undefined;
   } catch {
     return undefined;
   }

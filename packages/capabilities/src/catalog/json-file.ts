@@ -18,6 +18,11 @@ export function readJson<T>(file: string, schema: z.ZodType<T>): T | undefined {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
     throw new UserError(`${file} cannot be read (${codeOf(error)}).`);
   }
+  return parseJson(bytes, schema, file);
+}
+
+/** Like `readJson`, for the bytes of `file`. */
+export function parseJson<T>(bytes: Uint8Array, schema: z.ZodType<T>, file: string): T {
   const text = readText(bytes);
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });

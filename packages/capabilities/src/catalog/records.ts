@@ -63,6 +63,13 @@ export const provenanceSchema = z.object({
     .optional(),
 });
 export type Provenance = z.infer<typeof provenanceSchema>;
+
+/** The licence of an import. Its `license` field wins over a notice, unless it only points at one or agrees with it. */
+export function licenseOf(field: string | undefined, notice: Provenance["license"]): Provenance["license"] {
+  const defers = !field || field === notice?.spdxId || (notice && /^(complete terms|see)\b/i.test(field));
+  return defers ? notice : { spdxId: field, name: field };
+}
+
 export type SkippedAsset = Provenance["skippedAssets"][number];
 
 /** `REVIEW.json`: the record that a person reviewed the content with this hash. */

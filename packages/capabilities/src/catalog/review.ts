@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "@librarian/base/errors";
+import { writePrivately } from "@librarian/base/private-files";
 import { blobId, contentHash } from "./content.ts";
 import { type DiskFile, listFiles } from "./files.ts";
 import { writeJson } from "./json-file.ts";
@@ -63,6 +64,23 @@ export function attest(capability: Reviewable, reviewer: string, shown: string):
     reviewedAt: new Date().toISOString(),
     reviewedBy: reviewer.trim(),
   };
+  keepReviewedCopy(capability.folder);
   writeJson(join(capability.folder, "REVIEW.json"), attestation);
   return attestation;
+}
+
+/** Where the files are kept as they were reviewed, so that a later change can be shown. */
+export function reviewedCopy(folder: string): string {
+  return join(folder, ".reviewed");
+}
+
+/** Copies both layers of an import to `reviewedCopy`. Call it only while they are the reviewed ones. */
+export function keepReviewedCopy(folder: string): void {
+  const copy = reviewedCopy(folder);
+  rmSync(copy, { recursive: true, force: true });
+  for (const layer of ["upstream", "overrides"]) {
+    for (const { path, location } of listFiles(join(folder, layer)).files) {
+      writePrivately(join(copy, layer, path), readFileSync(location));
+    }
+  }
 }

@@ -28,3 +28,12 @@ test.each([
 test("a blank line may come first, and three dots may close the block", () => {
   expect(readSkillMetadata("\n---\nname: a\n...\nBody\n")).toMatchObject({ name: "a", description: "Body" });
 });
+
+test.each([
+  "description: >\n  Use when: a\n  Also: b\nargument-hint: [a] [b]",
+  "argument-hint: [a] [b]\r\ndescription: |-\r\n  Use when: a\r\n\r\n  Also: b",
+  "description: Use when: a\n  Also: b",
+  "description:\n  Use when: a\n  Also: b\nargument-hint: [a] [b]",
+])("a description of several lines is whole in frontmatter that is not valid YAML: %j", (lines) => {
+  expect(readSkillMetadata(`---\nname: x\n${lines}\n---\nBody.`).description).toBe("Use when: a Also: b");
+});

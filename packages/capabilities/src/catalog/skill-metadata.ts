@@ -7,14 +7,15 @@ export interface SkillMetadata {
   name: string;
   description: string;
   tags: string[];
+  license?: string;
   /** `disable-model-invocation`: only a person may ask for the skill. */
   personOnly: boolean;
   /** Why the frontmatter is not valid YAML. The other fields then come from its `key: value` lines. */
   error?: { line: number; message: string };
 }
 
-/** The values of the three fields, each as a list. */
-type Values = Record<"name" | "description" | "tags", unknown[]>;
+/** The values of the fields, each as a list. */
+type Values = Record<"name" | "description" | "tags" | "license", unknown[]>;
 
 /** Read from the text, so that it holds in frontmatter that is not valid YAML, and however the yes is spelt. */
 const PERSON_ONLY = /(?:^|[{,])[ \t]*["']?disable[-_]model[-_]invocation["']?[ \t]*:\s*["']?(?:true|yes|on|1)\b/im;
@@ -22,11 +23,12 @@ const PERSON_ONLY = /(?:^|[{,])[ \t]*["']?disable[-_]model[-_]invocation["']?[ \
 /** Reads a skill's name, description and tags. With no description, its first paragraph is used. It never throws. */
 export function readSkillMetadata(text: string): SkillMetadata {
   const { block, values, error } = readForeignFrontmatter(text, valuesOf);
-  const { name, description, tags } = values;
+  const { name, description, tags, license } = values;
   return {
     name: clip(oneLine(strings(name).join(" ")), 200),
     description: oneLine(strings(description).join(" ")) || firstParagraph(text, block?.bodyStart),
     tags: strings(tags).flatMap((tag) => tag.split(",").map(oneLine).filter(Boolean)),
+    license: clip(oneLine(strings(license).join(", ")), 200) || undefined,
     personOnly: block !== undefined && PERSON_ONLY.test(text.slice(block.start, block.end)),
     error,
   };
@@ -39,6 +41,7 @@ function valuesOf(fields: Fields): Values {
     name: listOf(field("name")),
     description: listOf(field("description")),
     tags: listOf(field("tags") ?? metadata?.tags),
+    license: listOf(field("license")),
   };
 }
 

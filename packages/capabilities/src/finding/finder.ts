@@ -27,6 +27,12 @@ export abstract class Finder {
     return describeRanking(ranking, search, diagnostic);
   }
 
+  /** The hits of `search` as data, as many as it can give. */
+  async hits(query: string): Promise<{ id: string; path: string; heading: string }[]> {
+    const { matches } = await this.withIndex((index, all) => rank(index, all, { query, limit: Infinity }));
+    return matches.map(({ capability, path, heading }) => ({ id: capability.id, path, heading }));
+  }
+
   /** What to load for a task. */
   resolve(request: ResolveRequest): Promise<Resolution> {
     // The result includes review states, so the catalog is read afresh.

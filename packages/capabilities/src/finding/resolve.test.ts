@@ -129,3 +129,15 @@ test("context that no skill mentions does not cost the task its skill", async ()
   expect((await capabilities.resolve({ task: "Fill in a PDF form", projectContext })).primary?.id).toBe("forms");
   expect((await capabilities.resolve({ task: "Bake a rye loaf", projectContext })).primary).toBeNull();
 });
+
+test("a task of common words alone is not routed to a skill that happens to hold them", async () => {
+  const mail = skill("mail", "Read, search and send email.", "Read a message. Attach a file to a draft.");
+  const capabilities = capabilitiesWith({ "capabilities/local/mail/SKILL.md": mail });
+  expect(await capabilities.resolve({ task: "read a file" })).toMatchObject({
+    primary: null,
+    confidence: "insufficient",
+  });
+  expect((await capabilities.resolve({ task: "read my email" })).primary.id).toBe("mail");
+  capabilities.write({ "capabilities/local/files/SKILL.md": skill("files", "Read a file of any format.") });
+  expect((await capabilities.resolve({ task: "read a file" })).primary.id).toBe("files");
+});

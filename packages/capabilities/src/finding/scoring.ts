@@ -32,6 +32,11 @@ const ROLE_WEIGHTS: Record<Routing["role"], number> = {
   resource: 0.7,
 };
 
+/** Words that most skills hold. Alone they say nothing of a task, unless a capability is named by them. */
+const COMMON_TERMS = new Set(
+  terms("read write open edit create make add change update delete get run use show list find file folder"),
+);
+
 /** A capability with how well it fits a task. */
 export interface Scored {
   capability: ServedCapability;
@@ -41,6 +46,8 @@ export interface Scored {
   coverage: number;
   /** How many of them its name, description and tags hold. */
   declared: number;
+  /** Whether the task shares more with it than common words. */
+  isSpecific: boolean;
   score: number;
   reasons: ReasonCode[];
 }
@@ -66,6 +73,10 @@ export function scoreCapability(
     matched: matched.length,
     coverage: Math.max(coverage, taskCoverage),
     declared,
+    isSpecific:
+      [...matched.map(({ term }) => term), ...new Set(about).intersection(asked)].some(
+        (term) => !COMMON_TERMS.has(term),
+      ) || isNamedBy(capability, asked),
     score: 0,
     reasons: [],
   };
@@ -101,8 +112,14 @@ export function scoreCapability(
  */
 export function isRelevant(scored: Scored): boolean {
   const { matched, coverage, declared } = scored;
-  if (isRouted(scored) || coverage >= 0.6) return true;
+  if (isRouted(scored)) return true;
+  if (!scored.isSpecific) return false;
+  if (coverage >= 0.6) return true;
   return declared > 0 && (coverage >= 0.3 || matched >= 6 || (declared > 1 && coverage >= 0.2));
+}
+
+function isNamedBy({ name, tags }: ServedCapability, asked: Set<string>): boolean {
+  return terms([name, ...tags].join(" ")).some((term) => asked.has(term));
 }
 
 function isRouted({ reasons }: Scored): boolean {

@@ -5,9 +5,9 @@ import { parse } from "jsonc-parser";
 import { isExcluded } from "../catalog/files.ts";
 import { capabilityId, LOCAL, usableSlug } from "../catalog/id.ts";
 import type { Provenance } from "../catalog/records.ts";
-import { licensesOf } from "./classify.ts";
+import type { Tree, TreeEntry } from "./fetching/tree.ts";
 import type { Source } from "./source.ts";
-import type { Tree, TreeEntry } from "./tree.ts";
+import { licensesOf } from "./syncing/classify.ts";
 
 /** A capability that a source holds, before its files are read. */
 export interface Candidate {

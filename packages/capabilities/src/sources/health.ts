@@ -31,9 +31,14 @@ export interface SourceHealth {
 
 const healthFile = ({ home }: CapabilityOptions) => join(home, "logs", "source-health.json");
 
+/** What the last check of each source found. */
+export function lastChecks(options: CapabilityOptions): z.infer<typeof healthSchema>["sources"] {
+  return readState(healthFile(options), healthSchema)?.sources ?? [];
+}
+
 /** Merges a report into the health file. Sources that it did not check keep their last state. */
 export function recordHealth(options: CapabilityOptions, { sources, checkedAt }: SyncReport): void {
-  const known = new Map(readState(healthFile(options), healthSchema)?.sources.map((source) => [source.id, source]));
+  const known = new Map(lastChecks(options).map((source) => [source.id, source]));
   for (const source of sources) {
     const last = known.get(source.id);
     const unread = source.errors.length > 0 && source.items.length === 0;
@@ -45,7 +50,7 @@ export function recordHealth(options: CapabilityOptions, { sources, checkedAt }:
 
 /** The state of every declared source. It reads files only. */
 export function sourceHealth(options: CapabilityOptions, capabilities: Capability[]): SourceHealth[] {
-  const checks = readState(healthFile(options), healthSchema)?.sources ?? [];
+  const checks = lastChecks(options);
   const { sources, broken } = readSources(options.root);
   const row = (id: string, definitionError?: string): SourceHealth => {
     const check = checks.find((source) => source.id === id);

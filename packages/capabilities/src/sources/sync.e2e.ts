@@ -152,7 +152,7 @@ describe("imported content is data", () => {
     expect(statSync(join(capabilities.root, alpha, "upstream/run.sh")).mode & 0o111).toBe(0);
   });
 
-  test("a skill that only a link leads to is named in a warning", async () => {
+  test("a linked SKILL.md is followed, and a link that leads nowhere is named in a warning", async () => {
     const { capabilities, repo } = capabilitiesFrom({
       ...two,
       "docs/gamma.md": skill("gamma"),
@@ -164,7 +164,7 @@ describe("imported content is data", () => {
     symlinkSync("docs/gamma.md", join(repo.folder, "README.md"));
     repo.commit();
     expect((await capabilities.sync()).sources[0].warnings).toEqual([
-      expect.stringContaining("Not followed: skills/delta (symlink), skills/gamma/SKILL.md (symlink)."),
+      expect.stringContaining("Not followed: skills/delta (symlink)."),
     ]);
   });
 

@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import type { Connection } from "@librarian/net/mcp";
 import { z } from "zod";
-import { readJson } from "../catalog/json-file.ts";
+import { parseJson, readJson } from "../catalog/json-file.ts";
 import type { Environment } from "../options.ts";
 
 const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
@@ -66,11 +66,14 @@ export function connectionOf(declaration: Declaration, file: string, variables: 
   return { transport, command: fill(command), args: args.map(fill), env: fillEach(env), cwd: folder };
 }
 
-/** The declaration as JSON that is safe to show: variables keep their names, and what may be a key is hidden. */
-export function maskedDeclaration(file: string): string {
+/**
+ * The declaration as JSON that is safe to show: variables keep their names, and what may be a key is hidden.
+ * The file is read unless its `bytes` are given.
+ */
+export function maskedDeclaration(file: string, bytes?: Uint8Array): string {
   let declaration: Declaration;
   try {
-    declaration = readDeclaration(file);
+    declaration = bytes ? parseJson(bytes, declarationSchema, file) : readDeclaration(file);
   } catch (error) {
     return `${JSON.stringify({ error: (error as UserError).message }, null, 2)}\n`;
   }

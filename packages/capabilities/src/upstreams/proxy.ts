@@ -6,7 +6,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { type CapabilityOptions, cacheFolder } from "../options.ts";
 import { type Permission, permissionFor } from "./policy.ts";
 import type { UpstreamStatus } from "./status.ts";
-import { type ProxiedTool, proxiedName, proxiedTool, type ToolResult } from "./tools.ts";
+import { type ProxiedTool, proxiedName, type ToolResult } from "./tools.ts";
 import { fingerprintOf, TIMING, type Timing, Upstream } from "./upstream.ts";
 
 interface Declared {
@@ -90,12 +90,14 @@ export class UpstreamProxy {
         return { ...facts, state: permission.state, reason: permission.reason, cache: "empty", tools: [] };
       if (!upstream?.last) return { ...facts, state: "unchecked", cache: "empty", tools: [] };
       const { failure, tools, checkedAt, latencyMs } = upstream.last;
+      const { listed, leftOut } = upstream.listing;
       return {
         ...facts,
         state: failure ? "unavailable" : "available",
         reason: failure,
         cache: !tools ? "empty" : failure || upstream.expired ? "stale" : "fresh",
-        tools: tools?.map(({ name }) => proxiedName(id, name)) ?? [],
+        tools: listed.map(({ name }) => name),
+        leftOut,
         checkedAt: new Date(checkedAt).toISOString(),
         latencyMs,
       };
@@ -148,7 +150,7 @@ export class UpstreamProxy {
         const file = join(cacheFolder(this.options), "upstreams", `${id}.json`);
         this.#upstreams.set(
           id,
-          new Upstream({ ...permission, env, file, timing: this.timing }, () => this.#announce()),
+          new Upstream({ ...permission, id, env, file, timing: this.timing }, () => this.#announce()),
         );
       }
       return { id, permission, upstream: this.#upstreams.get(id) };
@@ -158,7 +160,7 @@ export class UpstreamProxy {
   #announce(): void {
     const tools = [...this.#upstreams]
       .sort(([a], [b]) => (a < b ? -1 : 1))
-      .flatMap(([id, { last }]) => last?.tools?.map((tool) => proxiedTool(id, tool)) ?? []);
+      .flatMap(([, { listing }]) => listing.listed);
     if (Bun.deepEquals(tools, this.#announced)) return;
     this.#announced = tools;
     for (const listener of this.#listeners) listener();

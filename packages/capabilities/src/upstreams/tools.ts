@@ -1,7 +1,9 @@
 import { sha256 } from "@librarian/base/hash";
+import { dataForModel, forModel } from "@librarian/base/model-text";
 import { MAX_RESULT_CHARS } from "@librarian/base/paging";
 import { clip } from "@librarian/base/text";
 import type { RemoteTool } from "@librarian/net/mcp";
+import { isObject, schemaFault } from "./schema-fault.ts";
 
 /** With a client's own prefix, such as `mcp__librarian__`, a name must stay within 64 characters. */
 const MAX_NAME = 48;
@@ -28,9 +30,9 @@ export function proxiedName(id: string, tool: string): string {
   return `${prefix}__${plain.slice(0, room - prefix.length)}-${sha256(name).slice(0, 6)}`;
 }
 
-/** The tool under its proxied name. Its output schema is dropped, because a long result is cut. */
+/** The tool under its proxied name, with secrets masked. Its output schema is dropped, because a long result is cut. */
 export function proxiedTool(id: string, tool: RemoteTool): ProxiedTool {
-  let description = clip(tool.description ?? `The tool ${tool.name} of ${id}.`, MAX_DESCRIPTION_BYTES);
+  let description = clip(forModel(tool.description ?? `The tool ${tool.name} of ${id}.`), MAX_DESCRIPTION_BYTES);
   while (Buffer.byteLength(description) > MAX_DESCRIPTION_BYTES)
     description = clip(description, description.length - 50);
   const hints = Object.entries(isObject(tool.annotations) ? tool.annotations : {}).filter(
@@ -38,15 +40,23 @@ export function proxiedTool(id: string, tool: RemoteTool): ProxiedTool {
   );
   return {
     name: proxiedName(id, tool.name),
-    ...(typeof tool.title === "string" && { title: tool.title }),
+    ...(typeof tool.title === "string" && { title: forModel(tool.title) }),
     description,
-    inputSchema: flatSchema(tool.inputSchema),
+    inputSchema: dataForModel(flatSchema(tool.inputSchema)),
     ...(hints.length > 0 && { annotations: Object.fromEntries(hints) }),
   };
 }
 
-const isObject = (value: unknown): value is Json =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+/** The tools that can be listed, and each of the others with what is wrong in its schema. */
+export function listable(id: string, tools: RemoteTool[] = []): { listed: ProxiedTool[]; leftOut: string[] } {
+  const checked = tools
+    .map((tool) => proxiedTool(id, tool))
+    .map((tool) => ({ tool, fault: schemaFault(tool.inputSchema) }));
+  return {
+    listed: checked.filter(({ fault }) => !fault).map(({ tool }) => tool),
+    leftOut: checked.flatMap(({ tool, fault }) => (fault ? [`${tool.name} (${clip(fault, 200)})`] : [])),
+  };
+}
 
 /** A `$ref`, or a union at the root, makes some providers reject the whole request. The upstream still validates. */
 function flatSchema(schema: Json): ProxiedTool["inputSchema"] {
@@ -83,7 +93,7 @@ export function boundedResult(
   hide = (blocks: ToolResult["content"]) => blocks,
 ): ToolResult {
   const blocks = [...(result.content ?? [])];
-  if (result.structuredContent !== undefined && !blocks.some(({ type }) => type === "text")) {
+  if (result.structuredContent !== undefined && !blocks.some(({ text }) => repeats(text, result.structuredContent))) {
     blocks.push({ type: "text", text: JSON.stringify(result.structuredContent) });
   }
   let room = MAX_RESULT_CHARS - 200;
@@ -108,4 +118,17 @@ export function boundedResult(
   const [first, ...rest] = content;
   if (first?.text === undefined) return { content: [{ type: "text", text: "Error: the tool failed." }, ...content] };
   return { content: [{ ...first, text: `Error: ${first.text.replace(/^Error: /, "")}` }, ...rest] };
+}
+
+/** Whether a text says all that the structured content does: as its JSON, or as the one value that it wraps. */
+function repeats(text: string | undefined, structured: unknown): boolean {
+  if (text === undefined) return false;
+  const values = isObject(structured) ? Object.values(structured) : [];
+  const forms = values.length === 1 ? [structured, values[0]] : [structured];
+  if (forms.includes(text)) return true;
+  try {
+    return forms.some((form) => Bun.deepEquals(JSON.parse(text), form));
+  } catch {
+    return false;
+  }
 }

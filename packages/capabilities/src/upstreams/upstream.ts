@@ -5,7 +5,7 @@ import { z } from "zod";
 import { readState, writeJson } from "../catalog/json-file.ts";
 import type { Environment } from "../options.ts";
 import { placeholderIn, withoutValues } from "./policy.ts";
-import { boundedResult, type ToolResult } from "./tools.ts";
+import { boundedResult, listable, type ToolResult } from "./tools.ts";
 
 export interface Timing {
   /** How long a server has to list its tools. */
@@ -41,6 +41,7 @@ const checkSchema = z.object({
 type LastCheck = Omit<z.infer<typeof checkSchema>, "tools"> & { tools?: RemoteTool[] };
 
 export interface UpstreamSetup {
+  id: string;
   connection: Connection;
   variables: string[];
   env: Environment;
@@ -60,6 +61,7 @@ export class Upstream {
   askedAt?: number;
   #server?: RemoteServer;
   #checking?: Promise<void>;
+  #listing?: { of: LastCheck | undefined; value: ReturnType<typeof listable> };
   #calls = 0;
   #closed = false;
 
@@ -70,6 +72,13 @@ export class Upstream {
     this.fingerprint = fingerprintOf(setup.connection);
     const stored = readState(setup.file, checkSchema);
     if (stored?.fingerprint === this.fingerprint) this.last = stored as LastCheck;
+  }
+
+  /** Its tools as Librarian lists them. They are worked out once for each check. */
+  get listing(): ReturnType<typeof listable> {
+    if (!this.#listing || this.#listing.of !== this.last)
+      this.#listing = { of: this.last, value: listable(this.setup.id, this.last?.tools) };
+    return this.#listing.value;
   }
 
   get expired(): boolean {
@@ -101,7 +110,8 @@ export class Upstream {
     this.#calls++;
     try {
       server = await this.#connected();
-      const result = await server.callTool({ name, arguments: args }, { timeoutMs: timing.callMs, signal });
+      const schema = this.last?.tools?.find((tool) => tool.name === name)?.inputSchema;
+      const result = await server.callTool({ name, arguments: args }, { timeoutMs: timing.callMs, signal }, schema);
       return boundedResult(result as ToolResult, (blocks) => withoutValues(blocks, variables, env));
     } catch (error) {
       const failure = failureOf(error);

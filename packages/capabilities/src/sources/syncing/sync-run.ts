@@ -1,6 +1,7 @@
-import type { CapabilityOptions } from "../options.ts";
+import type { CapabilityOptions } from "../../options.ts";
+import type { Source } from "../source.ts";
 import type { IdOwner } from "./compare.ts";
-import type { Source } from "./source.ts";
+import type { Incoming } from "./incoming.ts";
 
 /** The state that all sources share during one sync. */
 export interface SyncRun {
@@ -14,6 +15,7 @@ export interface SyncRun {
   owners: IdOwner[];
   /** The targets that have named something so far. */
   matched: Set<string>;
+  onCompared?: (id: string, folder: string, incoming: Incoming) => void;
 }
 
 type Names = Pick<IdOwner, "id" | "namespace" | "slug">;

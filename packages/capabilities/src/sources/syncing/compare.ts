@@ -4,15 +4,15 @@ import { readText } from "@librarian/base/encoding";
 import { messageOf } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import { findBlock } from "@librarian/okf";
-import { contentHash } from "../catalog/content.ts";
-import { listFiles } from "../catalog/files.ts";
-import { type CapabilityFolder, capabilityFolders } from "../catalog/folders.ts";
-import { capabilityId } from "../catalog/id.ts";
-import { readJson } from "../catalog/json-file.ts";
-import { type Provenance, provenanceSchema } from "../catalog/records.ts";
-import { blobsOf } from "../catalog/review.ts";
+import { contentHash } from "../../catalog/content.ts";
+import { listFiles } from "../../catalog/files.ts";
+import { type CapabilityFolder, capabilityFolders } from "../../catalog/folders.ts";
+import { capabilityId } from "../../catalog/id.ts";
+import { readJson } from "../../catalog/json-file.ts";
+import { type Provenance, provenanceSchema } from "../../catalog/records.ts";
+import { blobsOf } from "../../catalog/review.ts";
+import type { SyncItem } from "../report.ts";
 import type { Incoming } from "./incoming.ts";
-import type { SyncItem } from "./report.ts";
 
 /** A folder of the catalog that holds an id: an import, or the user's own work. */
 export interface IdOwner extends CapabilityFolder {

@@ -3,9 +3,9 @@ import { basename, join, posix } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import glob from "fast-glob";
-import { isExcluded, isSafePath, listFiles } from "../catalog/files.ts";
-import type { Environment } from "../options.ts";
-import { COMPONENTS, declaresServer } from "./candidates.ts";
+import { isExcluded, isSafePath, listFiles } from "../../catalog/files.ts";
+import type { Environment } from "../../options.ts";
+import { COMPONENTS, declaresServer } from "../candidates.ts";
 import type { Tree, TreeEntry } from "./tree.ts";
 
 /** How far below a declared folder a skill may sit. A plugin cache needs five levels. */
@@ -29,7 +29,7 @@ export function folderTree(folder: string, seen: Set<string>): Tree {
     skills.push(path);
     if (seen.has(real)) continue;
     seen.add(real);
-    const { files, refused } = listFiles(real);
+    const { files, refused } = listFiles(real, folder);
     const prefix = path === "" ? "" : `${path}/`;
     entries.push(...files.map((file) => ({ path: prefix + file.path, bytes: file.bytes })));
     entries.push(...refused.map((file) => ({ path: prefix + file.path, bytes: 0, refused: file.reason })));

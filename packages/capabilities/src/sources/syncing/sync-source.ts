@@ -2,25 +2,25 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
-import { usableSlug } from "../catalog/id.ts";
-import { type Candidate, findCandidates, unreadSkills } from "./candidates.ts";
+import { usableSlug } from "../../catalog/id.ts";
+import { type Candidate, findCandidates, unreadSkills } from "../candidates.ts";
+import { openSource } from "../fetching/open.ts";
+import type { Tree } from "../fetching/tree.ts";
+import type { SourceReport, SyncItem } from "../report.ts";
+import { addressOf, type Source } from "../source.ts";
 import { bodyHashOf, bodyHashOnDisk, type IdOwner } from "./compare.ts";
 import { readIncoming } from "./incoming.ts";
-import { openSource } from "./open.ts";
-import type { SourceReport, SyncItem } from "./report.ts";
-import { addressOf, type Source } from "./source.ts";
 import { syncCapability } from "./sync-capability.ts";
 import { matchTargets, type SyncRun } from "./sync-run.ts";
-import type { Tree } from "./tree.ts";
 
 /** Syncs each capability of one source, and reports the imports that the source no longer has. */
 export async function syncSource(source: Source, run: SyncRun): Promise<SourceReport> {
-  const { trees, errors, revision, links } = await openSource(source, run.declared, run.options);
+  const { trees, errors, revision, links, roots = source.roots } = await openSource(source, run.declared, run.options);
   const imported = run.owners.filter(({ record }) => record?.sourceId === source.id);
   const candidates: Candidate[] = [];
   for (const tree of trees) {
     try {
-      candidates.push(...(await findCandidates(source, tree)));
+      candidates.push(...(await findCandidates({ ...source, roots }, tree)));
     } catch (error) {
       errors.push(messageOf(error));
     }
@@ -63,7 +63,7 @@ export async function syncSource(source: Source, run: SyncRun): Promise<SourceRe
     update: source.update,
     revision,
     errors,
-    warnings: errors.length > 0 ? [] : warningsOf(source, candidates, trees),
+    warnings: errors.length > 0 ? [] : warningsOf({ ...source, roots }, candidates, trees),
     links,
     items: reported.sort((a, b) => a.id.localeCompare(b.id, "en")),
   };

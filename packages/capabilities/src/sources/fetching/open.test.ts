@@ -1,10 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
-import { capabilitiesWith, repository, skill, statuses } from "../catalog.fixture.ts";
-import { installedSource, sourceAt } from "./address.ts";
-import { declareSource, readSources } from "./source.ts";
+import { scratch, snapshot, writeFiles } from "../../../../../test/support/scratch.ts";
+import { capabilitiesWith, repository, skill, statuses } from "../../catalog.fixture.ts";
+import { installedSource, sourceAt } from "../address.ts";
+import { declareSource, readSources } from "../source.ts";
 
 test("installed skill folders are read, never written, and a skill linked into two of them comes once", async () => {
   const HOME = scratch({

@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { lock } from "@librarian/base/lock";
 import { clip } from "@librarian/base/text";
-import { type CapabilityOptions, cacheFolder } from "../options.ts";
+import { type CapabilityOptions, cacheFolder } from "../../options.ts";
+import { recordHealth } from "../health.ts";
+import type { SourceReport, SyncItem, SyncReport } from "../report.ts";
+import { readSources } from "../source.ts";
 import { readIdOwners } from "./compare.ts";
 import { removeCopiedCredentials } from "./copied-credentials.ts";
-import { recordHealth } from "./health.ts";
-import type { SourceReport, SyncItem, SyncReport } from "./report.ts";
-import { readSources } from "./source.ts";
 import { isNameOf, type SyncRun } from "./sync-run.ts";
 import { syncSource } from "./sync-source.ts";
 
@@ -16,6 +16,10 @@ export interface SyncRequest {
   apply?: boolean;
   /** Source ids, capability ids or `<namespace>/<slug>`. Naming one accepts it, whatever its update policy. */
   targets?: string[];
+  /** Checks only these sources. Unlike `targets`, it accepts nothing beyond their policies. */
+  only?: string[];
+  /** Called with each capability's folder in the catalog and the source's version of it, before anything is written. */
+  onCompared?: SyncRun["onCompared"];
   /** Called as each source's check begins. */
   onSource?: (id: string) => void;
 }
@@ -27,16 +31,16 @@ export async function syncSources(options: CapabilityOptions, request: SyncReque
 }
 
 async function syncAll(options: CapabilityOptions, request: SyncRequest): Promise<SyncReport> {
-  const { apply = false, targets = [] } = request;
+  const { apply = false, targets = [], onCompared } = request;
   const { sources: declared, broken } = readSources(options.root);
   const sourceIds = [...declared, ...broken].map(({ id }) => id);
   const owners = readIdOwners(options.root);
   if (apply) owners.forEach(removeCopiedCredentials);
   const matched = new Set(targets.filter((target) => sourceIds.includes(target)));
-  const run: SyncRun = { options, apply, targets, declared, sourceIds, owners, matched };
+  const run: SyncRun = { options, apply, targets, declared, sourceIds, owners, matched, onCompared };
 
   const sources: SourceReport[] = [];
-  const toCheck = sourcesToCheck(run);
+  const toCheck = request.only ?? sourcesToCheck(run);
   for (const source of declared.filter(({ id }) => toCheck.includes(id))) {
     request.onSource?.(source.id);
     sources.push(await syncSource(source, run));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
-import { scratch, snapshot } from "../../../../test/support/scratch.ts";
-import { capabilitiesWith, repository, skill, statuses } from "../catalog.fixture.ts";
+import { scratch, snapshot } from "../../../../../test/support/scratch.ts";
+import { capabilitiesWith, repository, skill, statuses } from "../../catalog.fixture.ts";
 
 /** A HOME whose Git finds every GitHub repository in a scratch folder. */
 function github(repositories) {

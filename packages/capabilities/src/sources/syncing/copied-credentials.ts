@@ -2,9 +2,9 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { isCredentialFile } from "@librarian/base/credential-files";
 import { namesIn, readBytes } from "@librarian/base/files";
-import { blobId, contentHash } from "../catalog/content.ts";
-import { isSafePath } from "../catalog/files.ts";
-import { writeJson } from "../catalog/json-file.ts";
+import { blobId, contentHash } from "../../catalog/content.ts";
+import { isSafePath } from "../../catalog/files.ts";
+import { writeJson } from "../../catalog/json-file.ts";
 import type { IdOwner } from "./compare.ts";
 
 /**

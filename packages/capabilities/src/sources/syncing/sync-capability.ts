@@ -2,12 +2,14 @@ import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
-import type { Candidate } from "./candidates.ts";
+import { readCapability } from "../../catalog/capability.ts";
+import { keepReviewedCopy } from "../../catalog/review.ts";
+import type { Candidate } from "../candidates.ts";
+import type { SyncItem } from "../report.ts";
+import type { Source } from "../source.ts";
 import { compare, type IdOwner } from "./compare.ts";
 import type { Incoming } from "./incoming.ts";
 import { install, localEdits } from "./install.ts";
-import type { SyncItem } from "./report.ts";
-import type { Source } from "./source.ts";
 import type { SyncRun } from "./sync-run.ts";
 
 type Outcome = Pick<SyncItem, "status"> & Partial<SyncItem>;
@@ -33,6 +35,7 @@ export function syncCapability(
   }
   const folder = owner?.folder ?? join(run.options.root, "capabilities", namespace, slug);
   const record = owner?.record;
+  run.onCompared?.(id, folder, incoming);
   const state = {
     ...compare(folder, record, incoming),
     localRevision: record?.revision?.value,
@@ -53,6 +56,7 @@ export function syncCapability(
   if (!run.apply || !accepted) {
     return { ...state, status, detail: edited && `${edited} Your changes belong in overrides/.` };
   }
+  if (readCapability({ namespace, slug, folder })?.review === "reviewed") keepReviewedCopy(folder);
   const kept = install(folder, incoming, edits.length > 0);
   return { ...state, status, applied: true, detail: kept && `${edited} Kept in ${relative(run.options.root, kept)}.` };
 }

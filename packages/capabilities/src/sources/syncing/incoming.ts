@@ -1,11 +1,13 @@
+import { readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
-import { blobId, contentHash, hasBinaryName, isBinary, isMarkdown } from "../catalog/content.ts";
-import type { Provenance, SkippedAsset } from "../catalog/records.ts";
-import { type Candidate, COMPONENTS } from "./candidates.ts";
+import { blobId, contentHash, hasBinaryName, isBinary, isMarkdown } from "../../catalog/content.ts";
+import { licenseOf, type Provenance, type SkippedAsset } from "../../catalog/records.ts";
+import { readSkillMetadata } from "../../catalog/skill-metadata.ts";
+import { type Candidate, COMPONENTS } from "../candidates.ts";
+import type { TreeEntry } from "../fetching/tree.ts";
+import type { Source } from "../source.ts";
 import { classify } from "./classify.ts";
-import type { Source } from "./source.ts";
-import type { TreeEntry } from "./tree.ts";
 
 /** A source's version of a capability: the files and the `SOURCE.json` that an import would write. */
 export interface Incoming {
@@ -19,6 +21,10 @@ export async function readIncoming(source: Source, candidate: Candidate): Promis
   const { files, skippedAssets } = await selectFiles(source, candidate);
   const lost = skippedAssets.find((asset) => COMPONENTS.includes(asset.path) && asset.reason === "too-large");
   if (lost) throw new UserError(`Its ${lost.path} has ${lost.bytes} bytes. Raise \`maxFileBytes\` in the source.`);
+  const pointer = skippedAssets.find((asset) => COMPONENTS.includes(asset.path) && asset.reason === "git-lfs");
+  if (pointer)
+    throw new UserError(`Its ${pointer.path} is in Git LFS, which is not fetched. Add a checkout's folder instead.`);
+  const skill = files.find((file) => file.path === "SKILL.md");
   return {
     files,
     provenance: {
@@ -28,7 +34,7 @@ export async function readIncoming(source: Source, candidate: Candidate): Promis
       path,
       url: tree.urlOf(path),
       contentHash: contentHash(files),
-      license: candidate.license,
+      license: licenseOf(skill && readSkillMetadata(readText(skill.content)).license, candidate.license),
       ...classify(files, skippedAssets),
       skippedAssets,
       capability: id,
@@ -70,8 +76,14 @@ async function selectFiles(source: Source, { tree, path: folder, entries }: Cand
   const files: Incoming["files"] = [];
   for (const [at, entry] of [...wanted.values()].entries()) {
     const content = contents[at] as Uint8Array;
-    if (isBinary(entry.path, content) && !source.downloadBinaries) skip(entry, "binary");
+    if (isLfsPointer(content)) skip(entry, "git-lfs");
+    else if (isBinary(entry.path, content) && !source.downloadBinaries) skip(entry, "binary");
     else files.push({ path: relative(entry), sha: blobId(content), content });
   }
   return { files, skippedAssets };
+}
+
+/** Whether a file only says where Git LFS keeps its content. */
+function isLfsPointer(content: Uint8Array): boolean {
+  return content.length < 1024 && /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n/.test(readText(content));
 }

@@ -1,6 +1,6 @@
 import { sha256 } from "@librarian/base/hash";
-import type { Link } from "./report.ts";
-import type { Source } from "./source.ts";
+import type { Link } from "../report.ts";
+import type { Source } from "../source.ts";
 
 const REPOSITORY_LINK = /(?<![\w.-])(?:www\.)?github\.com\/([a-z0-9][\w-]*)\/([\w.-]+)/gi;
 const SITE_PAGES =

@@ -1,4 +1,4 @@
-import type { Provenance } from "../catalog/records.ts";
+import type { Provenance } from "../../catalog/records.ts";
 
 /** A file that a source offers. One with `refused` is reported but never read. */
 export interface TreeEntry {

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { readText } from "@librarian/base/encoding";
 import { oneLine } from "@librarian/base/text";
-import { fileTypeOf, isBinary } from "../catalog/content.ts";
-import type { Provenance, SkippedAsset } from "../catalog/records.ts";
-import type { Tree } from "./tree.ts";
+import { fileTypeOf, isBinary } from "../../catalog/content.ts";
+import type { Provenance, SkippedAsset } from "../../catalog/records.ts";
+import type { Tree } from "../fetching/tree.ts";
 
 const ONE_PLATFORM = /\$\{?CLAUDE_\w+|\.(claude|codex|cursor|gemini)\/|^allowed-tools:/m;
 

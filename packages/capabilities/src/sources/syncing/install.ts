@@ -1,9 +1,9 @@
 import { lstatSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { privateModeIn } from "@librarian/base/private-files";
-import { blobId } from "../catalog/content.ts";
-import { writeJson } from "../catalog/json-file.ts";
-import type { Provenance } from "../catalog/records.ts";
+import { blobId } from "../../catalog/content.ts";
+import { writeJson } from "../../catalog/json-file.ts";
+import type { Provenance } from "../../catalog/records.ts";
 import type { Incoming } from "./incoming.ts";
 
 /** The paths in `upstream/` that the user has edited or added: they match neither the import nor the source. */

@@ -1,16 +1,25 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { UserError } from "@librarian/base/errors";
+import { messageOf, UserError } from "@librarian/base/errors";
 import { GitError, runGit } from "@librarian/base/git";
 import { sha256 } from "@librarian/base/hash";
 import { privateFolder } from "@librarian/base/private-files";
 import { clip, oneLine } from "@librarian/base/text";
-import { isSafePath } from "../catalog/files.ts";
-import type { Environment } from "../options.ts";
-import { withoutCredentials } from "./source.ts";
+import { isSafePath } from "../../catalog/files.ts";
+import type { Environment } from "../../options.ts";
+import { withoutCredentials } from "../source.ts";
+import { withLinksFollowed } from "./links.ts";
 import type { Tree, TreeEntry } from "./tree.ts";
 
 const TIMEOUT_MINUTES = 5;
+
+const NO_SUCH_REF = "The repository has no such ref, or no commit yet. Check `ref`.";
+const PRIVATE =
+  "The repository is private or does not exist. Check its address, and give Git a credential or set GITHUB_TOKEN.";
+const TOKEN_REFUSED =
+  "GitHub refused GITHUB_TOKEN, and without it the repository is private or does not exist. Renew the token, or check the address.";
+
+export class NoSuchRef extends UserError {}
 
 export interface Remote {
   /** Anything that `git fetch` takes: a URL or an absolute path. */
@@ -36,24 +45,41 @@ export function repositoryName(url: string): string {
 export async function fetchTree(remote: Remote, cache: string, env: Environment): Promise<Tree> {
   const folder = join(cache, sha256(remote.url).slice(0, 16));
   const git = gitIn(folder, env);
-  const fetch = async () => {
+  const fetch = async (environment: Environment) => {
     privateFolder(cache, basename(folder));
     try {
       await git(["init", "--quiet", "--bare", "--template="]);
       const refspec = `+${remote.ref ?? "HEAD"}:refs/librarian/fetched`;
-      await git(["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", remote.url, refspec]);
+      await gitIn(
+        folder,
+        environment,
+      )(["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", remote.url, refspec]);
     } catch (error) {
       rmSync(folder, { recursive: true, force: true });
-      throw error;
+      const isShortId = error instanceof NoSuchRef && /^[\da-f]{7,39}$/i.test(remote.ref ?? "");
+      throw isShortId
+        ? new UserError(`Git cannot fetch a commit by its short id. Give all 40 digits of ${remote.ref} as \`ref\`.`)
+        : error;
     }
   };
   // A fetch that was killed leaves lock files behind.
   const stale = ["shallow.lock", "config.lock", "refs/librarian/fetched.lock"];
   if (stale.some((lock) => existsSync(join(folder, lock)))) rmSync(folder, { recursive: true });
-  await fetch();
+  await fetch(env).catch(async (error: unknown) => {
+    if (!env.GITHUB_TOKEN || !remote.github || messageOf(error) !== PRIVATE) throw error;
+    // GitHub refuses an expired token even for a public repository.
+    await fetch({ ...env, GITHUB_TOKEN: undefined }).catch((again: unknown) => {
+      throw messageOf(again) === PRIVATE ? new UserError(TOKEN_REFUSED) : again;
+    });
+  });
 
   const commit = (await git(["rev-parse", "refs/librarian/fetched^{commit}"])).toString().trim();
   const address = withoutCredentials(remote.url);
+  const read: Tree["read"] = async (entries) => {
+    const input = entries.map(({ sha }) => `${sha}\n`).join("");
+    return entries.length === 0 ? [] : splitBatch(await git(["cat-file", "--batch"], input), entries);
+  };
+  const listed = parseTree((await git(["ls-tree", "-r", "-l", "-z", commit])).toString());
   return {
     name: repositoryName(remote.url),
     origin: {
@@ -63,11 +89,8 @@ export async function fetchTree(remote: Remote, cache: string, env: Environment)
       commit,
       revision: { kind: "git-commit", value: commit },
     },
-    entries: parseTree((await git(["ls-tree", "-r", "-l", "-z", commit])).toString()),
-    read: async (entries) => {
-      const input = entries.map(({ sha }) => `${sha}\n`).join("");
-      return entries.length === 0 ? [] : splitBatch(await git(["cat-file", "--batch"], input), entries);
-    },
+    entries: await withLinksFollowed(listed, read),
+    read,
     urlOf: (path) =>
       remote.github ? `https://github.com/${remote.github}/tree/${commit}/${encodeURI(path)}` : address,
   };
@@ -97,7 +120,9 @@ function gitIn(folder: string, env: Environment): (args: string[], input?: strin
     try {
       return await runGit([...settings, ...args], { ...options, input });
     } catch (error) {
-      throw error instanceof GitError ? new UserError(explain(error)) : error;
+      if (!(error instanceof GitError)) throw error;
+      const message = explain(error);
+      throw message === NO_SUCH_REF ? new NoSuchRef(message) : new UserError(message);
     }
   };
 }
@@ -114,11 +139,8 @@ function fetchVariables(env: Environment): Environment {
 }
 
 const FAILURES: [RegExp, string][] = [
-  [/couldn't find remote ref|not our ref/i, "The repository has no such ref, or no commit yet. Check `ref`."],
-  [
-    /authentication|could not read (username|password)|permission denied|error: 40[13]/i,
-    "The repository is private or does not exist. Check its address, and give Git a credential or set GITHUB_TOKEN.",
-  ],
+  [/couldn't find remote ref|not our ref/i, NO_SUCH_REF],
+  [/authentication|could not read (username|password)|permission denied|error: 40[13]/i, PRIVATE],
   [/not found|not appear to be a git repository/i, "There is no Git repository at that address. Check it."],
   [/resolve host|connect|timed out/i, "The host cannot be reached. Check the address and the network."],
 ];
