@@ -92,9 +92,13 @@ export class Library {
     return { book, pages, until };
   }
 
-  /** Adds the PDF at an absolute path. Bytes that are already a book are not read again: that book takes the name and shelf. */
+  /**
+   * Adds the PDF at an absolute path, or one under `~`.
+   * Bytes that are already a book are not read again: that book takes the name and shelf.
+   */
   async add(source: string, options: AddOptions = {}): Promise<Added> {
-    const { path, outcome, warnings } = await this.importer.add(source, options);
+    const file = source.replace(/^~(?=\/)/, () => this.options.home ?? "~");
+    const { path, outcome, warnings } = await this.importer.add(file, options);
     const { book, blank } = await this.contents(path);
     setBookmark(this.bundle, book.id);
     return { book, outcome, blank, warnings };

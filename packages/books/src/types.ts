@@ -9,6 +9,8 @@ export interface LibraryOptions {
   extractor: string[];
   /** Who adds and removes, as OKF names actors: `librarian/1.0.0`. */
   actor: string;
+  /** What `~` stands for at the start of a PDF's path. */
+  home?: string;
 }
 
 /** What the library knows of a book without reading its pages. */

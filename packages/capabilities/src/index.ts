@@ -1,5 +1,6 @@
 export { Capabilities } from "./capabilities.ts";
 export type { Capability } from "./catalog/capability.ts";
+export { changesSinceReview, type FileChange } from "./catalog/changes.ts";
 export { attest, awaitsReview, hashOnDisk } from "./catalog/review.ts";
 export { describeQueue, describeReview } from "./catalog/review-text.ts";
 export { fileOf, textOf } from "./catalog/served.ts";

@@ -6,7 +6,7 @@ import type { Feature } from "../feature.ts";
 
 export const libraryOf: Service<Library> = async (app) => {
   const [{ Library }, bundle] = await Promise.all([import("@librarian/books"), app.kb()]);
-  return new Library({ bundle, extractor: readerOf(app), actor: app.actor });
+  return new Library({ bundle, extractor: readerOf(app), actor: app.actor, home: app.settings.HOME });
 };
 
 export const books: Feature = {

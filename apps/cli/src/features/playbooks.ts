@@ -1,3 +1,4 @@
+import { userInfo } from "node:os";
 import { playbooksToolset } from "@librarian/mcp/playbooks";
 import type { Playbooks, PlaybooksOptions } from "@librarian/playbooks";
 import type { App, Service } from "../app.ts";
@@ -30,7 +31,10 @@ function machineOf({ settings }: App): PlaybooksOptions["machine"] {
 export const playbooks: Feature = {
   toolset: (app) => playbooksToolset(() => app.get(playbooksOf)),
 
-  routes: async (app) => (await import("@librarian/web/routes/servers")).serverRoutes(() => app.get(playbooksOf)),
+  async routes(app) {
+    const { serverRoutes } = await import("@librarian/web/routes/servers");
+    return serverRoutes(() => app.get(playbooksOf), `human:${userInfo().username}`);
+  },
 
   async checks(app) {
     const { checkPlaybooks } = await import("@librarian/playbooks");

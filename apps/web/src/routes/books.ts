@@ -49,7 +49,7 @@ export function bookRoutes(open: () => Promise<Library>): Hono<WebEnv> {
   app.post("/add", async (c) => {
     const { path, shelf } = await jsonBody(c, addition);
     const library = await open();
-    return c.json(await library.add(path, { shelf }));
+    return c.json(await library.add(path, { shelf, signal: c.req.raw.signal }));
   });
 
   app.post("/remove", async (c) => {

@@ -2,6 +2,8 @@ import {
   type Capabilities,
   type Capability,
   type CapabilitySummary,
+  changesSinceReview,
+  type FileChange,
   fileOf,
   hashOnDisk,
   summaryOf,
@@ -13,6 +15,7 @@ import { Hono } from "hono";
 import * as z from "zod";
 import { checked } from "../body.ts";
 import { needsSignIn, type WebEnv } from "../guards.ts";
+import { sourceRoutes } from "./sources.ts";
 
 export type { CapabilitySummary, UpstreamStatus } from "@librarian/capabilities";
 export type { SourceHealth };
@@ -36,7 +39,12 @@ export interface CapabilityText {
   text?: string;
 }
 
-/** The Capabilities view's routes. All only read: syncing and attesting are for the command line. */
+export interface SinceReview {
+  /** Absent when no copy of the reviewed files was kept. */
+  changes?: FileChange[];
+}
+
+/** The Capabilities view's routes. None attests a review: that is for the command line. */
 export function capabilityRoutes(open: () => Promise<Capabilities>): Hono<WebEnv> {
   return new Hono<WebEnv>()
     .get("/health/catalog", async (c) => {
@@ -69,6 +77,17 @@ export function capabilityRoutes(open: () => Promise<Capabilities>): Hono<WebEnv
         hash: review === "local" ? undefined : hashOnDisk(capability),
       });
     })
+    .get("/api/capabilities/search", async (c) => {
+      const { q } = checked(c.req.query(), z.object({ q: z.string() }));
+      const capabilities = await open();
+      return c.json(await capabilities.hits(q));
+    })
+    .get("/api/capabilities/since-review", async (c) => {
+      const { id } = checked(c.req.query(), z.object({ id: z.string() }));
+      const { catalog } = await open();
+      return c.json<SinceReview>({ changes: changesSinceReview(catalog.get(id)) });
+    })
+    .route("/api/capabilities", sourceRoutes(open))
     .get("/api/capabilities/file", async (c) => {
       const { id, path } = checked(c.req.query(), z.object({ id: z.string(), path: z.string() }));
       const { catalog } = await open();

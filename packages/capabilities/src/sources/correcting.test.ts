@@ -6,7 +6,7 @@ import { changesSinceReview } from "../catalog/changes.ts";
 import { capabilitiesFrom, capabilitiesWith, repository, skill, statuses } from "../catalog.fixture.ts";
 import { installedSource, sourceAt } from "./address.ts";
 import { sourceHealth } from "./health.ts";
-import { waitingChanges } from "./waiting.ts";
+import { acceptUpdate, waitingUpdate } from "./waiting.ts";
 
 /** A catalog whose source is at this GitHub address, which Git is told to read from a local repository. */
 function fromGitHub(address, repo, env = {}) {
@@ -129,13 +129,15 @@ test("a waiting update and a change since review show their files and texts, wit
   // As after a review by a version that kept no copy.
   rmSync(join(capabilities.catalog.get("pack-a").folder, ".reviewed"), { recursive: true });
   repo.commit({ "a/SKILL.md": "New.", "a/mcp.json": '{"url": "env:U", "headers": {"key": "made-up"}}' });
-  const waiting = await waitingChanges(capabilities.options, "pack", "pack-a");
+  const update = await waitingUpdate(capabilities.options, "pack", "pack-a");
+  const waiting = update.changes;
   expect(waiting).toMatchObject([
     { path: "SKILL.md", before: "Old.", after: "New." },
     { path: "mcp.json", before: null },
   ]);
   expect(waiting[1].after).not.toContain("made-up");
-  await capabilities.sync({ apply: true, targets: ["pack-a"] });
+  await expect(acceptUpdate(capabilities.options, { ...update, hash: "older" })).rejects.toThrow("changed again");
+  await acceptUpdate(capabilities.options, update);
   expect(changesSinceReview(capabilities.catalog.get("pack-a"))).toEqual(
     waiting.map((change) => ({ ...change, path: `upstream/${change.path}` })),
   );

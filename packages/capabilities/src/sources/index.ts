@@ -1,6 +1,6 @@
 export { installedSource, sourceAt } from "./address.ts";
 export { type SourceHealth, sourceHealth } from "./health.ts";
 export { describeHealth, describeSync } from "./report-text.ts";
-export { declareSource } from "./source.ts";
+export { declareSource, removeSource } from "./source.ts";
 export { syncSources } from "./syncing/sync.ts";
-export { waitingChanges } from "./waiting.ts";
+export { acceptUpdate, waitingUpdate } from "./waiting.ts";

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UserError } from "@librarian/base/errors";
 import { z } from "zod";
@@ -95,9 +95,17 @@ export function declareSource(root: string, definition: SourceDefinition): strin
   if ("ref" in definition && definition.type === "folder")
     throw new UserError("A plain folder has no refs. Leave --ref out.");
   const file = join(root, "sources", `${id}.json`);
-  if (existsSync(file)) throw new UserError(`${file} exists. Edit it, or choose another id with --id.`, "conflict");
+  if (existsSync(file)) throw new UserError(`${file} exists. Edit it, or choose another id.`, "conflict");
   writeJson(file, { schemaVersion: 1, ...definition });
   return file;
+}
+
+/** Deletes a source's file. What was imported from it stays. */
+export function removeSource(root: string, id: string): void {
+  const { sources, broken } = readSources(root);
+  if (![...sources, ...broken].some((source) => source.id === id))
+    throw new UserError("There is no such source.", "not-found");
+  rmSync(join(root, "sources", `${id}.json`));
 }
 
 /** An address fit to store and show: no user name, password or query. */
