@@ -16,12 +16,12 @@ export const hasChromium = () => needs("Chromium", executablePath, "run scripts/
  * `files` ({path: text}) on top. `env` adds to a minimal environment, and `token: null` sets no AUTH_TOKEN.
  * Returns {url, root, home, token, env, api, stop}.
  */
-export async function startWeb({ bundle, files = {}, env = {}, token = TOKEN } = {}) {
+export async function startWeb({ bundle, files = {}, env = {}, token = TOKEN, cwd = scratch() } = {}) {
   const root = env.BUNDLE_ROOT ?? scratch();
   if (bundle) cpSync(bundle, root, { recursive: true });
   writeFiles(root, files);
   const whole = minimalEnv({ BUNDLE_ROOT: root, ...(token === null && { AUTH_TOKEN: "" }), ...env });
-  const service = await startService(whole, { token });
+  const service = await startService(whole, { token, cwd });
   return { ...service, root, token, env: whole, home: whole.LIBRARIAN_HOME ?? join(whole.HOME, ".librarian") };
 }
 

@@ -6,6 +6,7 @@ import type { Backend, Harness } from "@librarian/harness";
 import { installedBackends, isAutomatic } from "@librarian/harness/backends";
 import { insideWorker } from "@librarian/harness/locate";
 import type { Memory } from "@librarian/memory";
+import { checkoutAt } from "@librarian/memory/project";
 import { version } from "../../../package.json";
 import { meaningOf } from "./meaning.ts";
 import { findInstallation, type Installation } from "./programs.ts";
@@ -84,6 +85,7 @@ async function openBundle(app: App): Promise<KnowledgeBase> {
   return new KnowledgeBase({
     root,
     exclude,
+    checkout: checkoutAt(app.projectFolder, app.settings.HOME),
     watch: app.resident,
     git: { autocommit, env, waitMs, home: app.settings.LIBRARIAN_HOME, attended: !app.resident },
     meaning,

@@ -7,10 +7,10 @@ export const TOKEN = "person-token";
  * Runs `librarian web` on a free port, for `await using`. `api(method, path, body)` is signed in with `TOKEN`, and gives
  * {status, body}. `stop(signal)` gives the exit code.
  */
-export async function startWeb(env, { command = commandLine(["web"]), token = TOKEN } = {}) {
+export async function startWeb(env, { command = commandLine(["web"]), token = TOKEN, cwd = scratch() } = {}) {
   const child = Bun.spawn(command, {
     env: { PORT: "0", ...(token !== null && { AUTH_TOKEN: token }), ...env },
-    cwd: scratch(),
+    cwd,
     stderr: "pipe",
   });
   const errors = child.stderr.text();

@@ -104,7 +104,7 @@ export class KnowledgeBase {
   read(path: string): Concept | null {
     this.followRoot();
     const concept = loadConcept(this.root, this.exclusions.check(locateConcept(this.root, path)));
-    return concept && this.team ? withDocFields(concept) : concept;
+    return concept && this.team ? withDocFields(this.team, concept) : concept;
   }
 
   /** The bytes of any file in the bundle, or null. */
@@ -152,9 +152,10 @@ export class KnowledgeBase {
     return { ...inventory, problems: [...this.folder.indexer.problems(), ...inventory.problems] };
   }
 
-  /** The inventory's problems, and those of the `index.md` and `log.md` files. */
+  /** The inventory's problems, and those of a bundle's `index.md` and `log.md` files. */
   async problems(): Promise<FileProblem[]> {
-    return allProblems(this.root, await this.inventory());
+    const inventory = await this.inventory();
+    return this.team ? inventory.problems : allProblems(this.root, inventory);
   }
 
   /** Why a concept may be out of date: it is past `stale_after`, or a source has changed. `repo:` means `checkout`. */
@@ -279,7 +280,7 @@ export class KnowledgeBase {
       for (const listener of this.listeners) listener();
     };
     const indexer = new Indexer(root, { ...this.options, onChange });
-    const sources = new Sources(root, team?.checkout);
+    const sources = new Sources(root, team?.checkout ?? this.options.checkout, team !== undefined);
     return {
       root,
       stateRoot,

@@ -53,14 +53,14 @@ export class ReadOnlyBundle {
     this.index = new BundleIndex(db, meaning);
     this.exclusions = new Exclusions(exclude, team);
     this.team = team;
-    this.sources = new Sources(root, team?.checkout);
+    this.sources = new Sources(root, team?.checkout, team !== undefined);
   }
 
   /** A concept as it is on disk now. Null when it is gone, left out or unreadable. */
   read(path: string): Concept | null {
     try {
       const concept = loadConcept(this.root, this.exclusions.check(locateConcept(this.root, path)));
-      return concept && this.team ? withDocFields(concept) : concept;
+      return concept && this.team ? withDocFields(this.team, concept) : concept;
     } catch (error) {
       if (error instanceof UserError) return null;
       throw error;

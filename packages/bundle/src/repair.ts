@@ -28,7 +28,7 @@ export async function repair(kb: KnowledgeBase, actor: string): Promise<Committe
     const mended = new Set<string>();
     const edits = [...faultyPaths].flatMap((path): Edit[] => {
       const concept = readOrNull(kb, path);
-      if (!concept || isPlaybookOrBook(concept.types)) return [];
+      if (!concept || isPlaybookOrBook(concept.types) || kb.team?.isNote(path) === false) return [];
       const followed: string[] = [];
       const movedTo = (from: string): string | undefined => {
         if (moves.has(from)) followed.push(`from ${from} to ${moves.get(from)}`);
@@ -45,7 +45,7 @@ export async function repair(kb: KnowledgeBase, actor: string): Promise<Committe
     const summary = `Repaired frontmatter and links${details}`;
     const changes = [await commit({ actor, summary, edits })];
     const indexes = [...indexedFolders]
-      .filter((folder) => !isInbox(`${folder}/`))
+      .filter((folder) => !kb.team && !isInbox(`${folder}/`))
       .flatMap((folder) => reconcileIndex(kb.root, folder, entries.get(folder) ?? []) ?? []);
     changes.push(await commit({ actor, summary: "Brought index.md up to date", edits: indexes }, { indexes: true }));
     return changes.filter(({ files }) => files.length > 0);

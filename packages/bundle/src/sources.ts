@@ -68,20 +68,24 @@ export function conceptResource(resource: string, from: string): { paths: string
 export class Sources {
   private readonly cached = new Map<string, { signature: string; hash: string | undefined }>();
 
-  /** `own` is set when `root` is a checkout. Its notes come from other people, so nothing outside it is looked at. */
+  /**
+   * `checkout` is where `repo:` sources are looked for, unless a call names another. With `isTeams`, it is `root`: the
+   * notes come from other people, so nothing outside it is looked at.
+   */
   constructor(
     private readonly root: string,
-    private readonly own?: Checkout,
+    private readonly checkout?: Checkout,
+    private readonly isTeams = false,
   ) {}
 
   /**
    * The hash of a concept (`/a.md`), a heading (`/a.md#Setup`), a file of `checkout` (`repo:/Makefile`) or any local
    * file (`file:///etc/x`), if it is there. A file that holds credentials has none.
    */
-  hash(resource: string, from = "/", checkout = this.own): string | undefined {
+  hash(resource: string, from = "/", checkout = this.checkout): string | undefined {
     if (isRepoPath(resource)) return checkout && this.hashInCheckout(resource, checkout);
     if (resource.startsWith("file:")) {
-      if (this.own || namesCredentials(resource)) return undefined;
+      if (this.isTeams || namesCredentials(resource)) return undefined;
       const hash = (file: string): string | undefined => hashOfFile(file, new URL(resource).hash.slice(1));
       return this.cachedHash(resource, () => fileURLToPath(resource), hash);
     }
@@ -101,7 +105,7 @@ export class Sources {
   }
 
   /** Why a citation no longer holds. Undefined when it does, or when that cannot be told from here. */
-  staleReason(citation: Citation, from: string, checkout = this.own): string | undefined {
+  staleReason(citation: Citation, from: string, checkout = this.checkout): string | undefined {
     const { resource, hash } = citation;
     if (!this.canFollow(citation, checkout)) return undefined;
     const current = this.hash(resource, from, checkout);
@@ -118,10 +122,10 @@ export class Sources {
   }
 
   private canFollow({ resource, project }: Citation, checkout: Checkout | undefined): boolean {
-    if (resource.startsWith("file:")) return !this.own && !namesCredentials(resource);
+    if (resource.startsWith("file:")) return !this.isTeams && !namesCredentials(resource);
     if (!isRepoPath(resource)) return true;
     if (!checkout || isCredentialFile(fromRepoPath(withoutPosition(resource)))) return false;
-    return this.own !== undefined || (Boolean(project) && isInScope({ project }, checkout.project));
+    return this.isTeams || (Boolean(project) && isInScope({ project }, checkout.project));
   }
 
   /** A Markdown file counts as a concept does. Line numbers stand for the whole file, since lines move. */

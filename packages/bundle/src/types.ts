@@ -2,7 +2,7 @@ import type { Disk } from "@librarian/base/disk";
 import { UserError } from "@librarian/base/errors";
 import type { Meta, ParsedConcept, Problem } from "@librarian/okf";
 import type { Hit, MeaningSource, Query, Results } from "@librarian/search";
-import type { Team } from "./team/team.ts";
+import type { Checkout, Team } from "./team/team.ts";
 
 export interface GitContext {
   /** Librarian's home, where a yes to using the repository around a bundle is recorded. */
@@ -11,7 +11,7 @@ export interface GitContext {
   attended?: boolean;
 }
 
-export type { Checkout } from "./team/team.ts";
+export type { Checkout };
 
 export interface BundleOptions {
   /** The bundle's folder. It is created by the first write. */
@@ -20,6 +20,8 @@ export interface BundleOptions {
   stateRoot?: string;
   /** Makes `root` a checkout: only its notes and docs are read, only its notes written, and no log or index kept. */
   team?: Team;
+  /** Where `repo:` sources are looked for when a caller names no checkout. */
+  checkout?: Checkout;
   /** Follow edits made outside this process. A command that exits after one answer can leave it off. */
   watch?: boolean;
   /** `env` is the environment that Git runs in. A write waits no longer than `waitMs` for its Git commit. */

@@ -1,3 +1,4 @@
+import { UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "@librarian/bundle";
 import { type Eraser, namesAny, type Purged, type PurgedText, purge, purgeText } from "@librarian/bundle/forgetting";
@@ -18,6 +19,7 @@ export interface ForgetTextReply extends Reply, PurgedText {
 
 /** Removes a concept from everything that Librarian keeps, and says what others still hold. */
 export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetReply> {
+  if (kb.team) throw new UserError("A team note lives on in Git, so it cannot be forgotten here. Delete it instead.");
   const purged = await purge(kb, input);
   const { path, paths, deleted, changes, proposals, linkedFrom, waitingNotes, warnings } = purged;
   const traces = purgeTraces(kb.root, (text) => namesAny(text, paths));

@@ -12,6 +12,7 @@ import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { FEATURES } from "../features/index.ts";
 import { serverOptions } from "../server-options.ts";
+import { notesAt } from "../team.ts";
 import { accessOf, describeMcpAccess, describeSchedule } from "../web-settings.ts";
 
 export function addCommands(program: Command, cli: Cli): void {
@@ -70,6 +71,7 @@ async function openService(app: App, report: (message: string) => void, example 
       ...featureRoutes,
       routes({
         memory,
+        notes: () => notesAt(app, example ? undefined : app.cwd),
         activity,
         person,
         home: settings.LIBRARIAN_HOME,

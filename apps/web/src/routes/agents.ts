@@ -11,8 +11,8 @@ import type { Brief } from "./api-types.ts";
 import { conceptVersion } from "./notes/drafts.ts";
 import { limit } from "./query.ts";
 
-/** What agents are given unasked, and the pins that decide it. `home` is Librarian's, and `actor` the signed-in person. */
-export function agentRoutes(kb: KnowledgeBase, home: string, actor: string): Hono<WebEnv> {
+/** What agents are given unasked. `home` is Librarian's. */
+export function agentRoutes(kb: KnowledgeBase, home: string): Hono<WebEnv> {
   const app = new Hono<WebEnv>().basePath("/api");
   app.get("/brief", async (c) => {
     const { project } = checked(c.req.query(), z.object({ project: z.string().optional() }));
@@ -23,6 +23,12 @@ export function agentRoutes(kb: KnowledgeBase, home: string, actor: string): Hon
     const query = checked(c.req.query(), z.object({ limit: limit(50, 500) }));
     return c.json(recentInjections(kb.root, query.limit));
   });
+  return app;
+}
+
+/** The pins, and a person's changes to them. */
+export function pinRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
+  const app = new Hono<WebEnv>().basePath("/api");
   app.get("/pins", async (c) => c.json(await listPins(kb)));
   app.post("/pin", async (c) => {
     const request = await jsonBody(c, conceptVersion.extend({ pinned: z.boolean() }));

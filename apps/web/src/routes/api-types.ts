@@ -5,6 +5,8 @@ import type { Fields, LogEntry, Problem } from "@librarian/okf";
 
 export interface Config {
   bundleRoot: string;
+  /** Set when the service was started in a checkout with a `librarian.toml`. `folder` holds the team's notes. */
+  repository?: { name: string; folder?: string };
   /** Whether that is a scratch copy of the example. */
   example?: boolean;
   /** The folder of this installation, which holds `setup.ts` and `scripts/librarian`. */

@@ -12,7 +12,7 @@ export async function conceptPage(kb: KnowledgeBase, path: string): Promise<Conc
   if (!concept) throw new UserError(`There is no concept at ${path}. It may have been moved or deleted.`, "not-found");
   const { bytes: _, bodyStart: __, text: raw, ...shown } = concept;
   const stale = kb.staleness(concept);
-  const [{ given = 0, read = 0 } = {}] = noteUsage(kb.root, concept.path);
+  const [{ given = 0, read = 0 } = {}] = noteUsage(kb.stateRoot, concept.path);
   return kb.withIndex((index) => {
     const links = index.links(concept.path);
     const linking = new Set(links.filter(({ from }) => from !== concept.path).map(({ from }) => from));

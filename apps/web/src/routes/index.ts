@@ -1,4 +1,5 @@
 import { UserError } from "@librarian/base/errors";
+import type { CombinedNotes } from "@librarian/bundle/team";
 import { backendTitles } from "@librarian/harness/backends";
 import type { ActivityLog } from "@librarian/mcp/activity";
 import { listTraces, type Memory, readTrace } from "@librarian/memory";
@@ -7,7 +8,7 @@ import { z } from "zod";
 import { checked } from "../body.ts";
 import type { WebEnv } from "../guards.ts";
 import { activityRoutes } from "./activity.ts";
-import { agentRoutes } from "./agents.ts";
+import { agentRoutes, pinRoutes } from "./agents.ts";
 import type { Config } from "./api-types.ts";
 import { browseRoutes } from "./browse.ts";
 import { watchChangeStamps } from "./change-stamps.ts";
@@ -18,10 +19,13 @@ import { editorRoutes } from "./notes/editor.ts";
 import { problemRoutes } from "./notes/problems.ts";
 import { pages } from "./pages.ts";
 import { limit } from "./query.ts";
+import { type BundleRoutes, teamRoutes } from "./team.ts";
 import { attachmentRoutes, keepsLineBreaks } from "./vault.ts";
 
 export interface RouteOptions {
   memory: Memory;
+  /** The notes of the repository that the service was started in, as its `librarian.toml` is now. */
+  notes?: () => Promise<CombinedNotes>;
   activity: ActivityLog;
   /** Who an edit, a review or an undo is attributed to: `human:<name>`. */
   person: string;
@@ -35,15 +39,34 @@ export interface RouteOptions {
   uiFolder: string;
 }
 
+const bundleRoutes: BundleRoutes = (kb, person) => [
+  browseRoutes(kb),
+  attachmentRoutes(kb),
+  changeRoutes(kb, person),
+  editorRoutes(kb, person),
+  noteRoutes(kb, person),
+  problemRoutes(kb, person),
+  pinRoutes(kb, person),
+];
+
 /** The browser app and the routes behind it. It answers every page address, so it is mounted last. */
-export function routes({ memory, activity, person, home, example, installRoot, uiFolder }: RouteOptions): Hono<WebEnv> {
+export function routes(options: RouteOptions): Hono<WebEnv> {
+  const { memory, notes = async () => memory.notes, activity, person, home, example, installRoot, uiFolder } = options;
   const { kb, harness } = memory;
   const app = new Hono<WebEnv>();
   const changeStamps = watchChangeStamps(kb, activity.file);
-  app.get("/api/pulse", (c) => c.json(changeStamps()));
-  app.get("/api/config", async (c) =>
-    c.json({
-      bundleRoot: kb.root,
+  app.use("/api/*", teamRoutes(notes, bundleRoutes));
+  app.get("/api/pulse", async (c) => {
+    const stamps = changeStamps();
+    const repo = c.req.query("notes") && (await notes()).repo;
+    return c.json(repo ? { ...stamps, bundle: await repo.fingerprint() } : stamps);
+  });
+  app.get("/api/config", async (c) => {
+    const { repo, checkout, problem } = await notes();
+    const { root } = repo && c.req.query("notes") ? repo : kb;
+    return c.json({
+      bundleRoot: root,
+      ...((repo || problem) && { repository: { name: checkout?.project ?? "", folder: repo?.team.folder } }),
       example,
       installRoot,
       backend: harness?.backend ?? "none",
@@ -51,9 +74,9 @@ export function routes({ memory, activity, person, home, example, installRoot, u
       model: harness?.identity().model ?? "",
       signedIn: c.var.signedIn,
       authConfigured: c.var.canSignIn,
-      lineBreaks: await keepsLineBreaks(kb.root),
-    } satisfies Config),
-  );
+      lineBreaks: await keepsLineBreaks(root),
+    } satisfies Config);
+  });
   app.get("/api/traces", (c) =>
     c.json(listTraces(kb.root, checked(c.req.query(), z.object({ limit: limit(500, 500) })).limit)),
   );
@@ -63,13 +86,8 @@ export function routes({ memory, activity, person, home, example, installRoot, u
     return c.json(trace);
   });
   const parts = [
-    browseRoutes(kb),
-    attachmentRoutes(kb),
-    changeRoutes(kb, person),
-    editorRoutes(kb, person),
-    noteRoutes(kb, person),
-    problemRoutes(kb, person),
-    agentRoutes(kb, home, person),
+    ...bundleRoutes(kb, person),
+    agentRoutes(kb, home),
     chatRoutes(memory),
     activityRoutes(activity),
     pages(uiFolder),

@@ -10,6 +10,8 @@ import { type LinkTarget, linksIn, linkTarget } from "../links.ts";
 import { maskedConcept } from "../masked.ts";
 import { isConceptPath, isInboxNote, isReserved, locate, statOf } from "../paths.ts";
 import { type Citation, citationsOf } from "../sources.ts";
+import { withDocFields } from "../team/docs.ts";
+import type { Team } from "../team/team.ts";
 import type { Concept, Entry } from "../types.ts";
 import { toDocument } from "./document.ts";
 
@@ -42,13 +44,8 @@ export interface ConceptRecord {
   citations: Citation[];
 }
 
-/** Reads a file for the index. It never throws: a failure is returned in `problems`. `complete` may add fields. */
-export function readForIndex(
-  root: string,
-  path: string,
-  counter: TermCounter,
-  complete?: (concept: Concept) => Concept,
-): FileRecord {
+/** Reads a file for the index. It never throws: a failure is returned in `problems`. Give `team` for a checkout. */
+export function readForIndex(root: string, path: string, counter: TermCounter, team?: Team): FileRecord {
   const stat = statIfAllowed(root + path);
   let concept: Concept | null = null;
   try {
@@ -65,7 +62,7 @@ export function readForIndex(
   }
   const signature = stat?.isDirectory() ? undefined : signatureOf(stat);
   if (!concept) return { path, signature, problems: [] };
-  if (complete) concept = complete(concept);
+  if (team) concept = withDocFields(team, concept);
   const secrets = findSecrets(concept.text);
   // The index holds no secret, so no passage, snippet or title that is cut from it can give part of one away.
   const indexed = secrets.length > 0 ? maskedConcept(concept, forIndex) : concept;

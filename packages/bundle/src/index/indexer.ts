@@ -4,7 +4,6 @@ import { sha256 } from "@librarian/base/hash";
 import { Exclusions } from "../exclusions.ts";
 import { isConceptPath, isHidden, isReserved, STATE, statOf } from "../paths.ts";
 import { createStateRoot } from "../state.ts";
-import { withDocFields } from "../team/docs.ts";
 import type { BundleOptions, FileProblem } from "../types.ts";
 import { inBatches } from "./batches.ts";
 import { BundleIndex } from "./bundle-index.ts";
@@ -285,7 +284,7 @@ export class Indexer {
           if (this.exclusions.has(path)) return { path, problems: [] };
           const readAhead = batch.records[at];
           if (readAhead && readAhead.signature === signatureOf(stat)) return readAhead;
-          return readForIndex(this.root, path, index.fullText.counter, this.options.team && withDocFields);
+          return readForIndex(this.root, path, index.fullText.counter, this.options.team);
         });
         index.put(records.map((record) => this.withGitIgnores(record)));
       });

@@ -8,6 +8,7 @@ import { isConflictPath, isReserved, locate } from "../paths.ts";
 import { citationsOf, Sources } from "../sources.ts";
 import type { Checkout, Concept } from "../types.ts";
 import { CONFIG_FILE, ConfigError } from "./config.ts";
+import { makesUnreadable } from "./docs.ts";
 import { References } from "./references.ts";
 import { Team } from "./team.ts";
 
@@ -53,7 +54,7 @@ export function checkRepository(checkout: Checkout, { strict = false, now = new 
   const aliased = (name: string): string[] =>
     concepts.filter(({ aliases }) => aliases.map(foldName).includes(foldName(name))).map(({ path }) => path);
   const references = new References(checkout.root, paths, aliased);
-  const sources = new Sources(checkout.root, checkout);
+  const sources = new Sources(checkout.root, checkout, true);
   for (const concept of concepts) {
     const isNote = team.isNote(concept.path);
     const stale = staleProblems(concept, sources, references, now);
@@ -69,7 +70,7 @@ export function checkRepository(checkout: Checkout, { strict = false, now = new 
 
 /** A doc is only read, so it needs no frontmatter and no `type`. Nor does a README among the notes. */
 function formatProblems({ path, text, problems }: Concept, isNote: boolean): Problem[] {
-  const unreadable = problems.filter(({ message }) => /conflict markers|cannot be read/.test(message));
+  const unreadable = problems.filter(makesUnreadable);
   if (!isNote || /\/readme\.md$/i.test(path)) return unreadable;
   if (isReserved(path)) return reservedFileProblems(text, path).filter(({ message }) => /conflict/.test(message));
   if (!isConflictPath(path)) return problems;

@@ -1,5 +1,6 @@
-import { instant, outline } from "@librarian/okf";
+import { instant, outline, type Problem } from "@librarian/okf";
 import type { Concept } from "../types.ts";
+import type { Team } from "./team.ts";
 
 /** A decision record states its status and date near its top. */
 const HEAD_CHARS = 3000;
@@ -10,7 +11,7 @@ const NOT_YET_DECIDED = /^\W*(?:proposed|draft)\b/im;
  * A file of a checkout, read as docs and decision records are written. Where OKF's fields are missing, its first
  * heading is its title, and its status and date come from frontmatter, a `Status` heading, or a line such as `Date: …`.
  */
-export function withDocFields(concept: Concept): Concept {
+export function withDocFields(team: Team, concept: Concept): Concept {
   const { frontmatter, body, changedAt } = concept;
   const head = body.slice(0, HEAD_CHARS);
   const { headings } = outline(head);
@@ -28,10 +29,16 @@ export function withDocFields(concept: Concept): Concept {
   const heading = "title" in frontmatter ? undefined : headings.find(({ level }) => level === 1)?.text;
   return {
     ...concept,
+    problems: team.isNote(concept.path) ? concept.problems : concept.problems.filter(makesUnreadable),
     title: heading || concept.title,
     status: statusOf(status) ?? concept.status,
     date: changedAt || Number.isNaN(date.getTime()) ? concept.date : instant(date),
   };
+}
+
+/** Whether a problem is one even for a file that need not follow OKF. */
+export function makesUnreadable({ message }: Problem): boolean {
+  return /conflict markers|cannot be read/.test(message);
 }
 
 function statusOf(stated: string): Concept["status"] | undefined {

@@ -20,6 +20,7 @@ import { isInboxNote } from "../paths.ts";
 import { HASH_KEY } from "../sources.ts";
 import type { Committed, Concept, Edit } from "../types.ts";
 import type { TeamBase } from "./combined-notes.ts";
+import { makesUnreadable } from "./docs.ts";
 import { gitIdentity, teamActor } from "./identity.ts";
 import { isAboutCheckout } from "./presentation.ts";
 import { fromRepoLinks, isRepoPath, toRepoPath } from "./repo-paths.ts";
@@ -97,7 +98,7 @@ function sharableNote(personal: KnowledgeBase, path: string): Concept {
     throw new UserError(`${note.path} is of type ${note.type}, which each person keeps for themselves.`);
   }
   if (note.frontmatter.intent === "update") throw new UserError(`${note.path} is a correction that waits to be filed.`);
-  const fault = note.problems.find(({ message }) => /cannot be read|conflict markers/.test(message));
+  const fault = note.problems.find(makesUnreadable);
   if (fault) throw new UserError(`Nothing was shared. ${note.path}:${fault.line}: ${fault.message}`);
   return note;
 }

@@ -1,7 +1,7 @@
 import { decode, withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
-import { type Concept, Draft, HASH_KEY, type KnowledgeBase, originalOf, repair } from "@librarian/bundle";
+import { type Concept, citationsOf, Draft, HASH_KEY, type KnowledgeBase, originalOf, repair } from "@librarian/bundle";
 import { type Fields, instant, listOf, markdownLink, readFrontmatter } from "@librarian/okf";
 import { Hono } from "hono";
 import { z } from "zod";
@@ -58,7 +58,9 @@ export function problemRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
   });
   app.post("/add-types", async (c) => {
     const draft = new Draft(kb, { access: "person" });
-    const untyped = (await kb.find()).filter(({ type, ignored }) => !type && !ignored);
+    const untyped = (await kb.find()).filter(
+      ({ path, type, ignored }) => !type && !ignored && kb.team?.isNote(path) !== false,
+    );
     for (const { path } of untyped) {
       try {
         if (!readFrontmatter(draft.peek(path)?.text ?? "").error) draft.label(path, { type: "Note" }, "");
@@ -73,14 +75,13 @@ export function problemRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
 }
 
 /** `sources`, with each recorded hash made that of the source as it is now. Empty when none has changed. */
-function currentSources(kb: KnowledgeBase, { path, frontmatter }: Concept): Fields {
+function currentSources(kb: KnowledgeBase, { path, project, frontmatter }: Concept): Fields {
   const recorded = listOf(frontmatter.sources);
   const sources = recorded.map((entry) => {
-    const { [HASH_KEY]: hash, ...rest } = (entry ?? {}) as Fields;
-    const { resource } = rest;
-    if (typeof resource !== "string" || typeof hash !== "string") return entry;
-    if (!kb.sources.staleReason({ resource, hash }, path)) return entry;
-    const current = kb.sources.hash(resource, path);
+    const [citation] = citationsOf({ project, sources: [entry] });
+    if (!citation || !kb.sources.staleReason(citation, path)) return entry;
+    const { [HASH_KEY]: _, ...rest } = entry as Fields;
+    const current = kb.sources.hash(citation.resource, path);
     return current ? { ...rest, [HASH_KEY]: current } : rest;
   });
   return Bun.deepEquals(sources, recorded) ? {} : { sources };

@@ -1,3 +1,4 @@
+import { inCollection } from "./collection.ts";
 import { Store } from "./store.ts";
 import { token } from "./token.ts";
 
@@ -29,7 +30,7 @@ export async function request(url: string, init: RequestInit = {}): Promise<Resp
   if (token.value && /^[ -~]+$/.test(token.value) && !headers.has("authorization")) {
     headers.set("authorization", `Bearer ${token.value}`);
   }
-  const response = await fetch(url, { ...init, headers }).catch((error) => {
+  const response = await fetch(inCollection(url), { ...init, headers }).catch((error) => {
     if (init.signal?.aborted) throw error;
     throw new ApiError(0, "Librarian does not answer. Check that ./start.sh is still running.");
   });

@@ -1,4 +1,5 @@
 import { withQuery } from "./api.ts";
+import { inCollection, showsRepo } from "./collection.ts";
 import { Store, useStore } from "./store.ts";
 
 const address = new Store(new URL(location.href));
@@ -8,7 +9,7 @@ export let hasNavigated = false;
 
 /** Goes to another address of the app without loading the page again. */
 export function navigate(href: string, { replace = false } = {}): void {
-  const url = new URL(href, location.href);
+  const url = inCollection(href);
   const moved = url.pathname !== location.pathname;
   history[replace || url.href === location.href ? "replaceState" : "pushState"](null, "", url);
   hasNavigated = true;
@@ -34,6 +35,11 @@ export function useParams(): [Record<string, string | undefined>, (changes: Reco
 export function startRouter(): void {
   address.set(new URL(location.href));
   addEventListener("popstate", () => address.set(new URL(location.href)));
+  // A link that is opened in a new tab, or copied, shows the same notes as this page.
+  document.addEventListener("pointerdown", (event) => {
+    const link = (event.target as Element).closest?.("a");
+    if (showsRepo && link?.origin === location.origin && !link.target) link.href = inCollection(link.href).href;
+  });
   document.addEventListener("click", (event) => {
     const link = (event.target as Element).closest?.("a");
     const modified = event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;

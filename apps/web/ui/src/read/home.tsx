@@ -3,6 +3,7 @@ import { Bot, CircleAlert, GitCommitHorizontal, LayoutGrid, ScrollText } from "l
 import type { Validation } from "../../../src/routes/api-types.ts";
 import { Changes } from "../history/changes.tsx";
 import { Log } from "../history/log.tsx";
+import { showsRepo } from "../kit/collection.ts";
 import { Loaded, Page, Tabs, useApi, useSession } from "../kit/index.ts";
 import { NewNote } from "./actions/new-note.tsx";
 import { Agents } from "./agents/agents.tsx";
@@ -27,9 +28,10 @@ export function Home({ tab }: { tab: string }) {
     { title: "Problems", href: "/problems", icon: CircleAlert, count: findings || undefined },
     { title: "Agents", href: "/agents", icon: Bot, count: waitingPins || undefined },
   ];
+  const shownTabs = tabs.filter(({ href }) => !showsRepo || !["/log", "/agents"].includes(href));
   return (
     <Page
-      title="Memory"
+      title={showsRepo ? "Team notes" : "Memory"}
       actions={<NewNote />}
       lead={
         <>
@@ -38,7 +40,7 @@ export function Home({ tab }: { tab: string }) {
         </>
       }
     >
-      <Tabs label="Memory" tabs={tabs.map((one) => ({ ...one, current: one.href === `/${tab}` }))} />
+      <Tabs label="Memory" tabs={shownTabs.map((one) => ({ ...one, current: one.href === `/${tab}` }))} />
       {tab === "log" && <Log whenEmpty={<NewNote primary />} />}
       {tab === "changes" && <Changes whenEmpty={<NewNote primary />} />}
       {tab === "problems" && <Loaded query={health}>{(data) => <Problems health={data} />}</Loaded>}

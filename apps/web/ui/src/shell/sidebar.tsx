@@ -2,6 +2,7 @@ import { Menu, Search, X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { Button, useApi, useLocation, type View } from "../kit/index.ts";
 import { searching } from "../search/palette.tsx";
+import { Collections } from "./collections.tsx";
 import { AccountButton } from "./sign-in.tsx";
 import { ThemeButton } from "./theme.tsx";
 import { SECTIONS } from "./views.ts";
@@ -28,6 +29,7 @@ export function Sidebar({ current }: { current?: View }) {
         <Button tone="quiet" icon={open ? X : Menu} label="Menu" pressed={open} onClick={() => setOpen(!open)} />
       </span>
       <div class="drawer">
+        <Collections />
         <nav aria-label="Views">
           {Object.entries(SECTIONS).map(([heading, views]) => (
             <div key={heading} hidden={views.length === 0}>

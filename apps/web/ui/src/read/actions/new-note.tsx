@@ -1,6 +1,7 @@
 import { Plus } from "lucide-preact";
 import type { ConceptPage as Concept } from "../../../../src/routes/api-types.ts";
 import { ApiError, get } from "../../kit/api.ts";
+import { showsRepo } from "../../kit/collection.ts";
 import { Confirm, navigate, pathHref, useSession, withQuery } from "../../kit/index.ts";
 import { newEdit, useUnsavedEdits } from "../editor/unsaved-edits.ts";
 import { SuggestingField } from "./suggesting-field.tsx";
@@ -10,9 +11,11 @@ const MAX_NAME_CHARS = 60;
 /** Asks for a new note's title and place, and opens it in the editor. Nothing is written until it is saved there. */
 export function NewNote({ folder = "/", title = "", primary }: { folder?: string; title?: string; primary?: boolean }) {
   const edits = useUnsavedEdits();
-  if (!useSession().signedIn) return null;
+  const { signedIn, repository } = useSession();
+  if (!signedIn) return null;
+  const top = (showsRepo && repository?.folder) || "";
   const start = async (form: FormData): Promise<void> => {
-    const field = (name: string): string => String(form.get(name)).trim();
+    const field = (name: string): string => String(form.get(name) ?? "").trim();
     if (!field("title")) throw new Error("Give the note a title.");
     const folders = field("folder").split("/").filter(Boolean);
     const path = ["", ...folders, `${fileNameOf(field("title"))}.md`].join("/");
@@ -33,9 +36,11 @@ export function NewNote({ folder = "/", title = "", primary }: { folder?: string
         Title
         <input name="title" required maxLength={500} autocomplete="off" defaultValue={title} />
       </label>
-      <SuggestingField label="Folder" name="folder" among="folders" initial={folder} />
+      <SuggestingField label="Folder" name="folder" among="folders" initial={folder.startsWith(top) ? folder : top} />
       <SuggestingField label="Type" name="type" among="types" initial="Note" />
-      <SuggestingField label="Project" name="project" among="projects" placeholder="None: it holds everywhere" />
+      {!showsRepo && (
+        <SuggestingField label="Project" name="project" among="projects" placeholder="None: it holds everywhere" />
+      )}
     </Confirm>
   );
 }

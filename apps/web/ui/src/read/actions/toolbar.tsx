@@ -2,6 +2,7 @@ import { Archive, ArchiveRestore, BadgeCheck, Eraser, FolderInput, Pin, PinOff, 
 import type { ComponentChildren, ComponentType } from "preact";
 import { useState } from "preact/hooks";
 import type { ConceptPage as Concept } from "../../../../src/routes/api-types.ts";
+import { showsRepo } from "../../kit/collection.ts";
 import { Button, Menu } from "../../kit/index.ts";
 import type { ActionProps } from "./concept-action.tsx";
 import { DeleteDialog, DeprecateDialog, ForgetDialog, MoveDialog, VerifyDialog } from "./dialogs.tsx";
@@ -33,7 +34,7 @@ export function Toolbar({ concept }: { concept: Concept }) {
           { title: "Move or rename", icon: FolderInput, onChoose: opener(MoveDialog) },
           { ...deprecation, onChoose: opener(DeprecateDialog) },
           { title: "Delete", icon: Trash2, danger: true, onChoose: opener(DeleteDialog) },
-          { title: "Forget", icon: Eraser, danger: true, onChoose: forget },
+          ...(showsRepo ? [] : [{ title: "Forget", icon: Eraser, danger: true, onChoose: forget }]),
         ]}
       />
       {dialog}
