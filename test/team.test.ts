@@ -64,6 +64,12 @@ test("a note goes from init, through a worktree and a merge, to a teammate's hoo
   expect(await bo.hook(`${bos}/src`, PROMPT)).toMatch(new RegExp(`${path} \\(team note.*caps retries at five`));
   expect(await bo.hook(bos, START)).toContain(path);
 
+  await bo.run(bos, "pin", path);
+  expect(await bo.hook(bos, START)).toMatch(/team note.*pinned\)/);
+  await bo.run(bos, "pin", "--remove", path);
+  const edit = { hook_event_name: "PostToolUse", tool_name: "Edit", tool_input: { file_path: `${bos}/src/retry.ts` } };
+  expect(await bo.hook(bos, edit)).toContain(path);
+
   expect(await bosAgent.call("memory_read", { path })).not.toContain("stale");
   writeFiles(bos, { "src/retry.ts": "const RETRIES = 9;\n" });
   expect(await bosAgent.call("memory_read", { path })).toContain("repo:/src/retry.ts#L1 has changed");

@@ -160,6 +160,8 @@ export interface Selection {
   /** The first and the last local day of a concept's `date`, such as `2026-03-31`. A time may follow the day. */
   since?: string;
   until?: string;
+  /** Of a checkout, only the team's notes. */
+  withoutDocs?: boolean;
   /** Paths to leave out. */
   exclude?: string[];
 }

@@ -1,14 +1,11 @@
 import { UserError } from "@librarian/base/errors";
 import type { KnowledgeBase } from "@librarian/bundle";
-import { type CombinedNotes, gitIdentity } from "@librarian/bundle/team";
+import { type CombinedNotes, teamPerson } from "@librarian/bundle/team";
 import { Hono, type MiddlewareHandler } from "hono";
 import type { WebEnv } from "../guards.ts";
 
 /** The routes that read and write one `KnowledgeBase`, for a person. */
 export type BundleRoutes = (kb: KnowledgeBase, person: string) => Hono<WebEnv>[];
-
-/** Stands for a person whom Git does not know, since a login name should not reach a team's files. */
-const UNKNOWN_PERSON = "human:unknown";
 
 /**
  * Answers a request that has `?notes=repo` from the repository's notes, with the same routes as the personal bundle has.
@@ -19,9 +16,8 @@ export function teamRoutes(open: () => Promise<CombinedNotes>, routesOf: BundleR
   const noRoute = new Response();
 
   async function build(kb: KnowledgeBase): Promise<Hono<WebEnv>> {
-    const identity = await gitIdentity(kb);
     const app = new Hono<WebEnv>();
-    for (const part of routesOf(kb, identity ? `human:${identity}` : UNKNOWN_PERSON)) app.route("/", part);
+    for (const part of routesOf(kb, await teamPerson(kb))) app.route("/", part);
     app.notFound(() => noRoute);
     app.onError((error) => {
       throw error;

@@ -2,7 +2,7 @@ export { type CheckReport, checkRepository } from "./check.ts";
 export { Checkouts } from "./checkouts.ts";
 export { CombinedNotes, type TeamBase } from "./combined-notes.ts";
 export { CONFIG_FILE, parseConfig, printConfig } from "./config.ts";
-export { gitIdentity, teamActor } from "./identity.ts";
+export { teamActor, teamPerson } from "./identity.ts";
 export { findDocs } from "./init.ts";
 export { fromRepoLinks, fromRepoPath, isRepoPath, toRepoPath } from "./repo-paths.ts";
 export { share } from "./share.ts";

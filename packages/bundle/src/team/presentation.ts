@@ -20,10 +20,11 @@ export function isAboutCheckout(checkout: Checkout, project: string | undefined,
 
 /** What a selection asks of the personal bundle and of the checkout. A side that it leaves out is undefined. */
 export function splitSelection<T extends Selection>(team: Team, selection: T): { personal?: T; team?: T } {
-  const { folder = "/", exclude = [], project, onlyProject, anyOwner } = selection;
+  const { folder = "/", exclude = [], project, onlyProject, anyOwner, withoutDocs } = selection;
+  const top = withoutDocs ? team.folder : "/";
   const ofTeam = {
     ...selection,
-    folder: isRepoPath(folder) ? fromRepoPath(folder) : "/",
+    folder: isRepoPath(folder) ? fromRepoPath(folder) : top,
     exclude: exclude.filter(isRepoPath).map(fromRepoPath),
     project: undefined,
     onlyProject: false,

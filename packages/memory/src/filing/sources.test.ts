@@ -1,10 +1,15 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
+import { CombinedNotes } from "@librarian/bundle/team";
 import { scratch } from "../../../../test/support/scratch.ts";
 import { open } from "../../../bundle/src/bundle.fixture.ts";
+import { checkoutAt } from "../project.ts";
 import { citeSource } from "./sources.ts";
 
-const sourceEntry = (...args) => citeSource(...args).entry;
+function sourceEntry(kb, source, folders) {
+  const checkout = folders.cwd && checkoutAt(folders.cwd, folders.home);
+  return citeSource(new CombinedNotes(kb, { checkout }), source, folders).entry;
+}
 
 const home = scratch({
   ".secrets/pin": "1234",
@@ -28,10 +33,30 @@ test.each(["retry.ts", "../README.md", "~/app/README.md", `file://${home}/app/sr
   },
 );
 
+test.each([
+  ["retry.ts#L10", "repo:/src/retry.ts#L10"],
+  ["src/retry.ts:10", "repo:/src/retry.ts:10"],
+  ["repo:/README.md", "repo:/README.md"],
+  [`${home}/app/README.md`, "repo:/README.md"],
+])("%s is stored relative to its repository", async (source, resource) => {
+  await using kb = open();
+  expect(sourceEntry(kb, source, inProject)).toEqual({ resource, project: "app", content_hash: expect.any(String) });
+});
+
 test("a file outside the project, a link across its edge and a credential file all look like a missing file", async () => {
   await using kb = open();
   const outside = ["~/.secrets/pin", "../../pin.txt", `file://${home}/pin.txt`, "~/app-old/pin.txt"];
-  for (const source of ["missing.ts", ...outside, "../out.txt", "~/in.txt", "../.env", "../settings.txt"]) {
+  for (const source of [
+    "missing.ts",
+    ...outside,
+    "repo:/../pin.txt",
+    "repo:/out.txt",
+    "repo:/.env",
+    "../out.txt",
+    "~/in.txt",
+    "../.env",
+    "../settings.txt",
+  ]) {
     expect(sourceEntry(kb, source, inProject)).toEqual({ resource: source });
   }
 });

@@ -63,13 +63,14 @@ function pinnedHere(listener: Listener): Concept[] {
  */
 function newestTitles(listener: Listener): string[] {
   const { bundle, project } = listener;
-  const entries = bundle.find({ project, onlyProject: true, notType: PLAYBOOK_AND_BOOK_TYPES }, 5 * MAX_TITLES);
+  const selection = { project, onlyProject: true, withoutDocs: true, notType: PLAYBOOK_AND_BOOK_TYPES };
+  const entries = bundle.find(selection, 5 * MAX_TITLES);
   const ownFirst = entries.toSorted((a, b) => Number(Boolean(b.project)) - Number(Boolean(a.project)));
   const isBrought = ({ frontmatter: { from_project: origin } }: Concept): boolean =>
     origin !== undefined && !isSameProject(String(origin), project);
   const listed = ownFirst
     .values()
-    .filter(({ pin, ignored, owner }) => !pin && !ignored && owner !== "docs")
+    .filter(({ pin, ignored }) => !pin && !ignored)
     .map(({ path }) => bundle.read(path))
     .filter((concept) => concept !== null)
     .filter((concept) => !concept.pin && !isBrought(concept) && !whyWithheld(concept, listener));

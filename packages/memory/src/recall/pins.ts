@@ -17,7 +17,7 @@ export interface PinReply extends Reply {
 }
 
 /** Every pinned note, as it is on disk now. Those whose `pin` is `waiting` wait for a person. */
-export async function listPins(kb: KnowledgeBase): Promise<PinnedNote[]> {
+export async function listPins(kb: Pick<KnowledgeBase, "find" | "read">): Promise<PinnedNote[]> {
   const entries = await kb.find({ pinned: true });
   return entries.flatMap((entry) => {
     const concept = kb.read(entry.path);

@@ -20,7 +20,7 @@ import { NO_HARNESS } from "../workers.ts";
 import { forCaller, type TeamMemory, teamMemory } from "./team-memory.ts";
 import { runTeamTurn, type TeamOutcome, type TeamTask } from "./turn.ts";
 
-const NO_PIN = "A team note is pinned for everyone, so a person does that: `pinned: true` in its frontmatter.";
+const NO_PIN = "A team note is pinned for everyone, so a person does that, with `librarian pin repo:/…`.";
 
 /** Saves a caller's words as a note in the checkout, then has a worker file them if the caller waits. */
 export async function addForTeam(personal: Memory, addition: Addition, waiting: Waiting = {}): Promise<WriteReply> {
