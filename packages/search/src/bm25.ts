@@ -1,5 +1,5 @@
 import type { Postings } from "./postings.ts";
-import { weightedTerms } from "./query-terms.ts";
+import { brevity, weightedTerms } from "./query-terms.ts";
 import type { DocumentSlots, SlotTable, Sums } from "./slot-table.ts";
 import type { Statistics } from "./types.ts";
 
@@ -48,11 +48,13 @@ export function wordScores(slotTable: SlotTable, text: string, beside = NO_OTHER
   for (const { postings, weight } of terms) addTerm(sums, slotTable, postings, weight / totalWeight, average);
 
   const { passageScores: scores, documentScores, termCounts } = sums;
+  // Any long document holds many words of a long query, so it is only a short one that the whole document answers.
+  const share = DOCUMENT_SHARE * brevity(terms.length);
   const complete: number[] = [];
   for (let slot = 0; slot < scores.length; slot++) {
     if (scores[slot] === 0) continue;
     const { start } = slotTable.owners[slot] as DocumentSlots;
-    scores[slot] = (1 - DOCUMENT_SHARE) * (scores[slot] as number) + DOCUMENT_SHARE * (documentScores[start] as number);
+    scores[slot] = (1 - share) * (scores[slot] as number) + share * (documentScores[start] as number);
     if (termCounts[slot] === terms.length) complete.push(slot);
   }
   return { scores, complete };

@@ -5,6 +5,7 @@ import { words } from "./words.ts";
 const MAX_TERMS = 1000;
 /** BM25's k3, which limits how much a term gains by being repeated in the query. */
 const K3 = 2;
+const SHORT_QUERY_TERMS = 16;
 const EVERYDAY_WEIGHT = 0.3;
 const PAIR_WEIGHT = 0.5;
 
@@ -52,4 +53,9 @@ export function weightedTerms(text: string): Map<string, number> {
     if (weights.size < MAX_TERMS) weights.set(termOf(pair), PAIR_WEIGHT);
   }
   return weights;
+}
+
+/** 1 for a query of the usual length, falling towards 0 for one that is a whole task or a pasted text. */
+export function brevity(termCount: number): number {
+  return Math.min(1, SHORT_QUERY_TERMS / termCount);
 }

@@ -1,3 +1,4 @@
+import { brevity } from "../query-terms.ts";
 import type { SlotTable } from "../slot-table.ts";
 
 /** A passage's similarity to the query: 0 for unrelated texts, 1 for the same text. Undefined until it is embedded. */
@@ -6,8 +7,6 @@ export type SimilarityOf = (slot: number) => number | undefined;
 /** A passage that shares no word with the query must be at least this similar to be a hit. */
 const MIN_SIMILARITY = 0.2;
 const MEANING_WEIGHT = 1.25;
-/** The model blurs a query of more terms than this, while its words only get more telling, so meaning counts for less. */
-const SHARP_TERMS = 16;
 
 /**
  * Adds to each passage's word score its similarity to a query of `termCount` terms. Both are fractions of a perfect
@@ -19,7 +18,8 @@ export function addMeaning(
   similarityOf: SimilarityOf,
   termCount: number,
 ): boolean {
-  const weight = MEANING_WEIGHT * Math.min(1, SHARP_TERMS / termCount);
+  // The model blurs a long query, while its words only get more telling.
+  const weight = MEANING_WEIGHT * brevity(termCount);
   const notEmbedded: number[] = [];
   const best = { words: 0, similarity: 0 };
   for (let slot = 0; slot < scores.length; slot++) {
