@@ -67,7 +67,7 @@ test("a note goes from init, through a worktree and a merge, to a teammate's hoo
   await bo.run(bos, "pin", path);
   expect(await bo.hook(bos, START)).toMatch(/team note.*pinned\)/);
   await bo.run(bos, "pin", "--remove", path);
-  const edit = { hook_event_name: "PostToolUse", tool_name: "Edit", tool_input: { file_path: `${bos}/src/retry.ts` } };
+  const edit = { hook_event_name: "PreToolUse", tool_name: "Edit", tool_input: { file_path: `${bos}/src/retry.ts` } };
   expect(await bo.hook(bos, edit)).toContain(path);
 
   expect(await bosAgent.call("memory_read", { path })).not.toContain("stale");
