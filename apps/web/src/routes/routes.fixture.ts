@@ -14,7 +14,7 @@ const SIGNED_IN = { authorization: "Bearer token" };
 export function openRoutes(files = {}) {
   const kb = new KnowledgeBase({ root: scratch(files), watch: true });
   const activity = new ActivityLog(scratch());
-  const memory = openMemory({ kb, actor: "librarian/test", maxWorkers: 1 });
+  const memory = openMemory({ kb, actor: "librarian/test", maxWorkers: 1, home: scratch(), backgroundTurns: 50 });
   const uiFolder = scratch({ "index.html": "<p>app</p>", "assets/app-1.js": "" });
   const mounted = routes({
     memory,
