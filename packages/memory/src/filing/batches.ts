@@ -14,7 +14,7 @@ import { runFilingTurn } from "./filing-turn.ts";
 const BATCH = { notes: 8, chars: 4000 };
 /** After this many turns, a note waits for `maintain`, a dream or a person. */
 const MAX_ATTEMPTS = 3;
-export const ATTEMPTS_MS = 30 * 24 * 3_600_000;
+const ATTEMPTS_MS = 30 * 24 * 3_600_000;
 /** How long a note that a worker saw and did not file is left alone. */
 const REST_MS = 10 * 60_000;
 
@@ -36,14 +36,20 @@ export async function fileInBatch(memory: Memory, note: Concept, attended: boole
 }
 
 /** The inbox notes that may be filed unasked, oldest first, since a later note may correct an earlier one. */
-export async function waitingNotes({ kb, cache }: Memory, project?: { project?: string }): Promise<string[]> {
+export async function waitingNotes(memory: Memory, project?: { project?: string }): Promise<string[]> {
+  const { kb, cache } = memory;
   const notes = await kb.find({ type: "Inbox Note" });
   return notes
     .filter((note) => isInbox(note.path) && (!project || note.project === project.project))
-    .filter(({ path }) => (cache.get<number>("attempts", path, ATTEMPTS_MS) ?? 0) < MAX_ATTEMPTS)
+    .filter(({ path }) => attemptsAt(memory, path) < MAX_ATTEMPTS)
     .filter(({ path }) => !cache.get("kept", path, REST_MS))
     .sort((a, b) => a.date.localeCompare(b.date))
     .map(({ path }) => path);
+}
+
+/** How many turns have lately been spent on the file at `path`. */
+export function attemptsAt({ cache }: Memory, path: string): number {
+  return cache.get<number>("attempts", path, ATTEMPTS_MS) ?? 0;
 }
 
 function openBatch(memory: Memory, first: Concept, job: Job): Batch {
@@ -100,9 +106,9 @@ function fits(note: Concept, notes: Batch["notes"]): boolean {
   return isAlike && notes.length < BATCH.notes && chars <= BATCH.chars;
 }
 
-async function countAttempts({ cache }: Memory, notes: Concept[]): Promise<void> {
+async function countAttempts(memory: Memory, notes: Concept[]): Promise<void> {
   for (const { path } of [...notes]) {
-    await cache.set("attempts", path, (cache.get<number>("attempts", path, ATTEMPTS_MS) ?? 0) + 1);
+    await memory.cache.set("attempts", path, attemptsAt(memory, path) + 1);
   }
 }
 

@@ -153,6 +153,7 @@ describe("projects", () => {
       append("/queue.md", "3 nodes."),
     );
     expect(it.worker.prompts[0]).toContain('"path":"/queue.md","read_only":true');
+    expect(it.worker.prompts[0]).toContain("marked `read_only`");
     expect(it.worker.results[0]).toContain("/queue.md is global and the note is of project shop");
     expect([reply.state, it.kb.read("/queue.md").text]).toEqual(["inbox", HEALTHY["queue.md"]]);
   });
@@ -165,6 +166,34 @@ describe("projects", () => {
     expect((await maintain(it.memory)).error).toContain("may not go in /fruit.md");
     expect(it.worker.results[1]).toContain("may not go in /fruit.md");
     expect([it.kb.read("/fruit.md"), (await inbox(it)).length]).toEqual([null, 2]);
+  });
+});
+
+describe("orphans", () => {
+  const shownOrphans = (prompt) => prompt.split("## Orphans")[1].trim().split("\n").map(JSON.parse);
+
+  test("each comes with its words and the concepts like it, and is linked with no read", async () => {
+    await using it = openDreams({ ...HEALTHY, "nats.md": concept("Upgrades", "Drain NATS first.") });
+    it.worker.script = () => [append("/nats.md", "It runs the [queue](/queue.md)."), finish("Linked.")];
+    expect((await maintain(it.memory)).text).toContain("The bundle is healthy");
+    expect(shownOrphans(it.worker.prompts[0])).toEqual([
+      { path: "/nats.md", title: "Upgrades", text: "Drain NATS first.", near: [{ path: "/queue.md", title: "Queue" }] },
+    ]);
+  });
+
+  test("no other project's concept is offered as a link", async () => {
+    const kiwi = (project) => concept("Kiwis", "Kiwis ripen.", project && `project: ${project}\n`);
+    await using it = openDreams({ "all.md": kiwi(""), "blue.md": kiwi("blue"), "red.md": kiwi("red") });
+    await maintain(it.memory);
+    const offered = shownOrphans(it.worker.prompts[0]).map(({ path, near }) => [path, near.map((one) => one.path)]);
+    expect(Object.fromEntries(offered)).toEqual({ "/all.md": [], "/blue.md": ["/all.md"], "/red.md": ["/all.md"] });
+  });
+
+  test("the caller is sent back only until a worker has seen them all", async () => {
+    const nine = Array.from({ length: 9 }, (_, n) => [`${n}.md`, concept(`Alone ${n}`)]);
+    await using it = openDreams(Object.fromEntries(nine));
+    expect((await maintain(it.memory)).text).toContain("Left: 9 orphans. Call memory_maintain again");
+    expect((await maintain(it.memory)).text).toMatch(/Left: 9 orphans\..*no need to call again/);
   });
 });
 

@@ -7,11 +7,12 @@ import { joinLines, refuseInsideWorker } from "../input.ts";
 import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import type { Memory, Reply } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
-import { ATTEMPTS_MS } from "./batches.ts";
+import { attemptsAt } from "./batches.ts";
 import { claimNotes } from "./claims.ts";
 import { FilingGuard } from "./guard/guard.ts";
 import { noteForPrompt } from "./inbox.ts";
 import template from "./maintain.md" with { type: "text" };
+import { orphansForPrompt } from "./orphans.ts";
 import { printFiles } from "./reply.ts";
 
 export interface MaintainReply extends Reply {
@@ -43,9 +44,9 @@ async function runMaintenance(memory: Memory, job: Job): Promise<MaintainReply> 
   } catch (failure) {
     error = messageOf(failure);
   }
-  const left = describeRemaining(await kb.inventory());
+  const remaining = await kb.inventory();
+  const left = describeRemaining(remaining);
   const all = batch?.change?.files.length ? [...changes, batch.change] : changes;
-  const next = harness ? "Call memory_maintain again for the next batch." : `That needs a worker. ${NO_HARNESS}`;
   const text = joinLines(
     ...changes.map(({ summary, files, id }) => `${summary}. ${printFiles(files, id)}`),
     batch?.summary,
@@ -54,7 +55,7 @@ async function runMaintenance(memory: Memory, job: Job): Promise<MaintainReply> 
     ...(batch?.change?.warnings ?? []),
     error && `The worker failed, and none of its edits were kept. ${error}`,
     left
-      ? `Left: ${left}. ${error ? "" : next}`.trim()
+      ? `Left: ${left}. ${error ? "" : nextStep(memory, remaining)}`.trim()
       : "The bundle is healthy: no inbox notes, orphans or broken links.",
   );
   return { text, changes: all, worker: Boolean(batch ?? error), pending: false, error };
@@ -67,15 +68,15 @@ async function runBatch(
 ): Promise<{ summary: string; change?: Committed } | undefined> {
   const { kb, actor, cache } = memory;
   // Paths with the fewest attempts go first, so that one that workers cannot fix does not block the rest.
-  const attempts = (path: string): number => cache.get<number>("attempts", path, ATTEMPTS_MS) ?? 0;
   const leastTriedFirst = <T>(items: T[], pathOf: (item: T) => string): T[] =>
     items
-      .map((item) => ({ item, tries: attempts(pathOf(item)) }))
+      .map((item) => ({ item, tries: attemptsAt(memory, pathOf(item)) }))
       .sort((a, b) => a.tries - b.tries)
       .map(({ item }) => item);
   const inbox = (await kb.find({ folder: "/inbox" })).filter(({ path }) => inventory.inbox.includes(path));
   const oldestFirst = inbox.sort((a, b) => a.date.localeCompare(b.date)).map(({ path }) => path);
-  const orphans = fitInPrompt(leastTriedFirst(inventory.orphans, String).slice(0, BATCH.orphans), 2000);
+  const orphanPaths = leastTriedFirst(inventory.orphans, String).slice(0, BATCH.orphans);
+  const orphans = fitInPrompt(await orphansForPrompt(kb, orphanPaths), 6000);
   const broken = leastTriedFirst(inventory.brokenLinks, ({ from }) => from).slice(0, BATCH.brokenLinks);
   const brokenLinks = fitInPrompt(
     broken.map(({ from, target }) => ({ in: from, to: target })),
@@ -83,7 +84,7 @@ async function runBatch(
   );
   const { notes, release } = claimNotes(kb, leastTriedFirst(oldestFirst, String), BATCH.notes);
   try {
-    const paths = [...notes.map(({ path }) => path), ...orphans, ...brokenLinks.map((link) => link.in)];
+    const paths = [...[...notes, ...orphans].map(({ path }) => path), ...brokenLinks.map((link) => link.in)];
     if (paths.length === 0) return undefined;
     const draft = new Draft(kb, { access: "write" });
     const guard = new FilingGuard(draft, notes, "tidying");
@@ -107,7 +108,7 @@ async function runBatch(
       ...job,
     };
     const { turn } = await memory.workers.run(run);
-    for (const path of new Set(paths)) await cache.set("attempts", path, attempts(path) + 1);
+    for (const path of new Set(paths)) await cache.set("attempts", path, attemptsAt(memory, path) + 1);
 
     const kept = (await guard.settle(turn.text)).filter(({ filed }) => !filed);
     const summary = clip(turn.text.trim(), 3000);
@@ -117,6 +118,15 @@ async function runBatch(
   } finally {
     release();
   }
+}
+
+/** An orphan may rightly stay one, so the caller is not sent back for those that a worker has seen. */
+function nextStep(memory: Memory, { inbox, orphans, brokenLinks }: Inventory): string {
+  if (!memory.harness) return `That needs a worker. ${NO_HARNESS}`;
+  const hasWork = inbox.length + brokenLinks.length > 0 || orphans.some((path) => attemptsAt(memory, path) === 0);
+  return hasWork
+    ? "Call memory_maintain again for the next batch."
+    : "A worker has seen each and left it unlinked, so there is no need to call again.";
 }
 
 function describeRemaining({ inbox, orphans, brokenLinks }: Inventory): string {
