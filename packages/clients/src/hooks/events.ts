@@ -21,6 +21,8 @@ export interface HookEvent {
   name: string;
   /** Tells conversations apart. A sub-agent has its own. Undefined when the client sent no id. */
   conversation?: string;
+  /** The client's own id for the conversation, as its transcript has it. */
+  session?: string;
   cwd: string;
   moment: Moment;
 }
@@ -42,7 +44,15 @@ export function readHookEvent(json: string, defaultCwd: string): HookEvent | und
   const cwd = resolve(defaultCwd, textOf(event.cwd));
   const moment = momentOf(name, event, cwd);
   const session = textOf(event.session_id);
-  return moment && { name, conversation: session ? `${session}/${textOf(event.agent_id)}` : undefined, cwd, moment };
+  return (
+    moment && {
+      name,
+      conversation: session ? `${session}/${textOf(event.agent_id)}` : undefined,
+      session: session || undefined,
+      cwd,
+      moment,
+    }
+  );
 }
 
 /** The output that adds `text` to the conversation. */

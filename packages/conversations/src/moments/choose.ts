@@ -1,0 +1,46 @@
+import type { Database } from "bun:sqlite";
+import { sha256 } from "@librarian/base/hash";
+import { clip } from "@librarian/base/text";
+import { wordsOf } from "../left-out.ts";
+import type { MomentKind, Turn } from "../types.ts";
+
+const EXCERPT_CHARS = 1500;
+const CONTEXT_CHARS = 300;
+
+/** A turn that is worth a worker's look. */
+export interface Moment {
+  /** A hash of its project and its words, so it is the same wherever they are repeated. */
+  key: string;
+  path: string;
+  kind: MomentKind;
+  client: string;
+  project?: string;
+  at: string;
+  text: string;
+  /** The end of what the agent had just said, for a turn that may answer it. */
+  after?: string;
+}
+
+const MOMENTS = `
+  SELECT *, (
+    SELECT substr(text, -${CONTEXT_CHARS}) FROM turns earlier
+    WHERE transcript = turns.transcript AND id < turns.id AND role = 'agent' ORDER BY id DESC LIMIT 1
+  ) AS after
+  FROM turns WHERE moment IS NOT NULL AND at > ? ORDER BY at DESC`;
+
+/** The moments since a time, newest first, and each wording once. */
+export function momentsSince(db: Database, since: string): Moment[] {
+  const turns = db.query<Turn & { moment: MomentKind; after: string | null }, [string]>(MOMENTS).all(since);
+  const moments = turns.map(({ path, moment: kind, client, project, at, text, after }) => ({
+    key: sha256(`${project} ${wordsOf(text).join(" ")}`).slice(0, 16),
+    path,
+    kind,
+    client,
+    project: project ?? undefined,
+    at,
+    text: clip(text, EXCERPT_CHARS),
+    after: kind === "fix" ? undefined : (after ?? undefined),
+  }));
+  const wordings = Map.groupBy(moments, ({ client, key }) => `${client} ${key}`);
+  return [...wordings.values()].flatMap((repeats) => repeats.slice(0, 1));
+}
