@@ -11,6 +11,7 @@ export { mergeTexts } from "./draft/merge.ts";
 export { agentPin, waitingPinWarning } from "./draft/pins.ts";
 export type { Clash, MergePart } from "./draft/three-way.ts";
 export { CacheFile, isDamaged } from "./index/cache-file.ts";
+export { periodOf } from "./index/period.ts";
 export { KnowledgeBase } from "./knowledge-base.ts";
 export { type Count, layoutInScope } from "./layout.ts";
 export { linkName, linksIn, linkTarget } from "./links.ts";

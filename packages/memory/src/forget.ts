@@ -17,8 +17,23 @@ export interface ForgetTextReply extends Reply, PurgedText {
   traces: number;
 }
 
+/** The index of past conversations. Each method returns whether there was one. */
+export interface PastConversations {
+  forgetNote(body: string): Promise<boolean>;
+  forgetText(text: string): Promise<boolean>;
+}
+
+const TRANSCRIPTS_NOTICE =
+  "Turns that say it are left out of the conversation index from now on. Your clients' own transcripts still hold them.";
+
 /** Removes a concept from everything that Librarian keeps, and says what others still hold. */
-export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetReply> {
+export async function forget(
+  kb: KnowledgeBase,
+  input: string,
+  conversations?: PastConversations,
+): Promise<ForgetReply> {
+  const concept = kb.read(input);
+  const wasIndexed = concept !== null && (await conversations?.forgetNote(concept.body));
   if (kb.team) throw new UserError("A team note lives on in Git, so it cannot be forgotten here. Delete it instead.");
   const purged = await purge(kb, input);
   const { path, paths, deleted, changes, proposals, linkedFrom, waitingNotes, warnings } = purged;
@@ -32,6 +47,7 @@ export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetRe
     `${deleted ? "Deleted" : "Purged"} ${path}: gone from ${plural(changes, "change")}, ${plural(proposals, "proposal")}, ${plural(traces, "trace")}, log.md and the caches.`,
     linkedFrom.length > 0 && `Still linked from ${linkedFrom.join(", ")}. Check what those say of it.`,
     waitingNotes.length > 0 && `Back in the inbox, and left there: ${listed(waitingNotes)}. Forget that too.`,
+    wasIndexed && TRANSCRIPTS_NOTICE,
     gitNotice(gitCommits, logged !== undefined),
     await clonesNotice(kb),
     ...warnings,
@@ -40,7 +56,12 @@ export async function forget(kb: KnowledgeBase, input: string): Promise<ForgetRe
 }
 
 /** Removes a piece of text from everything that Librarian keeps, and says what may still hold it. */
-export async function forgetText(kb: KnowledgeBase, eraser: Eraser): Promise<ForgetTextReply> {
+export async function forgetText(
+  kb: KnowledgeBase,
+  eraser: Eraser,
+  conversations?: PastConversations,
+): Promise<ForgetTextReply> {
+  const wasIndexed = await conversations?.forgetText(eraser.phrase);
   const purged = await purgeText(kb, eraser);
   const { files, changes, proposals, attachments, unread, warnings } = purged;
   const traces = purgeTraces(kb.root, (text) => eraser.isIn(text));
@@ -53,6 +74,7 @@ export async function forgetText(kb: KnowledgeBase, eraser: Eraser): Promise<For
     files.length > 0 && `It now reads "(forgotten)" in ${listed(files)}.`,
     attachments.length > 0 && `Still in ${listed(attachments)}: only Markdown is edited.`,
     unread.length > 0 && `Not searched: ${listed(unread)}.`,
+    wasIndexed && TRANSCRIPTS_NOTICE,
     hasCommits && "Git commits that hold it keep it, as does every clone. Only rewriting that history removes it.",
     await clonesNotice(kb),
     ...warnings,

@@ -3,6 +3,7 @@ import { clip } from "@librarian/base/text";
 import type { FileProblem } from "@librarian/bundle";
 import { pendingProposals } from "@librarian/bundle/proposals";
 import { type Budget, readBudget } from "./budget.ts";
+import { type LearningCost, LearningRecord } from "./learn/record.ts";
 import { waitForIndex } from "./query/lookup.ts";
 import type { Memory } from "./types.ts";
 
@@ -26,6 +27,8 @@ export interface Status {
   bundle: string;
   /** Today's background turns. */
   background: Budget;
+  /** What learning from conversations has cost, once it has run. */
+  learning?: LearningCost;
   /** The newest proposal that waits for a person in the web UI. */
   pendingProposal?: { id: string; summary: string };
   /** The ids of the other proposals that wait. */
@@ -45,6 +48,7 @@ export async function status(memory: Memory, listed = 10, waiting: Waiting = {})
   const inventory = await waitForIndex(kb.inventory(), waiting);
   const interrupted = await kb.recoverInterruptedCommit();
   const [proposal, ...otherProposals] = pendingProposals(kb.root);
+  const learning = new LearningRecord(memory).cost();
   const stale = await notes.stale();
   const problems = await kb.problems();
   const { error: errors = [], warning: warnings = [] } = Object.groupBy(problems, ({ severity }) => severity);
@@ -86,6 +90,7 @@ export async function status(memory: Memory, listed = 10, waiting: Waiting = {})
     backend: harness?.backend ?? "none",
     bundle: kb.root,
     background: readBudget(memory),
+    ...(learning.turns > 0 && { learning }),
     ...(proposal && { pendingProposal: { id: proposal.id, summary: clip(proposal.summary, 300) } }),
     ...(otherProposals.length > 0 && { otherProposals: otherProposals.map(({ id }) => id) }),
     ...(notes.repo && { teamNotes: notes.repo.root + notes.repo.team.folder }),

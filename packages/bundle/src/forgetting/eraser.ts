@@ -16,7 +16,7 @@ const NOTE_NAME = new RegExp(`${INBOX}/([a-z0-9-]+)-([0-9a-f]{12}\\.md)`, "g");
 
 /** Replaces one piece of text with a mark, in any case, and however it is wrapped, escaped or cut off. */
 export class Eraser {
-  private readonly phrase: string;
+  readonly phrase: string;
   private readonly pattern: RegExp;
 
   /** Throws for a text that is too short to be safe, or too long. */

@@ -32,7 +32,7 @@ const editSchema = z.object({
 /** Our own fields are optional, so that the proposals of other programs that use this format open too. */
 const headerSchema = z.object({
   status: z.enum(PROPOSAL_STATUSES),
-  kind: z.enum(["dream", "add", "update", "maintain", "import", "compact"]).catch("dream"),
+  kind: z.enum(["dream", "add", "update", "maintain", "import", "compact", "learn"]).catch("dream"),
   createdAt: z.string(),
   updatedAt: z.string(),
   instruction: z.string().default(""),

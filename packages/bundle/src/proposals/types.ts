@@ -4,7 +4,7 @@
 export const PROPOSAL_STATUSES = ["pending", "applied", "rejected", "conflicted", "failed", "rolled_back"] as const;
 export type ProposalStatus = (typeof PROPOSAL_STATUSES)[number];
 
-export type ProposalKind = "dream" | "add" | "update" | "maintain" | "import" | "compact";
+export type ProposalKind = "dream" | "add" | "update" | "maintain" | "import" | "compact" | "learn";
 
 /** One file's versions. `null` is absent. Hashes are SHA-256 of the bytes, in hex. */
 export interface ProposalEdit {

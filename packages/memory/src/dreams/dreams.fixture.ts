@@ -36,7 +36,7 @@ export const MERGE = [
  */
 export function openDreams(
   files,
-  { schedule = readSchedule({}), insights = true, root = scratch(files), home = scratch() } = {},
+  { schedule = readSchedule({}), insights = true, root = scratch(files), home = scratch(), learning } = {},
 ) {
   const kb = new KnowledgeBase({ root });
   const worker = { script: () => [], prompts: [], results: [] };
@@ -66,7 +66,7 @@ export function openDreams(
   };
   const limits = { home, backgroundTurns: 100, cacheMs: 0, hotMs: 0, maxWorkers: 2, timeoutMs: 60_000, spareMs: 0 };
   const memory = openMemory({ kb, harness, actor: "librarian/test", resident: true, insideWorker: false, ...limits });
-  const dreams = new Dreams(memory, { home, schedule, insights });
+  const dreams = new Dreams(memory, { home, schedule, insights, learning });
   const close = async () => {
     dreams.stop();
     await memory.close();

@@ -7,6 +7,8 @@ import { type ImportSource, type Strategy, stageImport } from "@librarian/bundle
 import { Cron } from "croner";
 import { readBudget } from "../budget.ts";
 import { checkAndRedact, redactionNote, refuseInsideWorker } from "../input.ts";
+import { learn, nextExcerpts } from "../learn/learn.ts";
+import type { Excerpt, LearnOptions } from "../learn/types.ts";
 import type { Memory } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { batchOf } from "./batch.ts";
@@ -38,6 +40,8 @@ export interface DreamOptions {
   schedule: Schedule;
   /** Whether recent activity is a signal. */
   insights: boolean;
+  /** With this, each dream also learns from past conversations. */
+  learning?: LearnOptions;
 }
 
 /** What earlier dreams did with the signals that remain. It is only cached: if it is lost, they are tried again. */
@@ -129,7 +133,9 @@ export class Dreams {
     if (this.running?.working === "dream") return this.busyOutcome();
     const startedAt = kb.now().toISOString();
     this.next?.stop();
-    const outcome = await this.runExclusively("dream", (watch) => this.dreamOnce(trigger, watch)).catch(failedOutcome);
+    const outcome = await this.runExclusively("dream", (watch) => this.dreamAndLearn(trigger, watch)).catch(
+      failedOutcome,
+    );
     const { ran, reason, error, traceId, proposal } = outcome;
     this.lastRun = {
       trigger,
@@ -146,6 +152,17 @@ export class Dreams {
     this.scheduleIn(this.options.schedule.intervalMs);
     await cache.set("dream", "last", this.lastRun);
     return outcome;
+  }
+
+  /** Learns from past conversations now, with no dream. It never throws: the outcome says what happened. */
+  learn(): Promise<Outcome> {
+    return this.runExclusively("dream", (watch) => this.learnOnce("manual", watch)).catch(failedOutcome);
+  }
+
+  /** The excerpts that `learn` would show to a worker, and how many more wait. */
+  async previewLearning(): Promise<{ batch: Excerpt[]; more: number }> {
+    const { learning } = this.options;
+    return learning ? nextExcerpts(this.memory, learning) : { batch: [], more: 0 };
   }
 
   /** Has a worker draft what a person asks for. Bad input throws `UserError`. */
@@ -185,6 +202,21 @@ export class Dreams {
   /** Stages an import. It needs no worker, so it does not wait for one. */
   import(source: ImportSource, strategy: Strategy): Promise<Outcome> {
     return stageImport(this.memory.kb, source, strategy).catch(pendingOutcome);
+  }
+
+  /** The outcome is the dream's, unless it has nothing to show and learning has. */
+  private async dreamAndLearn(trigger: DreamRun["trigger"], watch: Watch): Promise<Outcome> {
+    const dreamt = await this.dreamOnce(trigger, watch).catch(failedOutcome);
+    if (watch.signal.aborted) return dreamt;
+    const learned = await this.learnOnce(trigger, watch);
+    return !dreamt.ran && !dreamt.error && (learned.ran || learned.error) ? learned : dreamt;
+  }
+
+  private async learnOnce(trigger: DreamRun["trigger"], watch: Watch): Promise<Outcome> {
+    const { learning } = this.options;
+    if (!learning) return { ran: false, reason: "Learning is off." };
+    refuseInsideWorker(this.memory);
+    return this.withWorker(() => learn(this.memory, learning, trigger, watch));
   }
 
   private async dreamOnce(trigger: DreamRun["trigger"], watch: Watch): Promise<Outcome> {

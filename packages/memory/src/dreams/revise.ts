@@ -37,6 +37,11 @@ export async function planRevision(
   if (proposal.kind === "import" || proposal.kind === "compact") {
     throw new UserError("No worker made this proposal, so none can revise it. Reject it and make it again.");
   }
+  if (proposal.kind === "learn") {
+    throw new UserError(
+      "No worker sees a conversation's excerpt twice. Edit the lesson's text yourself, or reject it.",
+    );
+  }
   const changed = changedPaths(kb.root, proposal);
   if (!comment && changed.length === 0) throw new UserError("comment is empty. Say what the worker should change.");
   const groups = groupsHolding(proposal, [...(paths ?? proposal.paths), ...changed]);

@@ -19,9 +19,9 @@ interface DialogProps extends Shown {
   onClose: () => void;
 }
 
-/** Whether a worker made this proposal, and so can redo it. */
+/** Whether a worker can redo this proposal. None made an import or a compaction, and none sees an excerpt twice. */
 export function canSendBack({ kind }: ProposalBrief): boolean {
-  return kind !== "import" && kind !== "compact";
+  return kind !== "import" && kind !== "compact" && kind !== "learn";
 }
 
 /** Apply, send back, reject and roll back, each behind a confirmation. `busy` means that a worker is drafting. */
@@ -156,6 +156,7 @@ export function LeftLinks({ links }: { links: ReviewPage["leftLinks"] }) {
 }
 
 function silencing({ kind }: ProposalBrief): string {
+  if (kind === "learn") return "The turns that it quotes are not learned from again.";
   if (kind !== "dream" && kind !== "maintain") return "";
   return "Dreams then skip the findings that it answered, until their files change or you raise them again.";
 }

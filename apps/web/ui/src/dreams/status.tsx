@@ -19,6 +19,7 @@ const KINDS: Record<ProposalKind, string> = {
   maintain: "Guided maintenance",
   import: "Import",
   compact: "Compaction",
+  learn: "Lessons",
 };
 
 export function kindOf({ kind }: ProposalBrief): string {
