@@ -1,6 +1,7 @@
 import { UserError } from "@librarian/base/errors";
 import { READ_ONLY } from "@librarian/base/tool";
-import type { Memory } from "@librarian/memory";
+import type { Conversations } from "@librarian/conversations";
+import type { Memory, SearchRequest } from "@librarian/memory";
 import { projectOf } from "@librarian/memory/project";
 import * as z from "zod";
 import { type Call, type Toolset, tool } from "./toolset.ts";
@@ -19,7 +20,11 @@ const WRITES = { readOnlyHint: false, destructiveHint: false, idempotentHint: tr
 const loadPackage = (): Promise<typeof import("@librarian/memory")> => import("@librarian/memory");
 
 /** The seven `memory_*` tools. `home` is the user's home folder. */
-export function memoryToolset(openAt: (folder?: string) => Promise<Memory>, home: string): Toolset {
+export function memoryToolset(
+  openAt: (folder?: string) => Promise<Memory>,
+  openConversations: () => Promise<Conversations>,
+  home: string,
+): Toolset {
   const open = async (call: Call): Promise<Memory> => openAt(await call.folder());
   const projectFor = async (call: Call, named?: string): Promise<string | undefined> => {
     const folder = named ? undefined : await call.folder();
@@ -55,10 +60,12 @@ export function memoryToolset(openAt: (folder?: string) => Promise<Memory>, home
         since: z.string().optional().describe("First day, YYYY-MM-DD"),
         until: z.string().optional().describe("Last day"),
         only_project: z.boolean().optional().describe("Only this project's notes and global ones"),
+        in: z.enum(["conversations"]).optional(),
       },
       annotations: READ_ONLY,
-      async run({ only_project: onlyProject, ...request }, call) {
+      async run({ only_project: onlyProject, in: source, ...request }, call) {
         const scoped = { ...request, onlyProject, project: await projectFor(call) };
+        if (source) return searchConversations(await openConversations(), scoped);
         const { search } = await loadPackage();
         const { notes } = await open(call);
         const reply = await search(notes, scoped, call);
@@ -72,6 +79,11 @@ export function memoryToolset(openAt: (folder?: string) => Promise<Memory>, home
       input: { path: z.string(), heading: z.string().optional(), offset: z.int().min(0).optional() },
       annotations: READ_ONLY,
       async run(request, call) {
+        if (request.path.startsWith("conversation:")) {
+          const conversations = await openConversations();
+          const reply = await conversations.read(request.path, request.offset);
+          return reply.text;
+        }
         const { countRead, read } = await loadPackage();
         const { kb, notes } = await open(call);
         const reply = await read(notes, request, call);
@@ -155,7 +167,8 @@ export function memoryToolset(openAt: (folder?: string) => Promise<Memory>, home
         const { status } = await loadPackage();
         const memory = await open(call);
         const reply = await status(memory, undefined, call);
-        return JSON.stringify(reply);
+        const conversations = await openConversations();
+        return JSON.stringify({ ...reply, conversations: await conversations.status() });
       },
     }),
     tool({
@@ -173,4 +186,13 @@ export function memoryToolset(openAt: (folder?: string) => Promise<Memory>, home
     }),
   ];
   return { name: "memory", tools, instructions: () => INSTRUCTIONS };
+}
+
+async function searchConversations(conversations: Conversations, request: SearchRequest): Promise<string> {
+  const { query, limit = 8, project, onlyProject, type, tags, folder } = request;
+  if (type || tags?.length || folder)
+    throw new UserError("Conversations have no type, tags or folder. Leave those out.");
+  const { periodOf } = await import("@librarian/bundle");
+  const reply = await conversations.search({ query, limit, project, onlyProject, period: periodOf(request) });
+  return reply.text;
 }

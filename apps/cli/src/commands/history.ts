@@ -6,10 +6,11 @@ import { type ChangeHeader, type Committed, diffOf, type KnowledgeBase, undo } f
 import { Eraser, filesHolding } from "@librarian/bundle/forgetting";
 import { sync } from "@librarian/bundle/sync";
 import { eraseWorkerConversations } from "@librarian/harness";
-import { forget, forgetText } from "@librarian/memory";
+import { forget, forgetText, type PastConversations } from "@librarian/memory";
 import type { Command } from "commander";
 import { textOf, wholeNumber } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
+import { conversationsOf } from "../conversations.ts";
 import { notesAt } from "../team.ts";
 
 export function addCommands(program: Command, cli: Cli): void {
@@ -55,7 +56,10 @@ export function addCommands(program: Command, cli: Cli): void {
       }
       const app = cli.app();
       const kb = await app.kb();
-      const reply = await (path === undefined ? askAndForgetText(kb, text, yes) : askAndForget(kb, path, yes));
+      const conversations = await app.get(conversationsOf);
+      const reply = await (path === undefined
+        ? askAndForgetText(kb, conversations, text, yes)
+        : askAndForget(kb, conversations, path, yes));
       await eraseWorkerConversations({ ...app.settings, relay: app.installation.program("okf-relay") });
       cli.print(reply, reply.text);
     });
@@ -73,13 +77,23 @@ export function addCommands(program: Command, cli: Cli): void {
     });
 }
 
-async function askAndForget(kb: KnowledgeBase, path: string, yes: boolean): Promise<{ text: string }> {
+async function askAndForget(
+  kb: KnowledgeBase,
+  conversations: PastConversations,
+  path: string,
+  yes: boolean,
+): Promise<{ text: string }> {
   if (!yes && process.stdin.isTTY) await confirmForgetting(lineForTerminal(path));
-  return forget(kb, path);
+  return forget(kb, path, conversations);
 }
 
 /** A text may be in more notes than the person thinks, so they see which, with or without a terminal. */
-async function askAndForgetText(kb: KnowledgeBase, text: string, yes: boolean): Promise<{ text: string }> {
+async function askAndForgetText(
+  kb: KnowledgeBase,
+  conversations: PastConversations,
+  text: string,
+  yes: boolean,
+): Promise<{ text: string }> {
   const eraser = new Eraser(await textOf([text]));
   if (!yes) {
     const files = filesHolding(kb, eraser);
@@ -88,7 +102,7 @@ async function askAndForgetText(kb: KnowledgeBase, text: string, yes: boolean): 
     if (!process.stdin.isTTY) throw new UserError(`Nothing was forgotten. Add --yes to forget ${subject}.`);
     await confirmForgetting(subject);
   }
-  return forgetText(kb, eraser);
+  return forgetText(kb, eraser, conversations);
 }
 
 /** Throws unless the person agrees. */

@@ -13,6 +13,7 @@ const COMMAND_FILES: CommandFile[] = [
   { names: ["history", "undo", "forget", "sync"], load: () => import("./history.ts") },
   { names: ["init", "trust", "share", "check"], load: () => import("./team.ts") },
   { names: ["brief", "recall", "mute", "unmute"], load: () => import("./recall.ts") },
+  { names: ["conversations", "learn"], load: () => import("./conversations.ts") },
   { names: ["pin"], load: () => import("./pin.ts") },
   { names: ["hook", "warm"], load: () => import("./hook.ts") },
   { names: ["mcp"], load: () => import("./mcp.ts") },

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { plural } from "@librarian/base/text";
 import { isRepoPath } from "@librarian/bundle/team";
+import type { ConversationsStatus } from "@librarian/conversations";
 import {
   add,
   addForTeam,
@@ -21,6 +22,7 @@ import type { Command } from "commander";
 import type { App } from "../app.ts";
 import { repeated, textOf, wholeNumber } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
+import { conversationsOf } from "../conversations.ts";
 import { askToKeepSecrets, KEEP_SECRETS } from "../keep-secrets.ts";
 import { memoryAt } from "../team.ts";
 
@@ -128,10 +130,15 @@ export function addCommands(program: Command, cli: Cli): void {
 
   program
     .command("read <path>")
-    .description("print a concept, a page at a time")
+    .description("print a concept, or a turn of a past conversation, a page at a time")
     .option("--heading <heading>", "only this section")
     .option("--offset <characters>", "where to continue", wholeNumber(0))
     .action(async (path: string, options) => {
+      if (path.startsWith("conversation:")) {
+        const conversations = await cli.app().get(conversationsOf);
+        const reply = await conversations.read(path, options.offset);
+        return cli.print(reply, reply.text);
+      }
       const { memory } = await open();
       const reply = await read(memory.notes, { path, ...options, asItIs: true });
       cli.print(reply, reply.text);
@@ -142,8 +149,10 @@ export function addCommands(program: Command, cli: Cli): void {
     .description("show the memory's size and health")
     .option("--all", "list every finding, not the first ten of each kind")
     .action(async ({ all }) => {
-      const { memory } = await open();
-      const result = await status(memory, all ? Number.POSITIVE_INFINITY : undefined);
+      const { app, memory } = await open();
+      const listed = all ? Number.POSITIVE_INFINITY : undefined;
+      const conversations = await app.get(conversationsOf);
+      const result = { ...(await status(memory, listed)), conversations: await conversations.status(listed) };
       const usage = all ? noteUsage(memory.kb.root).filter(({ path }) => existsSync(memory.kb.root + path)) : undefined;
       cli.print({ ...result, usage }, printStatus(result) + printUsage(usage));
     });
@@ -173,7 +182,7 @@ function printStatus({
   pendingProposal,
   otherProposals = [],
   ...status
-}: Status): string {
+}: Status & { conversations?: ConversationsStatus }): string {
   const more = errorCount > errors.length ? [`and ${errorCount - errors.length} more (--all)`] : [];
   const findings = {
     "Not as OKF requires": [...errors.map(({ path, line, message }) => `${path}:${line}: ${message}`), ...more],
@@ -189,6 +198,7 @@ function printStatus({
       ...otherProposals,
     ],
     Repository: status.teamProblem && [status.teamProblem],
+    "Transcripts that were skipped": status.conversations?.problems,
     Interrupted: status.interrupted && [status.interrupted],
   };
   const sections = Object.entries(findings).flatMap(([title, items]) =>
@@ -200,6 +210,22 @@ function printStatus({
     ...(status.teamNotes ? [`Team notes: ${status.teamNotes} (\`librarian check\` checks them)`] : []),
     `Backend: ${status.backend}`,
     `Background turns today: ${background.used} of ${background.limit}. ${background.paused ?? ""}`.trim(),
+    ...printConversations(status.conversations),
+    ...printLearning(status.learning),
     ...(sections.length ? sections : ["No problems."]),
   ].join("\n");
+}
+
+function printConversations(status?: ConversationsStatus): string[] {
+  if (!status) return [];
+  const unread = status.upToDate ? "" : " More is unread: `librarian conversations search` reads it.";
+  return [`Conversations: ${plural(status.turns, "turn")} from ${plural(status.transcripts, "transcript")}.${unread}`];
+}
+
+function printLearning(cost: Status["learning"]): string[] {
+  if (!cost) return [];
+  const price = cost.dollars > 0 ? `, $${cost.dollars.toFixed(2)}` : "";
+  return [
+    `Learning has cost ${plural(cost.turns, "turn")} (${cost.turnsToday} today), ${plural(cost.tokens, "token")}${price}.`,
+  ];
 }

@@ -14,6 +14,7 @@ import {
 import type { Command } from "commander";
 import { textOf } from "../arguments.ts";
 import type { Cli } from "../cli.ts";
+import { lastConversation } from "../hooks/last-conversation.ts";
 import { meaningOf } from "../meaning.ts";
 import { notesAt } from "../team.ts";
 
@@ -62,7 +63,9 @@ export function addCommands(program: Command, cli: Cli): void {
     .action(async (options) => {
       const listener = await listen(options);
       const { text = "", items = [] } = listener ? briefOf(listener) : {};
-      printGiven(text, items);
+      const app = cli.app();
+      const last = listener && (await lastConversation(app, { folder: app.cwd, project: listener.project }));
+      printGiven(last ? `${text}\n${last}` : text, items);
     });
 
   program

@@ -4,12 +4,13 @@ import { join } from "node:path";
 import { ensureTokens } from "@librarian/install/settings-file";
 import { createServer, readOnly, type ServerOptions, watchTools } from "@librarian/mcp";
 import { ActivityLog, logCalls } from "@librarian/mcp/activity";
-import { Dreams, readSchedule } from "@librarian/memory/dreams";
+import { readSchedule } from "@librarian/memory/dreams";
 import { checkAccess, startService, type WebService } from "@librarian/web";
 import { routes } from "@librarian/web/routes/index";
 import type { Command } from "commander";
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
+import { conversationsOf, dreamsOf } from "../conversations.ts";
 import { FEATURES } from "../features/index.ts";
 import { serverOptions } from "../server-options.ts";
 import { notesAt } from "../team.ts";
@@ -59,11 +60,7 @@ async function openService(app: App, report: (message: string) => void, example 
     access: accessOf(settings),
     port: settings.PORT,
     kb: memory.kb,
-    dreams: new Dreams(memory, {
-      home: settings.LIBRARIAN_HOME,
-      schedule: readSchedule(settings),
-      insights: settings.DREAM_INSIGHTS,
-    }),
+    dreams: await app.get(dreamsOf),
     person,
     createServer: (transport) => logCalls(createServer(options), activity, transport),
     watchTools: (notify) => watchTools(options, notify),
@@ -71,6 +68,7 @@ async function openService(app: App, report: (message: string) => void, example 
       ...featureRoutes,
       routes({
         memory,
+        conversations: example ? undefined : await app.get(conversationsOf),
         notes: () => notesAt(app, example ? undefined : app.cwd),
         activity,
         person,
@@ -104,7 +102,10 @@ function httpServerOptions(app: App): ServerOptions {
 /** An app on a scratch copy of the example. It schedules no dreams, which would spend the user's tokens on a toy. */
 async function exampleApp(cli: Cli): Promise<App> {
   const copy = mkdtempSync(join(tmpdir(), "librarian-example-"));
-  const app = cli.app({ resident: true, env: { BUNDLE_ROOT: copy, GIT_AUTOCOMMIT: "false", DREAM_INTERVAL: "off" } });
+  const app = cli.app({
+    resident: true,
+    env: { BUNDLE_ROOT: copy, GIT_AUTOCOMMIT: "false", DREAM_INTERVAL: "off", LIBRARIAN_CONVERSATIONS: "false" },
+  });
   await app.get(async () => ({ close: () => rmSync(copy, { recursive: true, force: true }) }));
   cpSync(join(app.installation.root, "examples/bundle"), copy, { recursive: true });
   return app;

@@ -1,9 +1,15 @@
 import { memoryToolset } from "@librarian/mcp/memory";
+import { conversationsOf } from "../conversations.ts";
 import type { Feature } from "../feature.ts";
 import { memoryAt } from "../team.ts";
 
 export const memory: Feature = {
-  toolset: (app) => memoryToolset((folder) => memoryAt(app, folder), app.settings.HOME),
+  toolset: (app) =>
+    memoryToolset(
+      (folder) => memoryAt(app, folder),
+      () => app.get(conversationsOf),
+      app.settings.HOME,
+    ),
 
   async checks(app) {
     const { bundleChecks } = await import("@librarian/bundle/checks");

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { within } from "@librarian/base/jobs";
 import { isDamaged, ReadOnlyNotes } from "@librarian/bundle/read-only";
 import type { HookClient, HookEvent } from "@librarian/clients/hook-events";
 import { isMuted } from "@librarian/memory/mute";
@@ -16,11 +17,18 @@ import {
 } from "@librarian/memory/recall";
 import type { App } from "../app.ts";
 import { servedMeaningOf } from "../meaning.ts";
+import { lastConversation } from "./last-conversation.ts";
 import { warmInBackground } from "./warm.ts";
+
+const LAST_CONVERSATION_MS = 1000;
 
 /** The text to add to a conversation at an event, if there is any. What it gives is logged, and not given again. */
 export async function answerEvent(app: App, client: HookClient, event: HookEvent): Promise<string | undefined> {
   const { BUNDLE_ROOT: root, LIBRARIAN_EXCLUDE: exclude, LIBRARIAN_HOME: home } = app.settings;
+  if (app.settings.LIBRARIAN_MUTE && app.settings.LIBRARIAN_CONVERSATIONS && event.session) {
+    const { muteSession } = await import("@librarian/conversations");
+    await muteSession(home, event.session);
+  }
   if (!existsSync(root) || isMuted(app.settings, event.cwd)) return undefined;
   const meaning = await servedMeaningOf(app);
   let bundle: ReadOnlyNotes | undefined;
@@ -54,7 +62,12 @@ async function answerFrom(
   switch (moment.kind) {
     case "start": {
       const { text, items } = briefOf(listener);
-      return claimBrief(bundle.root, occasion, moment.source, text, items) ? text : undefined;
+      if (!claimBrief(bundle.root, occasion, moment.source, text, items)) return undefined;
+      if (moment.source === "resume" || moment.source === "compact") return text;
+      const asking = lastConversation(app, { folder: event.cwd, project, client, session: event.session });
+      // The brief is given with or without it.
+      const last = await within(asking, { deadline: Date.now() + LAST_CONVERSATION_MS }).catch(() => undefined);
+      return last ? `${text}\n${last}` : text;
     }
     case "prompt": {
       const { items } = await forPrompt(listener, moment.prompt);

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { type Release, tryLock } from "@librarian/base/lock";
 import { indexFileOf, stateFolder } from "@librarian/bundle/read-only";
 import type { App } from "../app.ts";
+import { conversationsOf } from "../conversations.ts";
 import { servedMeaningOf } from "../meaning.ts";
 import { notesAt } from "../team.ts";
 
@@ -33,6 +34,9 @@ export async function warm(app: App, folder?: string): Promise<void> {
   } finally {
     release();
   }
+  if (!app.settings.LIBRARIAN_CONVERSATIONS) return;
+  const conversations = await app.get(conversationsOf);
+  await conversations.catchUp();
 }
 
 function tryWarmingLock({ settings }: App): Release | undefined {

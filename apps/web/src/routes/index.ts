@@ -2,7 +2,7 @@ import { UserError } from "@librarian/base/errors";
 import type { CombinedNotes } from "@librarian/bundle/team";
 import { backendTitles } from "@librarian/harness/backends";
 import type { ActivityLog } from "@librarian/mcp/activity";
-import { listTraces, type Memory, readTrace } from "@librarian/memory";
+import { listTraces, type Memory, type PastConversations, readTrace } from "@librarian/memory";
 import { Hono } from "hono";
 import { z } from "zod";
 import { checked } from "../body.ts";
@@ -26,6 +26,8 @@ export interface RouteOptions {
   memory: Memory;
   /** The notes of the repository that the service was started in, as its `librarian.toml` is now. */
   notes?: () => Promise<CombinedNotes>;
+  /** What is forgotten leaves these too. */
+  conversations?: PastConversations;
   activity: ActivityLog;
   /** Who an edit, a review or an undo is attributed to: `human:<name>`. */
   person: string;
@@ -39,21 +41,24 @@ export interface RouteOptions {
   uiFolder: string;
 }
 
-const bundleRoutes: BundleRoutes = (kb, person) => [
-  browseRoutes(kb),
-  attachmentRoutes(kb),
-  changeRoutes(kb, person),
-  editorRoutes(kb, person),
-  noteRoutes(kb, person),
-  problemRoutes(kb, person),
-  pinRoutes(kb, person),
-];
+const bundleRoutesWith =
+  (conversations?: PastConversations): BundleRoutes =>
+  (kb, person) => [
+    browseRoutes(kb),
+    attachmentRoutes(kb),
+    changeRoutes(kb, person),
+    editorRoutes(kb, person),
+    noteRoutes(kb, person, conversations),
+    problemRoutes(kb, person),
+    pinRoutes(kb, person),
+  ];
 
 /** The browser app and the routes behind it. It answers every page address, so it is mounted last. */
 export function routes(options: RouteOptions): Hono<WebEnv> {
   const { memory, notes = async () => memory.notes, activity, person, home, example, installRoot, uiFolder } = options;
   const { kb, harness } = memory;
   const app = new Hono<WebEnv>();
+  const bundleRoutes = bundleRoutesWith(options.conversations);
   const changeStamps = watchChangeStamps(kb, activity.file);
   app.use("/api/*", teamRoutes(notes, bundleRoutes));
   app.get("/api/pulse", async (c) => {

@@ -1,6 +1,6 @@
 import { UserError } from "@librarian/base/errors";
 import { isInbox, isInboxNote, type KnowledgeBase, normalizePath } from "@librarian/bundle";
-import { forget } from "@librarian/memory";
+import { forget, type PastConversations } from "@librarian/memory";
 import { Hono } from "hono";
 import { z } from "zod";
 import { jsonBody } from "../../body.ts";
@@ -13,7 +13,7 @@ const move = conceptVersion.extend({ to: path, title: name.optional(), type: nam
 const deprecation = conceptVersion.extend({ deprecated: z.boolean() });
 
 /** What a person does to a concept as a whole. `actor` is that person. */
-export function noteRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
+export function noteRoutes(kb: KnowledgeBase, actor: string, conversations?: PastConversations): Hono<WebEnv> {
   const app = new Hono<WebEnv>().basePath("/api");
   app.post("/move", async (c) => {
     const { to, title, type, ...seen } = await jsonBody(c, move);
@@ -51,7 +51,7 @@ export function noteRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
     if ((kb.read(path)?.hash ?? null) !== hash) {
       throw new UserError(`${path} changed in the meantime, so nothing was forgotten. Read it again.`, "conflict");
     }
-    return c.json(await forget(kb, path));
+    return c.json(await forget(kb, path, conversations));
   });
   return app;
 }
