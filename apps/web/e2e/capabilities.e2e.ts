@@ -8,7 +8,7 @@ const hostile = '<script>alert(1)</script><img src="/nowhere.png" onerror="alert
 const body = `# Guide\n\n<!-- Unseen when rendered. -->\n\nZero\u200bwidth. ${hostile}\n\nSee [the ratios](references/ratios.md).\n`;
 
 describe.if(hasChromium())("the Capabilities view", () => {
-  test("shows the catalog, sources, upstreams and review queue, inertly, and can change nothing", async () => {
+  test("shows the catalog, sources, upstreams and review queue, inertly, and cannot attest", async () => {
     using upstream = startUpstream();
     const { capabilities, repo } = capabilitiesFrom({
       "ui/SKILL.md": skill("ui", JSON.stringify(hostile), body),
@@ -37,7 +37,7 @@ describe.if(hasChromium())("the Capabilities view", () => {
     const open = (name) => page.locator("main").getByRole("link", { name }).first().click();
 
     await shows(hostile);
-    await page.getByLabel("Filter capabilities").fill("tab");
+    await page.getByLabel("Search capabilities").fill("tab");
     await page.getByRole("link", { name: "pack-ui" }).waitFor({ state: "detached" });
     await open("Sources");
     await shows("added: more.md");

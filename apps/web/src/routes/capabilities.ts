@@ -17,7 +17,7 @@ import { checked } from "../body.ts";
 import { needsSignIn, type WebEnv } from "../guards.ts";
 import { sourceRoutes } from "./sources.ts";
 
-export type { CapabilitySummary, UpstreamStatus } from "@librarian/capabilities";
+export type { CapabilitySummary, FileChange, UpstreamStatus } from "@librarian/capabilities";
 export type { SourceHealth };
 
 export interface CatalogOverview {
@@ -38,6 +38,8 @@ export interface CapabilityText {
   /** Absent for a binary file. */
   text?: string;
 }
+
+export type CapabilityHit = Awaited<ReturnType<Capabilities["hits"]>>[number];
 
 export interface SinceReview {
   /** Absent when no copy of the reviewed files was kept. */

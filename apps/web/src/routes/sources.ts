@@ -14,6 +14,8 @@ import * as z from "zod";
 import { checked, jsonBody } from "../body.ts";
 import { needsSignIn, type WebEnv } from "../guards.ts";
 
+export type { SyncReport, WaitingUpdate } from "@librarian/capabilities/sources";
+
 const source = z.object({ source: z.string("give a source's id") });
 const addition = z.union(
   [

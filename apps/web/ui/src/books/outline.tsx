@@ -23,7 +23,10 @@ export function Outline({ id, outline, page }: { id: string; outline: Entries; p
       <ul>
         {own.map((entry, index) => (
           <li key={index}>
-            <a href={bookHref(id, entry.page)} aria-current={entry === current ? "location" : undefined}>
+            <a
+              href={`${bookHref(id, entry.page)}#${encodeURIComponent(entry.title.toWellFormed())}`}
+              aria-current={entry === current ? "location" : undefined}
+            >
               <span>{entry.title}</span>
               <span class="fine">{entry.page}</span>
             </a>

@@ -8,7 +8,6 @@ import {
   count,
   Empty,
   Loaded,
-  Marked,
   navigate,
   Page,
   post,
@@ -21,6 +20,7 @@ import {
 } from "../kit/index.ts";
 import { bookHref, Hits } from "./hits.tsx";
 import { Outline } from "./outline.tsx";
+import { PageText } from "./page-text.tsx";
 
 /** One book: a page beside the outline, or the pages that match a search within it. */
 export function Reader({ id }: { id: string }) {
@@ -109,9 +109,7 @@ function BookPage({ book, number, mark }: { book: Book; number: number; mark: st
           <>
             {chapter && <p class="fine book-chapter">{chapter}</p>}
             {text ? (
-              <div class="verbatim book-text">
-                <Marked text={text} query={mark} />
-              </div>
+              <PageText text={text} mark={mark} isCurrent={!query.loading} />
             ) : (
               <Empty icon={ImageOff} title="This page has no text">
                 <p>It is blank or only an image, so search cannot see it.</p>
@@ -127,7 +125,7 @@ function BookPage({ book, number, mark }: { book: Book; number: number; mark: st
 function RemoveBook({ book }: { book: Book }) {
   const remove = async (): Promise<void> => {
     const { warnings } = await post<{ warnings: string[] }>("/api/books/remove", { id: book.id });
-    toast([`Removed ${book.title}.`, ...warnings].join(" "));
+    toast(`Removed ${book.title}.`, warnings);
     navigate("/books");
   };
   return (

@@ -12,8 +12,8 @@ import {
   Page,
   Paged,
   post,
+  ReadOnly,
   SearchBox,
-  Snippet,
   toast,
   useApi,
   useParams,
@@ -29,7 +29,7 @@ export function Shelves() {
     <Page
       title="Books"
       lead="PDFs that your agent can search and quote by page."
-      actions={useSession().signedIn && <AddBook />}
+      actions={useSession().signedIn && <AddBook label="Add a book" />}
     >
       <Loaded query={query}>
         {(books) => {
@@ -94,31 +94,30 @@ function BookList({ books }: { books: Book[] }) {
 }
 
 function NoBooks() {
+  const { signedIn } = useSession();
   return (
     <Empty icon={Library} title="No books yet">
-      <p>Ask your agent to add a PDF, or add a whole folder:</p>
-      <Snippet text="librarian books add ~/Books" />
+      <p>Add a PDF, or ask your agent to.</p>
+      {signedIn && <AddBook label="Choose a PDF" />}
+      <ReadOnly to="add a book" />
     </Empty>
   );
 }
 
-function AddBook() {
-  const add = async (form: FormData): Promise<void> => {
+function AddBook({ label }: { label: string }) {
+  const add = async (form: FormData, closed: AbortSignal): Promise<void> => {
     const [path, shelf] = ["path", "shelf"].map((name) => String(form.get(name)).trim() || undefined);
-    const { book, outcome, warnings } = await post<Added>("/api/books/add", { path, shelf });
-    toast([outcome === "added" ? `Added ${book.title}.` : `${book.title} was already here.`, ...warnings].join(" "));
+    const { book, outcome, warnings } = await post<Added>("/api/books/add", { path, shelf }, closed);
+    const listing = `It is now listed as ${book.file}${book.shelf ? `, on the shelf ${book.shelf}` : ""}.`;
+    const opening = outcome === "added" ? `Added ${book.title}.` : `${book.title} was already here.`;
+    toast(opening, outcome === "updated" ? [listing, ...warnings] : warnings);
     navigate(bookHref(book.id));
   };
   return (
-    <Confirm
-      title="Add a book"
-      confirm="Add"
-      button={{ icon: Plus, tone: "primary", children: "Add a book" }}
-      onConfirm={add}
-    >
+    <Confirm title="Add a book" confirm="Add" button={{ icon: Plus, tone: "primary", children: label }} onConfirm={add}>
       <label class="field">
         Path of the PDF
-        <input name="path" required placeholder="/home/me/Books/manual.pdf" autocomplete="off" spellcheck={false} />
+        <input name="path" required placeholder="~/Books/manual.pdf" autocomplete="off" spellcheck={false} />
         <span class="fine">On the machine that Librarian runs on. A long book takes some seconds.</span>
       </label>
       <label class="field">

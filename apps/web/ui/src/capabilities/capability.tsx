@@ -1,6 +1,7 @@
 import type { CapabilityDetail, CapabilityText } from "../../../src/routes/capabilities.ts";
 import {
   Box,
+  commandOf,
   count,
   Facts,
   Loaded,
@@ -12,9 +13,12 @@ import {
   Time,
   useApi,
   useParams,
+  useSession,
   withQuery,
 } from "../kit/index.ts";
-import { awaitsReview, capabilityHref, ReviewBadge } from "./review.tsx";
+import { ChangesSinceReview } from "./changes.tsx";
+import { withInvisiblesShown } from "./invisibles.ts";
+import { awaitsReview, fileHref, ReviewBadge } from "./review.tsx";
 
 export function CapabilityPage({ id }: { id: string }) {
   const query = useApi<CapabilityDetail>(withQuery("/api/capabilities/item", { id }), { everyMs: 3000 });
@@ -33,7 +37,8 @@ export function CapabilityPage({ id }: { id: string }) {
 }
 
 function Capability(capability: CapabilityDetail) {
-  const { id, paths, problems, hash } = capability;
+  const { id, paths, problems, hash, review } = capability;
+  const librarian = commandOf(useSession().installRoot, "scripts/librarian");
   const [{ file = paths[0]?.path ?? "" }] = useParams();
   return (
     <>
@@ -42,6 +47,7 @@ function Capability(capability: CapabilityDetail) {
           {problem}
         </Notice>
       ))}
+      {review === "review-required" && <ChangesSinceReview id={id} hash={hash} />}
       <div class="capability-columns">
         <div class="stack">
           <Box title="Files">
@@ -64,7 +70,7 @@ function Capability(capability: CapabilityDetail) {
         <div class="stack">
           {awaitsReview(capability) && (
             <Box title="Once you have read its files, attest them in a terminal">
-              <Snippet text={`librarian review ${id} --reviewer "$USER" --hash ${hash}`} />
+              <Snippet text={`${librarian} review ${id} --reviewer "$USER" --hash ${hash}`} />
             </Box>
           )}
           {/* The hash in the key reloads the text with it, so the command never attests bytes newer than those shown. */}
@@ -108,11 +114,18 @@ function File({ capability, path }: { capability: CapabilityDetail; path: string
   const [{ as = awaitsReview(capability) ? "source" : "rendered" }, set] = useParams();
   const isMarkdown = /\.(md|markdown)$/i.test(path);
   const hrefOf = (target: string): string | undefined =>
-    paths.some(({ path }) => `/${path}` === target) ? fileHref(id, target.slice(1)) : undefined;
+    paths.some(({ path }) => `/${path}` === target) ? fileHref(id, target.slice(1), "rendered") : undefined;
   const content = ({ text }: CapabilityText) => {
     if (text === undefined) return <p class="muted">This file is binary.</p>;
     if (!isMarkdown || as === "source") return <pre class="capability-source">{withInvisiblesShown(text)}</pre>;
-    return <Markdown text={text.replace(/^---\r?\n[\s\S]*?\n---[ \t\r]*\n/, "")} from={`/${path}`} hrefOf={hrefOf} />;
+    return (
+      <Markdown
+        document
+        text={text.replace(/^---\r?\n[\s\S]*?\n---[ \t\r]*\n/, "")}
+        from={`/${path}`}
+        hrefOf={hrefOf}
+      />
+    );
   };
   const options = { rendered: "Rendered", source: "Source" };
   const choice = (
@@ -129,13 +142,3 @@ function File({ capability, path }: { capability: CapabilityDetail; path: string
     </Box>
   );
 }
-
-/** Zero-width, direction and tag characters can carry instructions that only a model sees. */
-function withInvisiblesShown(text: string): string {
-  return text.replace(
-    /[^\P{Cf}\u200d]/gu,
-    (character) => `⟨U+${character.codePointAt(0)?.toString(16).toUpperCase()}⟩`,
-  );
-}
-
-const fileHref = (id: string, file: string): string => withQuery(capabilityHref(id), { file });

@@ -1,11 +1,31 @@
 import { plural } from "@librarian/base/text";
 import { Lock, Plug, Puzzle, SearchX, ShieldCheck } from "lucide-preact";
-import type { CapabilitySummary } from "../../../src/routes/capabilities.ts";
-import { Badge, Box, Empty, Filter, Notice, Paged, SearchBox, Snippet, useParams } from "../kit/index.ts";
-import { capabilityHref, ReviewBadge } from "./review.tsx";
+import type { CapabilityHit, CapabilitySummary } from "../../../src/routes/capabilities.ts";
+import {
+  Badge,
+  Box,
+  Empty,
+  Filter,
+  Notice,
+  Paged,
+  ReadOnly,
+  SearchBox,
+  useApi,
+  useParams,
+  useSession,
+  withQuery,
+} from "../kit/index.ts";
+import { useTyped } from "../kit/use-typed.ts";
+import { capabilityHref, fileHref, ReviewBadge } from "./review.tsx";
+import { ImportInstalled } from "./source-actions.tsx";
 
 export function Catalog({ all, root }: { all: CapabilitySummary[]; root: string }) {
   const [{ q = "", namespace }, set] = useParams();
+  const { signedIn } = useSession();
+  const typed = useTyped(q.trim(), 150);
+  const search = useApi<CapabilityHit[]>(typed ? withQuery("/api/capabilities/search", { q: typed }) : undefined, {
+    keep: true,
+  });
   if (all.length === 0) {
     return (
       <Empty icon={Puzzle} title="No capabilities yet">
@@ -13,19 +33,26 @@ export function Catalog({ all, root }: { all: CapabilitySummary[]; root: string 
           Import the skills that your clients have installed, or write your own in{" "}
           <code>{root}/capabilities/local/</code>.
         </p>
-        <Snippet text={"librarian sources add --installed\nlibrarian sources sync --apply"} />
+        {signedIn && <ImportInstalled />}
+        <ReadOnly to="import them" />
       </Empty>
     );
   }
   const words = q.toLowerCase().split(/\s+/);
-  const matching = all.filter((capability) => {
-    const text = [capability.id, capability.name, capability.description, ...capability.tags].join(" ").toLowerCase();
-    return (!namespace || capability.namespace === namespace) && words.every((word) => text.includes(word));
-  });
+  const holdsWords = ({ id, name, description, tags }: CapabilitySummary): boolean => {
+    const text = [id, name, description, ...tags].join(" ").toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
+  // The search tool's hits come first. It knows neither half a word nor the skills that are kept from agents.
+  const hits = q.trim() ? (search.data ?? []) : [];
+  const found = hits.flatMap((hit) => all.find(({ id }) => id === hit.id) ?? []);
+  const matching = [...new Set([...found, ...all.filter(holdsWords)])].filter(
+    (capability) => !namespace || capability.namespace === namespace,
+  );
   return (
     <>
       <search class="row">
-        <SearchBox label="Filter capabilities" value={q} onChange={(q) => set({ q })} />
+        <SearchBox label="Search capabilities" value={q} onChange={(q) => set({ q })} />
         <Filter
           label="Namespace"
           any="Any namespace"
@@ -37,7 +64,7 @@ export function Catalog({ all, root }: { all: CapabilitySummary[]; root: string 
       {matching.length === 0 ? (
         <Empty icon={SearchX} title="No capability matches" />
       ) : (
-        <Rows capabilities={matching} />
+        <Rows capabilities={matching} hits={hits} />
       )}
     </>
   );
@@ -57,23 +84,33 @@ export function ReviewQueue({ queue }: { queue: CapabilitySummary[] }) {
   return (
     <>
       <Notice icon={Lock}>
-        <strong>No page can attest.</strong> Read a capability's files, then run{" "}
-        <code>librarian review &lt;id&gt; --reviewer &lt;name&gt;</code> in a terminal.
+        <strong>No page can attest.</strong> Read a capability's files, then run the command on its page in a terminal.
       </Notice>
       <Rows capabilities={queue.toSorted((a, b) => urgency(b) - urgency(a))} />
     </>
   );
 }
 
-function Rows({ capabilities }: { capabilities: CapabilitySummary[] }) {
+function Rows({ capabilities, hits = [] }: { capabilities: CapabilitySummary[]; hits?: CapabilityHit[] }) {
   return (
     <Box>
-      <Paged items={capabilities}>{(shown) => <ul class="list">{shown.map(row)}</ul>}</Paged>
+      <Paged items={capabilities}>
+        {(shown) => (
+          <ul class="list">
+            {shown.map((one) =>
+              row(
+                one,
+                hits.find(({ id }) => id === one.id),
+              ),
+            )}
+          </ul>
+        )}
+      </Paged>
     </Box>
   );
 }
 
-function row({ id, description, components, files, origin, review }: CapabilitySummary) {
+function row({ id, description, components, files, origin, review }: CapabilitySummary, hit?: CapabilityHit) {
   return (
     <li key={id} class="capability-row">
       <div class="grow">
@@ -81,6 +118,11 @@ function row({ id, description, components, files, origin, review }: CapabilityS
           {id}
         </a>
         {description && <p class="muted clamp">{description}</p>}
+        {hit?.heading && (
+          <a class="capability-hit" href={headingHref(hit)}>
+            {hit.path} › {hit.heading}
+          </a>
+        )}
         <p class="fine truncate">
           {plural(files, "file")}
           {review !== "local" && ` · ${origin}`}
@@ -92,4 +134,9 @@ function row({ id, description, components, files, origin, review }: CapabilityS
       </span>
     </li>
   );
+}
+
+function headingHref({ id, path, heading }: CapabilityHit): string {
+  const own = heading.split(" > ").at(-1) ?? "";
+  return `${fileHref(id, path, "rendered")}#${encodeURIComponent(own.toWellFormed())}`;
 }

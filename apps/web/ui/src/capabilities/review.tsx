@@ -1,6 +1,6 @@
 import { ShieldAlert, ShieldCheck, ShieldQuestionMark, User } from "lucide-preact";
 import type { CapabilitySummary } from "../../../src/routes/capabilities.ts";
-import { Badge } from "../kit/index.ts";
+import { Badge, withQuery } from "../kit/index.ts";
 
 type Reviewed = Pick<CapabilitySummary, "review">;
 
@@ -18,3 +18,6 @@ export function ReviewBadge({ review }: Reviewed) {
 export const awaitsReview = ({ review }: Reviewed): boolean => review === "unreviewed" || review === "review-required";
 
 export const capabilityHref = (id: string): string => `/capabilities/id/${id}`;
+
+/** The address of one of a capability's files. `as` is "rendered" or "source". */
+export const fileHref = (id: string, file: string, as?: string): string => withQuery(capabilityHref(id), { file, as });

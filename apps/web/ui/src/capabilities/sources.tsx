@@ -1,8 +1,22 @@
 import { plural } from "@librarian/base/text";
 import { GitBranch } from "lucide-preact";
 import type { SourceHealth } from "../../../src/routes/capabilities.ts";
-import { Badge, Box, Empty, Facts, Notice, Paged, Snippet, Table, Time, type Tone } from "../kit/index.ts";
+import {
+  Badge,
+  Box,
+  Empty,
+  Facts,
+  Notice,
+  Paged,
+  ReadOnly,
+  Table,
+  Time,
+  type Tone,
+  useSession,
+  withQuery,
+} from "../kit/index.ts";
 import { capabilityHref } from "./review.tsx";
+import { SourceActions } from "./source-actions.tsx";
 
 type Change = SourceHealth["pending"][number];
 
@@ -23,7 +37,7 @@ export function Sources({ sources }: { sources: SourceHealth[] }) {
     return (
       <Empty icon={GitBranch} title="No sources yet">
         <p>A source is a Git repository, a folder or a web catalogue that skills are imported from.</p>
-        <Snippet text="librarian sources add owner/name" />
+        <ReadOnly to="add one" />
       </Empty>
     );
   }
@@ -39,7 +53,7 @@ export function Sources({ sources }: { sources: SourceHealth[] }) {
 function Source(source: SourceHealth) {
   const { id, type, address, update, status, capabilities, errors, pending } = source;
   const short = (revision: string): string => revision.replace(/^sha256:/, "").slice(0, 7);
-  const acceptable = status === "pending" && pending.some(({ status }) => ["new", "update", "edited"].includes(status));
+  const { signedIn } = useSession();
   return (
     <Box title={id} actions={<Badge {...STATUSES[status]} />}>
       <div class="stack">
@@ -65,26 +79,33 @@ function Source(source: SourceHealth) {
           <Paged items={pending} step={10}>
             {(shown) => (
               <Table label={`Changes waiting in ${id}`} columns={["Capability", "Change", "Detail"]}>
-                {shown.map(changeRow)}
+                {shown.map((change) => (
+                  <ChangeRow key={`${change.id} ${change.path}`} source={id} change={change} />
+                ))}
               </Table>
             )}
           </Paged>
         )}
-        {status !== "current" && <Snippet text={`librarian sources sync ${acceptable ? "--apply " : ""}${id}`} />}
+        {signedIn && <SourceActions source={id} />}
       </div>
     </Box>
   );
 }
 
-function changeRow({ id, status, path, detail, changes, localRevision }: Change) {
+function ChangeRow({ source, change }: { source: string; change: Change }) {
+  const { id, status, detail, changes, localRevision } = change;
+  const canAccept = useSession().signedIn && ["new", "update", "edited"].includes(status);
   const files = Object.entries(changes ?? {}).filter(([, paths]) => paths.length > 0);
   return (
-    <tr key={`${id} ${path}`}>
+    <tr>
       <td>{localRevision ? <a href={capabilityHref(id)}>{id}</a> : id}</td>
       <td>
         <Badge tone={status === "new" || status === "update" ? "accent" : "warn"}>{status}</Badge>
       </td>
-      <td class="muted">{detail ?? files.map(([kind, paths]) => `${kind}: ${paths.join(", ")}`).join("; ")}</td>
+      <td>
+        <p class="muted">{detail ?? files.map(([kind, paths]) => `${kind}: ${paths.join(", ")}`).join("; ")}</p>
+        {canAccept && <a href={withQuery("/capabilities/update", { source, id })}>See the changes</a>}
+      </td>
     </tr>
   );
 }

@@ -29,7 +29,18 @@ export function Upstreams() {
   return <Loaded query={query}>{list}</Loaded>;
 }
 
-function Upstream({ id, state, reason, transport, variables, checkedAt, latencyMs = 0, cache, tools }: UpstreamStatus) {
+function Upstream({
+  id,
+  state,
+  reason,
+  transport,
+  variables,
+  checkedAt,
+  latencyMs = 0,
+  cache,
+  tools,
+  leftOut = [],
+}: UpstreamStatus) {
   const failure = `The last check failed (${reason}).${tools.length > 0 ? " Its last good list of tools is still served." : ""}`;
   return (
     <Box title={<a href={capabilityHref(id)}>{id}</a>} actions={<Badge {...STATES[state]} />}>
@@ -38,6 +49,9 @@ function Upstream({ id, state, reason, transport, variables, checkedAt, latencyM
           <Notice tone={state === "disabled" ? "neutral" : "warn"}>
             {state === "unavailable" ? failure : withCode(reason)}
           </Notice>
+        )}
+        {leftOut.length > 0 && (
+          <Notice tone="warn">Left out, since a model's provider would refuse them: {leftOut.join(", ")}</Notice>
         )}
         <Facts
           facts={{

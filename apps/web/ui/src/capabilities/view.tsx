@@ -1,10 +1,12 @@
 import "./capabilities.css";
 import { GitBranch, Plug, Puzzle, ShieldQuestionMark } from "lucide-preact";
 import type { CatalogOverview } from "../../../src/routes/capabilities.ts";
-import { Loaded, Page, Tabs, useApi, type View, type ViewProps } from "../kit/index.ts";
+import { Loaded, Page, Tabs, useApi, useSession, type View, type ViewProps } from "../kit/index.ts";
 import { CapabilityPage } from "./capability.tsx";
 import { Catalog, ReviewQueue } from "./catalog.tsx";
+import { UpdatePage } from "./changes.tsx";
 import { awaitsReview } from "./review.tsx";
+import { AddSource } from "./source-actions.tsx";
 import { Sources } from "./sources.tsx";
 import { Upstreams } from "./upstreams.tsx";
 
@@ -13,11 +15,13 @@ export const views: View[] = [
 ];
 
 function CapabilitiesView({ rest }: ViewProps) {
+  if (rest === "update") return <UpdatePage />;
   return rest.startsWith("id/") ? <CapabilityPage id={rest.slice("id/".length)} /> : <Overview part={rest} />;
 }
 
 function Overview({ part }: { part: string }) {
   const query = useApi<CatalogOverview>("/api/capabilities", { everyMs: 3000 });
+  const { signedIn } = useSession();
   const content = ({ root, capabilities, sources }: CatalogOverview) => {
     const queue = capabilities.filter(awaitsReview);
     const upstreams = capabilities.filter(({ components }) => components.includes("mcp"));
@@ -59,7 +63,11 @@ function Overview({ part }: { part: string }) {
     );
   };
   return (
-    <Page title="Capabilities" lead="Skills that your agents find and load section by section.">
+    <Page
+      title="Capabilities"
+      lead="Skills that your agents find and load section by section."
+      actions={signedIn && <AddSource />}
+    >
       <Loaded query={query}>{content}</Loaded>
     </Page>
   );

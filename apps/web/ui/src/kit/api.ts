@@ -44,10 +44,10 @@ export async function get<T>(url: string, signal?: AbortSignal): Promise<T> {
 }
 
 /** Posts JSON, and then lets every view load again. */
-export async function post<T>(url: string, body: unknown = {}): Promise<T> {
+export async function post<T>(url: string, body: unknown = {}, signal?: AbortSignal): Promise<T> {
   try {
     const headers = { "content-type": "application/json" };
-    return await (await request(url, { method: "POST", headers, body: JSON.stringify(body) })).json();
+    return await (await request(url, { method: "POST", headers, body: JSON.stringify(body), signal })).json();
   } finally {
     writes.set(writes.value + 1);
   }

@@ -39,8 +39,8 @@ interface DialogProps {
   /** The text of the button that goes ahead. */
   confirm: string;
   tone?: ButtonProps["tone"];
-  /** The dialog closes when this resolves, and shows the message when it throws. */
-  onConfirm: (form: FormData) => Promise<unknown>;
+  /** The dialog closes when this resolves, and shows the message when it throws. `closed` aborts when it closes. */
+  onConfirm: (form: FormData, closed: AbortSignal) => Promise<unknown>;
   children?: ComponentChildren;
 }
 
@@ -52,12 +52,14 @@ export function Dialog({ title, confirm, tone = "primary", onConfirm, onClose, c
   const heading = useId();
   const ref = useRef<HTMLFormElement>(null);
   const dropTyped = useKeptFields(ref, title);
+  const [closing] = useState(() => new AbortController());
+  useLayoutEffect(() => () => closing.abort(), []);
   const finish = (): void => {
     dropTyped();
     onClose();
   };
   const action = useAction(async (form: FormData) => {
-    await onConfirm(form);
+    await onConfirm(form, closing.signal);
     finish();
   });
   const submit = (event: SubmitEvent): void => {

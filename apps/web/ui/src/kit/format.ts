@@ -42,3 +42,9 @@ export function ago(at: string, now = Date.now()): string {
 export function actorName(actor: string): string {
   return actor.replace(/^(?:human|process):/, "");
 }
+
+/** A program of this installation, quoted for a shell. */
+export function commandOf(installRoot: string, program: string): string {
+  const path = `${installRoot}/${program}`;
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}

@@ -1,5 +1,5 @@
 import { Plug } from "lucide-preact";
-import { Empty, Snippet, useSession } from "../kit/index.ts";
+import { commandOf, Empty, Snippet, useSession } from "../kit/index.ts";
 import { NewNote } from "./actions/new-note.tsx";
 
 /** What an empty memory shows: how to write a note or connect an agent. */
@@ -36,10 +36,4 @@ export function Welcome() {
       </ol>
     </div>
   );
-}
-
-/** A program of this installation, quoted for a shell. */
-export function commandOf(installRoot: string, program: string): string {
-  const path = `${installRoot}/${program}`;
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }

@@ -1,19 +1,7 @@
 import { plural } from "@librarian/base/text";
 import type { ServerSummary } from "@librarian/playbooks";
 import { SearchX, Server, TriangleAlert } from "lucide-preact";
-import {
-  Badge,
-  Box,
-  Empty,
-  Filter,
-  Loaded,
-  Page,
-  SearchBox,
-  Snippet,
-  useApi,
-  useParams,
-  withQuery,
-} from "../kit/index.ts";
+import { Badge, Box, Empty, Filter, Loaded, Page, SearchBox, useApi, useParams, withQuery } from "../kit/index.ts";
 import { useRefresh } from "./refresh.tsx";
 
 /** The address of a server's page. */
@@ -44,9 +32,9 @@ function NoServers() {
   return (
     <Empty icon={Server} title="No servers yet">
       <p>
-        Ask your agent to run <code>librarian_onboarding</code>, or index the servers of a project from its folder:
+        No client's own config lists one. To index those of a project, or hosted ones, ask your agent there to run{" "}
+        <code>librarian_onboarding</code>.
       </p>
-      <Snippet text="librarian refresh" />
     </Empty>
   );
 }

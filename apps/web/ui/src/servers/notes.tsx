@@ -16,6 +16,7 @@ import {
   useAction,
   useSession,
 } from "../kit/index.ts";
+import { NoteActions } from "./note-actions.tsx";
 
 const BASES = { observed: "Observed", inferred: "Inferred, not confirmed" };
 
@@ -44,8 +45,9 @@ export function Notes({ server }: { server: ServerDetail }) {
             {(shown) => (
               <ul class="list">
                 {shown.map((note) => (
-                  <li key={note.path}>
+                  <li key={note.path} class="server-note">
                     <NoteText note={note} named />
+                    {signedIn && <NoteActions server={server.name} note={note} />}
                   </li>
                 ))}
               </ul>

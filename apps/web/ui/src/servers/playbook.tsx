@@ -1,9 +1,23 @@
 import type { ServerDetail } from "@librarian/playbooks";
 import { BookMarked, FileText } from "lucide-preact";
-import { Box, Button, Empty, Facts, Markdown, pathHref, Segments, Snippet, useParams } from "../kit/index.ts";
+import {
+  Box,
+  Button,
+  Empty,
+  Facts,
+  Markdown,
+  pathHref,
+  Segments,
+  Snippet,
+  useParams,
+  useSession,
+} from "../kit/index.ts";
+import { EditManifest } from "./edit-manifest.tsx";
 
 /** The curated part of a playbook, to read or as TOML. */
-export function Playbook({ server: { playbook } }: { server: ServerDetail }) {
+export function Playbook({ server }: { server: ServerDetail }) {
+  const { playbook } = server;
+  const edit = useSession().signedIn && <EditManifest server={server} />;
   const [{ as }, set] = useParams();
   if (!playbook) {
     return (
@@ -12,6 +26,7 @@ export function Playbook({ server: { playbook } }: { server: ServerDetail }) {
           Ask your agent to write this server's gotchas and workflows with <code>librarian_manifest_write</code>. It
           shows you a preview first.
         </p>
+        {edit}
       </Empty>
     );
   }
@@ -28,9 +43,12 @@ export function Playbook({ server: { playbook } }: { server: ServerDetail }) {
           value={as === "toml" ? "toml" : "text"}
           onChange={(value) => set({ as: value === "toml" ? value : "" })}
         />
-        <Button small icon={FileText} href={pathHref(path)}>
-          Open playbook.md
-        </Button>
+        <div class="row tight">
+          {edit}
+          <Button small icon={FileText} href={pathHref(path)}>
+            Open playbook.md
+          </Button>
+        </div>
       </div>
       {as === "toml" ? (
         <Snippet text={toml} />

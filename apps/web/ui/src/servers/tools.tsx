@@ -12,8 +12,8 @@ export function Tools({ server }: { server: ServerDetail }) {
     return (
       <Empty icon={Wrench} title="No tools are known">
         <p>
-          A server in a client's config gets its list from <code>librarian refresh</code>. For a hosted one, ask your
-          agent to run <code>librarian_seed_playbook</code>.
+          A server in a client's config gets its list when it is probed. For a hosted one, ask your agent to run{" "}
+          <code>librarian_seed_playbook</code>.
         </p>
       </Empty>
     );

@@ -3,6 +3,7 @@ import type { recentInjections } from "@librarian/memory/recall";
 import type { Brief } from "../../../../src/routes/api-types.ts";
 import {
   Box,
+  commandOf,
   count,
   Filter,
   Loaded,
@@ -15,7 +16,6 @@ import {
   useSession,
   withQuery,
 } from "../../kit/index.ts";
-import { commandOf } from "../welcome.tsx";
 import { Pins } from "./pins.tsx";
 
 /** Hooks write no file that a change stamp covers. */
