@@ -6,7 +6,7 @@ import { capabilitiesWith, repository, skill } from "../../../packages/capabilit
 import { scriptedServer, tool } from "../../../packages/playbooks/src/playbooks.fixture.ts";
 import { hasChromium, startWeb, visit } from "../../../test/support/browser.ts";
 import { scratch, writeFiles } from "../../../test/support/scratch.ts";
-import { button, link } from "./scenes.fixture.ts";
+import { button, heading, link } from "./scenes.fixture.ts";
 
 const PHONE = { width: 390, height: 700, dark: true };
 
@@ -55,6 +55,7 @@ describe.if(hasChromium()).each([["a phone in the dark", PHONE]])("from empty to
     await checks(/not valid TOML|TOML.*line/i);
     await type("Manifest, as TOML", 'gotchas = ["Ids are names."]');
     await press("Save");
+    await tab.page.getByRole("listitem").getByText("Ids are names.").waitFor();
     await press("Edit manifest");
     await type("Manifest, as TOML", 'gotchas = ["Ids are numbers."]');
     await press("Save");
@@ -112,7 +113,7 @@ describe.if(hasChromium()).each([["a phone in the dark", PHONE]])("from empty to
     // PDFs are read in turn, so the cancelled one would be there before this one.
     await add("Choose a PDF", "~/a.pdf");
     await shows("Added Locks.");
-    expect(await (await web.api("GET", "/books")).json()).toMatchObject([{ file: "a.pdf" }]);
+    expect((await web.api("GET", "/books")).body).toMatchObject([{ file: "a.pdf" }]);
 
     await follow(/^Levers/);
     await shows("A lever lifts.");
@@ -131,7 +132,7 @@ describe.if(hasChromium()).each([["a phone in the dark", PHONE]])("from empty to
 
   test("a catalog", async () => {
     const filler = "Some words.\n\n".repeat(60);
-    const guide = `# Guide\n\n${filler}## Zebra crossings\n\nStop.\n\n${filler}`;
+    const guide = `# Guide\n\n${filler}## Zebra crossings\n\nStop.\n\n${filler}## Pelican lights\n\nWait.\n`;
     const body = (day) => `# Ship\n\nShip on ${day}. See [crossings](guide.md#zebra-crossings).\n`;
     const repo = repository({
       "ship/SKILL.md": skill("ship", "Ship a release.", body("Friday")),
@@ -156,15 +157,14 @@ describe.if(hasChromium()).each([["a phone in the dark", PHONE]])("from empty to
     await type("Address", repo.folder);
     await press("Add and import");
     await shows("Ship a release.");
-    await type("Search capabilities", "zebra crossings");
+    await type("Search capabilities", "pelican");
     await checks(/guide.md ›/);
-    await link(page, /^guide.md ›/).click();
-    const heading = page.getByRole("heading", { name: "Zebra crossings" });
-    expect(await isInView(heading)).toBe(true);
+    await follow(/^guide.md ›/);
+    expect(await isInView(heading(page, "Pelican lights"))).toBe(true);
     await follow("SKILL.md");
     await press("Rendered");
     await follow("crossings");
-    expect(await isInView(heading)).toBe(true);
+    expect(await isInView(heading(page, "Zebra crossings"))).toBe(true);
 
     capabilities.review("pack-ship");
     repo.commit({ "ship/SKILL.md": skill("ship", "Ship a release.", body("Monday")) });
