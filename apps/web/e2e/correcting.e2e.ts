@@ -107,11 +107,11 @@ describe.if(hasChromium()).each([["a phone in the dark", PHONE]])("from empty to
     };
     await checks("No books yet");
     const reading = page.waitForRequest("**/api/books/add");
-    await add("Choose a PDF", "~/long.pdf");
+    await add("Add your first book", "~/long.pdf");
     await reading;
     await press("Cancel");
     // PDFs are read in turn, so the cancelled one would be there before this one.
-    await add("Choose a PDF", "~/a.pdf");
+    await add("Add your first book", "~/a.pdf");
     await shows("Added Locks.");
     expect((await web.api("GET", "/books")).body).toMatchObject([{ file: "a.pdf" }]);
 

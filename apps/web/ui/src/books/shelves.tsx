@@ -98,7 +98,7 @@ function NoBooks() {
   return (
     <Empty icon={Library} title="No books yet">
       <p>Add a PDF, or ask your agent to.</p>
-      {signedIn && <AddBook label="Choose a PDF" />}
+      {signedIn && <AddBook label="Add your first book" />}
       <ReadOnly to="add a book" />
     </Empty>
   );
