@@ -1,7 +1,7 @@
 import type { CapabilityDetail, CapabilityText } from "../../../src/routes/capabilities.ts";
+import { commandOf } from "../kit/format.ts";
 import {
   Box,
-  commandOf,
   count,
   Facts,
   Loaded,

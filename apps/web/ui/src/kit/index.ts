@@ -3,7 +3,7 @@ export { Markdown } from "../markdown/markdown.tsx";
 export { download, post, withQuery } from "./api.ts";
 export { Button, Filter, SearchBox, Segments, Tabs } from "./controls.tsx";
 export { Confirm, Dialog } from "./dialog.tsx";
-export { actorName, commandOf, count, day, duration } from "./format.ts";
+export { actorName, count, day, duration } from "./format.ts";
 export { Marked } from "./marked.tsx";
 export { Menu } from "./menu.tsx";
 export { navigate, pathHref, useLocation, useParams } from "./router.ts";

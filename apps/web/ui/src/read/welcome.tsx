@@ -1,5 +1,6 @@
 import { Plug } from "lucide-preact";
-import { commandOf, Empty, Snippet, useSession } from "../kit/index.ts";
+import { commandOf } from "../kit/format.ts";
+import { Empty, Snippet, useSession } from "../kit/index.ts";
 import { NewNote } from "./actions/new-note.tsx";
 
 /** What an empty memory shows: how to write a note or connect an agent. */

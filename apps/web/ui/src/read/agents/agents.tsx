@@ -1,9 +1,9 @@
+import { commandOf } from "../../kit/format.ts";
 import "./agents.css";
 import type { recentInjections } from "@librarian/memory/recall";
 import type { Brief } from "../../../../src/routes/api-types.ts";
 import {
   Box,
-  commandOf,
   count,
   Filter,
   Loaded,
