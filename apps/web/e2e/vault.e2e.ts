@@ -139,7 +139,6 @@ describe.if(hasChromium())("a vault", () => {
     expect(await note.innerText()).not.toMatch(/unseen|The bar is dry/);
     await note.locator("summary", { hasText: "Do not sail" }).click();
     await note.getByText("The bar is dry.").waitFor();
-    expect(await link(page, "#sea/tides").getAttribute("href")).toBe("/search?q=%23sea/tides");
     await expectSound(tab, "embeds");
 
     const [saved] = await Promise.all([page.waitForEvent("download"), link(page, "tables.pdf").click()]);
@@ -148,5 +147,10 @@ describe.if(hasChromium())("a vault", () => {
     await embedded(0).getByText("new moon").waitFor();
     await link(page, "a block").click();
     await page.locator("p:focus", { hasText: "High water" }).waitFor();
+    await page.goBack();
+    await link(page, "#sea/tides").click();
+    await page.locator("a.hit").first().waitFor();
+    expect(await page.getByLabel("Tag").inputValue()).toBe("sea/tides");
+    expect(await page.locator("a.hit").allInnerTexts()).toEqual([expect.stringContaining("/notes/embeds.md")]);
   });
 });

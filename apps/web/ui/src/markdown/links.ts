@@ -25,7 +25,7 @@ export function resolveLinks(root: ParentNode, place: Place): void {
     const href = link.getAttribute("href") ?? "";
     link.removeAttribute("href");
     if (link.dataset.wiki) resolveWiki(link, link.dataset.wiki, place);
-    else if (link.matches(".inline-tag")) link.href = withQuery("/search", { q: link.textContent });
+    else if (link.matches(".inline-tag")) link.href = withQuery("/search", { tag: link.textContent.slice(1) });
     else if (/^(?:https?:|mailto:|\/\/)/i.test(href)) {
       Object.assign(link, { href, target: "_blank", rel: "noopener noreferrer nofollow" });
       if (link.matches(".image")) link.title = `A remote image is not loaded: ${href}`;

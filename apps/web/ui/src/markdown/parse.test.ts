@@ -39,6 +39,7 @@ test.each([
   "a == b and c==d or e==f",
   "100%% sure of #12 in C#",
   "x^2",
+  "The colour #1a2b3c on #1/2",
 ])("%j stays text", (text) => {
   expect(html(text)).toBe(`<p>${text}</p>\n`);
 });

@@ -1,10 +1,10 @@
+import { tagAt } from "@librarian/okf/tag-syntax";
 import type { MarkdownIt, StateBlock, StateCore, StateInline, Token } from "markdown-it";
 import { lineAt } from "./math-syntax.ts";
 
 const WIKI_LINK = /(!?)\[\[([^[\]|\n]{1,1000}?)(?:\\?\|([^[\]\n]{0,600}))?\]\](?!\()/y;
 const HIGHLIGHT = /(?<![\w=])==(?![\s=])(?:`[^`]*`|[^`]){1,2000}?(?<![\s=])==/y;
 const COMMENT = /%%.*?%%/sy;
-const TAG = /(?<!\S)#(?!\d+(?![\p{L}\p{N}_/]))[\p{L}\p{N}_][\p{L}\p{M}\p{N}_/-]*/uy;
 const BLOCK_ID = /(?:^|\s)(\^[a-z\d-]+)$/i;
 
 /** What Obsidian adds to Markdown: wiki links, embeds, block ids, highlights, comments and tags. */
@@ -67,8 +67,9 @@ function blockComment(state: StateBlock, first: number, end: number, silent: boo
 
 /** `#tag` and `#nested/tag`, but not `#12`, and not in a link's label. */
 function tag(state: StateInline, silent: boolean): boolean {
-  const [content] = matchHere(state, TAG) ?? [];
-  if (!content || state.linkLevel > 0) return false;
+  const name = tagAt(state.src, state.pos);
+  if (!name || state.linkLevel > 0 || state.pos + name.length >= state.posMax) return false;
+  const content = `#${name}`;
   if (!silent) state.push("tag", "", 0).content = content;
   state.pos += content.length;
   return true;
