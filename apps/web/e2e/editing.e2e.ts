@@ -57,6 +57,29 @@ describe.if(hasChromium())("editing beside an agent", () => {
     expect(tab.faults).toEqual([]);
   });
 
+  test("a clash is settled and saved by keyboard alone", async () => {
+    await using web = await startWeb({ files: { "a.md": note("A", "Keep 7 days.") } });
+    await using tab = await visit(web, "/edit/a.md");
+    const { page } = tab;
+    const tabTo = async (name) => {
+      const isFocused = () => button(page, name).evaluate((element) => element === document.activeElement);
+      for (let presses = 0; presses < 6 && !(await isFocused()); presses++) await page.keyboard.press("Tab");
+      expect(await isFocused()).toBe(true);
+    };
+    await type(page, note("A", "Keep 14 days."));
+    writeFiles(web.root, { "a.md": note("A", "Keep 30 days.") });
+    await page.keyboard.press("Control+s");
+    await page.locator("[aria-label=Clashes]:focus").waitFor();
+    for (const name of ["Keep both", "Continue"]) {
+      await tabTo(name);
+      await page.keyboard.press("Enter");
+    }
+    await page.locator("textarea[aria-label=Markdown]:focus").waitFor();
+    await page.keyboard.press("Control+s");
+    await page.waitForURL("**/read/a.md");
+    expect(savedByPerson(web, "/a.md")).toBe(note("A", "Keep 14 days.\nKeep 30 days."));
+  });
+
   test("an edit follows a note that is moved, and can bring back one that is deleted", async () => {
     await using web = await startWeb({ files: { "a.md": note("A", "One.") } });
     await using tab = await visit(web, "/edit/a.md");

@@ -17,16 +17,26 @@ describe.if(hasChromium())("keeping a memory", () => {
     await using tab = await visit(web, "/");
     const { page } = tab;
     await expectFinished(tab, "welcome");
+    await page.goto("/dreams");
+    await page.getByText("Waiting for a harness").waitFor();
+    await page.goto("/search");
+    await heading(page, "There is nothing to search yet").waitFor();
+    await page.goto("/");
     await button(page, "New note").click();
     await page.getByLabel("Title").fill("Zürich: office");
     await page.getByRole("combobox", { name: "Folder" }).fill("../out");
     await refused(page, "Write it", "paths stay inside the bundle");
     await expectFinished(tab, "new-note");
-    await page.getByRole("combobox", { name: "Folder" }).fill("places");
+    await page.getByRole("combobox", { name: "Folder" }).fill("places \\");
     await page.keyboard.press("Enter");
     await page.locator("textarea:focus").waitFor();
     await page.keyboard.type("Ring the quokka bell.\n");
+    const { promise: answered, resolve: letAnswer } = Promise.withResolvers();
+    await page.route("**/api/concept?*", (route) => answered.then(() => route.continue()));
     await page.keyboard.press("Control+s");
+    await page.locator(".concept-page .loading").waitFor();
+    expect(await page.getByText("Not found").count()).toBe(0);
+    letAnswer();
     await heading(page, "Zürich: office").waitFor();
     const text = '---\ntype: Note\ntitle: "Zürich: office"\n---\n\nRing the quokka bell.\n';
     expect(savedByPerson(web, "/places/zürich-office.md")).toBe(text);
@@ -217,6 +227,28 @@ describe.if(hasChromium())("keeping a memory", () => {
     await button(page.getByRole("group", { name: "Pin of Retries" }), "Unpin").click();
     await answer(page, "Unpin");
     expect(stored(web, "/api.md")).toBe(note("Retries", "Retry three times.", "project: red/api\n"));
+    expect(tab.faults).toEqual([]);
+  });
+
+  test("prose in an index.md is read without a concept's actions, and the page says where to edit it", async () => {
+    await using web = await startWeb({
+      files: { "a.md": note("A", "One."), "index.md": "# Home\n\nMind the quokka.\n" },
+    });
+    await using tab = await visit(web, "/search?q=quokka");
+    const { page } = tab;
+    const actions = page.locator(".concept-page").getByText(/^(?:Edit|History|Mark verified|Unverified|Write it)$/);
+    await page.locator("a.hit").click();
+    await page.getByText(`${web.root}/index.md`).waitFor();
+    await expectFinished(tab, "reserved");
+    for (const [path, words] of [
+      ["/edit/index.md", "Mind the quokka."],
+      ["/read/log.md", "There is no /log.md"],
+    ]) {
+      expect(await actions.count()).toBe(0);
+      await page.goto(path);
+      await page.locator(".concept-page p", { hasText: words }).waitFor();
+    }
+    expect(await actions.count()).toBe(0);
     expect(tab.faults).toEqual([]);
   });
 

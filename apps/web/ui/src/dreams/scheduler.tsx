@@ -1,21 +1,23 @@
 import type { DreamStatus } from "@librarian/memory/dreams";
 
 import { LoaderCircle } from "lucide-preact";
-import { Badge, Facts, Notice, Time } from "../kit/index.ts";
+import { Badge, Facts, Notice, Time, useSession } from "../kit/index.ts";
 
 /** When dreams run, and how the last check went. */
 export function Scheduler({ status }: { status: DreamStatus }) {
   const { enabled, running, working, interval, nextRunAt, lastRun, configurationError } = status;
+  const lacksHarness = useSession().backend === "none";
+  const schedule = lacksHarness ? "Waiting for a harness" : `Every ${interval}`;
   const facts = {
     State: running ? (
       <span class="row tight">
         <LoaderCircle size={14} class="spin" /> {working === "dream" ? "Dreaming" : "Working"}…
       </span>
     ) : (
-      <Badge tone={enabled ? "good" : "neutral"}>{enabled ? `Every ${interval}` : "Off"}</Badge>
+      <Badge tone={enabled && !lacksHarness ? "good" : "neutral"}>{enabled ? schedule : "Off"}</Badge>
     ),
     "Last check": lastRun ? <Time at={lastRun.finishedAt} /> : "None yet",
-    "Next check": nextRunAt ? <Time at={nextRunAt} /> : "Not scheduled",
+    "Next check": nextRunAt && !lacksHarness ? <Time at={nextRunAt} /> : "Not scheduled",
   };
   return (
     <section>

@@ -8,7 +8,7 @@ export { Marked } from "./marked.tsx";
 export { Menu } from "./menu.tsx";
 export { navigate, pathHref, useLocation, useParams } from "./router.ts";
 export { useSession } from "./session.ts";
-export { Empty, Loaded, ReadOnly } from "./states.tsx";
+export { Empty, Loaded, Loading, ReadOnly } from "./states.tsx";
 export {
   Badge,
   Box,

@@ -18,7 +18,7 @@ export function Empty(props: { icon: LucideIcon; title: string; children?: Compo
   );
 }
 
-function Loading() {
+export function Loading() {
   return (
     <div class="loading" role="status" aria-label="Loading">
       <i />

@@ -9,6 +9,8 @@ export interface Query<T> {
   /** Undefined until the first answer. It stays while a refresh is under way. */
   data?: T;
   error?: ApiError;
+  /** Whether this page has written something since it got `error`, which may then no longer hold. */
+  errorPredatesWrite?: boolean;
   /** Whether `data` is still that of an earlier URL, or missing. */
   loading: boolean;
   reload: () => void;
@@ -30,7 +32,7 @@ token.subscribe(() => recent.clear());
 
 /** The JSON at a URL, kept up to date. With no URL nothing is loaded. */
 export function useApi<T>(url: string | undefined, { follows = "bundle", everyMs, keep }: QueryOptions = {}): Query<T> {
-  const [answer, setAnswer] = useState<{ url?: string; data?: T; error?: ApiError }>({});
+  const [answer, setAnswer] = useState<{ url?: string; data?: T; error?: ApiError; writes?: number }>({});
   const reload = useRef(() => {});
   const reasons = [useStore(changeStamps, (all) => all[follows]), useStore(writes), useStore(token), useStore(offline)];
 
@@ -43,6 +45,7 @@ export function useApi<T>(url: string | undefined, { follows = "bundle", everyMs
       wanted = busy;
       if (busy) return;
       busy = true;
+      const writesBefore = writes.value;
       try {
         const data = await get<T>(url, stop.signal);
         const text = JSON.stringify(data);
@@ -53,7 +56,9 @@ export function useApi<T>(url: string | undefined, { follows = "bundle", everyMs
         const error = cause instanceof ApiError ? cause : new ApiError(500, "Librarian's answer could not be read.");
         // The last data stays on screen while the service does not answer.
         if (error.status !== 0) recent.delete(url);
-        setAnswer((old) => (error.status === 0 && old.url === url && old.data ? old : { url, error }));
+        setAnswer((old) =>
+          error.status === 0 && old.url === url && old.data ? old : { url, error, writes: writesBefore },
+        );
         last = "";
       }
       busy = false;
@@ -71,7 +76,10 @@ export function useApi<T>(url: string | undefined, { follows = "bundle", everyMs
 
   const again = (): void => reload.current();
   if (!url) return { loading: false, reload: again };
-  if (answer.url === url) return { data: answer.data, error: answer.error, loading: false, reload: again };
+  if (answer.url === url) {
+    const { data, error } = answer;
+    return { data, error, errorPredatesWrite: error && answer.writes !== writes.value, loading: false, reload: again };
+  }
   return { data: (recent.get(url) as T | undefined) ?? (keep ? answer.data : undefined), loading: true, reload: again };
 }
 

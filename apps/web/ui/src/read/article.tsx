@@ -21,12 +21,13 @@ import { Badges } from "./badges.tsx";
 import { UnsavedNotices } from "./editor/unsaved-notice.tsx";
 import { isUntyped } from "./problems/findings.tsx";
 import { Properties, Sources } from "./properties.tsx";
+import { isReserved, ReservedNotice } from "./reserved.tsx";
 
 const PINS = { person: "Pinned", agent: "Pinned by an agent", waiting: "Pin waits for you" };
 
 /** A concept to read, with its outline and backlinks beside it. */
 export function Article({ concept }: { concept: Concept }) {
-  const { path, title, description, stale, staleAfter, links } = concept;
+  const { path, title, description, stale, links } = concept;
   const text = concept.body + missingFootnotes(concept);
   const parsed = useMemo(() => parse(text, title), [text, title]);
   const heading = useFocusOnArrival();
@@ -42,24 +43,7 @@ export function Article({ concept }: { concept: Concept }) {
               <Markdown inline text={description} from={path} />
             </p>
           )}
-          <div class="row tight">
-            <Badges concept={concept} stale={stale} />
-            {concept.pin && (
-              <Badge tone={concept.pin === "waiting" ? "warn" : "accent"} icon={Pin}>
-                {PINS[concept.pin]}
-              </Badge>
-            )}
-            {staleAfter && stale.length === 0 && <Badge icon={Hourglass}>Fresh until {day(staleAfter)}</Badge>}
-            <span class="row tight">
-              {concept.tags.map((tag) => (
-                <a key={tag} class="tag" href={withQuery("/search", { tag })}>
-                  #{tag}
-                </a>
-              ))}
-            </span>
-          </div>
-          {concept.sources.length > 0 && <Sources sources={concept.sources} />}
-          <Byline concept={concept} />
+          {isReserved(path) ? <ReservedNotice path={path} /> : <Standing concept={concept} />}
         </header>
         <UnsavedNotices only={path} />
         {concept.status === "deprecated" && (
@@ -119,6 +103,33 @@ function useFocusOnArrival() {
     }
   }, [useLocation()]);
   return ref;
+}
+
+/** How far a concept can be trusted, its tags, its sources and its author. */
+function Standing({ concept }: { concept: Concept }) {
+  const { stale, staleAfter } = concept;
+  return (
+    <>
+      <div class="row tight">
+        <Badges concept={concept} stale={stale} />
+        {concept.pin && (
+          <Badge tone={concept.pin === "waiting" ? "warn" : "accent"} icon={Pin}>
+            {PINS[concept.pin]}
+          </Badge>
+        )}
+        {staleAfter && stale.length === 0 && <Badge icon={Hourglass}>Fresh until {day(staleAfter)}</Badge>}
+        <span class="row tight">
+          {concept.tags.map((tag) => (
+            <a key={tag} class="tag" href={withQuery("/search", { tag })}>
+              #{tag}
+            </a>
+          ))}
+        </span>
+      </div>
+      {concept.sources.length > 0 && <Sources sources={concept.sources} />}
+      <Byline concept={concept} />
+    </>
+  );
 }
 
 function Byline({ concept: { frontmatter, date, project, usage } }: { concept: Concept }) {

@@ -7,6 +7,7 @@ import {
   Crumbs,
   Empty,
   Loaded,
+  Loading,
   Notice,
   pathHref,
   Tabs,
@@ -20,9 +21,12 @@ import { Toolbar } from "./actions/toolbar.tsx";
 import { Article } from "./article.tsx";
 import { crumbsOf } from "./cards.tsx";
 import { Editor } from "./editor/editor.tsx";
+import { isReserved } from "./reserved.tsx";
 
 /** One concept: `tab` is `read`, `history` or `edit`. */
-export function ConceptPage({ path, tab }: { path: string; tab: string }) {
+export function ConceptPage({ path, tab: wanted }: { path: string; tab: string }) {
+  const hasActions = !isReserved(path);
+  const tab = hasActions ? wanted : "read";
   const query = useApi<Concept>(withQuery("/api/concept", { path }));
   const { data: concept, error } = query;
   const isAbsent = error?.status === 404;
@@ -38,17 +42,21 @@ export function ConceptPage({ path, tab }: { path: string; tab: string }) {
     <div class="concept-page">
       <div class="concept-bar">
         <Crumbs crumbs={[...crumbsOf(path), { title: path.slice(path.lastIndexOf("/") + 1), href: pathHref(path) }]} />
-        <Tabs label="This concept" tabs={tabs} />
-        <div class="row">
-          <Button
-            small
-            tone="quiet"
-            icon={Waypoints}
-            label="Show in the graph"
-            href={withQuery("/graph", { focus: path })}
-          />
-          {concept && signedIn && tab === "read" && <Toolbar concept={concept} />}
-        </div>
+        {hasActions && (
+          <>
+            <Tabs label="This concept" tabs={tabs} />
+            <div class="row">
+              <Button
+                small
+                tone="quiet"
+                icon={Waypoints}
+                label="Show in the graph"
+                href={withQuery("/graph", { focus: path })}
+              />
+              {concept && signedIn && tab === "read" && <Toolbar concept={concept} />}
+            </div>
+          </>
+        )}
       </div>
       {tab === "read" && concept && <Article concept={concept} />}
       {(tab !== "read" || !concept) && (
@@ -59,7 +67,8 @@ export function ConceptPage({ path, tab }: { path: string; tab: string }) {
             <Changes path={path} whenEmpty={<Button href={pathHref(path, "edit")}>Open the editor</Button>} />
           )}
           {tab === "edit" && <Editor path={path} query={query} />}
-          {tab === "read" && (isAbsent ? <Absent path={path} /> : <Loaded query={query}>{() => null}</Loaded>)}
+          {tab === "read" && !isAbsent && <Loaded query={query}>{() => null}</Loaded>}
+          {tab === "read" && isAbsent && (query.errorPredatesWrite ? <Loading /> : <Absent path={path} />)}
         </div>
       )}
     </div>
@@ -67,12 +76,21 @@ export function ConceptPage({ path, tab }: { path: string; tab: string }) {
 }
 
 function Absent({ path }: { path: string }) {
+  const { signedIn } = useSession();
+  if (isReserved(path)) {
+    return (
+      <Empty icon={SearchX} title="Not found">
+        <p>There is no {path}.</p>
+        <Button href="/read">Go to the memory</Button>
+      </Empty>
+    );
+  }
   return (
     <Empty icon={SearchX} title="Not found">
       <p>There is no concept at {path}. It may have been moved or deleted.</p>
       <div class="row">
         <Button href={pathHref(path, "history")}>See its history</Button>
-        {useSession().signedIn && <Button href={pathHref(path, "edit")}>Write it</Button>}
+        {signedIn && <Button href={pathHref(path, "edit")}>Write it</Button>}
       </div>
     </Empty>
   );

@@ -12,6 +12,7 @@ export function SearchPage() {
   const [{ q = "", type, tag, folder }, set] = useParams();
   const [limit, setLimit] = useState(STEP);
   const search = { q, type, tag, folder };
+  const isFiltered = Boolean(type || tag || folder);
   const query = useHits(search, limit);
   return (
     <Page title="Search">
@@ -22,10 +23,10 @@ export function SearchPage() {
       <Loaded query={query}>
         {(hits) =>
           hits.length === 0 ? (
-            <Empty icon={SearchX} title="Nothing matches">
-              <p>Try other words{type || tag || folder ? ", or take a filter off" : ""}.</p>
+            <Empty icon={SearchX} title={q.trim() || isFiltered ? "Nothing matches" : "There is nothing to search yet"}>
+              {q.trim() && <p>Try other words{isFiltered ? ", or take a filter off" : ""}.</p>}
               <div class="row">
-                {(type || tag || folder) && (
+                {isFiltered && (
                   <Button onClick={() => set({ type: "", tag: "", folder: "" })}>Clear the filters</Button>
                 )}
                 <NewNote title={q} folder={folder} />

@@ -17,7 +17,9 @@ export function NewNote({ folder = "/", title = "", primary }: { folder?: string
   const start = async (form: FormData): Promise<void> => {
     const field = (name: string): string => String(form.get(name) ?? "").trim();
     if (!field("title")) throw new Error("Give the note a title.");
-    const folders = field("folder").split("/").filter(Boolean);
+    const folders = field("folder")
+      .split(/\s*[/\\]\s*/)
+      .filter(Boolean);
     const path = ["", ...folders, `${fileNameOf(field("title"))}.md`].join("/");
     const taken = await conceptAt(path);
     if (taken) throw new Error(`${taken.path} exists. Choose another title or folder.`);

@@ -4,6 +4,7 @@ import type { Validation } from "../../../../src/routes/api-types.ts";
 import { Button, pathHref, withQuery } from "../../kit/index.ts";
 import { ActionButton } from "../actions/concept-action.tsx";
 import { DeleteDialog, DeprecateDialog, MoveDialog } from "../actions/dialogs.tsx";
+import { isReserved } from "../reserved.tsx";
 import { ChooseVersion, LinkDialog, OutsideEdit, StillTrueDialog, Utf8Dialog } from "./remedies.tsx";
 
 export interface Row {
@@ -146,7 +147,7 @@ function brokenLinkRow(from: string, target: string): Row {
 }
 
 function FormatRemedy({ path, line, message }: FileProblem) {
-  const isConcept = /\.md$/i.test(path) && !/\/(?:index|log)\.md$/.test(path);
+  const isConcept = /\.md$/i.test(path) && !isReserved(path);
   const isUnreadable = message.startsWith(path) || /^It holds (?:zero )?bytes/.test(message);
   if (!isConcept || isUnreadable) return <OutsideEdit path={path} message={message} />;
   if (message.includes("Windows-1252"))
