@@ -44,8 +44,6 @@ export interface DraftOptions {
    * computations.
    */
   access: "read" | "write" | "caller" | "proposal" | "person";
-  /** The inbox notes that a worker's run has claimed. Its tools may delete these and no others. */
-  notes?: string[];
   /** The project of the client that the edits are made for, or "" outside any. Another project's pins stop holding. */
   project?: string;
 }
