@@ -100,6 +100,7 @@ describe("the guard", () => {
     await using it = openDreams(HEALTHY);
     const giveUp = finish("I could not file it. The nearest is /queue.md.");
     expect((await file(it, "the queue is flaky", giveUp, giveUp)).state).toBe("inbox");
+    expect(it.worker.results[0]).toContain("As it is, the note stays in the inbox.");
   });
 
   test("the worker is told what is missing, and what it still leaves out stays searchable", async () => {
@@ -108,6 +109,7 @@ describe("the guard", () => {
     const calls = [write("/ops.md", "Port 7410. Logs: /var/log/app."), finish("A"), append("/ops.md", "Marta: pager.")];
     const reply = await file(it, note, ...calls, finish("B"), finish("C"));
     expect(it.worker.results[1]).toContain('Missing from /ops.md: "Marta", "02:30".');
+    expect(it.worker.results[1]).toContain("As it is, the note's own sentences will be quoted in /ops.md.");
     expect(reply.text).toContain("now quoted in /ops.md");
     expect(it.kb.read("/ops.md").body).toMatch(/Marta: pager\.\s+As noted on [\d-]+:\n\n> Backups run at 02:30\.\n$/);
     expect((await search(it.kb, { query: "backups" })).hits[0].path).toBe("/ops.md");
@@ -164,7 +166,7 @@ describe("projects", () => {
     const claim = finish("Both.", { [kiwi]: ["/fruit.md"], [lemon]: ["/fruit.md"] });
     it.worker.script = () => [write("/fruit.md", "Kiwis cost 2. Lemons cost 3."), claim];
     expect((await maintain(it.memory)).error).toContain("may not go in /fruit.md");
-    expect(it.worker.results[1]).toContain("may not go in /fruit.md");
+    expect(it.worker.results[1]).toMatch(/may not go in \/fruit\.md.*all your edits will be dropped/);
     expect([it.kb.read("/fruit.md"), (await inbox(it)).length]).toEqual([null, 2]);
   });
 });

@@ -88,11 +88,12 @@ export class FilingGuard implements RunRules {
     const edits = await this.edits();
     const settled = this.notes.map((note) => this.assess(note, edits, ""));
     const faults = settled.filter(({ note, fault }) => this.isNews(note.path, fault));
-    const lines = [...faults.map(({ note, fault }) => `${note.path}: ${fault}`), ...this.leaks(settled, edits)];
+    const leaks = this.leaks(settled, edits).map((leak) => `${leak} As it is, all your edits will be dropped.`);
+    const lines = [...faults.map(objectionTo), ...leaks];
     if (lines.length === 0) return;
     this.objections++;
     throw new UserError(
-      `Not finished. Your edits are kept.\n${lines.join("\n")}\nMend that and finish again. If you left it out on purpose, just finish again.`,
+      `Not finished. Do not repeat your edits: they are made.\n${lines.join("\n")}\nMend that, or accept it, and finish again.`,
     );
   };
 
@@ -205,6 +206,12 @@ export class FilingGuard implements RunRules {
     const own = this.notes.map((note) => note.path).join(", ") || "none";
     throw new UserError(`${path} is not one of this task's notes in the inbox, which are: ${own}.`);
   }
+}
+
+/** A note's fault, and what comes of it if the worker does not mend it. */
+function objectionTo({ note, fault, filed, keeper }: Settled): string {
+  const outcome = filed ? `the note's own sentences will be quoted in ${keeper?.path}` : "the note stays in the inbox";
+  return `${note.path}: ${fault} As it is, ${outcome}.`;
 }
 
 function holdsWordForWord(holder: Holder, note: Concept): boolean {
