@@ -1,11 +1,11 @@
 // `librarian hook`, as a client runs it.
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tryLock } from "@librarian/base/lock";
 import { note } from "../packages/bundle/src/bundle.fixture.ts";
 import { commandLine, connect, librarian, offlineEnv } from "./support/librarian.ts";
-import { scratch } from "./support/scratch.ts";
+import { scratch, writeFiles } from "./support/scratch.ts";
 
 const PNPM = { "pm.md": "use pnpm to add a dependency\n" };
 const clone = (name) => scratch({ ".git/config": `[remote "origin"]\n\turl = git@example.com:${name}.git\n` });
@@ -168,6 +168,61 @@ test("a missing index is built in the background", async () => {
   while (!(await Bun.file(`${it.bundle}/.librarian/cache/overview.json`).exists())) await Bun.sleep(20);
   expect(await it.prompt("add a dependency")).toContain("pnpm");
 }, 30_000);
+
+test("the first conversation gets its pins though there is no index", async () => {
+  const others = Array.from({ length: 40 }, (_, at) => [`other/${at}.md`, `Note ${at}.`]);
+  using it = await conversation({
+    "rules/friday.md": note("Never on Fridays.", "pinned: true"),
+    "blue.md": note("Blue's own.", "pinned: true\nproject: blue/api"),
+    ...Object.fromEntries(others),
+  });
+  utimesSync(`${it.bundle}/rules/friday.md`, 1, 1);
+  rmSync(`${it.bundle}/.librarian/cache`, { recursive: true });
+  const brief = await it.send("SessionStart");
+  expect(brief).toContain("Never on Fridays.");
+  expect(brief).not.toContain("blue");
+});
+
+test.each([3, 600])("among %d notes, one that came while no server ran is given at once", async (count) => {
+  const others = Array.from({ length: count }, (_, at) => [`a/b/${at}.md`, `Note ${at}.`]);
+  using it = await conversation({ ...Object.fromEntries(others), ".gitignore": "scratch.md" });
+  writeFiles(it.bundle, {
+    "a/new/pin.md": note("Never on Fridays.", "pinned: true"),
+    "a/b/pm.md": PNPM["pm.md"],
+    "a/b/scratch.md": "add a dependency: private jottings",
+    "a/b/blue.md": note("Add a dependency with yarn.", "project: blue/api"),
+    "retry.md": note("Back off.", "project: api\nsources: [retry.ts]"),
+  });
+  expect(await it.send("SessionStart")).toMatch(/Never on Fridays[\s\S]*\/a\/b\/pm\.md/);
+  expect((await it.prompt("add a dependency")).match(/^\/\S+/gm)).toEqual(["/a/b/pm.md"]);
+  const edit = { tool_name: "Edit", tool_input: { file_path: "retry.ts" } };
+  expect(await it.send("PreToolUse", edit)).toContain("Back off.");
+});
+
+test("a resumed conversation is given only the pins that are new to it", async () => {
+  using it = await conversation({ "friday.md": note("Never on Fridays.", "pinned: true") });
+  const resume = (fields) => it.send("SessionStart", { source: "resume", ...fields });
+  await it.send("SessionStart");
+  await it.run("add", "The staging host is heron.");
+  expect(await resume()).toBe("");
+  writeFiles(it.bundle, { "tabs.md": note("Indent with tabs.", "pinned: true") });
+  expect((await resume()).match(/^> .*/gm)).toEqual(["> Indent with tabs."]);
+  expect(await resume({ session_id: "never briefed" })).toContain("Never on Fridays.");
+});
+
+test("a note that a later one replaces gives way to it, though it is not deprecated", async () => {
+  using it = await conversation({
+    "a/first.md": note("Quokka deploys go by FTP.", "timestamp: 2020-01-01"),
+    "second.md": note("Copy with rsync.", "timestamp: 2021-01-01\nreplaces: [/a/first.md]"),
+    "third.md": note("Push an image.", 'timestamp: 2022-01-01\nreplaces: ["[[second]]"]'),
+    "blue.md": note("Blue's own way.", "project: blue/api\nreplaces: [/third.md]"),
+    "env.md": note("Wombat switches are `WOMBAT_FF` variables.", "timestamp: 2020-01-01"),
+    "service.md": note("Replaces `WOMBAT_FF`. Declare wombat switches in the registry.", "timestamp: 2021-01-01"),
+  });
+  expect((await it.prompt("quokka deploys")).match(/^\/\S+/gm)).toEqual(["/third.md"]);
+  expect((await it.prompt("wombat switches")).match(/^\/\S+/gm)).toEqual(["/service.md"]);
+  expect(await it.send("SessionStart")).not.toMatch(/first\.md|second\.md/);
+});
 
 test("mute silences this project, and LIBRARIAN_MUTE this shell", async () => {
   using it = await conversation(PNPM);

@@ -3,6 +3,7 @@ export { diffOf } from "./changes/diff.ts";
 
 export { invert } from "./changes/invert.ts";
 export { pastMoves } from "./changes/past-moves.ts";
+export { successorsOf } from "./changes/successors.ts";
 export { pathsBlockingUndo, undo, undoneChanges } from "./changes/undo.ts";
 export { toConcept } from "./concept.ts";
 export { linkedNames } from "./draft/dependent-edits.ts";

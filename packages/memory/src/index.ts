@@ -6,6 +6,7 @@ export { forget, forgetText, type PastConversations } from "./forget.ts";
 export { openMemory } from "./memory.ts";
 export { read, type SearchRequest, search, waitForIndex } from "./query/lookup.ts";
 export { type QueryReply, query } from "./query/query.ts";
+export { followNotes } from "./recall/follow-notes.ts";
 export { listPins, type PinnedNote, pinAsPerson } from "./recall/pins.ts";
 export { countRead } from "./recall/usage-log.ts";
 export { type Status, status } from "./status.ts";

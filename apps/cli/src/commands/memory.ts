@@ -5,6 +5,7 @@ import type { ConversationsStatus } from "@librarian/conversations";
 import {
   add,
   addForTeam,
+  followNotes,
   type Memory,
   maintain,
   query,
@@ -153,6 +154,7 @@ export function addCommands(program: Command, cli: Cli): void {
       const listed = all ? Number.POSITIVE_INFINITY : undefined;
       const conversations = await app.get(conversationsOf);
       const result = { ...(await status(memory, listed)), conversations: await conversations.status(listed) };
+      if (all) followNotes(memory.kb);
       const usage = all ? noteUsage(memory.kb.root).filter(({ path }) => existsSync(memory.kb.root + path)) : undefined;
       cli.print({ ...result, usage }, printStatus(result) + printUsage(usage));
     });

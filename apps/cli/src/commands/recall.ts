@@ -37,8 +37,9 @@ export function addCommands(program: Command, cli: Cli): void {
     const bundle = await app.get(async () =>
       ReadOnlyNotes.open({ root, exclude, meaning, home, checkout: notes.checkout }),
     );
-    if (!bundle) cli.warn(`Hooks give nothing: ${root} does not exist yet, or cannot hold an index.`);
-    return bundle && { bundle, project: options.project ?? projectOf(app.cwd, HOME) };
+    if (bundle?.hasIndex) return { bundle, project: options.project ?? projectOf(app.cwd, HOME) };
+    cli.warn(`Hooks give nothing: ${root} does not exist yet, or cannot hold an index.`);
+    return undefined;
   }
 
   /** Like a hook, it prints nothing when nothing is given. */

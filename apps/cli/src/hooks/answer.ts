@@ -11,6 +11,7 @@ import {
   forEdit,
   forFailure,
   forPrompt,
+  holdsBrief,
   type Item,
   type Listener,
   printBlock,
@@ -32,17 +33,19 @@ export async function answerEvent(app: App, client: HookClient, event: HookEvent
   if (!existsSync(root) || isMuted(app.settings, event.cwd)) return undefined;
   const meaning = await servedMeaningOf(app);
   let bundle: ReadOnlyNotes | undefined;
-  let needsIndex = false;
+  let isIndexDamaged = false;
   try {
     bundle = ReadOnlyNotes.open({ root, exclude, meaning, home, checkout: checkoutAt(event.cwd, app.settings.HOME) });
-    needsIndex = !bundle || bundle.leftOut === "unindexed";
     const project = projectOf(event.cwd, app.settings.HOME);
-    return bundle && (await answerFrom({ bundle, project, client }, app, event));
+    // Pins can be found without an index. The right note for a prompt cannot.
+    if (!bundle || (!bundle.hasIndex && event.moment.kind !== "start")) return undefined;
+    return await answerFrom({ bundle, project, client }, app, event);
   } catch (error) {
-    needsIndex = isDamaged(error);
+    isIndexDamaged = isDamaged(error);
     throw error;
   } finally {
     bundle?.close();
+    const needsIndex = isIndexDamaged || bundle?.isSweepDue;
     if (needsIndex || meaning?.wasDown || event.name === "SessionStart") warmInBackground(app, event.cwd);
   }
 }
@@ -62,6 +65,7 @@ async function answerFrom(
   switch (moment.kind) {
     case "start": {
       const { text, items } = briefOf(listener);
+      if (moment.source === "resume" && holdsBrief(bundle.root, occasion)) return unlessGiven(items);
       if (!claimBrief(bundle.root, occasion, moment.source, text, items)) return undefined;
       if (moment.source === "resume" || moment.source === "compact") return text;
       const asking = lastConversation(app, { folder: event.cwd, project, client, session: event.session });

@@ -29,6 +29,9 @@ export async function warm(app: App, folder?: string): Promise<void> {
     const { personal, repo } = await notesAt(app, folder);
     await repo?.fingerprint();
     await personal.saveOverview();
+    // History is pruned in time, so the counts must follow their notes even if nobody looks at them.
+    const { followNotes } = await import("@librarian/memory");
+    followNotes(personal);
     const meaning = await servedMeaningOf(app);
     for (const kb of repo ? [personal, repo] : [personal]) await meaning?.warm(indexFileOf(kb.stateRoot));
   } finally {

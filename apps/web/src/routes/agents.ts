@@ -42,7 +42,7 @@ function briefText(kb: KnowledgeBase, project?: string): Promise<string> {
   return kb.withIndex(() => {
     const bundle = ReadOnlyBundle.open({ root: kb.root });
     try {
-      return bundle ? briefOf({ bundle, project }).text : "";
+      return bundle?.hasIndex ? briefOf({ bundle, project }).text : "";
     } finally {
       bundle?.close();
     }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
 import { type Concept, isReserved, type KnowledgeBase, locate, toConcept } from "@librarian/bundle";
+import { followNotes } from "@librarian/memory";
 import { noteUsage } from "@librarian/memory/recall";
 import { type Fields, linkedPath, listOf } from "@librarian/okf";
 import type { ConceptPage, Source } from "./api-types.ts";
@@ -12,6 +13,7 @@ export async function conceptPage(kb: KnowledgeBase, path: string): Promise<Conc
   if (!concept) throw new UserError(`There is no concept at ${path}. It may have been moved or deleted.`, "not-found");
   const { bytes: _, bodyStart: __, text: raw, ...shown } = concept;
   const stale = kb.staleness(concept);
+  followNotes(kb);
   const [{ given = 0, read = 0 } = {}] = noteUsage(kb.stateRoot, concept.path);
   return kb.withIndex((index) => {
     const links = index.links(concept.path);

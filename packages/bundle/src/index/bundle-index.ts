@@ -149,6 +149,16 @@ export class BundleIndex {
     return this.column("SELECT path FROM concepts WHERE path > ? AND path < ?", prefix, `${prefix.slice(0, -1)}0`);
   }
 
+  /** The folders that hold a concept. */
+  folders(): string[] {
+    return this.column("SELECT DISTINCT folder FROM concepts");
+  }
+
+  /** Whether there are more than `count` concepts. */
+  holdsMoreThan(count: number): boolean {
+    return this.column(`SELECT path FROM concepts LIMIT 1 OFFSET ${Math.trunc(count)}`).length > 0;
+  }
+
   /** All links, or those out of and into one concept. */
   links(path?: string): GraphLink[] {
     return this.linkTable.list(path);

@@ -12,6 +12,7 @@ import { asIgnored, type FileRecord, readForIndex, statIfAllowed } from "./file-
 import { GitIgnores } from "./git-ignores.ts";
 import { indexingLock } from "./indexing-lock.ts";
 import { INDEX_FILE_VERSION } from "./schema.ts";
+import { changedFolders } from "./unindexed.ts";
 import { identityOf, Watcher } from "./watcher.ts";
 
 const DEBOUNCE_MS = 100;
@@ -216,9 +217,11 @@ export class Indexer {
     await this.index(free, new Set(paths));
     if (this.open !== opened) return;
     if (bulk) opened.file.db.run(FOR_SERVING);
-    // A first sweep that found nothing is not recorded, so that a start writes nothing.
-    const isNews = paths.includes("/") && busy.length === 0 && (!sweepIsDue || free.length > 0);
-    if (isNews) await opened.file.write(() => opened.index.recordSweep(startedAt));
+    // A first sweep with no news is not recorded, so that a start writes nothing.
+    const hasNews = (): boolean => !sweepIsDue || free.length > 0 || changedFolders(this.root, opened.index).length > 0;
+    if (paths.includes("/") && busy.length === 0 && hasNews()) {
+      await opened.file.write(() => opened.index.recordSweep(startedAt));
+    }
   }
 
   /** The files under a folder that are not as the index has them. Only metadata is read. */

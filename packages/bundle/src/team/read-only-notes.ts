@@ -7,7 +7,7 @@ import { fromRepoPath, isRepoPath } from "./repo-paths.ts";
 import { Team } from "./team.ts";
 import { isTrusted } from "./trust.ts";
 
-/** Why a checkout's notes are left out. `unindexed` ends when any other process has read them. */
+/** Why a checkout's notes are left out. `unindexed` means that their index is locked or damaged. */
 export type LeftOut = "untrusted" | "invalid" | "unindexed";
 
 type Options = Pick<BundleOptions, "root" | "exclude" | "meaning"> & { home: string; checkout?: Checkout };
@@ -22,7 +22,7 @@ export class ReadOnlyNotes {
   readonly leftOut?: LeftOut;
   private readonly repo: Opened["repo"];
 
-  /** Undefined when the personal bundle or its index is missing. Throws when that index is locked or damaged. */
+  /** Undefined when the personal bundle is missing. Throws when its index is locked or damaged. */
   static open(options: Options): ReadOnlyNotes | undefined {
     const personal = ReadOnlyBundle.open(options);
     return personal && new ReadOnlyNotes(personal, options.checkout, openCheckout(options));
@@ -62,6 +62,29 @@ export class ReadOnlyNotes {
     return hits;
   }
 
+  /** Whether the personal bundle has an index. */
+  get hasIndex(): boolean {
+    return this.personal.hasIndex;
+  }
+
+  get isSweepDue(): boolean {
+    return this.personal.isSweepDue || this.leftOut === "unindexed" || Boolean(this.repo?.bundle.isSweepDue);
+  }
+
+  unindexed(): Concept[] {
+    return [...this.personal.unindexed(), ...this.ofTeam((bundle) => bundle.unindexed())];
+  }
+
+  unindexedPins(): Concept[] {
+    return [...this.personal.unindexedPins(), ...this.ofTeam((bundle) => bundle.unindexedPins())];
+  }
+
+  replacing(path: string): Concept[] {
+    return isRepoPath(path)
+      ? this.ofTeam((bundle) => bundle.replacing(fromRepoPath(path)))
+      : this.personal.replacing(path);
+  }
+
   frequencies(terms: string[]): Frequencies {
     const own = this.personal.frequencies(terms);
     if (!this.repo) return own;
@@ -78,6 +101,11 @@ export class ReadOnlyNotes {
     this.personal.close();
     this.repo?.bundle.close();
   }
+
+  private ofTeam(select: (bundle: ReadOnlyBundle) => Concept[]): Concept[] {
+    const { repo } = this;
+    return repo ? select(repo.bundle).map((concept) => asTeams(repo.team, concept)) : [];
+  }
 }
 
 /** Never throws: whatever is wrong with a checkout, the personal notes are still given. */
@@ -92,7 +120,7 @@ function openCheckout({ checkout, home, meaning }: Options): Opened {
   try {
     if (!isTrusted(home, team.checkout)) return { leftOut: "untrusted" };
     const bundle = ReadOnlyBundle.open({ root: team.checkout.root, stateRoot: team.stateRootIn(home), team, meaning });
-    return bundle ? { repo: { team, bundle } } : { leftOut: "unindexed" };
+    return { repo: bundle && { team, bundle } };
   } catch {
     return { leftOut: "unindexed" };
   }

@@ -3,6 +3,7 @@ import { clip, plural } from "@librarian/base/text";
 import { type Concept, isSameProject, PLAYBOOK_AND_BOOK_TYPES } from "@librarian/bundle/read-only";
 import { BLOCK_CHARS, plainLine, printBlock } from "./block.ts";
 import { printNotes } from "./print-note.ts";
+import { replacementOf } from "./replaced.ts";
 import type { Injection, Listener } from "./types.ts";
 import { whyWithheld } from "./withheld.ts";
 
@@ -50,7 +51,8 @@ export function briefOf(listener: Listener): Injection {
 function pinnedHere(listener: Listener): Concept[] {
   const { bundle, project } = listener;
   const entries = bundle.find({ pinned: true, project, onlyProject: true });
-  const concepts = entries.flatMap(({ path }) => bundle.read(path) ?? []);
+  const paths = new Set([...entries, ...bundle.unindexedPins()].map(({ path }) => path));
+  const concepts = [...paths].flatMap((path) => bundle.read(path) ?? []);
   const byPerson = ({ pin }: Concept): number => Number(pin === "person");
   return concepts
     .filter((concept) => concept.pin && !whyWithheld(concept, listener))
@@ -64,7 +66,12 @@ function pinnedHere(listener: Listener): Concept[] {
 function newestTitles(listener: Listener): string[] {
   const { bundle, project } = listener;
   const selection = { project, onlyProject: true, withoutDocs: true, notType: PLAYBOOK_AND_BOOK_TYPES };
-  const entries = bundle.find(selection, 5 * MAX_TITLES);
+  const found = [
+    ...bundle.find(selection, 5 * MAX_TITLES),
+    ...bundle.unindexed().filter(({ owner }) => owner !== "docs"),
+  ];
+  const byPath = new Map(found.map((entry) => [entry.path, entry]));
+  const entries = [...byPath.values()].sort((a, b) => b.date.localeCompare(a.date));
   const ownFirst = entries.toSorted((a, b) => Number(Boolean(b.project)) - Number(Boolean(a.project)));
   const isBrought = ({ frontmatter: { from_project: origin } }: Concept): boolean =>
     origin !== undefined && !isSameProject(String(origin), project);
@@ -73,7 +80,8 @@ function newestTitles(listener: Listener): string[] {
     .filter(({ pin, ignored }) => !pin && !ignored)
     .map(({ path }) => bundle.read(path))
     .filter((concept) => concept !== null)
-    .filter((concept) => !concept.pin && !isBrought(concept) && !whyWithheld(concept, listener));
+    .filter((concept) => !concept.pin && !isBrought(concept) && !whyWithheld(concept, listener))
+    .filter((concept) => !replacementOf(listener, concept));
   const lineOf = ({ path, title }: Concept): string => plainLine(`- ${path}: ${clip(forModel(title), 80)}`);
   return [...listed.take(MAX_TITLES).map(lineOf)];
 }

@@ -1,6 +1,7 @@
 import type { Concept } from "@librarian/bundle/read-only";
 import { terms } from "@librarian/search";
 import type { Shown } from "./print-note.ts";
+import { withReplacements } from "./replaced.ts";
 import { type ScoredNote, scoreNotes } from "./scored-notes.ts";
 import type { Listener } from "./types.ts";
 import { whyWithheld } from "./withheld.ts";
@@ -30,7 +31,7 @@ type Eligible = ScoredNote & { concept: Concept };
 /** The few notes that a prompt or an error calls for. Most often there are none. */
 export async function chooseNotes(listener: Listener, text: string): Promise<Choice> {
   const query = text.length > 2 * END_CHARS ? `${text.slice(0, END_CHARS)}\n${text.slice(-END_CHARS)}` : text;
-  const scored = await scoreNotes(listener, query, FURTHER.words.least);
+  const scored = withReplacements(listener, await scoreNotes(listener, query, FURTHER.words.least));
   const reasons = new Map<string, string>();
   const chosen: Eligible[] = [];
   let needed = 1;
@@ -63,7 +64,8 @@ export async function chooseNotes(listener: Listener, text: string): Promise<Cho
 
 /** The note if it may be given, or else why not. */
 function eligible(listener: Listener, note: ScoredNote, needed: number): Eligible | string {
-  const { score, concept, ignored } = note;
+  const { score, concept, ignored, replacedBy } = note;
+  if (replacedBy) return `${replacedBy} replaces it`;
   if (score < needed) return `it scores under ${needed.toFixed(2)}`;
   if (ignored) return "Git ignores it, and it has no type";
   if (!concept) return "it is gone";

@@ -5,4 +5,4 @@ export type { Candidate } from "./choose.ts";
 export { printLastConversation } from "./last-conversation.ts";
 export { forEdit, forFailure, forPrompt } from "./moments.ts";
 export type { Item, Listener } from "./types.ts";
-export { claimBrief, claimItems, type NoteUsage, noteUsage, recentInjections } from "./usage-log.ts";
+export { claimBrief, claimItems, holdsBrief, type NoteUsage, noteUsage, recentInjections } from "./usage-log.ts";

@@ -1,5 +1,5 @@
 import { forModel } from "@librarian/base/model-text";
-import { type Concept, type ConceptHit, PLAYBOOK_AND_BOOK_TYPES } from "@librarian/bundle/read-only";
+import { type Concept, type ConceptHit, isInScope, PLAYBOOK_AND_BOOK_TYPES } from "@librarian/bundle/read-only";
 import { type Hit, toPassages } from "@librarian/search";
 import { type Relevance, RelevanceScorer } from "./relevance.ts";
 import type { Listener } from "./types.ts";
@@ -12,6 +12,8 @@ const RESCORED_CHARS = 20_000;
 export interface ScoredNote extends Relevance, Pick<ConceptHit, "path" | "similarity" | "ignored"> {
   /** The note as it is on disk. Null when it is gone, or scored too low to be read. */
   concept: Concept | null;
+  /** The path of a later note that takes its place. */
+  replacedBy?: string;
   /** The parts of it that matched. */
   passages: Hit["context"];
 }
@@ -22,14 +24,20 @@ export async function scoreNotes({ bundle, project }: Listener, query: string, l
   if (!scorer.hasSubject) return [];
   const selection = { project, onlyProject: true, notType: PLAYBOOK_AND_BOOK_TYPES };
   const hits = await bundle.search({ text: query, limit: CANDIDATES, ...selection });
-  const notes = hits.map((hit): ScoredNote => {
+  const unindexed = bundle.unindexed().filter((concept) => isInScope(concept, project));
+  const indexed = hits.filter((hit) => !unindexed.some(({ path, hash }) => path === hit.path && hash !== hit.hash));
+  const fresh = unindexed
+    .filter(({ path }) => !indexed.some((hit) => hit.path === path))
+    .map((concept) => ({ path: concept.path, ignored: concept.ignored, concept, ...rescore(scorer, concept) }))
+    .filter(({ shared }) => shared.length > 0);
+  const notes = indexed.map((hit): ScoredNote => {
     const { path, similarity, ignored } = hit;
     const relevance = scorer.score(namesOf(hit), [hit.description, hit.heading, hit.passage].join("\n"), similarity);
     const concept = relevance.score >= least ? bundle.read(path) : null;
     if (concept && concept.hash !== hit.hash) return { path, ignored, concept, ...rescore(scorer, concept) };
     return { path, similarity, ignored, concept, passages: hit.context, ...relevance };
   });
-  return notes.sort((a, b) => b.score - a.score);
+  return [...notes, ...fresh].sort((a, b) => b.score - a.score);
 }
 
 /** Scores a note by the words that it holds now. Nothing of the index's older text may be shown. */

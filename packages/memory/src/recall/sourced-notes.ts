@@ -3,6 +3,7 @@ import { basename, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Concept } from "@librarian/bundle/read-only";
 import { resourcesOf, withoutPosition } from "@librarian/okf";
+import { replacementOf } from "./replaced.ts";
 import type { Listener } from "./types.ts";
 import { whyWithheld } from "./withheld.ts";
 
@@ -23,8 +24,9 @@ export function notesSourcedFrom(listener: Listener, files: string[], projectRoo
       const file = fileOf(resource, concept.project && projectRoot);
       return file !== undefined && wanted.has(realPath(file));
     });
-  const concepts = entries.flatMap(({ path }) => bundle.read(path) ?? []);
-  return concepts.filter((concept) => namesWanted(concept) && !whyWithheld(concept, listener));
+  const paths = new Set([...bundle.unindexed(), ...entries].map(({ path }) => path));
+  const concepts = [...paths].flatMap((path) => bundle.read(path) ?? []).filter(namesWanted);
+  return concepts.filter((concept) => !whyWithheld(concept, listener) && !replacementOf(listener, concept, concepts));
 }
 
 function fileOf(resource: string, root: string | undefined): string | undefined {

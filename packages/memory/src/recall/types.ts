@@ -2,7 +2,7 @@ import type { ReadOnlyNotes } from "@librarian/bundle/read-only";
 
 /** Who is told, and from which bundle. */
 export interface Listener {
-  bundle: Pick<ReadOnlyNotes, "root" | "read" | "find" | "search" | "frequencies" | "staleness" | "leftOut">;
+  bundle: Omit<ReadOnlyNotes, "close">;
   /** The project of the conversation. Only its notes and global ones are given. */
   project?: string;
   /** The hook's client, which is not given the notes that it loads by itself. */

@@ -53,25 +53,29 @@ export function claimItems(root: string, occasion: Occasion, items: Item[]): Ite
   });
 }
 
+/** Whether the conversation was given a brief, and has not been compacted since. */
+export function holdsBrief(root: string, occasion: Occasion): boolean {
+  const select = "SELECT 1 FROM injections WHERE conversation = ? AND path = '' AND held LIMIT 1";
+  return readRows(root, (db) => db.query(select).all(idOf(occasion))).length > 0;
+}
+
 /**
- * Records a brief, unless the conversation holds it already, in which case it returns false. At any start but a
- * `resume`, the conversation holds nothing that it was given before.
+ * Records a brief. Returns false when another hook has just done so for the same event. At any start but a `resume`,
+ * the conversation holds nothing that it was given before.
  */
 export function claimBrief(root: string, occasion: Occasion, source: string, text: string, pins: Item[]): boolean {
   const conversation = idOf(occasion);
   // Masks differ from one process to the next.
-  const brief = { path: "", version: sha256(text.replace(/\[MASKED-\w+\]/g, "")) };
+  const brief = { path: "", version: sha256(source + text.replace(/\[MASKED-\w+\]/g, "")) };
   return write(root, (db) => {
-    if (source === "resume" && isHeld(db, occasion, brief)) return false;
     const last = db
       .query<{ version: string; at: number }, [string]>(
         "SELECT version, at FROM injections WHERE conversation = ? ORDER BY id DESC LIMIT 1",
       )
       .get(conversation);
-    const event = { path: "", version: sha256(source + brief.version) };
-    if (last?.version === event.version && Date.now() - last.at < SAME_EVENT_MS) return false;
+    if (last?.version === brief.version && Date.now() - last.at < SAME_EVENT_MS) return false;
     if (source !== "resume") db.run("UPDATE injections SET held = 0 WHERE conversation = ?", [conversation]);
-    record(db, occasion, [...pins, brief, event]);
+    record(db, occasion, [...pins, brief]);
     return true;
   });
 }
@@ -83,6 +87,16 @@ export function countRead(root: string, path: string): void {
       db.run("INSERT INTO counts VALUES (?, 0, 1) ON CONFLICT DO UPDATE SET read = read + 1", [path]),
     );
   } catch {}
+}
+
+/** Adds a note's counts to each of the notes that took its place. */
+export function moveCounts(root: string, from: string, successors: string[]): void {
+  const add = `INSERT INTO counts SELECT ?, given, read FROM counts WHERE path = ?
+    ON CONFLICT DO UPDATE SET given = given + excluded.given, read = read + excluded.read`;
+  write(root, (db) => {
+    for (const path of successors) db.run(add, [path, from]);
+    db.run("DELETE FROM counts WHERE path = ?", [from]);
+  });
 }
 
 /** The counts of every note that was ever given or read, or of one. The most used come first. */
@@ -108,8 +122,9 @@ export function recentInjections(root: string, limit = 50): LoggedInjection[] {
 export function purgeUsage(root: string, isForgotten: (path: string) => boolean): void {
   if (!existsSync(fileIn(root))) return;
   write(root, (db) => {
-    const counted = db.query<NoteUsage, []>("SELECT * FROM counts").all();
-    for (const path of counted.map((usage) => usage.path).filter(isForgotten)) {
+    const select = "SELECT path FROM counts UNION SELECT path FROM injections WHERE path != ''";
+    const logged = db.query<{ path: string }, []>(select).all();
+    for (const path of logged.map((row) => row.path).filter(isForgotten)) {
       db.run("DELETE FROM injections WHERE path = ?", [path]);
       db.run("DELETE FROM counts WHERE path = ?", [path]);
     }
