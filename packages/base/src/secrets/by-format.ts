@@ -30,6 +30,12 @@ const VENDOR_TOKENS = [
 const NOT_A_PORT = "(?!\\d{1,5}[/?#])";
 const DOTTED_HOST = "[\\w.-]{1,250}\\.[A-Za-z]{2}|\\d{1,3}(?:\\.\\d{1,3}){3}|localhost";
 
+/** "Password" in other languages, and what leads from there to the value: "… für den Router ist", "是". */
+const PASSWORD_ABROAD =
+  /passwort|kennwort|contraseña|senha|mot de passe|wachtwoord|hasło|пароль|密码|密碼|パスワード|비밀번호/iu;
+const IS_ABROAD = "(?: [^\\s:=]{1,40}){0,5}?(?: (?:ist|lautet|es|é|est|is|to|—):? | ?[:：是は] ?)";
+const LAST_WORD = "[\"'`]?([!#-&(-_a-~]{5,80}[\\w!#$%*])";
+
 const FORMATS: Format[] = [
   {
     name: "private key",
@@ -69,14 +75,31 @@ const FORMATS: Format[] = [
   afterFlag(/mysql|mariadb/, "-p"),
   afterFlag(/sshpass|docker login|mongo|az login/, "-p "),
   afterFlag(/redis-cli/, "-a "),
+  afterFlag(/ldap(?:search|add|modify)/, "-w "),
+  afterFlag(/sqlcmd|ipmitool|mosquitto_[ps]ub|zip/, "-P "),
+  afterFlag(/smbclient|rpcclient/, "-U [^\\s%]{1,80}%"),
+  chosenPassword(/oracle|sqlplus/, /(?:jdbc:oracle:\w{1,8}:|sqlplus )\w{1,80}\/([^\s@]{6,200})@/dg),
+  afterFlag(/htpasswd/, "-\\w{0,4}b\\w{0,4} \\S{1,200} \\S{1,80} "),
+  chosenPassword(
+    /add_user|change_password|auth-pass/,
+    /(?:add_user|change_password|auth-pass) \S{1,80} ["']?([^\s"'`]{6,200})/dg,
+  ),
+  chosenPassword(/ pass /, /\buser(?:name)?:? \S{1,80} pass ([^\s"`]{5,80}[^\s"`.,;)])/dg),
+  chosenPassword(/chpasswd/, /\w:([^\s"']{6,200})["']? ?\| ?(?:sudo )?chpasswd/dg),
+  chosenPassword(/admin \/ |_AUTH/, /(?:\badmin \/ |_AUTH[=:] ?\w{1,40}\/)([^\s"`]{5,80}[^\s"`.,;)])/dg),
+  // A user's name and a password, as a call takes them.
+  chosenPassword(
+    /auth|login|cred|getConnection/i,
+    /(?:(?:auth|login|credentials?) ?=? ?\(|getConnection\(\S{1,300}, )["'][^"'\r\n]{1,80}["'], ?["']([^\s"']{6,80})["']/dgi,
+  ),
+  // The password comes before its name.
+  chosenPassword(
+    / the (?:\w+ ){0,2}pass(?:word|phrase)/,
+    /(?:^|[\s"'`])([^\s"'`]{6,80})["'`]? (?:is|as) the (?:\w+ ){0,2}pass(?:word|phrase)(?:[.,;]|$| (?:for|of|on|to|when)\b)/dgm,
+  ),
+  chosenPassword(PASSWORD_ABROAD, new RegExp(`(?:${PASSWORD_ABROAD.source})${IS_ABROAD}${LAST_WORD}`, "dgiu")),
   { name: "password", pattern: /IDENTIFIED (?:WITH \w+ )?BY '([^\r\n']{4,200})'/dgi },
-  {
-    name: "login",
-    hint: /login|cred/i,
-    pattern:
-      /(?:(?:login|credentials|creds)(?::| is| are) \S{1,80} \/ |login\("[^"\r\n]{1,80}", ")([^\s"`]{5,80}[^\s"`.,;)])/dgi,
-    accept: (value) => isReal(value) && looksChosen(value),
-  },
+  chosenPassword(/login|cred/i, /(?:login|credentials|creds)(?::| is| are) \S{1,80} \/ ([^\s"`]{5,80}[^\s"`.,;)])/dgi),
   { name: "bearer token", pattern: /Bearer[ \t]+([\w.~+/=-]{11,}[\w=])/dgi, accept: isRandom },
   {
     name: "Authorization",
@@ -104,7 +127,12 @@ function inUrl(credentials: string): Format {
 
 function afterFlag(command: RegExp, flag: string): Format {
   const pattern = new RegExp(`\\b(?:${command.source})[^\\r\\n]{0,300}? ${flag}["']?([^\\s"'\`]{6,200})`, "dg");
-  return { name: "password", hint: command, pattern, accept: (value) => isReal(value) && looksChosen(value) };
+  return chosenPassword(command, pattern);
+}
+
+/** A place where a password may stand, and so may an ordinary word. */
+function chosenPassword(hint: RegExp, pattern: RegExp): Format {
+  return { name: "password", hint, pattern, accept: (value) => isReal(value) && looksChosen(value) };
 }
 
 function isReal(value: string): boolean {

@@ -11,7 +11,7 @@ const LINKS = {
   assignment: /\\?["'`*\])]{0,3}[ \t]{0,40}(?::[ \t]?&?[A-Za-z]{3,12}[ \t]?=|:=|=>|[:=：])\*{0,2}[ \t]{0,40}/y,
   /** "… for staging is …", "… was changed to …" */
   sentence:
-    /[`*]{0,2}(?: (?:for|of|on|to|in|at|from)(?: [^\s:=]{1,40}){1,6}?)?(?::| =| (?:is|was|to|are)(?: (?:now|still|set to|changed to|reset to))?:?)\s{1,4}\*{0,2}/y,
+    /[`*]{0,2}(?: (?:for|of|on|to|in|at|from)(?: [^\s:=]{1,40}){1,6}?| \([^()\r\n]{1,60}\))?(?::| =| →| ->| [-–—]|(?:[;,.] [Ii]t)? (?:is|was|are|(?:changed |set |reset )?to)(?: (?:now|still|set to|changed to|reset to))?:?)\s{1,4}\*{0,2}/y,
   /** An XML element or attribute, a table's cell, a call's next argument, a Kubernetes variable. */
   markup: />|["'] value=|[`*]{0,2} {0,40}\| {0,40}|["'], ?(?=["'])|\((?=["'])|["']?\r?\n[ \t]{0,40}value: /y,
   /** A flag, SQL, `.netrc`. */
@@ -26,6 +26,9 @@ const BARE = /[^\s"'`]{4,8000}/y;
 const START_OF_BARE = /[^\s"'`]{4,100}/y;
 /** Where a bare value ends early: at the next part of a query, connection string or markup, or at an escape in JSON. */
 const END_OF_BARE = /&\w+=|[;,][\w ]+(?:=|$)|<\/|<br|\\[nrt]|\*\*$/;
+
+/** What follows `secret:` in an AWS resource name is the secret's name. */
+const IN_AN_ARN = /\barn:[\w:-]+:$/;
 
 /** A setting that is about a password, or what a form says about one. */
 const NUMBER_OR_MESSAGE = /^\d{1,4}$|^[A-Z][a-z]+ [a-z]|[(:] |\.$/;
@@ -55,15 +58,19 @@ function secretAfter(text: string, nameStart: number, nameEnd: number): Span | u
   const name = text.slice(nameStart, nameEnd);
   const wordBefore = /([A-Za-z]+) $/.exec(text.slice(Math.max(0, nameStart - 16), nameStart))?.[1] ?? "";
   const kind = name.endsWith(".") ? undefined : kindOfName(name, wordBefore);
-  if (!kind) return undefined;
+  if (!kind || IN_AN_ARN.test(text.slice(Math.max(0, nameStart - MAX_NAME_CHARS), nameStart))) return undefined;
   for (const link of Object.keys(LINKS) as Link[]) {
     const between = matchAt(LINKS[link], text, nameEnd)?.[0];
     const value = between && valueAt(text, nameEnd + between.length, START_OF_BARE);
     if (!value || isPlaceholder(value.text)) continue;
     // Where a setting or a string is given its value, even an ordinary word is that value.
-    const isString = value.quoted && (link === "assignment" || name === "PASSWORD" || isPhrase(link, value.text));
+    const takesValue =
+      link === "assignment" || between.endsWith(" value=") || name === "PASSWORD" || name.startsWith("--");
+    const isString = value.quoted && (takesValue || isPhrase(link, value.text));
     const isLiteral = isString || (between === "=" && !isCode(value.text));
     const isMention = link === "space" && !name.startsWith("--") && !value.quoted;
+    // After `passwd` or `.htpasswd` comes a user's name.
+    if (isMention && /^\.?(?:ht|smb)?passwd$/.test(name)) continue;
     const meant = kind === "secret" && link === "sentence" ? "token" : kind;
     const isSecret = isMention ? followsMention(meant, value.text) : fitsKind(meant, value.text, isLiteral);
     if (!isSecret) continue;
@@ -93,7 +100,10 @@ function fitsKind(kind: SecretKind, value: string, isLiteral: boolean): boolean 
 
 /** Only a space parts the value from the name, as it parts any two words, so the value must speak for itself. */
 function followsMention(kind: SecretKind, value: string): boolean {
-  if (kind === "password") return looksChosen(value) && /\d/.test(value) && /^[A-Za-z][^/]*$/.test(value);
+  if (kind === "password") {
+    const isOneWord = /^[A-Za-z][^/]*$/.test(value) || (/^\w+$/.test(value) && looksRandom(value));
+    return isOneWord && looksChosen(value) && /\d/.test(value);
+  }
   return /^[\w+/=.-]{20,}$/.test(value) && fitsKind("key", value, false);
 }
 

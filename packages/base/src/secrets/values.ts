@@ -10,11 +10,13 @@ const STOCK_WORD =
   /^(?:true|false|null|nil|none|unset|undefined|empty|yes|off|required|optional|string|str|text|boolean|pass|pwd|user|root|admin|guest|postgres|mysql|redis|bar|baz|value|include|omit|same-origin)$/i;
 /** Terms that mix letters and digits, as passwords do. */
 const TECHNICAL_TERM =
-  /^(?:base\d\d|sha-?\d+|md5|aes-?\d+|rsa-?\d+|(?:ed|x|curve)25519|[ehpr]s\d{3}|utf-?\d+|argon2|pbkdf2|oauth\d|x509|pkcs\d+|(?:big)?(?:u?int|float)\d+|1password|\d+[- ]?(?:char|bit|byte|digit|day)|v?\d+\.\d+)/i;
+  /^(?:base\d\d|sha-?\d+|md5|aes-?\d+|rsa-?\d+|(?:ed|x|curve)25519|[ehpr]s\d{3}|utf-?\d+|argon2|pbkdf2|scram-|(?:bip|rfc|iso|fips|nist)-?\d|oauth\d|x509|pkcs\d+|(?:big)?(?:u?int|float)\d+|1password|\d+[- ]?(?:char|bit|byte|digit|day)|v?\d+\.\d+)/i;
 /** `config.password`, `getToken(`, `Optional[str]`, `Secret<Key>`. */
 const CODE =
-  /^[!&*@]?[A-Za-z_$][A-Za-z_$]*\d{0,2}(?:(?:\??\.|::|->)[A-Za-z_$]+\d{0,2})*(?:\(|\[|<[A-Za-z])|^[A-Za-z_$]+(?:(?:\??\.|::|->)[A-Za-z_$]+)+!?$/;
+  /^[!&*@]?[A-Za-z_$][A-Za-z_$]*\d{0,2}(?:(?:\??\.|::|->)[A-Za-z_$]+\d{0,2})*(?:\(|\[|<[A-Za-z])|^[A-Za-z_$]+(?:(?:\??\.|::|->)[A-Za-z_$]+)+!?$|^[a-z_.]+\.[A-Z][A-Z\d]*_[A-Z\d_]+$/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+/** A licence or recovery key: `7KQ2M-…`, in four groups or more. */
+const GROUPED = /^(?=.*\d)[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){3,}$/;
 const COMMIT = /^[\da-f]{40}$/;
 
 /** Whether the value only stands for a secret. */
@@ -31,7 +33,7 @@ function namesASecret(value: string): boolean {
 
 /** Whether a machine made the value: some stretch of it changes between letters, capitals and digits as no word does. */
 export function looksRandom(value: string): boolean {
-  if (UUID.test(value)) return true;
+  if (UUID.test(value) || GROUPED.test(value)) return true;
   if (/\s/.test(value) || isCode(value)) return false;
   return (value.match(/[A-Za-z\d]{8,}/g) ?? []).some((stretch) => {
     const pieces = stretch.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
