@@ -6,6 +6,7 @@ import { type Concept, isInScope, isPlaybookOrBook } from "@librarian/bundle";
 import { haveSameReaders } from "@librarian/bundle/read-only";
 import { sharedTerms } from "@librarian/search";
 import { type Fact, factsIn, missingFrom } from "./facts.ts";
+import { lostDenials } from "./negations.ts";
 
 /** The share of the shorter text's terms that shows two texts to be about one thing. */
 const RELATED = 0.3;
@@ -34,7 +35,9 @@ export function judge(note: Concept, holders: Holder[], removes: boolean): Verdi
   const current = holders.filter((holder) => mayHold(holder, note));
   if (current.length === 0) return kept("No current concept that its project is shown holds it.");
 
-  const lacking = missingFrom(current.map(({ after }) => textOf(after)).join("\n"), facts);
+  const text = current.map(({ after }) => textOf(after)).join("\n");
+  const lacking = missingFrom(text, facts);
+  const denials = lostDenials(forModel(note.body), text);
   const missing = lacking.filter(({ kind }) => kind !== "possible name");
   const fault = missing.length > 0 ? describeMissing(missing, current) : undefined;
   const changed = current.filter(isChanged);
@@ -42,13 +45,14 @@ export function judge(note: Concept, holders: Holder[], removes: boolean): Verdi
   const keeper = [...related.filter(isChanged), ...changed, ...related].find((holder) => mayTake(holder, note))?.after;
   if (changed.length === 0 && !fault) {
     const known = keeper ?? current.find(({ after }) => !isPlaybookOrBook(after?.types ?? []))?.after;
-    return { filed: true, quote: [], keeper: known ?? undefined };
+    return { filed: true, quote: keeper ? denials : [], keeper: known ?? undefined };
   }
   // A note that differs from a known fact in a figure or a command is a new fact.
   const isNewFact = changed.length === 0 && missing.some(({ kind }) => kind !== "name");
   if (fault && (isNewFact || related.length === 0 || !keeper)) return kept(fault);
   // With nothing in common, as after a translation, only the caller's own words can show that nothing was lost.
-  const quote = related.length > 0 ? lacking.map(({ sentence }) => sentence) : [forModel(note.body.trim())];
+  const lost = [...lacking.map(({ sentence }) => sentence), ...denials];
+  const quote = related.length > 0 ? lost : [forModel(note.body.trim())];
   return { filed: true, fault, keeper: keeper ?? undefined, quote: [...new Set(quote)] };
 }
 
