@@ -76,3 +76,10 @@ test("a moved note's paths change only where they started from its folder", asyn
   await move(kb, "/c/a.md", "/d/a.md");
   expect(textAt(kb, "/d/a.md")).toBe(text("../c/"));
 });
+
+test("a source in a folder that the bundle lacks is a project's file, and no broken link", async () => {
+  const sources = "sources: [docs/design.md, README.md, rules/gone.md, gone.md, /docs/gone.md]";
+  await using kb = open({ "a.md": note("A", sources), "rules/kept.md": note("Kept") });
+  const { brokenLinks } = await kb.inventory();
+  expect(brokenLinks.map(({ target }) => target)).toEqual(["/docs/gone.md", "/gone.md", "/rules/gone.md"]);
+});

@@ -9,7 +9,12 @@ export interface LinkTarget extends Pick<GraphLink, "kind" | "target"> {
   fallback?: string | null;
   /** It may as well mean an attachment or a folder, so it is not broken when no concept answers to it. */
   optional?: boolean;
+  /** A path in frontmatter, such as `docs/x.md`, that means a project's file unless the bundle has that folder. */
+  mayBeOutside?: boolean;
 }
+
+/** `README.md`, `AGENTS.md`. */
+const PROJECT_FILE = /^[A-Z_-]{4,}\.md$/;
 
 /** The file name of a path or a link's target, in lower case and without `.md`. Links are matched to concepts by it. */
 export function linkName(pathOrName: string): string {
@@ -38,9 +43,10 @@ export function linkTarget({ kind, target }: Pick<Link, "kind" | "target">, from
   if (isReserved(path) || path.startsWith("/../") || /(?:^|\/)\.*$/.test(target)) return undefined;
   const isExact = startsWithDots || target.startsWith("/");
   if (kind === "markdown") return { kind, target: path, fallback: isExact ? null : target, optional: !isMarkdown };
-  // A source may be a scope in words, or an inbox note that has since been filed.
-  const optional = !isMarkdown || (!isExact && target.includes(" ")) || isInbox(path);
-  return { kind: "markdown", target: path, fallback: isExact ? null : `/${target}`, optional };
+  // A source may be a scope in words, a project's file, or an inbox note that has since been filed.
+  const optional = !isMarkdown || (!isExact && target.includes(" ")) || PROJECT_FILE.test(target) || isInbox(path);
+  const mayBeOutside = !isExact && target.includes("/");
+  return { kind: "markdown", target: path, fallback: isExact ? null : `/${target}`, optional, mayBeOutside };
 }
 
 /**

@@ -92,7 +92,9 @@ export async function lintOverlay(kb: KnowledgeBase, overlay: Overlay): Promise<
   const resolve = (link: LinkTarget & { from: string }): string | null =>
     resolveLink(link, link.from, namesakes(link.target), aliased(link.target));
   const links: GraphLink[] = [
-    ...drafted.map((link) => ({ ...link, to: resolve(link) })).filter(({ to, optional }) => to || !optional),
+    ...drafted
+      .map((link) => ({ ...link, to: resolve(link) }))
+      .filter(({ to, optional, mayBeOutside }) => to || !(optional || mayBeOutside)),
     ...live.map((link) => (link.to && overlay.get(link.to) !== null ? link : { ...link, to: resolve(link) })),
   ];
   const linked = new Set(links.flatMap(({ from, to }) => (to && to !== from ? [from, to] : [])));

@@ -35,11 +35,20 @@ export class LinkTable {
     const aliasNames = new Set([...dropped, ...entries].flatMap(({ aliases }) => aliases.map(linkName)));
     for (const name of aliasNames) this.linksNamed(name).forEach(relink);
 
-    const insert = this.db.query("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)");
+    const insert = this.db.query("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
     for (const { entry, links } of added) {
       for (const link of links) {
-        const { kind, target, fallback = null, optional = false } = link;
-        insert.run(entry.path, kind, target, linkName(target), resolve(link, entry.path), fallback, optional);
+        const { kind, target, fallback = null, optional = false, mayBeOutside = false } = link;
+        insert.run(
+          entry.path,
+          kind,
+          target,
+          linkName(target),
+          resolve(link, entry.path),
+          fallback,
+          optional,
+          mayBeOutside,
+        );
       }
     }
   }
