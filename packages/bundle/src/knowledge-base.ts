@@ -23,6 +23,7 @@ import { allProblems } from "./index/reserved-files.ts";
 import { searchIndex } from "./index/search.ts";
 import { writeOverview } from "./overview.ts";
 import { isInbox, locate, locateConcept, type Roots, STATE } from "./paths.ts";
+import { removeUnusedPayloads } from "./proposals/unused-payloads.ts";
 import { type Citation, citationsOf, Sources } from "./sources.ts";
 import { stateFolder } from "./state.ts";
 import { acrossDisks } from "./team/across-disks.ts";
@@ -333,7 +334,10 @@ export class KnowledgeBase {
     const pruneIsDue = this.commits % 100 === 0;
     this.commits++;
     if (pruneIsDue || large) {
-      await warnOnFailure("history was not pruned", () => pruneHistory(this.stateRoot, this.now(), large));
+      await warnOnFailure("history was not pruned", () => {
+        const freedPayloads = pruneHistory(this.stateRoot, this.now(), large);
+        if (freedPayloads) removeUnusedPayloads(this.stateRoot);
+      });
     }
     if (this.folder.autocommit && paths.length > 0) {
       const gitWarnings = await this.folder.autocommit.add(header.summary, paths);

@@ -56,6 +56,8 @@ export interface Edit<Version extends Content = Uint8Array> {
   summary?: string;
   /** The path that this file had before a move. */
   movedFrom?: string;
+  /** For an inbox note that is deleted, the concepts that hold its facts now, whether or not they had to change. */
+  filedInto?: string[];
   /** In a proposal, edits with the same group are applied together or not at all. So are all those without one. */
   group?: string;
 }

@@ -42,9 +42,10 @@ export function recordPath(id: string): string {
 
 /** A record is a header line and then one line for each edit, so that listing history reads first lines only. */
 export function printRecord({ edits, ...header }: ChangeRecord): Buffer {
-  const rows = edits.map(({ path, movedFrom, before, after }) => ({
+  const rows = edits.map(({ path, movedFrom, filedInto, before, after }) => ({
     path,
     movedFrom,
+    filedInto,
     before: toStored(before),
     after: toStored(after),
   }));
@@ -90,18 +91,25 @@ export function readRecord(root: string, id: string): ChangeRecord {
   return { ...header, edits };
 }
 
-/** Deletes records past the limits. `checkSizes` costs a `stat` for each, so set it after a large change. */
-export function pruneHistory(root: string, now: Date, checkSizes = false): void {
+/**
+ * Deletes records past the limits, and returns whether any of them named a payload. `checkSizes` costs a `stat` for
+ * each, so set it after a large change.
+ */
+export function pruneHistory(root: string, now: Date, checkSizes = false): boolean {
   const ids = changeIds(root);
   // Age is counted from the last record that always stays, so a clock that jumps ahead deletes nothing.
   const reference = Math.min(now.getTime(), timeOf(ids[ALWAYS_KEPT - 1] ?? "0"));
   const oldest = reference - KEPT_DAYS * 86_400_000;
   let newerBytes = 0;
-  ids.forEach((id, rank) => {
+  let namedPayload = false;
+  for (const [rank, id] of ids.entries()) {
     const file = root + recordPath(id);
-    if (rank >= KEPT_CHANGES || newerBytes > KEPT_BYTES || timeOf(id) < oldest) rmSync(file, { force: true });
-    else if (checkSizes) newerBytes += statOf(file)?.size ?? 0;
-  });
+    if (rank >= KEPT_CHANGES || newerBytes > KEPT_BYTES || timeOf(id) < oldest) {
+      if (readBytes(file)?.includes('{"payload":')) namedPayload = true;
+      rmSync(file, { force: true });
+    } else if (checkSizes) newerBytes += statOf(file)?.size ?? 0;
+  }
+  return namedPayload;
 }
 
 /** The ids of the stored changes, newest first. */

@@ -77,6 +77,7 @@ export class Draft {
   /** The line for `log.md` of each edited file. A file in which only links were updated has none. */
   private readonly summaries = new Map<string, string>();
   private readonly movedFrom = new Map<string, string>();
+  private readonly filedInto = new Map<string, string[]>();
   private readonly groups = new Groups();
   /** The files in which `close` sets `generated`. */
   private readonly toStamp = new Set<string>();
@@ -278,6 +279,12 @@ export class Draft {
     return old.path;
   }
 
+  /** Deletes an inbox note whose facts these concepts hold. History records them, for `forget`. */
+  markFiled(note: string, concepts: string[]): void {
+    this.filedInto.set(this.delete(note, "Filed"), concepts);
+    this.keepTogether([note, ...concepts]);
+  }
+
   /** Renames a concept and rewrites the links to it. Returns its new path, then the paths of those that link to it. */
   async move(input: string, destination: string, summary: string): Promise<string[]> {
     const old = this.existing(input);
@@ -325,7 +332,8 @@ export class Draft {
           return stampGenerated(this.withAllowedPin(concept, hashed), actor, this.kb.now());
         });
       }
-      edits.push({ path, before, after, summary: this.summaries.get(path), movedFrom: this.movedFrom.get(path) });
+      const origins = { movedFrom: this.movedFrom.get(path), filedInto: this.filedInto.get(path) };
+      edits.push({ path, before, after, summary: this.summaries.get(path), ...origins });
     }
     // Only a proposal can be applied in part.
     if (this.options.access === "proposal") for (const pair of dependentEdits(edits)) this.groups.join(pair);

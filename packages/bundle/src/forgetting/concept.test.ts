@@ -108,3 +108,30 @@ test("state that came with Git and was set aside is named, since it is not searc
   const { warnings } = await purge(kb, "/a.md");
   expect(warnings).toEqual([expect.stringContaining(`${kb.root}/.librarian-from-git-x came with Git`)]);
 });
+
+async function fileNotes(kb, concepts, filedInto) {
+  const draft = draftOf(kb);
+  for (const [path, body] of Object.entries(concepts)) draft.write(path, { type: "Note" }, body, "Filed");
+  for (const [path, into] of Object.entries(filedInto)) draft.markFiled(path, into);
+  return commitDraft(kb, draft);
+}
+
+test("a note goes with the concept that it was filed into, whatever words they share", async () => {
+  await using kb = open();
+  await put(kb, { "/inbox/1.md": note("Anna hält ein Kurzschwanzkänguru") });
+  await put(kb, { "/inbox/2.md": note("Bob keeps a pet too") });
+  const concepts = { "/ann.md": "Ann keeps a pet too: a quokka", "/bob.md": "Owns an animal" };
+  const batch = await fileNotes(kb, concepts, { "/inbox/1.md": ["/ann.md"], "/inbox/2.md": ["/bob.md"] });
+  expect((await purge(kb, "/ann.md")).paths).toEqual(["/ann.md", "/inbox/1.md"]);
+  expect(everyByte(kb.root)).not.toMatch(/Kurzschwanz|ann\.md/);
+  await undo(kb, batch.id, "human:x");
+  expect(textAt(kb, "/inbox/2.md")).toContain("Bob keeps a pet too");
+});
+
+test("a note goes with a concept that already said it, and so was not changed", async () => {
+  await using kb = open({ "ann.md": note("Ann keeps a quokka") });
+  await put(kb, { "/inbox/1.md": note("Ann has a quokka") });
+  await fileNotes(kb, {}, { "/inbox/1.md": ["/ann.md"] });
+  await purge(kb, "/ann.md");
+  expect(everyByte(kb.root)).not.toContain("quokka");
+});

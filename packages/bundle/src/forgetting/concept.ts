@@ -121,10 +121,9 @@ function copiesOf(root: string, history: ChangeHeader[], lineage: Lineage, conce
 /** The inbox notes that were filed into a concept. `isConcept` says whether a path meant it when a change was made. */
 function notesOf(root: string, history: ChangeHeader[], isConcept: (path: string, id: string) => boolean): string[] {
   const filings = history.filter(({ files }) => files.some(({ path, action }) => action === "delete" && isInbox(path)));
-  const notes = filings.flatMap(({ id, files }) => {
-    const own = files.filter(({ path }) => !isInbox(path) && isConcept(path, id));
-    const record = own.length > 0 && readRecordIfWhole(root, id);
-    return record ? own.flatMap(({ path }) => notesFiledInto(record, path)) : [];
+  const notes = filings.flatMap(({ id }) => {
+    const record = readRecordIfWhole(root, id);
+    return record ? notesFiledInto(record, (path) => isConcept(path, id)) : [];
   });
   return [...new Set(notes)];
 }

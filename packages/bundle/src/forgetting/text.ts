@@ -13,7 +13,7 @@ import type { Eraser } from "./eraser.ts";
 import { commitUnrecorded, rewriteProposals, rewriteRecords } from "./stores.ts";
 
 export interface PurgedText {
-  /** The Markdown files of the bundle that held it. */
+  /** The Markdown files of the bundle that held it, by their names now. */
   files: string[];
   changes: number;
   proposals: number;
@@ -41,7 +41,8 @@ export function purgeText(kb: KnowledgeBase, eraser: Eraser): Promise<PurgedText
     const records = rewriteRecords(root, changeIds(root), { isIn, rewrite: (record) => eraseInRecord(record, eraser) });
     const proposals = rewriteProposals(root, { isIn, rewrite: (proposal) => eraseInProposal(root, proposal, eraser) });
     const warnings = await commitUnrecorded(kb, commit, "Forgot some text", [...edits, ...records, ...proposals]);
-    return { ...found, changes: records.length, proposals: proposals.length, warnings };
+    const files = found.files.map((path) => eraser.erase(path));
+    return { ...found, files, changes: records.length, proposals: proposals.length, warnings };
   });
 }
 
@@ -123,6 +124,7 @@ function eraseInEdit(edit: Edit<Content>, eraser: Eraser): Edit<Content> | undef
     ...edit,
     path: eraser.erase(edit.path),
     movedFrom: edit.movedFrom && eraser.erase(edit.movedFrom),
+    filedInto: edit.filedInto?.map((path) => eraser.erase(path)),
     group: edit.group && eraser.erase(edit.group),
     summary: edit.summary && eraser.erase(edit.summary),
     before: eraseInVersion(edit.before),

@@ -110,8 +110,8 @@ export class FilingGuard implements RunRules {
     for (const holder of edits.changed) this.keepProject(holder, this.notesIn(holder, settled));
     for (const { note, holders, keeper, quote } of settled.filter(({ filed }) => filed)) {
       if (keeper) carryOver(draft, note, keeper.path, quote);
-      draft.delete(note.path, "Filed");
-      draft.keepTogether([note.path, ...holders.map(({ path }) => path)]);
+      const concepts = holders.map(({ path }) => path);
+      draft.markFiled(note.path, concepts);
     }
     return settled;
   }
