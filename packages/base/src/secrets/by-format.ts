@@ -114,7 +114,9 @@ export function findByFormat(text: string): Span[] {
   for (const { name, hint, pattern, accept = isReal } of FORMATS) {
     if (hint && !hint.test(text)) continue;
     for (const match of text.matchAll(pattern)) {
-      const [start, end] = match.indices?.[1] ?? [0, 0];
+      const [start, matchEnd] = match.indices?.[1] ?? [0, 0];
+      // In JSON, the backslash before a closing quotation mark is not the secret's.
+      const end = text.startsWith('\\"', matchEnd - 1) ? matchEnd - 1 : matchEnd;
       if (accept(text.slice(start, end))) found.push({ start, end, name });
     }
   }

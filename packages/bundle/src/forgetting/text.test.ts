@@ -33,7 +33,9 @@ test("a text is gone from notes, indexes, log, history, proposals and caches, an
   const pending = await importPath(kb, source, { into: "/more" });
   expect(await found(kb, "quokka")).not.toEqual([]);
 
-  expect(await purgeText(kb, new Eraser("pet quokka"))).toMatchObject({ proposals: 2, attachments: ["/pets.csv"] });
+  const purged = await purgeText(kb, new Eraser("pet quokka"));
+  expect(purged).toMatchObject({ proposals: 2, attachments: ["/pets.csv"] });
+  expect(purged.files).toContain("/inbox/note-0123456789ab.md");
   expect(everyByte(kb.root).match(/quokka/g)).toHaveLength(1);
   expect(readFileSync(`${kb.root}/wide.md`)).toEqual(wide("A (forgotten)."));
   expect(textAt(kb, "/inbox/note-0123456789ab.md")).toBe(note("The (forgotten)"));
