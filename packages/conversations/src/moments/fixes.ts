@@ -55,7 +55,7 @@ function isRunDifferently(a: string, b: string): boolean {
   const manner = (command: string): string =>
     command
       .split(" ")
-      .filter((word, at) => at === 0 || /^(?:-(?![tkvq]+$)|[A-Z_]+=)/.test(word))
+      .filter((word, at) => at === 0 || /^(?:-(?![tkvqx]+$)|[A-Z_]+=)/.test(word))
       .join(" ");
   return manner(a) !== manner(b);
 }

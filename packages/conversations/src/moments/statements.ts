@@ -23,13 +23,15 @@ const RULES: [MomentKind, RegExp][] = [
   [
     "preference",
     anyOf(
-      String.raw`\b(?:from now on|going forward|in (?:the )?future|next time|as a rule|by convention|rule of thumb)\b`,
+      String.raw`\b(?:from now on|going forward|in (?:the )?future|next time(?! it| i )|as a rule|by convention|rule of thumb)\b`,
       String.raw`${LEAD}(?:always|never) \w+`,
       String.raw`\b(?:i|we)(?:'d| would)? (?:really |much |generally )?(?:prefer|rather|hate|dislike|can'?t stand)\b`,
       String.raw`\b(?:i|we) (?:like|want) (?:my|our|all|every)\b`,
-      `${LEAD}(?:remember(?: that| to|[:,])|keep in mind|bear in mind|for the record|note that)`,
+      `${LEAD}(?:remember(?: that| to|[:,])|keep in mind|bear in mind|for the record|avoid |prefer )`,
       String.raw`\b(?:our|the team'?s?|house|my) (?:convention|policy|rule|style|standard)\b`,
       String.raw`\b(?:must|should) (?:always|never)\b|\b(?:every time|whenever) you\b`,
+      String.raw`\b(?:before|after) (?:every|each|any) \w|\b(?:all|every) .{3,50} (?:must|should|needs? to|ha(?:ve|s) to)\b`,
+      String.raw`\b(?:in this (?:repo|project|codebase|team)|around here|we (?:always|never|only))\b`,
     ),
   ],
   [
@@ -43,12 +45,13 @@ const RULES: [MomentKind, RegExp][] = [
   [
     "correction",
     anyOf(
-      String.raw`^(?:no|nope|wrong|actually)[,.:!-]? .*\b(?:use[sd]?|not|should|must|lives?|goes|go in|instead|belongs?|is (?:on|in|at|called))\b`,
+      String.raw`^(?:no|nope|wrong|actually)[,.:!-]? .*\b(?:use[sd]?|not|should|must|lives?|goes|go in|instead|belongs?|is|are|we)\b`,
       String.raw`\b(?:that'?s|that is|this is) (?:wrong|incorrect|not (?:right|correct|how))\b.{12}`,
-      `${LEAD}(?:don'?t|do not|stop) (?:ever |use|using|add|put|commit|push|run|edit|touch|call|mock|writ|import)`,
+      `${LEAD}(?:don'?t|do not|stop) (?:ever |use|using|add|put|commit|push|run|edit|call|mock|writ|import)`,
       String.raw`\b(?:i (?:already |just )?told you|as i said|i said|you keep|how many times)\b`,
       String.raw`\b(?:we|this (?:repo|project|codebase)) (?:only )?(?:uses?|don'?t|doesn'?t|do not|no longer)\b`,
-      String.raw`\buse \S+(?: \S+){0,3},? (?:not|instead of|rather than) \S`,
+      String.raw`\buse \S+(?: \S+){0,3},? (?:not|instead of|rather than) (?!the |that )\S`,
+      String.raw`\b(?:is|are|it's) [^,]{1,40}, not \S`,
     ),
   ],
 ];
