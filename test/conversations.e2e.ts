@@ -75,6 +75,10 @@ test.if(claudeCode.available() && codex.available() && hasChromium())(
     );
     expect(await search()).not.toContain(LESSON);
 
+    const muted = { cwd, env: { ...env, LIBRARIAN_MUTE: "true" } };
+    expect(await run(["claude", "-p", "A private word about pelicans."], muted)).toMatchObject({ code: 0 });
+    expect(await agent.call("memory_search", { query: "pelicans", in: "conversations" })).toStartWith("Nothing");
+
     expect((await librarian(["forget", "/relock.md", "--yes"], user)).stdout).toContain("conversation index");
     expect(await search()).toStartWith("Nothing");
     expect(everyByte(join(home, "cache")) + everyByte(join(home, "state"))).not.toContain("relock");

@@ -23,7 +23,7 @@ export interface TurnQuery {
 
 type StoredTurn = Turn & { id: number; transcript: string };
 
-/** The best turns for some words, or the newest for none. Repeats of a text are given once. */
+/** The best turns for some words, or the newest for none. A text that one client and project repeat is given once. */
 export function findTurns(db: Database, { query, limit, project, onlyProject, period }: TurnQuery): Turn[] {
   const match = matchAny(query);
   if (!match && query.trim()) return [];
@@ -38,7 +38,7 @@ export function findTurns(db: Database, { query, limit, project, onlyProject, pe
   const values = { match, ...bounds, project: project ?? null, rows: limit * 10 };
   const ids = db.query<{ id: number }, typeof values>(sql).all(values);
   const turns = ids.flatMap(({ id }) => db.query<Turn, [number]>("SELECT * FROM turns WHERE id = ?").all(id));
-  const distinct = Map.groupBy(turns, ({ project, text }) => `${project} ${text}`).values();
+  const distinct = Map.groupBy(turns, ({ client, project, text }) => `${client} ${project} ${text}`).values();
   return [...distinct.flatMap((repeats) => repeats.slice(0, 1)).take(limit)].map(withoutRowFields);
 }
 

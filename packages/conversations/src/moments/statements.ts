@@ -6,7 +6,7 @@ import type { MomentKind } from "../types.ts";
 const MAX_CHARS = 1500;
 const MIN_WORDS = 3;
 /** Code blocks, quoted lines and long quotations are someone else's words. */
-const PASTED = /```[\s\S]*?(?:```|$)|^\s*>.*$|"[^"\n]{25,}"|“[^”\n]{25,}”/gm;
+const PASTED = /```[\s\S]*?(?:```|$)|(?:^|\n)[ \t]*>.*|"[^"\n]{25,}"|“[^”\n]{25,}”/g;
 const LEAD = String.raw`(?:^|[,;:] | - )(?:(?:and|but|also|so|ok|okay|please|pls|just|we|you|should|must|i)\b,? )*`;
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "i");
