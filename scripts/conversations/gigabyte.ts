@@ -86,7 +86,9 @@ export async function measureGigabyte(home: string): Promise<void> {
   await client.close();
 
   const stdin = new Blob([JSON.stringify({ hook_event_name: "SessionStart", session_id: "new", cwd: "/work" })]);
-  const [brief, briefMs] = await timed(() => Bun.spawn([LAUNCHER, "hook", "codex"], { env, stdin }).stdout.text());
+  const [brief, briefMs] = await timed(() =>
+    new Response(Bun.spawn([LAUNCHER, "hook", "codex"], { env, stdin }).stdout).text(),
+  );
   if (!brief.includes("The last conversation")) throw new Error(`The brief lacks the last conversation: ${brief}`);
   console.log(`A brief: ${Math.round(briefMs)} ms`);
 }
