@@ -21,5 +21,5 @@ function nextPaths(kb: KnowledgeBase, path: string): string[] {
   const moved = record.edits.find(({ movedFrom }) => movedFrom === path);
   if (moved) return [moved.path];
   const concepts = record.edits.map((edit) => edit.path).filter((other) => isConceptPath(other) && !isInbox(other));
-  return concepts.filter((concept) => notesFiledInto(record, concept).includes(path));
+  return concepts.filter((concept) => notesFiledInto(record, (other) => other === concept).includes(path));
 }
