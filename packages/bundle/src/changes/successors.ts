@@ -20,6 +20,8 @@ function nextPaths(kb: KnowledgeBase, path: string): string[] {
   if (!record) return [];
   const moved = record.edits.find(({ movedFrom }) => movedFrom === path);
   if (moved) return [moved.path];
+  const declared = record.edits.find((edit) => edit.path === path)?.filedInto;
+  if (declared) return declared;
   const concepts = record.edits.map((edit) => edit.path).filter((other) => isConceptPath(other) && !isInbox(other));
   return concepts.filter((concept) => notesFiledInto(record, (other) => other === concept).includes(path));
 }
