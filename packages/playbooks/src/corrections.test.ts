@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { scratch, snapshot, writeFiles } from "../../../test/support/scratch.ts";
 import { Cache } from "./cache.ts";
+import { gotchasFor } from "./help/gotchas.ts";
 import { openPlaybooks, scriptedServer, tool } from "./playbooks.fixture.ts";
 
 const noteOf = async ({ playbooks }) => (await playbooks.server("chat")).notes[0];
@@ -102,6 +103,11 @@ test("two projects with different servers of one name are each served their own,
   expect(await served(shop)).toEqual(["orders", "orders: In cents.", undefined]);
   expect(await served(fork)).toEqual(await served(shop));
   expect(await served(blog)).toEqual(["posts", "posts: Drafts too.", undefined]);
+  const files = await fixture.kb.find({ type: ["MCP Tools", "MCP Note"] });
+  const bundle = { find: () => files, read: (path) => fixture.kb.read(path) };
+  const gotchasIn = (cwd) => gotchasFor(bundle, "mcp__db__posts", undefined, { cwd, home: fixture.home });
+  expect(gotchasIn(join(blog, "src"))).toMatchObject([{ text: "Drafts too." }]);
+  expect(gotchasIn(shop)).toEqual([]);
   expect(await playbooks.servers(blog)).toHaveLength(1);
   expect(await playbooks.search("orders", 10, blog)).not.toContain("db/orders");
 }, 60_000);

@@ -79,7 +79,7 @@ async function answerFrom(
     }
     case "failure": {
       const { gotchasFor } = await import("@librarian/playbooks/gotchas");
-      const gotchas = gotchasFor(bundle, moment.tool, moment.server);
+      const gotchas = gotchasFor(bundle, moment.tool, moment.server, { cwd: event.cwd, home: app.settings.HOME });
       return unlessGiven(await forFailure(listener, moment.error, gotchas));
     }
     case "edit":

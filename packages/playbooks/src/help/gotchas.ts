@@ -1,9 +1,12 @@
 import { posix } from "node:path";
 import type { ReadOnlyBundle } from "@librarian/bundle/read-only";
-import { mentions, nameKey } from "../names.ts";
+import { clientName, mentions, nameKey } from "../names.ts";
 import { serversAt } from "../server-store.ts";
 import { type Note, type Server, TYPES } from "../types.ts";
 import { isAboutTool, notesOf } from "./entries.ts";
+
+/** The folder of a server that is stored under `nameInProject`. */
+const NAMESAKE = /-[\da-f]{4}-[\da-f]{6}\//;
 
 /** What one file warns of. */
 interface Gotcha {
@@ -13,19 +16,26 @@ interface Gotcha {
 
 /**
  * What is known to go wrong with a tool: its own gotchas and notes first, then those on its whole server. `called` is
- * the tool as a client names it, such as `mcp__github__create_issue` or `mcp_github_create_issue`.
+ * the tool as a client names it, such as `mcp__github__create_issue` or `mcp_github_create_issue`. The caller's `place`
+ * decides between two projects' servers of one name.
  */
 export function gotchasFor(
   bundle: Pick<ReadOnlyBundle, "root" | "read" | "find">,
   called: string,
   serverName?: string,
+  place?: { cwd: string; home: string },
 ): Gotcha[] {
   if (!serverName && !/^mcp[_-]/i.test(called)) return [];
   const fullName = `_${plain(serverName ?? "")}_${plain(called)}`;
   const paths = bundle.find({ type: Object.values(TYPES) }).map(({ path }) => path);
-  const likely = paths.filter((path) => fullName.includes(`_${plain(serverFolderOf(path))}_`));
+  const likely = paths.filter((path) => NAMESAKE.test(path) || fullName.includes(`_${plain(serverFolderOf(path))}_`));
+  const isNamesake = (server: Server) => clientName(server) !== server.name;
+  const isHere = ({ list }: Server) =>
+    place !== undefined && `${place.cwd}/`.startsWith(`${list?.probedIn?.replace(/^~/, () => place.home)}/`);
   // Of `git` and `git-hub`, the longer name is the one that was called.
-  const servers = serversAt(bundle, likely).sort((a, b) => b.name.length - a.name.length);
+  const servers = serversAt(bundle, likely)
+    .filter((server) => !isNamesake(server) || isHere(server))
+    .sort((a, b) => clientName(b).length - clientName(a).length || Number(isNamesake(b)) - Number(isNamesake(a)));
   for (const server of servers) {
     const tool = toolOf(server, called, serverName);
     if (tool) return gotchasOf(server, tool);
@@ -35,9 +45,9 @@ export function gotchasFor(
 
 /** The tool's name as `server` spells it, or undefined when the call was to another server. */
 function toolOf(server: Server, called: string, serverName?: string): string | undefined {
-  const name = plain(server.name).replaceAll("_", "[\\W_]+");
+  const name = plain(clientName(server)).replaceAll("_", "[\\W_]+");
   const afterPrefix = new RegExp(`^mcp_+(?:plugin_.+?_)?${name}_+(.+)$`, "i").exec(called)?.[1];
-  const tool = afterPrefix ?? (nameKey(serverName ?? "") === nameKey(server.name) ? called : undefined);
+  const tool = afterPrefix ?? (nameKey(serverName ?? "") === nameKey(clientName(server)) ? called : undefined);
   const known = [...(server.list?.tools ?? []).map((listed) => listed.name), ...server.notes.map((note) => note.tool)];
   return tool && (known.find((spelling) => plain(spelling ?? "") === plain(tool)) ?? tool);
 }
