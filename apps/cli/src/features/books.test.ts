@@ -52,7 +52,9 @@ test("a client sees one book tool, adds a book, is told of the other four, and u
 
   // A poster: one page that is larger than any result may be.
   const lines = Array.from({ length: 700 }, (_, row) => at(20, 12 * row, `line ${row} ${"of many words ".repeat(5)}`));
-  await server.call("librarian_add_book", { path: pdfFile("poster.pdf", [lines]) });
+  await server.call("librarian_add_book", {
+    path: pdfFile("poster.pdf", [lines], { page: "/MediaBox [0 -7800 612 812]" }),
+  });
   const first = await server.call("librarian_read_pages", { book_id: "poster", page: 1 });
   const offset = Number(/Continue with offset (\d+)/.exec(first)[1]);
   expect(await server.call("librarian_read_pages", { book_id: "poster", page: 1, offset })).toContain("line 699 ");
