@@ -146,9 +146,11 @@ test("code, a table and a wrapped sentence are shown whole", async () => {
   const code = "Restart it with:\n```py\nif stuck:\n    restart()\nwait()\n```";
   const table = "| Host | Role |\n|---|---|\n| otter | cache |\n| heron | queue |";
   const wrapped = "The kiln must cool for a day\nbefore anyone opens it.";
-  await using kb = open({ "a.md": note([code, table, wrapped].join(`\n\n${chatter(26)}\n\n`)) });
+  const quoted = "The potter said:\n> Glaze it twice.";
+  await using kb = open({ "a.md": note([code, table, wrapped, quoted].join(`\n\n${chatter(26)}\n\n`)) });
   expect(await printed(kb, "stuck", 300)).toContain(code.replaceAll("\n", "\n   "));
   expect(await printed(kb, "heron", 300)).toContain(table.replaceAll("\n", "\n   "));
+  expect(await printed(kb, "potter", 150)).toContain(quoted.replace("\n", "\n   "));
   expect(await printed(kb, "kiln", 300)).toContain(wrapped.replace("\n", " "));
 });
 

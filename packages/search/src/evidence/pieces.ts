@@ -12,7 +12,7 @@ const ENDS_SENTENCE = /[.!?:。][)"'”*_\]]*$/;
 
 /**
  * Cuts a text into the pieces that are shown or left out whole: a few sentences, a list item, a code block or a table.
- * A line that ends in a colon stays with the code or table that it introduces.
+ * A line that ends in a colon stays with what it introduces.
  */
 export function toPieces(text: string): string[] {
   const lines = text.split(/\r\n|\r|\n/);
@@ -22,20 +22,25 @@ export function toPieces(text: string): string[] {
     const end = blockEnd ?? endOfProse(lines, at);
     const part = lines.slice(at, end);
     at = end;
-    if (blockEnd === undefined) {
-      pieces.push(...sentencesOf(withoutNoteLinks(part.join(" ")).replace(/\s+/g, " ")));
-      continue;
-    }
-    const block = part.join("\n").trimEnd();
-    if (block.length > BLOCK_CHARS)
-      pieces.push(...part.flatMap((line) => split(line, PROSE_CHARS).map((slice) => slice.text)));
-    else pieces.push(pieces.at(-1)?.endsWith(":") ? `${pieces.pop()}\n${block}` : block);
+    const [first, ...rest] = blockEnd === undefined ? sentencesOf(part) : partsOfBlock(part);
+    if (first === undefined) continue;
+    const previous = pieces.at(-1);
+    const isIntroduced = previous?.endsWith(":") && previous.length <= PROSE_CHARS;
+    pieces.push(isIntroduced ? `${pieces.pop()}\n${first}` : first);
+    for (const piece of rest) pieces.push(piece);
   }
   return pieces;
 }
 
-function sentencesOf(prose: string): string[] {
+function sentencesOf(lines: string[]): string[] {
+  const prose = withoutNoteLinks(lines.join(" ")).replace(/\s+/g, " ");
   return split(prose, PROSE_CHARS).map((part) => part.text.trim());
+}
+
+function partsOfBlock(lines: string[]): string[] {
+  const block = lines.join("\n").trimEnd();
+  if (block.length <= BLOCK_CHARS) return [block];
+  return lines.flatMap((line) => split(line, PROSE_CHARS).map((part) => part.text));
 }
 
 /** The line after the code block or table that starts at `start`, or undefined if none starts there. */
