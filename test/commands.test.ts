@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { chmodSync, existsSync } from "node:fs";
+import { Draft, KnowledgeBase } from "@librarian/bundle";
 import { note } from "../packages/bundle/src/bundle.fixture.ts";
 import { git } from "../packages/bundle/src/git/git.fixture.ts";
 import { commandLine, connect, librarian, offlineEnv } from "./support/librarian.ts";
@@ -24,6 +25,21 @@ test("add, search, read, update, history and undo, as text and as JSON", async (
   for (const { changeId } of [corrected, added]) expect((await run("undo", changeId)).code).toBe(0);
   expect(snapshot(bundle)["/a.md"]).toBe(note("one apple"));
   expect((await run("status")).stdout).toContain("1 concept,");
+});
+
+test("a concept's history goes on past a move", async () => {
+  const bundle = scratch({ "a.md": note("one apple") });
+  const run = shell(bundle);
+  await run("update", "--path", "a.md", "--old", "one", "--new", "two");
+  const kb = new KnowledgeBase({ root: bundle });
+  const draft = new Draft(kb, { access: "person" });
+  await draft.move("/a.md", "/b.md", "Renamed");
+  await kb.commit(await draft.close("human:ada", "Renamed"));
+  await kb.close();
+  expect((await run("history", "b", "--json")).json()).toMatchObject([
+    { path: "/b.md", movedFrom: "/a.md" },
+    { path: "/a.md", diff: expect.stringContaining("+two apple") },
+  ]);
 });
 
 test("exit codes tell a failure from a misuse, and stdout stays clean", async () => {

@@ -2,7 +2,15 @@ import { userInfo } from "node:os";
 import { UserError } from "@librarian/base/errors";
 import { lineForTerminal } from "@librarian/base/terminal-text";
 import { plural } from "@librarian/base/text";
-import { type ChangeHeader, type Committed, diffOf, type KnowledgeBase, undo } from "@librarian/bundle";
+import {
+  type ChangeHeader,
+  type Committed,
+  conceptHistory,
+  diffOf,
+  type KnowledgeBase,
+  locateConcept,
+  undo,
+} from "@librarian/bundle";
 import { Eraser, filesHolding } from "@librarian/bundle/forgetting";
 import { sync } from "@librarian/bundle/sync";
 import { eraseWorkerConversations } from "@librarian/harness";
@@ -25,7 +33,10 @@ export function addCommands(program: Command, cli: Cli): void {
       const notes = await notesAt(app, app.cwd);
       const { kb, path } = team && !given ? { kb: notes.teamBase(), path: "" } : notes.locate(given ?? "");
       await kb.recoverInterruptedCommit();
-      const changes = kb.history({ path, limit }).map((header) => ({
+      const headers = path
+        ? [...conceptHistory(kb.stateRoot, locateConcept(kb.root, path)).take(limit)]
+        : kb.history({ limit });
+      const changes = headers.map((header) => ({
         ...header,
         diff: diff ? kb.change(header.id).edits.map(diffOf).join("") : undefined,
       }));
