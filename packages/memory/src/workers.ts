@@ -33,6 +33,8 @@ export interface Run {
   onProgress?: (message: string) => void;
   onStep?: (step: Step) => void;
   onEvent?: (event: WorkerEvent) => void;
+  /** Given the trace of a turn that has succeeded. */
+  onTrace?: (trace: Trace) => void;
 }
 
 /** A started worker, its private MCP server, and the function that frees its slot in the limiter. */
@@ -102,7 +104,9 @@ export class Workers {
       succeeded = true;
       const layer = run.kind === "query" && hotMs > 0 && steps.length === 0 ? "hot" : "deep";
       const { text: answer, usage, sessionId } = turn;
-      return { turn, trace: endTrace({ input: input(), given, steps, answer, usage, sessionId, layer }) };
+      const trace = endTrace({ input: input(), given, steps, answer, usage, sessionId, layer });
+      run.onTrace?.(trace);
+      return { turn, trace };
     } catch (error) {
       endTrace({ input: input(), given, steps, error: messageOf(error) });
       // A record that cannot be written pauses background work by itself.

@@ -3,6 +3,7 @@ import { approveProposal, listProposals, rejectProposal, rollBackProposal } from
 import { fromExport } from "@librarian/bundle/transfer";
 import { eventually, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
 import { claimNotes } from "../filing/claims.ts";
+import { listTraces } from "../trace.ts";
 import { concept, DUPLICATES, HEALTHY, MERGE, openDreams } from "./dreams.fixture.ts";
 import { Dreams, readSchedule } from "./index.ts";
 
@@ -113,6 +114,7 @@ describe("a dream", () => {
 
     edit(it, "alone.md", concept("Alone"));
     expect((await it.dreams.dream("manual")).reason).toContain(`repeated the declined proposal ${id}`);
+    expect(listTraces(it.kb.root).map(({ error }) => error)).toEqual([expect.stringContaining("dropped"), undefined]);
     expect(it.worker.prompts[1]).toMatch(/Declined before.*deploy-2.md.*## Findings/s);
 
     edit(it, "deploy.md", `${DUPLICATES["deploy.md"]}More.\n`);

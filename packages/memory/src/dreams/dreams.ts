@@ -9,6 +9,7 @@ import { readBudget } from "../budget.ts";
 import { checkAndRedact, redactionNote, refuseInsideWorker } from "../input.ts";
 import { learn, nextExcerpts } from "../learn/learn.ts";
 import type { Excerpt, LearnOptions } from "../learn/types.ts";
+import { saveTrace, type Trace } from "../trace.ts";
 import type { Memory } from "../types.ts";
 import { NO_HARNESS } from "../workers.ts";
 import { batchOf } from "./batch.ts";
@@ -289,7 +290,14 @@ export class Dreams {
     const cancel = new AbortController();
     this.running = { working, progress, cancel };
     try {
-      return await work({ signal: cancel.signal, onStep: (step) => progress.steps.push(step) }).catch(pendingOutcome);
+      const traces: Trace[] = [];
+      const outcome = await work({
+        signal: cancel.signal,
+        onStep: (step) => progress.steps.push(step),
+        onTrace: (trace) => traces.push(trace),
+      }).catch(pendingOutcome);
+      for (const trace of traces) recordRefusal(kb.root, trace, outcome);
+      return outcome;
     } finally {
       this.running = undefined;
       release();
@@ -315,6 +323,12 @@ export class Dreams {
     const at = new Date(Math.ceil((Date.now() + Math.max(delayMs, 100)) / 1000) * 1000);
     this.next = new Cron(at, { utcOffset: 0 }, () => void this.dream("scheduled"));
   }
+}
+
+/** Marks the trace of a good turn as failed if no proposal came of its edits. */
+function recordRefusal(root: string, trace: Trace, { ran, reason }: Outcome): void {
+  const drafted = trace.steps.some(({ write, error }) => write && !error);
+  if (drafted && !ran) saveTrace(root, { ...trace, error: reason });
 }
 
 /** The outcome for a proposal that is in the way. Any other error is thrown again. */

@@ -1,5 +1,6 @@
 import type { ProposalOutcome } from "@librarian/bundle/transfer";
 import type { Step } from "@librarian/okf-mcp";
+import type { Trace } from "../trace.ts";
 
 /** In the order in which a dream takes them. */
 export const SIGNAL_KINDS = ["inbox", "duplicate", "stale", "broken-link", "orphan", "oversized", "activity"] as const;
@@ -33,6 +34,7 @@ export interface SendBack {
 export interface Watch {
   signal: AbortSignal;
   onStep: (step: Step) => void;
+  onTrace: (trace: Trace) => void;
 }
 
 /** How far the run that is under way has come. */
