@@ -1,8 +1,7 @@
 // Marking a concept as outdated, or as still true. Neither needs a worker, and neither writes `verified`.
 
 import { UserError } from "@librarian/base/errors";
-import { type Concept, citationsOf, Draft, HASH_KEY } from "@librarian/bundle";
-import { type Fields, instant, listOf } from "@librarian/okf";
+import { type Concept, Draft, markDeprecated, markStillTrue } from "@librarian/bundle";
 import type { Memory } from "../types.ts";
 import { type WriteReply, writeReply } from "./reply.ts";
 
@@ -41,29 +40,15 @@ export function deprecate(draft: Draft, path: string, summary: string, caller: C
   const concept = existing(draft, path);
   if (concept.status === "deprecated") return `${concept.path} is already deprecated.`;
   checkCaller(draft, concept, "deprecate", caller);
-  draft.patch(concept.path, { frontmatter: { status: "deprecated" } }, summary);
+  markDeprecated(draft, concept, summary);
   return `Deprecated ${concept.path}.`;
 }
 
-/** Closing the draft records a fresh hash for each source that has none and still exists. */
 function confirm(draft: Draft, path: string, summary: string, caller: Caller): string {
-  const { kb } = draft;
   const concept = existing(draft, path);
   if (draft.staleness(concept).length === 0) return `${concept.path} is not marked as stale, so nothing changed.`;
   checkCaller(draft, concept, "confirm", caller);
-  const sources = listOf(concept.frontmatter.sources).map((entry) => {
-    const { [HASH_KEY]: hash, ...rest } = (entry ?? {}) as Fields;
-    if (!hash) return entry;
-    const [citation] = citationsOf({ project: concept.project, sources: [entry] });
-    const checkout = draft.options.reads?.checkout;
-    if (!citation || !kb.sources.staleReason(citation, concept.path, checkout)) return entry;
-    const isGone = !kb.sources.hash(citation.resource, concept.path, checkout);
-    if (isGone) draft.warnings.add(`${rest.resource} is gone, and is no longer followed.`);
-    return rest;
-  });
-  const hasExpired = concept.staleAfter !== undefined && concept.staleAfter <= instant(kb.now());
-  const frontmatter = { ...(sources.length > 0 && { sources }), ...(hasExpired && { stale_after: null }) };
-  draft.patch(concept.path, { frontmatter }, summary);
+  markStillTrue(draft, concept, summary);
   return `Confirmed ${concept.path}: it is no longer marked as stale.`;
 }
 

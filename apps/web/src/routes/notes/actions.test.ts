@@ -57,7 +57,8 @@ test("a concept that is still true takes its sources as they are now", async () 
   const cited = (name) => `  - resource: /${name}.md\n    content_hash: sha256:0\n`;
   await using web = openRoutes({ "a.md": note("A", "", `sources:\n${cited("b")}${cited("gone")}`), "b.md": note("B") });
   expect(await web.kb.stale()).toHaveLength(1);
-  await web.post("/problems/still-true", seen(web, "/a.md"));
+  const { body } = await web.post("/problems/still-true", seen(web, "/a.md"));
+  expect(body.warnings).toEqual(["/gone.md is gone, and is no longer followed."]);
   expect(await web.kb.stale()).toEqual([]);
   expect(web.kb.read("/a.md").frontmatter.sources).toEqual([
     { resource: "/b.md", content_hash: web.kb.sources.hash("/b.md") },

@@ -1,5 +1,5 @@
 import { UserError } from "@librarian/base/errors";
-import { isInbox, isInboxNote, type KnowledgeBase, normalizePath } from "@librarian/bundle";
+import { isInbox, isInboxNote, type KnowledgeBase, markDeprecated, normalizePath } from "@librarian/bundle";
 import { forget, type PastConversations } from "@librarian/memory";
 import { Hono } from "hono";
 import { z } from "zod";
@@ -37,7 +37,7 @@ export function noteRoutes(kb: KnowledgeBase, actor: string, conversations?: Pas
     const { deprecated, ...seen } = await jsonBody(c, deprecation);
     const { draft, concept } = draftFrom(kb, seen);
     const verb = deprecated ? "Deprecated" : "Reinstated";
-    draft.label(concept.path, { status: deprecated ? "deprecated" : null }, `${verb} by ${actor}`);
+    markDeprecated(draft, concept, `${verb} by ${actor}`, deprecated);
     return c.json(await commitDraft(draft, actor, `${verb} ${concept.title}`));
   });
   app.post("/delete", async (c) => {

@@ -1,8 +1,8 @@
 import { decode, withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
-import { type Concept, citationsOf, Draft, HASH_KEY, type KnowledgeBase, originalOf, repair } from "@librarian/bundle";
-import { type Fields, instant, listOf, markdownLink, readFrontmatter } from "@librarian/okf";
+import { Draft, type KnowledgeBase, markStillTrue, originalOf, repair } from "@librarian/bundle";
+import { markdownLink, readFrontmatter } from "@librarian/okf";
 import { Hono } from "hono";
 import { z } from "zod";
 import { jsonBody } from "../../body.ts";
@@ -20,12 +20,7 @@ export function problemRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
   app.post("/still-true", async (c) => {
     const { until, ...seen } = await jsonBody(c, confirmation);
     const { draft, concept } = draftFrom(kb, seen);
-    const now = instant(kb.now());
-    const expiry = until && `${until}T00:00:00Z`;
-    if (expiry && expiry <= now) throw new UserError(`${until} has begun already. Choose a later day, or none.`);
-    const fields: Fields = currentSources(kb, concept);
-    if (expiry || (concept.staleAfter && concept.staleAfter <= now)) fields.stale_after = expiry ?? null;
-    draft.label(concept.path, fields, `Confirmed by ${actor}`);
+    markStillTrue(draft, concept, `Confirmed by ${actor}`, until);
     return c.json(await commitDraft(draft, actor, `Confirmed ${concept.title}`));
   });
   app.post("/link", async (c) => {
@@ -72,17 +67,4 @@ export function problemRoutes(kb: KnowledgeBase, actor: string): Hono<WebEnv> {
     return c.json(await commitDraft(draft, actor, `Gave ${plural(draft.written.length, "note")} the type Note`));
   });
   return app;
-}
-
-/** `sources`, with each recorded hash made that of the source as it is now. Empty when none has changed. */
-function currentSources(kb: KnowledgeBase, { path, project, frontmatter }: Concept): Fields {
-  const recorded = listOf(frontmatter.sources);
-  const sources = recorded.map((entry) => {
-    const [citation] = citationsOf({ project, sources: [entry] });
-    if (!citation || !kb.sources.staleReason(citation, path)) return entry;
-    const { [HASH_KEY]: _, ...rest } = entry as Fields;
-    const current = kb.sources.hash(citation.resource, path);
-    return current ? { ...rest, [HASH_KEY]: current } : rest;
-  });
-  return Bun.deepEquals(sources, recorded) ? {} : { sources };
 }
