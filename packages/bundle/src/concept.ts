@@ -36,10 +36,17 @@ export function toConcept(path: string, bytes: Uint8Array, modified = new Date()
 
 /** The warning for a file whose letters may be misread. */
 export function encodingProblem({ text, encoding }: Decoded): Problem | undefined {
-  const warning = (cause: string): Problem => ({ severity: "warning", line: 1, message: `${cause} Save it as UTF-8.` });
-  if (UNMARKED_UTF16.test(text)) return warning("It holds zero bytes, as UTF-16 without a byte order mark does.");
-  if (encoding.charset === "windows-1252") return warning("It is not UTF-8, so it is read as Windows-1252.");
-  return encoding.lossy ? warning(`It holds bytes that are not ${encoding.charset}.`) : undefined;
+  const warning = (kind: Problem["kind"], cause: string): Problem => ({
+    severity: "warning",
+    line: 1,
+    message: `${cause} Save it as UTF-8.`,
+    kind,
+  });
+  if (UNMARKED_UTF16.test(text))
+    return warning("unreadable", "It holds zero bytes, as UTF-16 without a byte order mark does.");
+  if (encoding.charset === "windows-1252")
+    return warning("windows-1252", "It is not UTF-8, so it is read as Windows-1252.");
+  return encoding.lossy ? warning("unreadable", `It holds bytes that are not ${encoding.charset}.`) : undefined;
 }
 
 export function toEntry({ frontmatter, body, bodyStart, problems, text, bytes, ...entry }: Concept): Entry {

@@ -29,6 +29,10 @@ describe("files as people keep them", () => {
       "/latin1.md:1 warning",
       "/types.md:3 warning",
     ]);
+    expect((await kb.problems()).filter((problem) => "kind" in problem)).toMatchObject([
+      { path: "/plain.md", kind: "untyped" },
+      { path: "/latin1.md", kind: "windows-1252" },
+    ]);
     expect(snapshot(kb.root)).toEqual(before);
   });
 

@@ -63,15 +63,17 @@ export function parseConcept(text: string, path: string): ParsedConcept {
     problems.push({ severity: "error", line: error.line, message });
   } else if (block) {
     problems.push(...fieldProblems(fields, text.slice(0, bodyStart), meta.tags));
-  } else {
-    const message = /^---\w/.test(text)
-      ? "Frontmatter in another language is never run. OKF wants YAML between two `---` lines, with a `type`."
-      : "No frontmatter. OKF wants YAML between two `---` lines, with a `type`.";
+  } else if (/^---\w/.test(text)) {
+    const message =
+      "Frontmatter in another language is never run. OKF wants YAML between two `---` lines, with a `type`.";
     problems.push({ severity: "error", line: 1, message });
+  } else {
+    const message = "No frontmatter. OKF wants YAML between two `---` lines, with a `type`.";
+    problems.push({ severity: "error", line: 1, message, kind: "untyped" });
   }
   if (isTooDeepToList(path)) {
     const message = `It is over ${MAX_INDEX_DEPTH} folders deep, so no index.md lists it. Move it up.`;
-    problems.push({ severity: "warning", line: 1, message });
+    problems.push({ severity: "warning", line: 1, message, kind: "too-deep" });
   }
   return { frontmatter: fields, meta, body, bodyStart, problems };
 }

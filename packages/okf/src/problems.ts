@@ -8,17 +8,19 @@ export interface Problem {
   severity: "error" | "warning";
   line: number;
   message: string;
+  /** Set where the problem has a remedy of its own. An `unreadable` file cannot be opened, or not as the text it holds. */
+  kind?: "untyped" | "conflict" | "too-deep" | "windows-1252" | "unreadable";
 }
 
 /** What is wrong with a concept's fields. `head` is the text of its frontmatter, and `tags` the tags that were read. */
 export function fieldProblems(fields: Fields, head: string, tags: string[]): Problem[] {
   const problems: Problem[] = [];
-  const report = (severity: Problem["severity"], key: string, message: string): void => {
+  const report = (severity: Problem["severity"], key: string, message: string, kind?: Problem["kind"]): void => {
     const at = head.split(/\r\n|\r|\n/).findIndex((line) => line.startsWith(`${key}:`));
-    problems.push({ severity, line: Math.max(at, 0) + 1, message });
+    problems.push({ severity, line: Math.max(at, 0) + 1, message, ...(kind && { kind }) });
   };
   if (Array.isArray(fields.type)) report("error", "type", "`type` is a list. OKF wants one type, as text.");
-  else if (!textOf(fields.type)) report("error", "type", "No `type`. OKF wants one, such as `type: Fact`.");
+  else if (!textOf(fields.type)) report("error", "type", "No `type`. OKF wants one, such as `type: Fact`.", "untyped");
   for (const key of Object.keys(fields)) {
     if (key !== key.toLowerCase() && /^(?:type|title|description|tags|status)$/i.test(key)) {
       report("warning", key, `OKF wants \`${key}\` in lower case.`);
@@ -61,7 +63,7 @@ export function conflictProblem(text: string, bodyStart: number): Problem | unde
   if (!outsideCode) return undefined;
   const message =
     "It holds Git's conflict markers. Keep the right lines and delete the markers; fence an example as code.";
-  return { severity: "error", line: lineAt(text, outsideCode.index), message };
+  return { severity: "error", line: lineAt(text, outsideCode.index), message, kind: "conflict" };
 }
 
 /** What is wrong with an `index.md` or a `log.md`. */

@@ -46,8 +46,8 @@ export class BundleIndex {
       const old = this.entry(path);
       if (old && concept && isSameVersion(old, concept.entry)) continue;
       this.run("DELETE FROM problems WHERE path = ?", path);
-      for (const { severity, line, message } of problems) {
-        this.run("INSERT INTO problems VALUES (?, ?, ?, ?)", path, severity, line, message);
+      for (const { severity, line, message, kind = null } of problems) {
+        this.run("INSERT INTO problems VALUES (?, ?, ?, ?, ?)", path, severity, line, message, kind);
       }
       if (old) dropped.push(old);
       if (concept) added.push(concept);

@@ -58,7 +58,8 @@ export function readForIndex(root: string, path: string, counter: TermCounter, t
     }
   } catch (error) {
     const severity = stat?.isSymbolicLink() ? "warning" : "error";
-    return { path, signature: signatureOf(stat), problems: [{ severity, line: 1, message: messageOf(error) }] };
+    const problem: Problem = { severity, line: 1, message: messageOf(error), kind: "unreadable" };
+    return { path, signature: signatureOf(stat), problems: [problem] };
   }
   const signature = stat?.isDirectory() ? undefined : signatureOf(stat);
   if (!concept) return { path, signature, problems: [] };

@@ -26,7 +26,10 @@ export function readInventory(db: Database): Inventory {
     concepts: Object.values(folders).reduce((sum, concepts) => sum + concepts, 0),
     folders,
     types: countBy("type"),
-    problems: db.query<FileProblem, []>("SELECT * FROM problems ORDER BY severity, path, line").all(),
+    problems: db
+      .query<FileProblem, []>("SELECT * FROM problems ORDER BY severity, path, line")
+      .all()
+      .map(({ kind, ...problem }) => (kind ? { ...problem, kind } : problem)),
     links: countRows("SELECT DISTINCT resolved, origin FROM links WHERE resolved != origin"),
     orphans: hasSeveralNotes ? paths(SELECT_ORPHANS) : [],
     brokenLinks: db.query<GraphLink, []>(`${SELECT_LINKS} AND resolved IS NULL ORDER BY origin, target`).all(),

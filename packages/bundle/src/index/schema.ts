@@ -1,7 +1,7 @@
 import { INDEX_VERSION } from "@librarian/search";
 
 /** Changes when these tables, or what is read from a file into them, do. */
-const BUNDLE_INDEX_VERSION = 10;
+const BUNDLE_INDEX_VERSION = 11;
 /** The version in the name of the index's file. */
 export const INDEX_FILE_VERSION = `${BUNDLE_INDEX_VERSION}.${INDEX_VERSION}`;
 
@@ -22,7 +22,7 @@ export const SCHEMA = `
   CREATE INDEX IF NOT EXISTS links_by_resolved ON links (resolved);
   CREATE TABLE IF NOT EXISTS aliases (alias TEXT, path TEXT, PRIMARY KEY (alias, path)) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS aliases_by_path ON aliases (path);
-  CREATE TABLE IF NOT EXISTS problems (path TEXT, severity TEXT, line INTEGER, message TEXT);
+  CREATE TABLE IF NOT EXISTS problems (path TEXT, severity TEXT, line INTEGER, message TEXT, kind TEXT);
   CREATE INDEX IF NOT EXISTS problems_by_path ON problems (path);
   CREATE TABLE IF NOT EXISTS citations (path TEXT, resource TEXT, hash TEXT, project TEXT,
     PRIMARY KEY (path, resource)) WITHOUT ROWID;

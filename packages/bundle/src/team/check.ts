@@ -72,7 +72,7 @@ export function checkRepository(checkout: Checkout, { strict = false, now = new 
 function formatProblems({ path, text, problems }: Concept, isNote: boolean): Problem[] {
   const unreadable = problems.filter(makesUnreadable);
   if (!isNote || /\/readme\.md$/i.test(path)) return unreadable;
-  if (isReserved(path)) return reservedFileProblems(text, path).filter(({ message }) => /conflict/.test(message));
+  if (isReserved(path)) return reservedFileProblems(text, path).filter(({ kind }) => kind === "conflict");
   if (!isConflictPath(path)) return problems;
   return [fault(1, "It is a conflicting copy. Merge it into the first, then delete it."), ...problems];
 }

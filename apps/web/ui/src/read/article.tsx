@@ -19,7 +19,6 @@ import { Rendered } from "../markdown/markdown.tsx";
 import { type Heading, parse } from "../markdown/parse.ts";
 import { Badges } from "./badges.tsx";
 import { UnsavedNotices } from "./editor/unsaved-notice.tsx";
-import { isUntyped } from "./problems/findings.tsx";
 import { Properties, Sources } from "./properties.tsx";
 import { isReserved, ReservedNotice } from "./reserved.tsx";
 
@@ -57,7 +56,7 @@ export function Article({ concept }: { concept: Concept }) {
           </Notice>
         )}
         {concept.problems
-          .filter((problem) => !isUntyped(problem))
+          .filter(({ kind }) => kind !== "untyped")
           .map(({ line, message }) => (
             <Notice key={message} tone="warn">
               Line {line}: <Markdown inline text={message} />
@@ -71,24 +70,7 @@ export function Article({ concept }: { concept: Concept }) {
       </article>
       <aside class="rail" aria-label="About this concept">
         {parsed.headings.length > 1 && <Outline headings={parsed.headings} />}
-
-        <section>
-          <h2>Backlinks</h2>
-          {concept.backlinks.length === 0 && <p class="muted">No concept links here.</p>}
-          <Paged items={concept.backlinks} step={20}>
-            {(shown) => (
-              <ul>
-                {shown.map((card) => (
-                  <li key={card.path}>
-                    <a href={pathHref(card.path)} title={card.description}>
-                      {card.title}
-                    </a>
-                  </li>
-                ))}
-              </ul>
-            )}
-          </Paged>
-        </section>
+        {!isReserved(path) && <Backlinks concept={concept} />}
       </aside>
     </div>
   );
@@ -147,6 +129,28 @@ function Byline({ concept: { frontmatter, date, project, usage } }: { concept: C
       {usage.given > 0 && ` · Given to agents ${plural(usage.given, "time")}`}
       {usage.read > 0 && ` · Read by agents ${plural(usage.read, "time")}`}
     </p>
+  );
+}
+
+function Backlinks({ concept }: { concept: Concept }) {
+  return (
+    <section>
+      <h2>Backlinks</h2>
+      {concept.backlinks.length === 0 && <p class="muted">No concept links here.</p>}
+      <Paged items={concept.backlinks} step={20}>
+        {(shown) => (
+          <ul>
+            {shown.map((card) => (
+              <li key={card.path}>
+                <a href={pathHref(card.path)} title={card.description}>
+                  {card.title}
+                </a>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </section>
   );
 }
 

@@ -20,11 +20,6 @@ interface Finding {
   rows: Row[];
 }
 
-/** Whether a problem is only that a note has no `type`, as is usual in a vault. Such a note works like any other. */
-export function isUntyped({ message }: { message: string }): boolean {
-  return /^No (?:`type`|frontmatter)\./.test(message);
-}
-
 /** What is wrong or unfinished, by kind. */
 export function findingsOf({
   problems,
@@ -100,8 +95,7 @@ export function findingsOf({
       title: "Format",
       about: "These files depart from the Open Knowledge Format.",
       rows: problems
-        .filter((problem) => !isUntyped(problem))
-        .filter(({ path, message }) => !(inConflict.has(path) && message.includes("conflict markers")))
+        .filter(({ path, kind }) => kind !== "untyped" && !(kind === "conflict" && inConflict.has(path)))
         .map((problem) => ({
           path: problem.path,
           detail: `line ${problem.line}: ${problem.message}`,
@@ -146,17 +140,16 @@ function brokenLinkRow(from: string, target: string): Row {
   return { path: from, detail: `links to ${target}`, actions };
 }
 
-function FormatRemedy({ path, line, message }: FileProblem) {
+function FormatRemedy({ path, line, message, kind }: FileProblem) {
   const isConcept = /\.md$/i.test(path) && !isReserved(path);
-  const isUnreadable = message.startsWith(path) || /^It holds (?:zero )?bytes/.test(message);
-  if (!isConcept || isUnreadable) return <OutsideEdit path={path} message={message} />;
-  if (message.includes("Windows-1252"))
+  if (!isConcept || kind === "unreadable") return <OutsideEdit path={path} message={message} />;
+  if (kind === "windows-1252")
     return (
       <ActionButton path={path} dialog={Utf8Dialog}>
         Convert
       </ActionButton>
     );
-  if (message.endsWith("Move it up."))
+  if (kind === "too-deep")
     return (
       <ActionButton path={path} dialog={MoveDialog}>
         Move

@@ -18,13 +18,13 @@ import {
   useAction,
   useSession,
 } from "../../kit/index.ts";
-import { findingsOf, isUntyped, type Row } from "./findings.tsx";
+import { findingsOf, type Row } from "./findings.tsx";
 
 /** What is wrong or unfinished in the bundle, each entry with the actions that settle it. */
 export function Problems({ health }: { health: Validation }) {
   const { signedIn } = useSession();
   const findings = findingsOf(health);
-  const untyped = health.problems.filter(isUntyped).length;
+  const untyped = health.problems.filter(({ kind }) => kind === "untyped").length;
   const row = ({ path, detail, actions }: Row) => (
     <li key={path + detail} class="with-actions">
       <div>
