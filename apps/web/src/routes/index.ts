@@ -10,7 +10,6 @@ import type { WebEnv } from "../guards.ts";
 import { activityRoutes } from "./activity.ts";
 import { agentRoutes, pinRoutes } from "./agents.ts";
 import type { Config } from "./api-types.ts";
-import { browseRoutes } from "./browse.ts";
 import { watchChangeStamps } from "./change-stamps.ts";
 import { changeRoutes } from "./changes.ts";
 import { chatRoutes } from "./chat.ts";
@@ -19,8 +18,9 @@ import { editorRoutes } from "./notes/editor.ts";
 import { problemRoutes } from "./notes/problems.ts";
 import { pages } from "./pages.ts";
 import { limit } from "./query.ts";
+import { browseRoutes } from "./reading/browse.ts";
+import { attachmentRoutes, keepsLineBreaks } from "./reading/vault.ts";
 import { type BundleRoutes, teamRoutes } from "./team.ts";
-import { attachmentRoutes, keepsLineBreaks } from "./vault.ts";
 
 export interface RouteOptions {
   memory: Memory;

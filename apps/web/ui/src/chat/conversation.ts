@@ -3,8 +3,8 @@ import type { ChatMessage, ChatReply } from "@librarian/memory/chat";
 import type { Step } from "@librarian/okf-mcp";
 import type { ChatLine } from "../../../src/routes/chat.ts";
 import { request, writes } from "../kit/api.ts";
-import { keep, recall, Store } from "../kit/store.ts";
-import { token } from "../kit/token.ts";
+import { keep, recall, Store } from "../kit/state/store.ts";
+import { token } from "../kit/state/token.ts";
 
 /** A message and what came of it. It is under way until it has a `reply` or an `error`. */
 export interface Turn {

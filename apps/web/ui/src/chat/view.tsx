@@ -3,7 +3,7 @@ import { ArrowUp, Bot, LoaderCircle, MessageCircle, Square, SquarePen } from "lu
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ChangeDiff } from "../history/change.tsx";
 import { Button, Empty, Markdown, Notice, Page, ReadOnly, useSession } from "../kit/index.ts";
-import { useStore } from "../kit/store.ts";
+import { useStore } from "../kit/state/store.ts";
 import { Steps, toolOf } from "../traces/steps.tsx";
 import { isRunning, reset, send, stop, type Turn, turns } from "./conversation.ts";
 

@@ -6,7 +6,7 @@ import { useMemo, useState } from "preact/hooks";
 import { Button, SearchBox, Segments } from "../kit/controls.tsx";
 import { count } from "../kit/format.ts";
 import { pathHref } from "../kit/router.ts";
-import { keep, recall, Store, useStore } from "../kit/store.ts";
+import { keep, recall, Store, useStore } from "../kit/state/store.ts";
 import { Badge, Paged } from "../kit/surfaces.tsx";
 import { compare } from "./compare.ts";
 import { Rows } from "./rows.tsx";

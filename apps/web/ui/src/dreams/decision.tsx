@@ -3,7 +3,7 @@ import { Check, CornerUpLeft, Undo2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { ProposalBrief, ReviewPage } from "../../../src/dreams/review-types.ts";
 import { Button, Confirm, count, Dialog, Notice, navigate, post, toast, useSession } from "../kit/index.ts";
-import { keep, recall } from "../kit/store.ts";
+import { keep, recall } from "../kit/state/store.ts";
 import { WithLinkedPaths } from "./findings.tsx";
 import { ask } from "./requests.tsx";
 import type { Selection } from "./selection.ts";

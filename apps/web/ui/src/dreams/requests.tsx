@@ -2,7 +2,7 @@ import { messageOf } from "@librarian/base/errors";
 import type { ProposalBrief } from "../../../src/dreams/review-types.ts";
 import { request, withQuery, writes } from "../kit/api.ts";
 import { Dialog, navigate, toast } from "../kit/index.ts";
-import { keep, recall, Store } from "../kit/store.ts";
+import { keep, recall, Store } from "../kit/state/store.ts";
 
 export const MODES = ["add", "update", "maintain", "import"] as const;
 export type Mode = (typeof MODES)[number];

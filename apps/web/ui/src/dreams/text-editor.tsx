@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { ReviewFile, ReviewPage } from "../../../src/dreams/review-types.ts";
 import { Button, Notice, post, toast, useAction } from "../kit/index.ts";
-import { keep, recall } from "../kit/store.ts";
+import { keep, recall } from "../kit/state/store.ts";
 
 /** What a person has typed, and the hash of the proposed text that they started from. */
 interface Typed {

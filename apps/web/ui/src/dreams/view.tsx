@@ -20,7 +20,7 @@ import {
   useSession,
   type ViewProps,
 } from "../kit/index.ts";
-import { useStore } from "../kit/store.ts";
+import { useStore } from "../kit/state/store.ts";
 import { Findings } from "./findings.tsx";
 import { ask, asking, MODES, type Mode, RequestDialog } from "./requests.tsx";
 import { Review } from "./review.tsx";

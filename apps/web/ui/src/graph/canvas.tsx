@@ -3,7 +3,7 @@ import { zoom, zoomIdentity, zoomTransform } from "d3-zoom";
 import { Maximize, Minus, Plus } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Button } from "../kit/index.ts";
-import { useStore } from "../kit/store.ts";
+import { useStore } from "../kit/state/store.ts";
 import { theme } from "../shell/theme.tsx";
 import { layOut } from "./layout.ts";
 import type { Node } from "./network.ts";

@@ -19,7 +19,7 @@ import {
   useSession,
   withQuery,
 } from "../kit/index.ts";
-import { signingIn } from "../kit/session.ts";
+import { signingIn } from "../kit/state/session.ts";
 
 /** One change at its own address. */
 export function ChangePage({ id }: { id: string }) {

@@ -1,6 +1,6 @@
 import { inCollection } from "./collection.ts";
-import { Store } from "./store.ts";
-import { token } from "./token.ts";
+import { Store } from "./state/store.ts";
+import { token } from "./state/token.ts";
 
 /** A request that failed. `status` is 0 when the service did not answer. The message can be shown as it is. */
 export class ApiError extends Error {

@@ -2,9 +2,9 @@ import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, type ButtonProps } from "./controls.tsx";
+import { useKeptFields } from "./state/use-kept-fields.ts";
 import { Notice } from "./surfaces.tsx";
 import { useAction } from "./use-action.ts";
-import { useKeptFields } from "./use-kept-fields.ts";
 
 /** A modal dialog, open for as long as it is rendered. The browser keeps the focus inside and gives it back. */
 export function Modal(props: { label: string; class?: string; onClose: () => void; children: ComponentChildren }) {

@@ -7,7 +7,7 @@ export { actorName, count, day, duration } from "./format.ts";
 export { Marked } from "./marked.tsx";
 export { Menu } from "./menu.tsx";
 export { navigate, pathHref, useLocation, useParams } from "./router.ts";
-export { useSession } from "./session.ts";
+export { useSession } from "./state/session.ts";
 export { Empty, Loaded, Loading, ReadOnly } from "./states.tsx";
 export {
   Badge,

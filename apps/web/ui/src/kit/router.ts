@@ -1,6 +1,6 @@
 import { withQuery } from "./api.ts";
 import { inCollection, showsRepo } from "./collection.ts";
-import { Store, useStore } from "./store.ts";
+import { Store, useStore } from "./state/store.ts";
 
 const address = new Store(new URL(location.href));
 

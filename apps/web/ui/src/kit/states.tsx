@@ -1,7 +1,7 @@
 import { CircleAlert, Lock, type LucideIcon, SearchX } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { Button } from "./controls.tsx";
-import { useSession } from "./session.ts";
+import { useSession } from "./state/session.ts";
 import { Notice } from "./surfaces.tsx";
 import type { Query } from "./use-api.ts";
 

@@ -3,7 +3,7 @@ import { type ComponentChildren, Fragment } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Button } from "./controls.tsx";
 import { ago, count } from "./format.ts";
-import { Store, useStore } from "./store.ts";
+import { Store, useStore } from "./state/store.ts";
 
 export type Tone = "neutral" | "accent" | "good" | "warn" | "bad";
 

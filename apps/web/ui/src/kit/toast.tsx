@@ -1,6 +1,6 @@
 import { CircleCheck, TriangleAlert, X } from "lucide-preact";
 import { Button } from "./controls.tsx";
-import { Store, useStore } from "./store.ts";
+import { Store, useStore } from "./state/store.ts";
 
 const shown = new Store<{ text: string; warning: boolean } | undefined>(undefined);
 

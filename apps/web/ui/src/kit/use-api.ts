@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { ChangeStamps } from "../../../src/routes/api-types.ts";
 import { ApiError, get, writes } from "./api.ts";
-import { changeStamps, offline } from "./change-stamps.ts";
-import { useStore } from "./store.ts";
-import { token } from "./token.ts";
+import { changeStamps, offline } from "./state/change-stamps.ts";
+import { useStore } from "./state/store.ts";
+import { token } from "./state/token.ts";
 
 export interface Query<T> {
   /** Undefined until the first answer. It stays while a refresh is under way. */

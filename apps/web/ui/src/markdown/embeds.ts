@@ -1,8 +1,8 @@
 import { messageOf } from "@librarian/base/errors";
 import type { ConceptPage } from "../../../src/routes/api-types.ts";
 import { get, withQuery } from "../kit/api.ts";
-import { changeStamps } from "../kit/change-stamps.ts";
 import { pathHref, unescapeUrl } from "../kit/router.ts";
+import { changeStamps } from "../kit/state/change-stamps.ts";
 import { fault } from "./fault.ts";
 import type { Place } from "./links.ts";
 import { parseSection } from "./parse.ts";

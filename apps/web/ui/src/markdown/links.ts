@@ -1,5 +1,5 @@
 import type { GraphLink } from "@librarian/bundle";
-import { IMAGE, isAttachment } from "../../../src/routes/attachment-kinds.ts";
+import { IMAGE, isAttachment } from "../../../src/routes/reading/attachment-kinds.ts";
 import { withQuery } from "../kit/api.ts";
 import { pathHref, unescapeUrl } from "../kit/router.ts";
 import { offerFile, showImage } from "./attachments.ts";

@@ -3,7 +3,7 @@ import { ChevronLeft, ChevronRight } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button } from "../kit/controls.tsx";
 import { navigate, unescapeUrl, useLocation } from "../kit/router.ts";
-import { useSession } from "../kit/session.ts";
+import { useSession } from "../kit/state/session.ts";
 import { toContent } from "./content.ts";
 import type { Place } from "./links.ts";
 import { anchorOf, type Parsed, parse, parseInline } from "./parse.ts";

@@ -2,7 +2,7 @@ import { Search as SearchIcon, X } from "lucide-preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { Modal } from "../kit/dialog.tsx";
 import { Button, Loaded, navigate, withQuery } from "../kit/index.ts";
-import { Store, useStore } from "../kit/store.ts";
+import { Store, useStore } from "../kit/state/store.ts";
 import { Filters, Hit, hrefOf, type Search, useHits } from "./hits.tsx";
 
 /** Whether the search dialog is open. */

@@ -1,5 +1,5 @@
 import { showsRepo } from "../kit/collection.ts";
-import { useSession } from "../kit/session.ts";
+import { useSession } from "../kit/state/session.ts";
 
 /** Switches between the personal notes and those of the repository that the service was started in. */
 export function Collections() {

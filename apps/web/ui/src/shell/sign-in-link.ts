@@ -1,9 +1,9 @@
 import { messageOf } from "@librarian/base/errors";
 import type { Config } from "../../../src/routes/api-types.ts";
 import { ApiError, request } from "../kit/api.ts";
-import { recall } from "../kit/store.ts";
+import { recall } from "../kit/state/store.ts";
+import { setToken, token, tokenIn } from "../kit/state/token.ts";
 import { toast } from "../kit/toast.tsx";
-import { setToken, token, tokenIn } from "../kit/token.ts";
 
 /** Makes a token this browser's, once the service has accepted it. Otherwise it throws, and the held token stays. */
 export async function signInWith(candidate: string): Promise<void> {

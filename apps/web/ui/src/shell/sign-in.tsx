@@ -1,9 +1,9 @@
 import { KeyRound, LogOut } from "lucide-preact";
 import { Button, Dialog, toast, useSession } from "../kit/index.ts";
-import { signingIn } from "../kit/session.ts";
-import { useStore } from "../kit/store.ts";
-import { setToken, token, tokenIn } from "../kit/token.ts";
-import { dropLastingCopies } from "../kit/typed-text.ts";
+import { signingIn } from "../kit/state/session.ts";
+import { useStore } from "../kit/state/store.ts";
+import { setToken, token, tokenIn } from "../kit/state/token.ts";
+import { dropLastingCopies } from "../kit/state/typed-text.ts";
 import { signInWith } from "./sign-in-link.ts";
 
 /** Signs this browser in, or makes it forget its token. */

@@ -1,6 +1,6 @@
 import { Moon, Sun, SunMoon } from "lucide-preact";
 import { Button } from "../kit/controls.tsx";
-import { keep, recall, Store, useStore } from "../kit/store.ts";
+import { keep, recall, Store, useStore } from "../kit/state/store.ts";
 
 const THEMES = {
   system: { icon: SunMoon, next: "light" },

@@ -1,7 +1,7 @@
 import { useReducer } from "preact/hooks";
 import type { Merge } from "../../../../src/routes/api-types.ts";
 import { useSession } from "../../kit/index.ts";
-import { keepTyped, recallTyped, typedKeys } from "../../kit/typed-text.ts";
+import { keepTyped, recallTyped, typedKeys } from "../../kit/state/typed-text.ts";
 
 /** An edit under way. */
 export interface UnsavedEdit {

@@ -3,7 +3,7 @@ import { readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { type Entry, type KnowledgeBase, locate } from "@librarian/bundle";
 import { findBlock } from "@librarian/okf";
-import type { ConceptSummary, FolderPage, TreeFolder } from "./api-types.ts";
+import type { ConceptSummary, FolderPage, TreeFolder } from "../api-types.ts";
 
 const { compare } = new Intl.Collator("en", { numeric: true });
 

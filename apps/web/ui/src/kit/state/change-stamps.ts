@@ -1,5 +1,5 @@
-import type { ChangeStamps } from "../../../src/routes/api-types.ts";
-import { ApiError, get } from "./api.ts";
+import type { ChangeStamps } from "../../../../src/routes/api-types.ts";
+import { ApiError, get } from "../api.ts";
 import { Store } from "./store.ts";
 
 const EVERY_MS = 1000;

@@ -5,10 +5,10 @@ import { type KnowledgeBase, locate } from "@librarian/bundle";
 import glob from "fast-glob";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
-import { checked } from "../body.ts";
-import type { WebEnv } from "../guards.ts";
+import { checked } from "../../body.ts";
+import type { WebEnv } from "../../guards.ts";
+import { path } from "../query.ts";
 import { IMAGE, isAttachment } from "./attachment-kinds.ts";
-import { path } from "./query.ts";
 
 const attachmentQuery = z.object({ path, from: z.string().default("/") });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { scratch } from "../../../../test/support/scratch.ts";
-import { openRoutes } from "./routes.fixture.ts";
+import { scratch } from "../../../../../test/support/scratch.ts";
+import { openRoutes } from "../routes.fixture.ts";
 import { keepsLineBreaks } from "./vault.ts";
 
 test("an attachment is found by its name from any folder, the nearest first, but never in a hidden one", async () => {

@@ -2,12 +2,12 @@ import { type ConceptHit, type KnowledgeBase, originalOf } from "@librarian/bund
 import { snippet, words } from "@librarian/search";
 import { Hono } from "hono";
 import { z } from "zod";
-import { checked } from "../body.ts";
-import type { WebEnv } from "../guards.ts";
-import type { SearchHit, Validation } from "./api-types.ts";
+import { checked } from "../../body.ts";
+import type { WebEnv } from "../../guards.ts";
+import type { SearchHit, Validation } from "../api-types.ts";
+import { limit, path } from "../query.ts";
 import { conceptPage } from "./concept.ts";
 import { graphOf } from "./graph.ts";
-import { limit, path } from "./query.ts";
 import { folderPage, pagedTree, toSummary, treeOf } from "./tree.ts";
 
 const search = z.object({

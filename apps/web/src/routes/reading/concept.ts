@@ -4,7 +4,7 @@ import { type Concept, isReserved, type KnowledgeBase, locate, toConcept } from 
 import { followNotes } from "@librarian/memory";
 import { noteUsage } from "@librarian/memory/recall";
 import { type Fields, linkedPath, listOf } from "@librarian/okf";
-import type { ConceptPage, Source } from "./api-types.ts";
+import type { ConceptPage, Source } from "../api-types.ts";
 import { toSummary } from "./tree.ts";
 
 /** A concept with all that its page shows. */

@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Config } from "../../../src/routes/api-types.ts";
+import type { Config } from "../../../../src/routes/api-types.ts";
 import { Store } from "./store.ts";
 
 export const Session = createContext<Config>(undefined as never);

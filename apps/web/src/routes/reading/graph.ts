@@ -1,5 +1,5 @@
 import type { KnowledgeBase } from "@librarian/bundle";
-import type { Graph } from "./api-types.ts";
+import type { Graph } from "../api-types.ts";
 
 /** Every concept, and the links between them. */
 export function graphOf(kb: KnowledgeBase): Promise<Graph> {

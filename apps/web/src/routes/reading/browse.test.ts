@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
-import { eventually, scratch, snapshot, writeFiles } from "../../../../test/support/scratch.ts";
-import { openRoutes } from "./routes.fixture.ts";
+import { eventually, scratch, snapshot, writeFiles } from "../../../../../test/support/scratch.ts";
+import { openRoutes } from "../routes.fixture.ts";
 
 const FILES = {
   "ops/deploy.md": `---
