@@ -14,7 +14,16 @@ export {
 } from "./index-file.ts";
 export { inlineTags } from "./inline-tags.ts";
 export { MAX_CONCEPT_BYTES, MAX_TAG_LEVELS, MAX_TAGS } from "./limits.ts";
-export { escapeHtml, findLinks, type Link, linkedPath, markdownLink, rewriteLinks, toHref } from "./links.ts";
+export {
+  blankCodeAndComments,
+  escapeHtml,
+  findLinks,
+  type Link,
+  linkedPath,
+  markdownLink,
+  rewriteLinks,
+  toHref,
+} from "./links.ts";
 export { addLogEntry, type LogEntry, logEntries, removeLogEntries } from "./log.ts";
 export { findHeading, type Heading, outline, sections } from "./outline.ts";
 export { type Pin, pinFields } from "./pins.ts";

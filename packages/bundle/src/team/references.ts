@@ -1,4 +1,4 @@
-import { linkedPath, outline, resourcesOf, withoutPosition } from "@librarian/okf";
+import { blankCodeAndComments, linkedPath, outline, resourcesOf, withoutPosition } from "@librarian/okf";
 import { linkName, linksIn, linkTarget, resolveLink } from "../links.ts";
 import type { Concept } from "../types.ts";
 import { fileInCheckout } from "./checkout-file.ts";
@@ -12,7 +12,10 @@ export interface DeadReference {
   offset: number;
 }
 
-const SCHEME_LINK = /(?<=\]\(<?)(?:repo|file):[^\s()<>]+/g;
+/** A `repo:` or `file:` target: inline, in a link's definition, between angle brackets or in an HTML attribute. */
+const SCHEME_LINK = /(?<=\]\(|\]:[ \t]{0,8}|<|(?:href|src)=")(?:repo:|file:\/)[^\s()<>"]+/gi;
+/** A source on one person's disk. */
+const LOCAL_FILE = /^(?:file:|~\/|\$HOME\/|[a-z]:[\\/])/i;
 
 /** Finds the links and sources of a checkout's files that lead to nothing in that checkout. */
 export class References {
@@ -41,10 +44,10 @@ export class References {
       if (link.kind === "markdown") return true;
       // A source may be a scope in words, and a wiki link an attachment.
       if (link.kind === "wiki") return wanted?.optional === false;
-      return /^\/|\.md$/i.test(link.target) && !this.exists(linkedPath(link.target, "/"));
+      return /^(?:\.\.)?\/|\.md$/i.test(link.target) && !this.exists(linkedPath(link.target, "/"));
     });
     const schemeLinks = prose.flatMap(([start, end]) =>
-      [...text.slice(start, end).matchAll(SCHEME_LINK)].map((match) => ({
+      [...blankCodeAndComments(text.slice(start, end)).matchAll(SCHEME_LINK)].map((match) => ({
         target: match[0],
         start: start + match.index,
       })),
@@ -52,7 +55,7 @@ export class References {
     const deadSchemeLinks = schemeLinks.filter(
       ({ target }) => !isRepoPath(target) || !this.exists(fromRepoPath(withoutPosition(target))),
     );
-    const localFiles = resourcesOf(concept.frontmatter).filter((resource) => /^(?:file:|~\/)/i.test(resource));
+    const localFiles = resourcesOf(concept.frontmatter).filter((resource) => LOCAL_FILE.test(resource));
     return [
       ...links.map(({ kind, target, start }) => dead(kind === "field" ? "source" : "link", target, start)),
       ...deadSchemeLinks.map(({ target, start }) => dead("link", target, start)),
