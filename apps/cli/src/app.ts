@@ -84,6 +84,7 @@ async function openBundle(app: App): Promise<KnowledgeBase> {
   const readAhead = app.installation.file("read-ahead");
   return new KnowledgeBase({
     root,
+    home: app.settings.LIBRARIAN_HOME,
     exclude,
     checkout: checkoutAt(app.projectFolder, app.settings.HOME),
     watch: app.resident,

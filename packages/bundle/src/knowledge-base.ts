@@ -65,6 +65,7 @@ export class KnowledgeBase {
   readonly exclusions: Exclusions;
   /** Set when this is a checkout's notes and docs rather than a bundle. */
   readonly team?: Team;
+  readonly home?: string;
   readonly now: () => Date;
   private readonly disk: Disk;
   private folder: Folder;
@@ -78,6 +79,7 @@ export class KnowledgeBase {
   constructor(private readonly options: BundleOptions) {
     this.exclusions = new Exclusions(options.exclude, options.team);
     this.team = options.team;
+    this.home = options.home;
     this.now = options.now ?? (() => new Date());
     this.disk = options.disk ?? (options.stateRoot ? acrossDisks(realDisk) : realDisk);
     this.folder = this.openFolder(realPath(resolve(options.root)));

@@ -18,6 +18,8 @@ export interface BundleOptions {
   root: string;
   /** The folder that holds `.librarian/`. The default is `root`. */
   stateRoot?: string;
+  /** Librarian's home. Forgetting also purges what that keeps for checkouts. */
+  home?: string;
   /** Makes `root` a checkout: only its notes and docs are read, only its notes written, and no log or index kept. */
   team?: Team;
   /** Where `repo:` sources are looked for when a caller names no checkout. */
@@ -56,6 +58,8 @@ export interface Edit<Version extends Content = Uint8Array> {
   summary?: string;
   /** The path that this file had before a move. */
   movedFrom?: string;
+  /** For a team note that `share` made, the path that it had in the personal bundle. */
+  sharedFrom?: string;
   /** For an inbox note that is deleted, the concepts that hold its facts now, whether or not they had to change. */
   filedInto?: string[];
   /** In a proposal, edits with the same group are applied together or not at all. So are all those without one. */

@@ -1,19 +1,30 @@
 import { UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import type { KnowledgeBase } from "@librarian/bundle";
-import { type Eraser, namesAny, type Purged, type PurgedText, purge, purgeText } from "@librarian/bundle/forgetting";
+import {
+  type Eraser,
+  namesAny,
+  type Purged,
+  type PurgedCheckouts,
+  type PurgedText,
+  purge,
+  purgeShared,
+  purgeText,
+  purgeTextInCheckouts,
+} from "@librarian/bundle/forgetting";
+import { isRepoPath, toRepoPath } from "@librarian/bundle/team";
 import { joinLines } from "./input.ts";
 import { purgeUsage } from "./recall/usage-log.ts";
 import { purgeTraces } from "./trace.ts";
 import type { Reply } from "./types.ts";
 
-export interface ForgetReply extends Reply, Purged {
+export interface ForgetReply extends Reply, Purged, PurgedCheckouts {
   traces: number;
   /** The Git commits that still hold it. */
   gitCommits: string[];
 }
 
-export interface ForgetTextReply extends Reply, PurgedText {
+export interface ForgetTextReply extends Reply, PurgedText, PurgedCheckouts {
   traces: number;
 }
 
@@ -22,6 +33,8 @@ export interface PastConversations {
   forgetNote(body: string): Promise<boolean>;
   forgetText(text: string): Promise<boolean>;
 }
+
+const NO_CHECKOUTS = { changes: 0, teamFiles: [], warnings: [], copies: [] };
 
 const TRANSCRIPTS_NOTICE =
   "Turns that say it are left out of the conversation index from now on. Your clients' own transcripts still hold them.";
@@ -32,13 +45,19 @@ export async function forget(
   input: string,
   conversations?: PastConversations,
 ): Promise<ForgetReply> {
+  if (kb.team || isRepoPath(input)) {
+    throw new UserError(
+      "A team note lives on in Git, so it cannot be forgotten here. Delete its file, then purge its words with `librarian forget --text`.",
+    );
+  }
   const concept = kb.read(input);
   const wasIndexed = concept !== null && (await conversations?.forgetNote(concept.body));
-  if (kb.team) throw new UserError("A team note lives on in Git, so it cannot be forgotten here. Delete it instead.");
   const purged = await purge(kb, input);
-  const { path, paths, deleted, changes, proposals, linkedFrom, waitingNotes, warnings } = purged;
-  const traces = purgeTraces(kb.root, (text) => namesAny(text, paths));
-  purgeUsage(kb.root, (logged) => paths.includes(logged));
+  const { path, paths, deleted, proposals, linkedFrom, waitingNotes } = purged;
+  const { copies, ...inCheckouts } = kb.home ? await purgeShared(kb.home, paths) : NO_CHECKOUTS;
+  const { changes, teamFiles, warnings } = together(purged, inCheckouts);
+  const traces = purgeTraces(kb.root, (text) => namesAny(text, [...paths, ...copies]));
+  purgeUsage(kb.root, (logged) => [...paths, ...copies.map(toRepoPath)].includes(logged));
   const log = ["log", "--all", "--format=%h"];
   const logged = await kb.git.ask([...log, "--", ...paths.map((name) => name.slice(1))]);
   const renamed = await kb.git.ask([...log, "--follow", "--", path.slice(1)]);
@@ -49,10 +68,13 @@ export async function forget(
     waitingNotes.length > 0 && `Back in the inbox, and left there: ${listed(waitingNotes)}. Forget that too.`,
     wasIndexed && TRANSCRIPTS_NOTICE,
     gitNotice(gitCommits, logged !== undefined),
+    copies.length > 0 &&
+      "It was also shared with a team. If it was committed there, that repository's history keeps it.",
+    teamNotice(teamFiles),
     await clonesNotice(kb),
     ...warnings,
   );
-  return { text, ...purged, traces, gitCommits };
+  return { text, ...purged, changes, teamFiles, warnings, traces, gitCommits };
 }
 
 /** Removes a piece of text from everything that Librarian keeps, and says what may still hold it. */
@@ -63,23 +85,35 @@ export async function forgetText(
 ): Promise<ForgetTextReply> {
   const wasIndexed = await conversations?.forgetText(eraser.phrase);
   const purged = await purgeText(kb, eraser);
-  const { files, changes, proposals, attachments, unread, warnings } = purged;
+  const { files, proposals, attachments, unread } = purged;
+  const inCheckouts = kb.home ? await purgeTextInCheckouts(kb.home, eraser) : NO_CHECKOUTS;
+  const { changes, teamFiles, warnings } = together(purged, inCheckouts);
   const traces = purgeTraces(kb.root, (text) => eraser.isIn(text));
   purgeUsage(kb.root, (path) => eraser.isIn(path));
   const hasCommits = (await kb.git.ask(["rev-parse", "--verify", "HEAD"])) !== undefined;
   const text = joinLines(
-    files.length + changes + proposals + traces === 0
+    files.length + changes + proposals + traces + teamFiles.length === 0
       ? "No note, change, proposal or trace holds that text. Check its wording with `librarian search`."
       : `Gone from ${plural(files.length, "file")}, ${plural(changes, "change")}, ${plural(proposals, "proposal")}, ${plural(traces, "trace")} and the caches. The same fact in other words stays.`,
     files.length > 0 && `It now reads "(forgotten)" in ${listed(files)}.`,
     attachments.length > 0 && `Still in ${listed(attachments)}: only Markdown is edited.`,
+    teamNotice(teamFiles),
     unread.length > 0 && `Not searched: ${listed(unread)}.`,
     wasIndexed && TRANSCRIPTS_NOTICE,
     hasCommits && "Git commits that hold it keep it, as does every clone. Only rewriting that history removes it.",
     await clonesNotice(kb),
     ...warnings,
   );
-  return { text, ...purged, traces };
+  return { text, ...purged, changes, teamFiles, warnings, traces };
+}
+
+function together(personal: Purged | PurgedText, { changes, teamFiles, warnings }: PurgedCheckouts): PurgedCheckouts {
+  return { changes: personal.changes + changes, teamFiles, warnings: [...personal.warnings, ...warnings] };
+}
+
+function teamNotice(files: string[]): string | undefined {
+  if (files.length === 0) return undefined;
+  return `Still in a team's checkout, where searches find it: ${listed(files)}. Take it out there, then run \`librarian forget --text\` with its words. Commits that hold it keep it.`;
 }
 
 async function clonesNotice(kb: KnowledgeBase): Promise<string | undefined> {

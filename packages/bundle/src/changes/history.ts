@@ -42,9 +42,10 @@ export function recordPath(id: string): string {
 
 /** A record is a header line and then one line for each edit, so that listing history reads first lines only. */
 export function printRecord({ edits, ...header }: ChangeRecord): Buffer {
-  const rows = edits.map(({ path, movedFrom, filedInto, before, after }) => ({
+  const rows = edits.map(({ path, movedFrom, sharedFrom, filedInto, before, after }) => ({
     path,
     movedFrom,
+    sharedFrom,
     filedInto,
     before: toStored(before),
     after: toStored(after),

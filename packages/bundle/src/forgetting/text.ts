@@ -81,7 +81,8 @@ function eraseInLiveFile(path: string, before: Uint8Array, eraser: Eraser): Uint
   return after;
 }
 
-function eraseInRecord(record: ChangeRecord, eraser: Eraser): ChangeRecord | undefined {
+/** The record without the text, or undefined if it does not hold it. */
+export function eraseInRecord(record: ChangeRecord, eraser: Eraser): ChangeRecord | undefined {
   const edits = record.edits.map((edit) => eraseInEdit(edit, eraser) ?? edit);
   const summary = eraser.erase(record.summary);
   const isSame = summary === record.summary && edits.every((edit, at) => edit === record.edits[at]);
@@ -124,6 +125,7 @@ function eraseInEdit(edit: Edit<Content>, eraser: Eraser): Edit<Content> | undef
     ...edit,
     path: eraser.erase(edit.path),
     movedFrom: edit.movedFrom && eraser.erase(edit.movedFrom),
+    sharedFrom: edit.sharedFrom && eraser.erase(edit.sharedFrom),
     filedInto: edit.filedInto?.map((path) => eraser.erase(path)),
     group: edit.group && eraser.erase(edit.group),
     summary: edit.summary && eraser.erase(edit.summary),

@@ -3,6 +3,7 @@ import { signatureOf } from "@librarian/base/files";
 import { KnowledgeBase } from "../knowledge-base.ts";
 import { statOf } from "../paths.ts";
 import type { BundleOptions, Checkout } from "../types.ts";
+import { pruneCheckouts, recordCheckout, stateRootOf } from "./checkout-state.ts";
 import { CombinedNotes, type TeamBase } from "./combined-notes.ts";
 import { CONFIG_FILE } from "./config.ts";
 import { Team } from "./team.ts";
@@ -56,8 +57,14 @@ export class Checkouts {
       this.replaced.push(known.kb);
     }
     const { home, env, ...options } = this.options;
+    try {
+      recordCheckout(home, root);
+      pruneCheckouts(home, this.personal.now());
+    } catch {
+      // A home that cannot be written keeps no state, and the notes can still be read.
+    }
     const git = { autocommit: false, env };
-    const kb = new KnowledgeBase({ ...options, root, team, stateRoot: team.stateRootIn(home), git }) as TeamBase;
+    const kb = new KnowledgeBase({ ...options, root, team, stateRoot: stateRootOf(home, root), git }) as TeamBase;
     this.open.set(root, { kb, signature });
     return kb;
   }

@@ -1,6 +1,7 @@
 import type { Frequencies } from "@librarian/search";
 import { ReadOnlyBundle } from "../read-only-bundle.ts";
 import type { BundleOptions, Checkout, Concept, ConceptHit, Entry, SearchQuery, Selection } from "../types.ts";
+import { stateRootOf } from "./checkout-state.ts";
 import { asTeams, joinEntries, splitSelection } from "./presentation.ts";
 import { searchBoth } from "./ranking.ts";
 import { fromRepoPath, isRepoPath } from "./repo-paths.ts";
@@ -119,7 +120,8 @@ function openCheckout({ checkout, home, meaning }: Options): Opened {
   if (!team) return {};
   try {
     if (!isTrusted(home, team.checkout)) return { leftOut: "untrusted" };
-    const bundle = ReadOnlyBundle.open({ root: team.checkout.root, stateRoot: team.stateRootIn(home), team, meaning });
+    const { root } = team.checkout;
+    const bundle = ReadOnlyBundle.open({ root, stateRoot: stateRootOf(home, root), team, meaning });
     return { repo: bundle && { team, bundle } };
   } catch {
     return { leftOut: "unindexed" };

@@ -61,7 +61,8 @@ export async function share(personal: KnowledgeBase, repo: TeamBase, paths: stri
     const fields = { ...teamFields(personal, repo, note), generated };
     const edit = (text: string): string =>
       fromRepoLinks(relink(patchFrontmatter(text, fields), note.path, destinations));
-    return { path: destinations.get(note.path) as string, before: null, after: editConcept(note, edit) };
+    const path = destinations.get(note.path) as string;
+    return { path, sharedFrom: note.path, before: null, after: editConcept(note, edit) };
   });
   const summary = `Shared ${clip([...destinations.values()].map(toRepoPath).join(", "), 400)}`;
   const added = await repo.commit({ actor: agent, summary, edits: copies });

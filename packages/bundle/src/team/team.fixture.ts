@@ -11,10 +11,10 @@ export function checkoutOf(files = {}) {
 }
 
 /** The notes of a checkout of `files` beside a personal bundle, for `await using`. */
-export function openBoth(files = {}, personalFiles = {}, home = scratch()) {
+export function openBoth(files = {}, personalFiles = {}, home = scratch(), meaning = undefined) {
   const checkout = checkoutOf(files);
-  const personal = new KnowledgeBase({ root: scratch(personalFiles) });
-  const checkouts = new Checkouts(personal, { home, env: {} });
+  const personal = new KnowledgeBase({ root: scratch(personalFiles), home, meaning });
+  const checkouts = new Checkouts(personal, { home, env: {}, meaning });
   const notes = checkouts.notesIn(checkout);
   return {
     root: checkout.root,

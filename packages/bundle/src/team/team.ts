@@ -1,6 +1,4 @@
-import { join } from "node:path";
 import { UserError } from "@librarian/base/errors";
-import { sha256 } from "@librarian/base/hash";
 import { entriesIn } from "@librarian/base/private-files";
 import { isHidden } from "../paths.ts";
 import { CONFIG_FILE, readConfig, type TeamConfig } from "./config.ts";
@@ -36,11 +34,6 @@ export class Team {
     this.folder = `/${config.bundle}`;
     this.included = config.docs.filter((glob) => !glob.startsWith("!")).map((glob) => new DocsGlob(glob));
     this.leftOut = config.docs.filter((glob) => glob.startsWith("!")).map((glob) => new DocsGlob(glob.slice(1)));
-  }
-
-  /** The folder in Librarian's home for this checkout's index, history and lock. */
-  stateRootIn(home: string): string {
-    return join(home, "checkouts", sha256(this.checkout.root).slice(0, 16));
   }
 
   isNote(path: string): boolean {
@@ -85,7 +78,7 @@ export class Team {
 }
 
 /** One glob of `docs`. One that matches a folder takes all that is in it. */
-class DocsGlob {
+export class DocsGlob {
   private readonly whole: Bun.Glob[];
   /** A pattern for each name in the path, up to the first `**`. */
   private readonly names: Bun.Glob[];
