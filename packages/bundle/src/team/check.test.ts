@@ -17,6 +17,7 @@ test("each fault is named by file and line, and a doc needs no type", () => {
       "memory/README.md": "About these notes.\n",
       "docs/ok.md": "[Site](/guide/) [Page](intro) [Index](index.md)\n",
       "docs/index.md": "---\ntitle: Docs\n---\n[Dead](gone.md)\n",
+      "versioned_docs/a.md": "Fine.\n",
       "src/unread.md": token,
     }),
   );
@@ -44,4 +45,10 @@ test("an invalid librarian.toml is a finding", () => {
   expect(places(checkRepository(checkoutOf({ "librarian.toml": "version = 1\nbundle = 3" })))).toEqual([
     "librarian.toml:2 error",
   ]);
+});
+
+test("a glob that matches no file is a warning", () => {
+  const config = 'version = 1\nbundle = "memory"\ndocs = [\n  "docs",\n  "gudies/*.md",\n  "!docs/old",\n]';
+  const report = checkRepository(checkoutOf({ "librarian.toml": config, "docs/a.md": "Words.\n" }));
+  expect(places(report)).toEqual(["librarian.toml:5 warning"]);
 });

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { readText } from "@librarian/base/encoding";
 import { messageOf, UserError } from "@librarian/base/errors";
 import { findSecrets } from "@librarian/base/secrets/find";
 import { clip } from "@librarian/base/text";
@@ -10,7 +12,7 @@ import type { Checkout, Concept } from "../types.ts";
 import { CONFIG_FILE, ConfigError } from "./config.ts";
 import { makesUnreadable } from "./docs.ts";
 import { References } from "./references.ts";
-import { Team } from "./team.ts";
+import { DocsGlob, Team } from "./team.ts";
 
 export interface Finding extends Problem {
   /** From the repository's root, with no leading slash. */
@@ -41,6 +43,7 @@ export function checkRepository(checkout: Checkout, { strict = false, now = new 
   const record = (path: string, problems: Problem[]): void => {
     findings.push(...problems.map((problem) => ({ file: path.slice(1), ...problem })));
   };
+  record(`/${CONFIG_FILE}`, unusedGlobs(team, paths));
   const concepts: Concept[] = [];
   for (const path of paths) {
     try {
@@ -66,6 +69,22 @@ export function checkRepository(checkout: Checkout, { strict = false, now = new 
     ]);
   }
   return report(paths.length, findings);
+}
+
+/** A misspelt glob would leave its docs unchecked and unsearched without a word. */
+function unusedGlobs({ checkout, config }: Team, paths: string[]): Problem[] {
+  const text = readText(readFileSync(`${checkout.root}/${CONFIG_FILE}`));
+  const unused = config.docs.filter((glob) => !glob.startsWith("!") && !paths.some(matcherOf(glob)));
+  return unused.map((glob) => ({
+    severity: "warning",
+    line: lineAt(text, text.lastIndexOf(glob)),
+    message: `The glob ${JSON.stringify(glob)} matches no Markdown file. Correct it, or take it out.`,
+  }));
+}
+
+function matcherOf(pattern: string): (path: string) => boolean {
+  const glob = new DocsGlob(pattern);
+  return (path) => glob.matches(path.slice(1).normalize("NFC"));
 }
 
 /** A doc is only read, so it needs no frontmatter and no `type`. Nor does a README among the notes. */
