@@ -62,6 +62,21 @@ test("chatter and pasted code are given nothing", async () => {
   for (const prompt of ["yes", "go on", "try again", "", pasted]) expect(await it.prompt(prompt)).toBe("");
 });
 
+test("an error code or a path brings its own note, and none that only shares a part of it", async () => {
+  using it = await conversation({
+    "shop.md": note("ERR_SHOP_BAD_AMOUNT means that cents were wanted.", "title: ERR_SHOP_BAD_AMOUNT"),
+    "port.md": note("On EADDRINUSE, run make stop."),
+    "retry.md": note("Transactions go through crates/store/src/retry.rs."),
+    ...PNPM,
+  });
+  expect(await it.prompt("ERR_PNPM_OUTDATED_LOCKFILE")).not.toContain("/shop.md");
+  expect(await it.prompt("read crates/api/src/routes.rs")).toBe("");
+  const error = "Exit code 1\nError: listen EADDRINUSE: address already in use :::3000";
+  expect(await it.send("PostToolUseFailure", { tool_name: "Bash", error })).toContain("/port.md");
+  expect(await it.prompt("why ERR_SHOP_BAD_AMOUNT?")).toContain("/shop.md");
+  expect(await it.prompt("read crates/store/src/retry.rs")).toContain("/retry.md");
+});
+
 test("only current notes of this project and global ones are given, the newer of two alike", async () => {
   const quokka = (name, fields) => note(`Quokka deploys need the ${name} flag.`, `title: Quokka deploys\n${fields}`);
   using it = await conversation({
