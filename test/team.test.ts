@@ -155,7 +155,7 @@ test("check needs no home and no settings, writes nothing, and exits 1 with file
   const cwd = scratch({ "librarian.toml": CONFIG, "memory/a.md": note("[Gone](../docs/nope.md)"), "docs/b.md": "B" });
   const env = { HOME: `${cwd}/none`, LIBRARIAN_WAIT: "nonsense" };
   const { code, stdout } = await librarian(["check"], { env, cwd });
-  expect([code, stdout]).toEqual([1, expect.stringMatching(/^memory\/a\.md:\d+: The link \.\.\/docs\/nope\.md/)]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/^memory\/a\.md:\d+: The link \.\.\/docs\/nope\.md/m)]);
   expect((await librarian(["check", "--json"], { env, cwd })).json()).toMatchObject({ ok: false, files: 1 });
   expect(Object.keys(snapshot(cwd))).toHaveLength(2);
 }, 60_000);
