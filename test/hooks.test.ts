@@ -3,6 +3,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tryLock } from "@librarian/base/lock";
+import { claudeCode, lines } from "../packages/conversations/src/transcripts.fixture.ts";
 import { note } from "../packages/bundle/src/bundle.fixture.ts";
 import { commandLine, connect, librarian, offlineEnv } from "./support/librarian.ts";
 import { scratch, writeFiles } from "./support/scratch.ts";
@@ -120,6 +121,20 @@ pinned: true`;
   const briefs = await Promise.all([it.send("SessionStart"), it.send("SessionStart")]);
   expect(briefs.filter(Boolean)).toEqual([expect.stringMatching(/8 more pins did not fit[\s\S]*memory_add/)]);
   expect(briefs.join("").length).toBeLessThanOrEqual(3000);
+});
+
+test.each([1, 20])("with %d pins, the last conversation stays within the brief's limit", async (pins) => {
+  const pin = (at) => [`pin${at}.md`, note(`Rule ${at}. ${"Mind the gap. ".repeat(300)}`, "pinned: true")];
+  const titled = (at) => [`${"folder/".repeat(12)}${at}.md`, note("A fact.", `title: ${"Long title ".repeat(9)}${at}`)];
+  const files = [...Array(pins).keys()].map(pin).concat([...Array(8).keys()].map(titled));
+  using it = await conversation(Object.fromEntries(files));
+  const transcript = lines(claudeCode(it.cwd, "earlier").agent("The heron flies. ".repeat(40)));
+  writeFiles(it.env.HOME, { ".claude/projects/api/earlier.jsonl": transcript });
+  const settings = { LIBRARIAN_CONVERSATIONS: "true" };
+  await librarian(["conversations", "search"], { env: { ...it.env, ...settings } });
+  const brief = await it.send("SessionStart", {}, { settings });
+  expect(brief).toContain("The last conversation here was in claude-code");
+  expect(brief.length).toBeLessThanOrEqual(3000);
 });
 
 test("a failure brings the tool's gotchas and the note on its error", async () => {

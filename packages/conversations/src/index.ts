@@ -1,3 +1,3 @@
 export { Conversations } from "./conversations.ts";
 export { muteSession } from "./left-out.ts";
-export type { ConversationsStatus } from "./types.ts";
+export type { ConversationsStatus, Place, Turn } from "./types.ts";

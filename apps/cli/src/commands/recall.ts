@@ -63,10 +63,10 @@ export function addCommands(program: Command, cli: Cli): void {
     .option(...PROJECT)
     .action(async (options) => {
       const listener = await listen(options);
-      const { text = "", items = [] } = listener ? briefOf(listener) : {};
       const app = cli.app();
       const last = listener && (await lastConversation(app, { folder: app.cwd, project: listener.project }));
-      printGiven(last ? `${text}\n${last}` : text, items);
+      const { text = "", items = [] } = listener ? briefOf(listener, last) : {};
+      printGiven(text, items);
     });
 
   program

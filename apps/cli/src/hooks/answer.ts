@@ -68,10 +68,10 @@ async function answerFrom(
       if (moment.source === "resume" && holdsBrief(bundle.root, occasion)) return unlessGiven(items);
       if (!claimBrief(bundle.root, occasion, moment.source, text, items)) return undefined;
       if (moment.source === "resume" || moment.source === "compact") return text;
-      const asking = lastConversation(app, { folder: event.cwd, project, client, session: event.session });
+      const asking = lastConversation(app, { folder: event.cwd, project }, event.session);
       // The brief is given with or without it.
       const last = await within(asking, { deadline: Date.now() + LAST_CONVERSATION_MS }).catch(() => undefined);
-      return last ? `${text}\n${last}` : text;
+      return last ? briefOf(listener, last).text : text;
     }
     case "prompt": {
       const { items } = await forPrompt(listener, moment.prompt);

@@ -50,6 +50,8 @@ describe("setup", () => {
       ["these clients", ` ${ENTER}`],
       ["unasked?", "y"],
       ["by meaning", "n"],
+      ["searchable?", "y"],
+      ["learn from them?", ENTER],
     ]);
     expect(code).toBe(0);
     const settings = parseEnv(user.text(".librarian/.env"));
@@ -57,7 +59,9 @@ describe("setup", () => {
       BUNDLE_ROOT: join(user.env.HOME, "my notes"),
       LIBRARIAN_AGENT_BACKEND: "omp",
       OMP_MODEL: "big",
+      LIBRARIAN_CONVERSATIONS: "true",
     });
+    expect(settings.LIBRARIAN_LEARN).toBeUndefined();
     expect(settings.OMP_PROVIDER).toBeUndefined();
     expect(user.text(".omp/agent/extensions/librarian.js")).toContain('"hook","omp"');
     expect([user.text(".codex/config.toml"), user.text(".cursor/mcp.json")]).toEqual([
@@ -73,6 +77,19 @@ describe("setup", () => {
     expect(code).toBe(130);
     expect(screen).not.toMatch(/Where should|Which harness/);
     expect(everyFile(user.env.HOME)).toEqual(before);
+  });
+
+  test("with --yes reads no conversation and learns from none, unless each has its flag", async () => {
+    const user = newUser();
+    const after = async (...flags) => {
+      expect(await user.run("setup", "--yes", ...flags)).toMatchObject({ code: 0 });
+      const settings = parseEnv(user.text(".librarian/.env"));
+      return [settings.LIBRARIAN_CONVERSATIONS, settings.LIBRARIAN_LEARN];
+    };
+    expect(await after()).toEqual([undefined, undefined]);
+    expect((await user.run("setup", "--yes", "--learn")).stderr).toContain("Add --conversations");
+    expect(await after("--conversations", "--learn")).toEqual(["true", "true"]);
+    expect(await after("--no-learn")).toEqual(["true", "false"]);
   });
 
   test("with --yes takes its flags, keeps them next time, and never shows the token", async () => {

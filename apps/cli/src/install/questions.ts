@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { resolve } from "node:path";
 import * as prompts from "@clack/prompts";
+import { UserError } from "@librarian/base/errors";
 import { plural } from "@librarian/base/text";
 import { BACKENDS, type Backend, isAutomatic } from "@librarian/harness/backends";
 import {
@@ -27,7 +28,17 @@ export interface Choices extends Answers {
   /** Whether to stage the clients' memory files. */
   import: boolean;
   embeddings: boolean;
+  /** Whether past conversations are indexed, and whether they are learned from. Undefined keeps the setting. */
+  conversations?: boolean;
+  learn?: boolean;
 }
+
+const CONVERSATIONS_OFFER =
+  "Make your past conversations in Claude Code, Codex, Hermes and OMP searchable? " +
+  "They are indexed on this machine, with no model, and every client of Librarian can then search them.";
+const LEARN_OFFER =
+  "Also learn from them? A worker's model is shown a few excerpts, in up to three turns a day, " +
+  "and proposes lessons for you to review.";
 
 /** Fills in what the flags have not `given`: by asking if `ask`, else with the present settings or the defaults. */
 export async function choose(
@@ -62,8 +73,19 @@ export async function choose(
   const embeddings =
     given.embeddings ??
     (ask && !(await hasMeaning(app)) && answered(await prompts.confirm({ message: MEANING_OFFER })));
+  const conversations =
+    given.conversations ?? (ask && !settings.LIBRARIAN_CONVERSATIONS ? await offer(CONVERSATIONS_OFFER) : undefined);
+  const isIndexed = conversations ?? settings.LIBRARIAN_CONVERSATIONS;
+  if (given.learn && !isIndexed) throw new UserError("Learning needs past conversations. Add --conversations.");
+  const couldLearn = isIndexed && backend !== undefined && backend !== "none" && !settings.LIBRARIAN_LEARN;
+  const learn = given.learn ?? (ask && couldLearn ? await offer(LEARN_OFFER) : undefined);
   if (ask) prompts.outro("Setting up");
-  return { bundle, backend, model, provider, clients, hooks, import: wantsImport, embeddings };
+  return { bundle, backend, model, provider, clients, hooks, import: wantsImport, embeddings, conversations, learn };
+}
+
+/** Offers something that is off. Enter declines, which changes nothing. */
+async function offer(message: string): Promise<true | undefined> {
+  return answered(await prompts.confirm({ message, initialValue: false })) || undefined;
 }
 
 async function askBundle(app: App): Promise<string> {

@@ -11,6 +11,7 @@ import {
   settingsFor,
   unregisteredClients,
 } from "@librarian/install";
+import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { hasMeaning, installMeaning } from "../features/meaning.ts";
 import { importInstalled } from "./import-installed.ts";
@@ -23,6 +24,8 @@ interface SetupFlags extends Partial<Answers>, Pick<IntegrateFlags, "client" | "
   yes?: boolean;
   import?: boolean;
   embeddings?: boolean;
+  conversations?: boolean;
+  learn?: boolean;
   command: boolean;
 }
 
@@ -34,7 +37,7 @@ export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...
   const given = { ...flags, bundle, clients: client && clientsOf(client) };
   const choices = await choose(present.app, present.installation, given, ask);
 
-  const settings = settingsFor(present.installation, choices);
+  const settings = { ...settingsFor(present.installation, choices), ...conversationSettings(choices) };
   const { app, installation } = await openInstallation(cli, settings);
   const { clients, hooks } = choices;
   const options = { settings, clients, hooks, command: command && lacksCommand(installation), dryRun, force };
@@ -64,13 +67,18 @@ export async function setup(cli: Cli, { yes, client, dryRun, force, command, ...
       imported = report.json;
       lines.push(...report.lines);
     });
-    lines.push("", ...nextSteps(installation, choices));
+    lines.push("", ...nextSteps(app, installation, choices));
   }
   cli.print({ ...json, ok, imported }, withTilde(lines.join("\n"), app));
   if (!ok) process.exitCode = 1;
 }
 
-function nextSteps(installation: Installation, { bundle, clients }: Choices): string[] {
+function conversationSettings({ conversations, learn }: Choices): Record<string, string> {
+  const answers = Object.entries({ LIBRARIAN_CONVERSATIONS: conversations, LIBRARIAN_LEARN: learn });
+  return Object.fromEntries(answers.filter(([, on]) => on !== undefined).map(([name, on]) => [name, String(on)]));
+}
+
+function nextSteps({ settings }: App, installation: Installation, { bundle, clients }: Choices): string[] {
   const harnesses = installedHarnesses(installation).filter(hasProfile);
   const agents = [...harnesses.map((backend) => BACKENDS[backend].title), ...clients.map(clientTitle)];
   const others = unregisteredClients(installation).map((client) => `--client ${client}`);
@@ -91,6 +99,9 @@ function nextSteps(installation: Installation, { bundle, clients }: Choices): st
     ...(clientsWithoutHooks(installation).length > 0
       ? ["", "To have your notes arrive in conversations unasked: librarian integrate --hooks"]
       : []),
+    ...(settings.LIBRARIAN_CONVERSATIONS
+      ? []
+      : ["", "To search your past conversations: librarian setup --conversations"]),
     ...(others.length > 0
       ? ["", `To add the other clients on this machine: librarian integrate ${others.join(" ")}`]
       : []),

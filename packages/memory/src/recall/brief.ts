@@ -2,6 +2,7 @@ import { forModel } from "@librarian/base/model-text";
 import { clip, plural } from "@librarian/base/text";
 import { type Concept, isSameProject, PLAYBOOK_AND_BOOK_TYPES } from "@librarian/bundle/read-only";
 import { BLOCK_CHARS, plainLine, printBlock } from "./block.ts";
+import { type LastTurn, printLastConversation } from "./last-conversation.ts";
 import { printNotes } from "./print-note.ts";
 import { replacementOf } from "./replaced.ts";
 import type { Injection, Listener } from "./types.ts";
@@ -23,8 +24,11 @@ const LEFT_OUT = {
   unindexed: "This repository has team notes, which memory_search finds.",
 };
 
-/** What a conversation is told at its start: the pins, what else is known here, and when to add a note. */
-export function briefOf(listener: Listener): Injection {
+/**
+ * What a conversation is told at its start: the pins, what else is known here, when to add a note, and where the `last`
+ * conversation stopped. The pins take their room first, and the titles last.
+ */
+export function briefOf(listener: Listener, last?: LastTurn): Injection {
   const pinned = pinnedHere(listener);
   const inEffect = pinned.filter(({ pin }) => pin !== "waiting");
   const shown = inEffect.slice(0, MAX_PINS).map((concept) => ({ concept }));
@@ -37,14 +41,16 @@ export function briefOf(listener: Listener): Injection {
   if (listener.bundle.leftOut) lines.push(LEFT_OUT[listener.bundle.leftOut]);
 
   let room = BRIEF_CHARS - BLOCK_CHARS - [...lines, WHEN_TO_ADD, ""].join("\n").length;
+  const ending = last ? `\n${printLastConversation(last, listener.client, room - 1)}` : "";
   const heading = "Also known here, newest first (memory_search finds more):";
-  room -= heading.length + 1;
+  room -= ending.length + heading.length + 1;
   const titles = newestTitles(listener).filter((title) => {
     room -= title.length + 1;
     return room >= 0;
   });
   if (titles.length > 0) lines.push(heading, ...titles);
-  return { text: lines.length > 0 ? `${printBlock(lines)}\n${WHEN_TO_ADD}` : WHEN_TO_ADD, items };
+  const block = lines.length > 0 ? `${printBlock(lines)}\n` : "";
+  return { text: block + WHEN_TO_ADD + ending, items };
 }
 
 /** The pinned notes that this conversation may be given: a person's first, then the newest. */
