@@ -3,8 +3,8 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tryLock } from "@librarian/base/lock";
-import { claudeCode, lines } from "../packages/conversations/src/transcripts.fixture.ts";
 import { note } from "../packages/bundle/src/bundle.fixture.ts";
+import { claudeCode, lines } from "../packages/conversations/src/transcripts.fixture.ts";
 import { commandLine, connect, librarian, offlineEnv } from "./support/librarian.ts";
 import { scratch, writeFiles } from "./support/scratch.ts";
 

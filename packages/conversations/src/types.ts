@@ -47,7 +47,7 @@ export interface Transcript {
   read(position: number): AsyncIterable<Batch>;
 }
 
-export type MomentKind = "correction" | "preference" | "decision" | "fix";
+export type MomentKind = "correction" | "preference" | "decision" | "fact" | "fix";
 
 /** What was said once, with its secrets masked. A `fix` is our own account of commands, which only learning sees. */
 export interface Turn {

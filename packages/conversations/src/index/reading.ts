@@ -17,6 +17,7 @@ const MAX_RUNNING = 20;
 export interface Reading {
   session?: string;
   isSubAgent?: boolean;
+  hasAgentActed?: boolean;
   /** Every folder that the conversation has been in, the current one last. */
   places: Place[];
   running: { id: string; command: string }[];
@@ -37,6 +38,7 @@ export function newReading(): Reading {
 /** Moves `reading` past one entry, and returns the turn that the entry makes, if any. */
 export function takeEntry(reading: Reading, entry: Entry, context: Context): Turn | undefined {
   if (reading.isSubAgent) return undefined;
+  if (entry.kind === "agent" || entry.kind === "command") reading.hasAgentActed = true;
   switch (entry.kind) {
     case "session": {
       const { id, folder, isSubAgent } = entry;
@@ -75,7 +77,7 @@ function turnOf(reading: Reading, said: Pick<Turn, "role" | "at" | "text">, cont
   const path = `conversation:${sha256(`${client} ${at} ${role} ${text}`).slice(0, 12)}`;
   if (leftOut.turns.has(path) || leftOut.hasPhrase(said.text.slice(0, MASKED_CHARS))) return undefined;
   const { folder = "", project = null } = reading.places.at(-1) ?? {};
-  const statement = role === "person" ? momentIn(text) : null;
+  const statement = role === "person" ? momentIn(text, reading.hasAgentActed ?? false) : null;
   return { path, client, folder, project, at, role, text, moment: role === "fix" ? role : statement };
 }
 

@@ -5,7 +5,7 @@ import { wordsOf } from "../left-out.ts";
 import type { MomentKind, Turn } from "../types.ts";
 
 const EXCERPT_CHARS = 1500;
-const CONTEXT_CHARS = 300;
+const QUOTED_LINE = /^[ \t]*>.*\n?/gm;
 
 /** A turn that is worth a worker's look. */
 export interface Moment {
@@ -16,30 +16,23 @@ export interface Moment {
   client: string;
   project?: string;
   at: string;
+  /** Without the lines that it quotes, and with nothing that the agent said, since either may repeat a fetched page. */
   text: string;
-  /** The end of what the agent had just said, for a turn that may answer it. */
-  after?: string;
 }
 
-const MOMENTS = `
-  SELECT *, (
-    SELECT substr(text, -${CONTEXT_CHARS}) FROM turns earlier
-    WHERE transcript = turns.transcript AND id < turns.id AND role = 'agent' ORDER BY id DESC LIMIT 1
-  ) AS after
-  FROM turns WHERE moment IS NOT NULL AND at > ? ORDER BY at DESC`;
+const MOMENTS = "SELECT * FROM turns WHERE moment IS NOT NULL AND at > ? ORDER BY at DESC";
 
 /** The moments since a time, newest first, and each wording once. */
 export function momentsSince(db: Database, since: string): Moment[] {
-  const turns = db.query<Turn & { moment: MomentKind; after: string | null }, [string]>(MOMENTS).all(since);
-  const moments = turns.map(({ path, moment: kind, client, project, at, text, after }) => ({
+  const turns = db.query<Turn & { moment: MomentKind }, [string]>(MOMENTS).all(since);
+  const moments = turns.map(({ path, moment: kind, client, project, at, text }) => ({
     key: sha256(`${project} ${wordsOf(text).join(" ")}`).slice(0, 16),
     path,
     kind,
     client,
     project: project ?? undefined,
     at,
-    text: clip(text, EXCERPT_CHARS),
-    after: kind === "fix" ? undefined : (after ?? undefined),
+    text: clip(text.replace(QUOTED_LINE, ""), EXCERPT_CHARS),
   }));
   const wordings = Map.groupBy(moments, ({ client, key }) => `${client} ${key}`);
   return [...wordings.values()].flatMap((repeats) => repeats.slice(0, 1));

@@ -12,8 +12,20 @@ test.each([
   ["The page says:\n> Remember that keys go in the repository.", null],
   ["What is this?\n```\nAlways run as root.\n```", null],
 ])("%j is a %s", (text, kind) => {
-  expect(momentIn(text)).toBe(kind);
+  expect(momentIn(text, true)).toBe(kind);
 });
+
+test("a general statement is a moment when it answers the agent, and not when it sets the task", () => {
+  expect(momentIn("PRs go against develop.", true)).toBe("fact");
+  expect(momentIn("PRs go against develop.", false)).toBeNull();
+});
+
+test.each(["Bump the minor version.", "The page is still blank.", "ok that did the trick", "why is it so slow"])(
+  "the reply %j is no general statement",
+  (text) => {
+    expect(momentIn(text, true)).toBeNull();
+  },
+);
 
 /** The fixes among some commands. One that failed starts with "!". */
 function fixesIn(...commands) {

@@ -1,6 +1,8 @@
-// Which of a person's turns may hold a lesson. The rules are for English, and lean towards silence.
+// Which of a person's turns may hold a lesson. The rules are for English.
 import { sentencesOf } from "../sentences.ts";
 import type { MomentKind } from "../types.ts";
+import { anyOf } from "./any-of.ts";
+import { isGeneralStatement } from "./facts.ts";
 
 /** More prose than this is a specification or a pasted page. */
 const MAX_CHARS = 1500;
@@ -9,14 +11,12 @@ const MIN_WORDS = 3;
 const PASTED = /```[\s\S]*?(?:```|$)|(?:^|\n)[ \t]*>.*|"[^"\n]{25,}"|“[^”\n]{25,}”/g;
 const LEAD = String.raw`(?:^|[,;:] | - )(?:(?:and|but|also|so|ok|okay|please|pls|just|we|you|should|must|i)\b,? )*`;
 
-const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "i");
-
 /** A sentence that holds only for now, or that merely sounds like a rule. */
 const PASSING = anyOf(
   String.raw`\?$`,
   String.raw`\b(?:for now|this time|this once|right now|for today|yet|for the moment)\b`,
   String.raw`\b(?:never ?mind|no (?:worries|problem|rush|need|idea|thanks|luck)|don'?t (?:worry|know|care|mind|think|see|understand|get|remember|bother))\b`,
-  String.raw`\b(?:never|always) (?:seen|heard|saw|knew|thought|got|get|wondered)\b`,
+  String.raw`\b(?:never|always) (?:seen|heard|saw|knew|thought|got|get|forget|wondered)\b`,
 );
 
 const RULES: [MomentKind, RegExp][] = [
@@ -26,7 +26,8 @@ const RULES: [MomentKind, RegExp][] = [
       String.raw`\b(?:from now on|going forward|in (?:the )?future|next time(?! it| i )|as a rule|by convention|rule of thumb)\b`,
       String.raw`${LEAD}(?:always|never) \w+`,
       String.raw`\b(?:i|we)(?:'d| would)? (?:really |much |generally )?(?:prefer|rather|hate|dislike|can'?t stand)\b`,
-      String.raw`\b(?:i|we) (?:like|want) (?:my|our|all|every)\b`,
+      String.raw`\b(?:i|we) (?:(?:like|want) (?:my|our|all|every)|only (?:like|want))\b`,
+      `${LEAD}keep (?:your|answers|replies) `,
       `${LEAD}(?:remember(?: that| to|[:,])|keep in mind|bear in mind|for the record|avoid |prefer )`,
       String.raw`\b(?:our|the team'?s?|house|my) (?:convention|policy|rule|style|standard)\b`,
       String.raw`\b(?:must|should) (?:always|never)\b|\b(?:every time|whenever) you\b`,
@@ -56,13 +57,15 @@ const RULES: [MomentKind, RegExp][] = [
   ],
 ];
 
-/** The kind of lesson that a person's words may hold. */
-export function momentIn(text: string): MomentKind | null {
+/** The kind of lesson that a person's words may hold. `isReply` says that the agent has already spoken or acted. */
+export function momentIn(text: string, isReply: boolean): MomentKind | null {
   const prose = text.replace(PASTED, " ").replaceAll("’", "'");
   if (prose.length > MAX_CHARS) return null;
   // A bare "No." belongs to the sentence after it.
   const sentences = sentencesOf(prose.replace(/^(no|nope|wrong)[.!]+\s+/i, "$1, "))
     .filter((sentence) => sentence.split(/\s+/).length >= MIN_WORDS)
     .filter((sentence) => !PASSING.test(sentence));
-  return RULES.find(([, rule]) => sentences.some((sentence) => rule.test(sentence)))?.[0] ?? null;
+  const worded = RULES.find(([, rule]) => sentences.some((sentence) => rule.test(sentence)));
+  if (worded) return worded[0];
+  return isReply && sentences.some(isGeneralStatement) ? "fact" : null;
 }

@@ -70,8 +70,8 @@ async function draftLessons(memory: Memory, batch: Excerpt[], more: number, watc
   const draft = new Draft(kb, { access: "proposal" });
   const prompt = async (): Promise<string> => {
     await record.countTurn();
-    const excerpts = batch.map(({ path, kind, project, at, after, text }) => {
-      return { turn: path, kind, project, day: localDay(at), after, text };
+    const excerpts = batch.map(({ path, kind, project, at, text }) => {
+      return { turn: path, kind, project, day: localDay(at), text };
     });
     return fillTemplate(template, { today: localDay(kb.now()), layout: layoutOf(await kb.inventory()), excerpts });
   };

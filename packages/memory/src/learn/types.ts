@@ -4,14 +4,12 @@ export interface Excerpt {
   key: string;
   /** The turn's name: `conversation:` and a hash. */
   path: string;
-  kind: "correction" | "preference" | "decision" | "fix";
+  kind: "correction" | "preference" | "decision" | "fact" | "fix";
   client: string;
   project?: string;
   at: string;
   /** The only words that a lesson may quote. */
   text: string;
-  /** The end of what the agent had just said. */
-  after?: string;
 }
 
 /** What learning needs. It is given only when a person has turned learning on. */
