@@ -99,9 +99,11 @@ function nextSteps({ settings }: App, installation: Installation, { bundle, clie
     ...(clientsWithoutHooks(installation).length > 0
       ? ["", "To have your notes arrive in conversations unasked: librarian integrate --hooks"]
       : []),
-    ...(settings.LIBRARIAN_CONVERSATIONS
-      ? []
-      : ["", "To search your past conversations: librarian setup --conversations"]),
+    "",
+    `To search your past conversations: librarian ${settings.LIBRARIAN_CONVERSATIONS ? "conversations search" : "setup --conversations"}`,
+    ...(settings.LIBRARIAN_CONVERSATIONS && settings.LIBRARIAN_LEARN
+      ? ["To learn from them now: librarian learn"]
+      : []),
     ...(others.length > 0
       ? ["", `To add the other clients on this machine: librarian integrate ${others.join(" ")}`]
       : []),

@@ -64,6 +64,13 @@ test("a backlog is taken newest first, in three scheduled turns a day, which sta
   expect((await scene.dreams.learn()).reason).toContain("LIBRARIAN_BACKGROUND_TURNS");
 });
 
+test("newer plain facts do not crowd out a correction", async () => {
+  const facts = Array.from({ length: 30 }, (_, at) => excerpt(`Fact ${at}.`, { kind: "fact" }));
+  await using scene = learningFrom([...facts, excerpt("No, use pnpm here.")]);
+  const { batch } = await scene.dreams.previewLearning();
+  expect(batch.slice(0, 2)).toMatchObject([{ text: "No, use pnpm here." }, { text: "Fact 0." }]);
+});
+
 test("excerpts that a worker failed on are tried again", async () => {
   await using scene = learningFrom([excerpt("Never push to main.")]);
   scene.worker.script = () => Promise.reject(new Error("The model is down."));

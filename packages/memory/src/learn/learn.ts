@@ -24,7 +24,10 @@ const COMPARED = 20;
 /** An excerpt that shares this much of a declined quotation's terms says the same. */
 const SAME_SHARE = 0.75;
 
-/** The excerpts that the next turn would be given, newest first, and how many more wait. It starts no worker. */
+/**
+ * The excerpts that the next turn would be given, newest first, and how many more wait. Plain facts hold a lesson least
+ * often, so they get the room that the others leave. It starts no worker.
+ */
 export async function nextExcerpts(memory: Memory, options: LearnOptions): Promise<{ batch: Excerpt[]; more: number }> {
   const { kb, harness } = memory;
   const clients: (string | undefined)[] = options.clients ?? [harness?.backend];
@@ -35,7 +38,8 @@ export async function nextExcerpts(memory: Memory, options: LearnOptions): Promi
   const wasDeclined = ({ text, at }: Excerpt): boolean =>
     declined.some((quotation) => at < quotation.declinedAt && sharedTerms(quotation.words, text) >= SAME_SHARE);
   const open = all.filter((one) => clients.includes(one.client) && !seen.has(one.key) && !wasDeclined(one));
-  const batch = fitInPrompt(open.slice(0, MAX_EXCERPTS), EXCERPTS_CHARS);
+  const factsLast = open.toSorted((a, b) => Number(a.kind === "fact") - Number(b.kind === "fact"));
+  const batch = fitInPrompt(factsLast.slice(0, MAX_EXCERPTS), EXCERPTS_CHARS);
   return { batch, more: open.length - batch.length };
 }
 
@@ -99,7 +103,7 @@ async function draftLessons(memory: Memory, batch: Excerpt[], more: number, watc
     reasons: [
       "Each lesson quotes the turn that it came from, and the quotation was checked against the transcript.",
       ...refusals,
-      ...(more > 0 ? [`${plural(more, "older moment waits", "older moments wait")} for the next run.`] : []),
+      ...(more > 0 ? [`${plural(more, "more moment waits", "more moments wait")} for the next run.`] : []),
     ],
     traceId: trace.id,
     sessionId: turn.sessionId,
