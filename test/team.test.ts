@@ -152,7 +152,7 @@ test("share moves notes and playbooks, help shows them, and a team change can be
 }, 120_000);
 
 test("check needs no home and no settings, writes nothing, and exits 1 with file:line", async () => {
-  const cwd = scratch({ "librarian.toml": CONFIG, "memory/a.md": note("[Gone](../docs/nope.md)"), "docs/b.md": "B" });
+  const cwd = scratch({ "librarian.toml": CONFIG, "memory/a.md": note("[Gone](../docs/nope.md)") });
   const env = { HOME: `${cwd}/none`, LIBRARIAN_WAIT: "nonsense" };
   const { code, stdout } = await librarian(["check"], { env, cwd });
   expect([code, stdout]).toEqual([1, expect.stringMatching(/^memory\/a\.md:\d+: The link \.\.\/docs\/nope\.md/m)]);
