@@ -1,5 +1,5 @@
 import { UserError } from "@librarian/base/errors";
-import { clip, oneLine, plural } from "@librarian/base/text";
+import { oneLine, plural } from "@librarian/base/text";
 import { periodOf } from "@librarian/bundle";
 import { projectOf } from "@librarian/memory/project";
 import type { Command } from "commander";
@@ -39,7 +39,7 @@ export function addCommands(program: Command, cli: Cli): void {
       const dreams = await app.get(dreamsOf);
       if (dryRun) {
         const { batch, more } = await dreams.previewLearning();
-        const lines = batch.map(({ path, kind, text }) => `${path} (${kind}): ${clip(oneLine(text), 300)}`);
+        const lines = batch.map(({ path, kind, text }) => `${path} (${kind}): ${oneLine(text)}`);
         const total = `A worker would see ${plural(batch.length, "excerpt")}, and ${more} more would wait.`;
         return cli.print({ excerpts: batch, more }, [...lines, total].join("\n"));
       }
