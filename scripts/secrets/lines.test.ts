@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { forModel } from "../../packages/base/src/model-text.ts";
-import { redact } from "../../packages/base/src/redact.ts";
+import { redact } from "../../packages/base/src/secrets/redact.ts";
 import { readLabelled } from "./lines.ts";
 
 const lines = readLabelled(`${import.meta.dir}/tuning.txt`);

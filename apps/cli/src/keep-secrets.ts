@@ -1,5 +1,5 @@
 import { UserError } from "@librarian/base/errors";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { lineForTerminal } from "@librarian/base/terminal-text";
 import type { Cli } from "./cli.ts";
 

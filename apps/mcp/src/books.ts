@@ -1,6 +1,6 @@
+import { READ_ONLY } from "@librarian/base/mcp/tool";
 import { pageWithHint } from "@librarian/base/paging";
 import { plural } from "@librarian/base/text";
-import { READ_ONLY } from "@librarian/base/tool";
 import type { Library } from "@librarian/books";
 import { MAX_HITS } from "@librarian/books/limits";
 import type { Memory } from "@librarian/memory";

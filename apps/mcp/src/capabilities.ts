@@ -1,6 +1,6 @@
 import { UserError } from "@librarian/base/errors";
+import { READ_ONLY } from "@librarian/base/mcp/tool";
 import { pageWithHint } from "@librarian/base/paging";
-import { READ_ONLY } from "@librarian/base/tool";
 import type { Capabilities } from "@librarian/capabilities";
 import { capabilityFolders, hasCapabilities, hasUpstreams } from "@librarian/capabilities/folders";
 import type { CallToolResult, Tool as Listing, McpServer } from "@modelcontextprotocol/server";

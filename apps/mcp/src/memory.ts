@@ -1,5 +1,5 @@
 import { UserError } from "@librarian/base/errors";
-import { READ_ONLY } from "@librarian/base/tool";
+import { READ_ONLY } from "@librarian/base/mcp/tool";
 import type { Conversations } from "@librarian/conversations";
 import type { Memory, SearchRequest } from "@librarian/memory";
 import { projectOf } from "@librarian/memory/project";

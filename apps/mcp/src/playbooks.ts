@@ -1,4 +1,4 @@
-import { READ_ONLY } from "@librarian/base/tool";
+import { READ_ONLY } from "@librarian/base/mcp/tool";
 import type { Confirmation, Playbooks } from "@librarian/playbooks";
 import { paged } from "@librarian/playbooks/budget";
 import { NOTE_BASES, NOTE_KINDS } from "@librarian/playbooks/types";

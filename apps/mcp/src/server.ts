@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
+import { callTool, listingOf, resultForModel, type Tool } from "@librarian/base/mcp/tool";
 import { forModel } from "@librarian/base/model-text";
 import { clip } from "@librarian/base/text";
-import { callTool, listingOf, resultForModel, type Tool } from "@librarian/base/tool";
 import { McpServer, ProtocolError, ProtocolErrorCode, type ServerContext } from "@modelcontextprotocol/server";
 import type { Call, Toolset, ToolsetName } from "./toolset.ts";
 

@@ -1,5 +1,5 @@
+import { READ_ONLY } from "@librarian/base/mcp/tool";
 import { pageWithHint } from "@librarian/base/paging";
-import { READ_ONLY } from "@librarian/base/tool";
 import type { Finder } from "@librarian/capabilities/reading";
 import { TASK_MODES } from "@librarian/capabilities/task-modes";
 import * as z from "zod";

@@ -1,4 +1,4 @@
-import { StdioTransport } from "@librarian/base/stdio-transport";
+import { StdioTransport } from "@librarian/base/mcp/stdio-transport";
 import type { McpServer, Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { type ActivityLog, logCalls } from "./activity.ts";

@@ -1,4 +1,4 @@
-import type { Tool } from "@librarian/base/tool";
+import type { Tool } from "@librarian/base/mcp/tool";
 import type { CallToolResult, Tool as Listing, McpServer, ServerContext } from "@modelcontextprotocol/server";
 import type * as z from "zod";
 

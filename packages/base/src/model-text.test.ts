@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { UserError } from "./errors.ts";
+import { callTool, resultForModel } from "./mcp/tool.ts";
 import { maskOf } from "./model-text.ts";
 import { pageWithHint } from "./paging.ts";
-import { callTool, resultForModel } from "./tool.ts";
 
 const LINE = "password: hunter22";
 

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { editBytes, encode } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
-import { REDACTED } from "@librarian/base/redact";
+import { REDACTED } from "@librarian/base/secrets/redact";
 import { plural } from "@librarian/base/text";
 import { type Commit, isConceptPath } from "@librarian/bundle";
 import { instant, patchFrontmatter, printConcept } from "@librarian/okf";

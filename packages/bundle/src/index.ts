@@ -31,8 +31,8 @@ export {
   STATE,
   TRACES,
 } from "./paths.ts";
-export { conceptPage, trustLabels } from "./print-concepts.ts";
-export { CHARS_PER_HIT, printHits } from "./print-hits.ts";
+export { conceptPage, trustLabels } from "./print/concepts.ts";
+export { CHARS_PER_HIT, printHits } from "./print/hits.ts";
 export { isInScope, isSameProject } from "./project.ts";
 export { repair } from "./repair.ts";
 export { HASH_KEY } from "./sources.ts";

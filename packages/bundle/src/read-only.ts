@@ -2,7 +2,7 @@
 export { isDamaged } from "./index/cache-file.ts";
 export { resembles } from "./index/waiting-notes.ts";
 export { isConflictPath, isInboxNote, PLAYBOOK_AND_BOOK_TYPES, STATE } from "./paths.ts";
-export { trustLabels } from "./print-concepts.ts";
+export { trustLabels } from "./print/concepts.ts";
 export { haveSameReaders, isInScope, isSameProject } from "./project.ts";
 export { indexFileOf, ReadOnlyBundle } from "./read-only-bundle.ts";
 export { quoteFragment } from "./sources.ts";

@@ -1,11 +1,11 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { isCredentialFile } from "@librarian/base/credential-files";
 import { localDay } from "@librarian/base/day";
 import { readText, withEol } from "@librarian/base/encoding";
 import { signatureOf } from "@librarian/base/files";
 import { sha256 } from "@librarian/base/hash";
 import { forIndex } from "@librarian/base/model-text";
+import { isCredentialFile } from "@librarian/base/secrets/credential-files";
 import { oneLine } from "@librarian/base/text";
 import { type Fields, findHeading, instant, linkedPath, listOf, outline, withoutPosition } from "@librarian/okf";
 import { loadConcept, toConcept } from "./concept.ts";

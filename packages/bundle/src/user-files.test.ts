@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { writeFiles } from "../../../test/support/scratch.ts";
 import { commitDraft, draftOf, found, note, open, put, textAt } from "./bundle.fixture.ts";
 import { Draft } from "./draft/draft.ts";
-import { printHits } from "./print-hits.ts";
+import { printHits } from "./print/hits.ts";
 
 const hits = async (kb, text) => printHits((await kb.search({ text, limit: 5 })).hits, text, 200);
 const problems = async (kb) => (await kb.problems()).map(({ path, line, message }) => `${path}:${line} ${message}`);

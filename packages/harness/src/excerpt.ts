@@ -1,4 +1,4 @@
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip, oneLine } from "@librarian/base/text";
 
 const EXCERPT_CHARS = 500;

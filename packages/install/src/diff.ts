@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { readText, withEol } from "@librarian/base/encoding";
-import { REDACTED, redact } from "@librarian/base/redact";
+import { REDACTED, redact } from "@librarian/base/secrets/redact";
 import { type FileEdit, formatOf, parseConfig } from "@librarian/clients/edit";
 import { HARNESS_SETTINGS } from "@librarian/harness/backends";
 import { structuredPatch } from "diff";

@@ -1,6 +1,6 @@
 import { localDay } from "@librarian/base/day";
 import { messageOf, UserError } from "@librarian/base/errors";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip } from "@librarian/base/text";
 import { type Committed, Draft, undoneChanges } from "@librarian/bundle";
 import { quote, type WorkerEvent } from "@librarian/harness";

@@ -1,6 +1,6 @@
 import { UserError } from "@librarian/base/errors";
 import { checkInputLimits } from "@librarian/base/input-limits";
-import { type Redaction, redact } from "@librarian/base/redact";
+import { type Redaction, redact } from "@librarian/base/secrets/redact";
 import { clip } from "@librarian/base/text";
 import type { Memory } from "./types.ts";
 

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { namesIn } from "@librarian/base/files";
 import { readPrivately, writePrivately } from "@librarian/base/private-files";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip } from "@librarian/base/text";
 import { gitIgnoredFolder, type KnowledgeBase, TRACES } from "@librarian/bundle";
 import type { Backend, Harness, Usage } from "@librarian/harness";

@@ -1,4 +1,4 @@
-import type { Tool } from "@librarian/base/tool";
+import type { Tool } from "@librarian/base/mcp/tool";
 import type { Concept, Draft } from "@librarian/bundle";
 import type * as z from "zod";
 

@@ -1,8 +1,8 @@
 import { UserError } from "@librarian/base/errors";
+import { READ_ONLY } from "@librarian/base/mcp/tool";
 import { forModel } from "@librarian/base/model-text";
 import { PAGE_CHARS, pageWithHint } from "@librarian/base/paging";
 import { clip, plural } from "@librarian/base/text";
-import { READ_ONLY } from "@librarian/base/tool";
 import { CHARS_PER_HIT, conceptPage, printHits, trustLabels } from "@librarian/bundle";
 import * as z from "zod";
 import { privateTool } from "./private-tool.ts";

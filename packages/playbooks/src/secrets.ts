@@ -1,4 +1,4 @@
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 
 /** Plain data with every secret in its strings redacted, and the sentence that says so, or "". */
 export function withoutSecrets<T>(data: T): { clean: T; notice: string } {

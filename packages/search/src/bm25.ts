@@ -1,7 +1,7 @@
 import type { Postings } from "./postings.ts";
-import { brevity, weightedTerms } from "./query-terms.ts";
 import type { DocumentSlots, SlotTable, Sums } from "./slot-table.ts";
 import type { Statistics } from "./types.ts";
+import { brevity, weightedTerms } from "./words/query-terms.ts";
 
 /** BM25's k1, which limits how much a term gains by being repeated in a text. */
 const K1 = 1.2;

@@ -1,6 +1,6 @@
 import type { Tables } from "./tables.ts";
-import { termOf } from "./terms.ts";
-import { words } from "./words.ts";
+import { termOf } from "./words/terms.ts";
+import { words } from "./words/words.ts";
 
 /** The longest ending that stemming takes off, and the shortest stem that a longer word is traced back to. */
 const ENDING_CHARS = 6;

@@ -1,6 +1,6 @@
 import { inverseFrequency } from "./bm25.ts";
-import { queryTerms } from "./query-terms.ts";
 import type { SlotTable } from "./slot-table.ts";
+import { queryTerms } from "./words/query-terms.ts";
 
 export type ExplainedTerm = { term: string; passages: number; idf: number };
 

@@ -1,5 +1,4 @@
 export { inverseFrequency } from "./bm25.ts";
-export { type CountedDocument, countWords } from "./count-words.ts";
 export { chooseEvidence } from "./evidence/choose.ts";
 export { TermMatcher } from "./evidence/term-matcher.ts";
 export type { MeaningSource } from "./meaning/source.ts";
@@ -9,7 +8,8 @@ export { SearchIndex } from "./search-index.ts";
 export { contentTerms, sharedTerms } from "./shared-terms.ts";
 export { snippet } from "./snippet.ts";
 export { INDEX_VERSION } from "./tables.ts";
-export { TermCounter } from "./term-counter.ts";
-export { terms } from "./terms.ts";
 export type { Filter, Frequencies, Hit, Passage, Query, Results, SearchDocument } from "./types.ts";
-export { words } from "./words.ts";
+export { type CountedDocument, countWords } from "./words/count-words.ts";
+export { TermCounter } from "./words/term-counter.ts";
+export { terms } from "./words/terms.ts";
+export { words } from "./words/words.ts";

@@ -1,8 +1,8 @@
 import type { SimilarityOf } from "./meaning/fusion.ts";
-import { queryTerms } from "./query-terms.ts";
 import type { DocumentSlots, SlotTable } from "./slot-table.ts";
 import type { TermStore } from "./term-store.ts";
 import type { Hit, Query } from "./types.ts";
+import { queryTerms } from "./words/query-terms.ts";
 
 /** At least this many of the best documents have their titles compared with the query. */
 const CANDIDATES = 30;

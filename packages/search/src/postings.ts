@@ -1,5 +1,5 @@
 import type { TermStore } from "./term-store.ts";
-import { OTHER_FORM_WEIGHT, otherForms } from "./terms.ts";
+import { OTHER_FORM_WEIGHT, otherForms } from "./words/terms.ts";
 
 /** The passages that hold a term or another form of it. */
 export interface Postings {

@@ -1,19 +1,19 @@
 import type { Database } from "bun:sqlite";
 import { wordScores } from "./bm25.ts";
 import { completions } from "./completions.ts";
-import { type CountedDocument, countWords } from "./count-words.ts";
 import { documentFactors } from "./document-factors.ts";
 import { type ExplainedTerm, explainTerms } from "./explain.ts";
 import { addMeaning } from "./meaning/fusion.ts";
 import type { MeaningSource, PassageVectors } from "./meaning/source.ts";
 import { boostPhrase } from "./phrase.ts";
 import { pickHits } from "./pick-hits.ts";
-import { queryTerms, weightedTerms } from "./query-terms.ts";
 import { type DocumentSlots, SlotTable } from "./slot-table.ts";
 import { Tables } from "./tables.ts";
-import { TermCounter } from "./term-counter.ts";
 import type { Frequencies, Query, Results, SearchDocument, Statistics } from "./types.ts";
-import { words } from "./words.ts";
+import { type CountedDocument, countWords } from "./words/count-words.ts";
+import { queryTerms, weightedTerms } from "./words/query-terms.ts";
+import { TermCounter } from "./words/term-counter.ts";
+import { words } from "./words/words.ts";
 
 /**
  * Passage search over documents, kept in the `search_` tables of a database that the caller owns. Several processes

@@ -1,4 +1,4 @@
-import { queryTerms } from "./query-terms.ts";
+import { queryTerms } from "./words/query-terms.ts";
 
 /** The distinct terms of a text, without words such as "the" unless it has no others. At most a thousand. */
 export function contentTerms(text: string): Set<string> {

@@ -1,7 +1,7 @@
 import { clip, oneLine } from "@librarian/base/text";
-import { queryTerms } from "./query-terms.ts";
-import { terms } from "./terms.ts";
-import { withoutNoteLinks } from "./words.ts";
+import { queryTerms } from "./words/query-terms.ts";
+import { terms } from "./words/terms.ts";
+import { withoutNoteLinks } from "./words/words.ts";
 
 /** A word, or a few characters of a script that may have no spaces. */
 const PIECE = /[\w+#'’\p{sc=Latin}\p{M}]+|[^\s\p{sc=Latin}\p{P}]{1,16}/gu;

@@ -1,9 +1,9 @@
 import type { Database, SQLQueryBindings, Statement } from "bun:sqlite";
-import type { CountedDocument } from "./count-words.ts";
-import { documentText, type TermCounter } from "./term-counter.ts";
 import { type PostingGroup, REMEMBERED_REMOVALS, type StoreState, type TermStore } from "./term-store.ts";
-import { PAIR_MARK } from "./terms.ts";
 import type { Passage } from "./types.ts";
+import type { CountedDocument } from "./words/count-words.ts";
+import { documentText, type TermCounter } from "./words/term-counter.ts";
+import { PAIR_MARK } from "./words/terms.ts";
 
 /** Changes when the tables or the terms in them do. An index made under another version must be rebuilt. */
 export const INDEX_VERSION = 5;

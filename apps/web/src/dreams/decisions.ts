@@ -1,5 +1,5 @@
 import { withEol } from "@librarian/base/encoding";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import type { KnowledgeBase } from "@librarian/bundle";
 import {
   approveProposal,

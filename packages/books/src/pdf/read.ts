@@ -1,6 +1,6 @@
 import { openSync } from "node:fs";
 import { UserError } from "@librarian/base/errors";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip, oneLine, plural } from "@librarian/base/text";
 import { MAX_PAGES, MAX_TEXT_BYTES, SPLIT_IT } from "../limits.ts";
 import { numbersInMargins, printedLabels } from "./labels.ts";

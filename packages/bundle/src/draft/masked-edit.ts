@@ -1,8 +1,8 @@
 // A model sees masks in place of a file's secrets, so its edits are made to the masked text, and the secrets put back.
 import { UserError } from "@librarian/base/errors";
 import { forModel, MASK, maskOf } from "@librarian/base/model-text";
-import { REDACTED } from "@librarian/base/redact";
 import { findSecrets } from "@librarian/base/secrets/find";
+import { REDACTED } from "@librarian/base/secrets/redact";
 
 export interface EditContext {
   /** The texts that the author has read. A mask may bring a secret from one of them, as when two notes are merged. */

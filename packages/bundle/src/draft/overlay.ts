@@ -7,8 +7,8 @@ import { CONTEXT_PASSAGES } from "../index/search.ts";
 import { isSelected } from "../index/selection.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
 import { foldName, type LinkTarget, linkName, linksIn, linkTarget, resolveLink } from "../links.ts";
-import { maskedConcept } from "../masked.ts";
 import { normalizePath } from "../paths.ts";
+import { maskedConcept } from "../print/masked.ts";
 import type { Concept, ConceptHit, GraphLink, Inventory, SearchQuery } from "../types.ts";
 
 /** A draft's concepts laid over the live bundle, for reading. `null` is a concept that the draft deletes. */

@@ -1,5 +1,5 @@
 import { UserError } from "@librarian/base/errors";
-import type { Repository } from "@librarian/base/repository";
+import type { Repository } from "@librarian/base/git/repository";
 import { type StateFormat, StateStore } from "@librarian/base/state-store";
 import { z } from "zod";
 

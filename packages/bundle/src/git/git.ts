@@ -1,6 +1,6 @@
 import { UserError } from "@librarian/base/errors";
-import { type GitEnv, runGit } from "@librarian/base/git";
-import { type ChangedFile, Repository } from "@librarian/base/repository";
+import { type ChangedFile, Repository } from "@librarian/base/git/repository";
+import { type GitEnv, runGit } from "@librarian/base/git/run";
 import { forTerminal } from "@librarian/base/terminal-text";
 import { isHidden } from "../paths.ts";
 import type { GitContext } from "../types.ts";

@@ -3,7 +3,7 @@ import { utimesSync } from "node:fs";
 import { localDay } from "@librarian/base/day";
 import { eventually, writeFiles } from "../../../../test/support/scratch.ts";
 import { found, note, open, put } from "../bundle.fixture.ts";
-import { printHits } from "../print-hits.ts";
+import { printHits } from "../print/hits.ts";
 
 const many = (count, file) => Object.fromEntries(Array.from({ length: count }, (_, i) => file(i)));
 

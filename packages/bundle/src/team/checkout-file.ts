@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { isCredentialFile } from "@librarian/base/credential-files";
+import { isCredentialFile } from "@librarian/base/secrets/credential-files";
 
 /**
  * The real path of the file or folder that `path` names in a checkout. Undefined when there is none, or when it lies

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { encode, readText, withEol } from "@librarian/base/encoding";
 import { codeOf } from "@librarian/base/errors";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { type Fields, listOf, MAX_CONCEPT_BYTES, outline, printConcept } from "@librarian/okf";
 import { readForeignFrontmatter } from "@librarian/okf/foreign-frontmatter";

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { isCredentialFile } from "@librarian/base/credential-files";
 import { decode, encode, readText } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
-import { redact } from "@librarian/base/redact";
+import { isCredentialFile } from "@librarian/base/secrets/credential-files";
+import { redact } from "@librarian/base/secrets/redact";
 import { linkedPath, readFrontmatter } from "@librarian/okf";
 import { linkName, linksIn } from "../links.ts";
 import { isConceptPath, isReserved, normalizePath } from "../paths.ts";

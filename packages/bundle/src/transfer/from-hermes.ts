@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { encode, readText, withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { type Fields, printConcept } from "@librarian/okf";
 import { normalizePath } from "../paths.ts";

@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { isCredentialFile } from "@librarian/base/credential-files";
 import { codeOf } from "@librarian/base/errors";
 import { signatureOf } from "@librarian/base/files";
+import { isCredentialFile } from "@librarian/base/secrets/credential-files";
 
 /** A regular file found under a folder. */
 export interface DiskFile {

@@ -63,18 +63,18 @@ test.each(["git", "folder"])(
   async (type) => {
     const repo = repository({
       "a/SKILL.md": skill("a"),
-      "shared/style.md": "Style",
-      "shared/.env": "K=1",
-      "shared/db/mcp.json": "{}",
+      "common/style.md": "Style",
+      "common/.env": "K=1",
+      "common/db/mcp.json": "{}",
     });
     const outside = join(scratch({ "private.md": "Private" }), "private.md");
     const links = {
-      refs: "../shared",
-      "one.md": "../shared/style.md",
-      env: "../shared/.env",
+      refs: "../common",
+      "one.md": "../common/style.md",
+      env: "../common/.env",
       up: "..",
       out: outside,
-      "raw.txt": "../shared/db/mcp.json",
+      "raw.txt": "../common/db/mcp.json",
     };
     for (const [name, target] of Object.entries(links)) symlinkSync(target, join(repo.folder, "a", name));
     repo.commit();

@@ -1,6 +1,6 @@
 import { localDay } from "@librarian/base/day";
 import { readText } from "@librarian/base/encoding";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { Draft, type Edit, linkedNames, linkName } from "@librarian/bundle";
 import { type Proposal, pendingProposals, propose } from "@librarian/bundle/proposals";

@@ -1,5 +1,5 @@
 import type { Waiting } from "@librarian/base/jobs";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { agentPin, isSameProject } from "@librarian/bundle";
 import { readBudget } from "../budget.ts";

@@ -2,7 +2,7 @@ import { localDay } from "@librarian/base/day";
 import { encode } from "@librarian/base/encoding";
 import { sha256 } from "@librarian/base/hash";
 import { forModel } from "@librarian/base/model-text";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { type Concept, type Draft, INBOX } from "@librarian/bundle";
 import { type Fields, instant, type Pin, pinFields, printConcept } from "@librarian/okf";

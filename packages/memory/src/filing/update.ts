@@ -1,6 +1,6 @@
 import { UserError } from "@librarian/base/errors";
 import type { Waiting } from "@librarian/base/jobs";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { checkAndRedact, joinLines, refuseInsideWorker } from "../input.ts";
 import { pinAsAgent } from "../recall/pins.ts";
 import type { Memory } from "../types.ts";

@@ -3,7 +3,7 @@
 import { messageOf, UserError } from "@librarian/base/errors";
 import { sha256 } from "@librarian/base/hash";
 import type { Waiting } from "@librarian/base/jobs";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { type Committed, type Concept, toConcept } from "@librarian/bundle";
 import { fromRepoLinks, fromRepoPath, isRepoPath } from "@librarian/bundle/team";

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "@librarian/base/errors";
 import { forModel } from "@librarian/base/model-text";
 import { MAX_RESULT_CHARS, page } from "@librarian/base/paging";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip } from "@librarian/base/text";
 import { fetchPublic, type Network, webUrl } from "@librarian/net/fetch";
 import * as z from "zod";

@@ -1,4 +1,4 @@
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { clip } from "@librarian/base/text";
 import { listTools, ServerError, type SessionOptions } from "@librarian/net/mcp";
 import { isOwnName } from "../names.ts";

@@ -1,5 +1,5 @@
 import { split } from "../passages.ts";
-import { withoutNoteLinks } from "../words.ts";
+import { withoutNoteLinks } from "../words/words.ts";
 
 /** Longer prose is cut at sentences. */
 const PROSE_CHARS = 360;

@@ -1,6 +1,6 @@
-import { weightedTerms } from "../query-terms.ts";
-import { joinedPairs, OTHER_FORM_WEIGHT, otherForms, PAIR_MARK, termOf } from "../terms.ts";
-import { fold } from "../words.ts";
+import { weightedTerms } from "../words/query-terms.ts";
+import { joinedPairs, OTHER_FORM_WEIGHT, otherForms, PAIR_MARK, termOf } from "../words/terms.ts";
+import { fold } from "../words/words.ts";
 
 const WORD_CHARACTER = "[a-z0-9\\u0080-\\uffff]";
 

@@ -1,6 +1,6 @@
 import type { PostingGroup, StoreState, TermStore } from "../term-store.ts";
-import { PAIR_MARK } from "../terms.ts";
 import type { Passage } from "../types.ts";
+import { PAIR_MARK } from "../words/terms.ts";
 import type { IndexData } from "./index-data.ts";
 
 /** Reads an `IndexData` as ranking reads the tables. */

@@ -1,6 +1,6 @@
-import { countWords } from "../count-words.ts";
-import { TermCounter } from "../term-counter.ts";
 import type { Passage, SearchDocument } from "../types.ts";
+import { countWords } from "../words/count-words.ts";
+import { TermCounter } from "../words/term-counter.ts";
 
 /** A whole word index as plain JSON. A passage's key is its place in `passages`. */
 export interface IndexData {

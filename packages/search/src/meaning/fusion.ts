@@ -1,5 +1,5 @@
-import { brevity } from "../query-terms.ts";
 import type { SlotTable } from "../slot-table.ts";
+import { brevity } from "../words/query-terms.ts";
 
 /** A passage's similarity to the query: 0 for unrelated texts, 1 for the same text. Undefined until it is embedded. */
 export type SimilarityOf = (slot: number) => number | undefined;

@@ -1,7 +1,7 @@
 import { clip } from "@librarian/base/text";
 import { split } from "../passages.ts";
 import type { StoredPassage } from "../tables.ts";
-import { withoutNoteLinks } from "../words.ts";
+import { withoutNoteLinks } from "../words/words.ts";
 
 /** The length of text that a small model was trained on, in characters. Longer texts get less precise vectors. */
 const WINDOW_CHARS = 500;

@@ -1,6 +1,6 @@
 import { withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { type Concept, Draft, type KnowledgeBase, locateConcept, mergeTexts, pastMoves } from "@librarian/bundle";
 import { Hono } from "hono";
 import { z } from "zod";

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf, UserError } from "@librarian/base/errors";
-import { GitError, runGit } from "@librarian/base/git";
+import { GitError, runGit } from "@librarian/base/git/run";
 import { sha256 } from "@librarian/base/hash";
 import { privateFolder } from "@librarian/base/private-files";
 import { clip, oneLine } from "@librarian/base/text";

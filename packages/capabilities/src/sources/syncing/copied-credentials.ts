@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { isCredentialFile } from "@librarian/base/credential-files";
 import { namesIn, readBytes } from "@librarian/base/files";
+import { isCredentialFile } from "@librarian/base/secrets/credential-files";
 import { blobId, contentHash } from "../../catalog/content.ts";
 import { isSafePath } from "../../catalog/files.ts";
 import { writeJson } from "../../catalog/json-file.ts";

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { SlotTable } from "../../slot-table.ts";
 import { Tables } from "../../tables.ts";
-import { TermCounter } from "../../term-counter.ts";
+import { TermCounter } from "../../words/term-counter.ts";
 import { Meaning, type MeaningOptions } from "../meaning.ts";
 import type { PassageVectors } from "../source.ts";
 import type { Comparison } from "./messages.ts";

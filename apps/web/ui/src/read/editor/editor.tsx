@@ -1,5 +1,5 @@
 import "./editor.css";
-import { redact } from "@librarian/base/redact";
+import { redact } from "@librarian/base/secrets/redact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { ConceptPage as Concept } from "../../../../src/routes/api-types.ts";
 import {

@@ -1,4 +1,4 @@
-import { REDACTED } from "@librarian/base/redact";
+import { REDACTED } from "@librarian/base/secrets/redact";
 import { Dialog } from "../../kit/index.ts";
 
 /** Asks whether what looks like a secret in the typed text is to be stored. */

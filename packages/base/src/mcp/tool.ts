@@ -1,10 +1,10 @@
 import type { CallToolResult, Tool as Listing, ToolAnnotations } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { messageOf, UserError } from "./errors.ts";
-import { checkInputLimits } from "./input-limits.ts";
-import { dataForModel, forModel } from "./model-text.ts";
-import { MAX_RESULT_CHARS } from "./paging.ts";
-import { clip } from "./text.ts";
+import { messageOf, UserError } from "../errors.ts";
+import { checkInputLimits } from "../input-limits.ts";
+import { dataForModel, forModel } from "../model-text.ts";
+import { MAX_RESULT_CHARS } from "../paging.ts";
+import { clip } from "../text.ts";
 
 /** An MCP tool of ours, public or private: flat arguments in, text for a model out. */
 export interface Tool<Context, Shape extends z.ZodRawShape = z.ZodRawShape> {

@@ -3,10 +3,10 @@ import { forModel } from "@librarian/base/model-text";
 import { PAGE_CHARS, type Page, page } from "@librarian/base/paging";
 import { clip } from "@librarian/base/text";
 import { findHeading, outline } from "@librarian/okf";
+import { isConflictPath, isInboxNote } from "../paths.ts";
+import { isRepoPath } from "../team/repo-paths.ts";
+import type { Concept, Entry } from "../types.ts";
 import { maskedConcept } from "./masked.ts";
-import { isConflictPath, isInboxNote } from "./paths.ts";
-import { isRepoPath } from "./team/repo-paths.ts";
-import type { Concept, Entry } from "./types.ts";
 
 const OWNERS = { personal: "personal", team: "team note", docs: "repository doc" };
 

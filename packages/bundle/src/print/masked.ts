@@ -1,4 +1,4 @@
-import type { Concept } from "./types.ts";
+import type { Concept } from "../types.ts";
 
 /** A concept whose words have passed `mask`, which is `forModel` or `forIndex`. It is for reading, never for writing. */
 export function maskedConcept(concept: Concept, mask: (text: string) => string): Concept {

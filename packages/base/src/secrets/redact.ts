@@ -1,4 +1,4 @@
-import { findSecrets, replaceSecrets } from "./secrets/find.ts";
+import { findSecrets, replaceSecrets } from "./find.ts";
 
 /** What is stored in place of a secret. */
 export const REDACTED = "[REDACTED]";

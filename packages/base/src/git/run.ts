@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { UserError } from "./errors.ts";
-import { clip } from "./text.ts";
+import { UserError } from "../errors.ts";
+import { clip } from "../text.ts";
 
 export type GitEnv = Record<string, string | undefined>;
 

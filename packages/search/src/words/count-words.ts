@@ -1,5 +1,5 @@
+import type { Passage, SearchDocument } from "../types.ts";
 import { documentText, type TermCounter } from "./term-counter.ts";
-import type { Passage, SearchDocument } from "./types.ts";
 
 /** A document with its words counted: all that the tables store of it. It is plain data, so another thread can make it. */
 export interface CountedDocument {

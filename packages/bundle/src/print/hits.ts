@@ -1,7 +1,7 @@
 import { clip } from "@librarian/base/text";
 import { chooseEvidence, type Hit } from "@librarian/search";
-import { trustLabels } from "./print-concepts.ts";
-import type { ConceptHit } from "./types.ts";
+import type { ConceptHit } from "../types.ts";
+import { trustLabels } from "./concepts.ts";
 
 /** The characters for each hit that was asked for, which makes about 3,500 for the usual eight. */
 export const CHARS_PER_HIT = 430;

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { SimpleGit } from "simple-git";
-import { messageOf, UserError } from "./errors.ts";
-import type { GitEnv } from "./git.ts";
-import { oneLine } from "./text.ts";
+import { messageOf, UserError } from "../errors.ts";
+import { oneLine } from "../text.ts";
+import type { GitEnv } from "./run.ts";
 
 /** A file that differs from the last commit. */
 export interface ChangedFile {
