@@ -1,39 +1,35 @@
-import { editBytes, encode, withEol } from "@librarian/base/encoding";
+import { editBytes, encode } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { sameBytes } from "@librarian/base/files";
-import { maskOf } from "@librarian/base/model-text";
-import { findSecrets, type Secret } from "@librarian/base/secrets/find";
+import type { Secret } from "@librarian/base/secrets/find";
 import {
   appendText,
-  contentHash,
   type Fields,
-  keepReviews,
-  listOf,
   type Pin,
   patchFrontmatter,
   printConcept,
-  readFrontmatter,
-  repairFrontmatter,
   replaceBody,
   replaceSection,
   replaceText,
 } from "@librarian/okf";
 import { checkSize, editConcept, toConcept } from "../concept.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import { isInbox, isPlaybookOrBook, isReserved, locateConcept, locateDestination, statOf } from "../paths.ts";
+import { isInbox, isPlaybookOrBook, locateConcept, locateDestination, statOf } from "../paths.ts";
 import type { CombinedNotes } from "../team/combined-notes.ts";
-import { isRepoPath } from "../team/repo-paths.ts";
 import { type Change, type Concept, type ConceptHit, ConflictError, type Edit, type SearchQuery } from "../types.ts";
-import { checkAttribution, reviewTime, stampGenerated, withoutAttribution } from "./attribution.ts";
+import { checkAttribution, stampGenerated, withoutAttribution } from "./attribution.ts";
 import { checkComputation } from "./computation.ts";
 import { dependentEdits } from "./dependent-edits.ts";
-import { applyEditedLines } from "./edited-lines.ts";
 import { Groups } from "./groups.ts";
-import { asMasked, editMasked } from "./masked-edit.ts";
+import { checkLosesNoSecret, editKeepingSecrets, secretOnlyIn } from "./kept-secrets.ts";
+import { asMasked } from "./masked-edit.ts";
 import { planMove } from "./move.ts";
-import { type Lint, lintOverlay, listOverlay, type Overlay, searchOverlay } from "./overlay.ts";
+import { checkNewName } from "./new-name.ts";
+import { type Lint, lintOverlay, listOverlay, searchOverlay } from "./overlay.ts";
+import { createFromEditor, label, saveEditorText, verify } from "./person-edits.ts";
 import { pinAfterEdit, waitingPinWarning, withPin } from "./pins.ts";
 import { addSourceHashes, sourceHasher } from "./source-hashes.ts";
+import { Staging } from "./staging.ts";
 
 export interface DraftOptions {
   /** Lets the author read and search a checkout's notes and docs too, as `repo:/…`. */
@@ -67,32 +63,30 @@ export interface Patch {
  */
 export class Draft {
   /** Every path that its author has been shown anything of. */
-  readonly seen = new Set<string>();
+  readonly seen: Set<string>;
   /** What the author should be told along with the result, such as that a review does not count yet. */
-  readonly warnings = new Set<string>();
-  private readonly overlay: Overlay = new Map();
-  /** Each file as its author first read it, which is what the change will be checked against. */
-  private readonly originals = new Map<string, Concept | null>();
+  readonly warnings: Set<string>;
+  private readonly staging: Staging;
   private readonly extentsRead = new Map<string, ReadExtent>();
-  /** The line for `log.md` of each edited file. A file in which only links were updated has none. */
-  private readonly summaries = new Map<string, string>();
   private readonly movedFrom = new Map<string, string>();
   private readonly filedInto = new Map<string, string[]>();
   private readonly groups = new Groups();
-  /** The files in which `close` sets `generated`. */
-  private readonly toStamp = new Set<string>();
   private readonly pinsSet = new Map<string, Pin | undefined>();
 
   constructor(
     readonly kb: KnowledgeBase,
     readonly options: DraftOptions,
-  ) {}
+  ) {
+    this.staging = new Staging(kb, options.reads);
+    this.seen = this.staging.seen;
+    this.warnings = this.staging.warnings;
+  }
 
   /** Takes over the edits of an earlier draft, with their groups. Those that its author leaves alone keep their bytes. */
   resume(edits: Edit[]): void {
     for (const { path, before, after, summary, movedFrom } of edits) {
-      this.stage(path, before && toConcept(path, before), after && toConcept(path, after));
-      if (summary) this.summaries.set(path, summary);
+      this.staging.stage(path, before && toConcept(path, before), after && toConcept(path, after));
+      if (summary) this.staging.summaries.set(path, summary);
       if (movedFrom) this.movedFrom.set(path, movedFrom);
     }
     for (const group of Map.groupBy(edits, ({ group }) => group).values()) {
@@ -102,16 +96,13 @@ export class Draft {
 
   /** A concept as the draft has it, or null. This does not count as its author having read it. */
   peek(input: string): Concept | null {
-    if (this.options.reads && isRepoPath(input)) return this.options.reads.read(input);
-    const path = locateConcept(this.kb.root, input);
-    const drafted = this.overlay.has(path) ? this.overlay.get(path) : this.originals.get(path);
-    return drafted === undefined ? this.kb.read(path) : drafted;
+    return this.staging.peek(input);
   }
 
   /** Records that the author has been shown some or all of this version of a concept. Later edits start from it. */
   markRead(concept: Concept, extent: ReadExtent): void {
     this.seen.add(concept.path);
-    if (!this.originals.has(concept.path)) this.originals.set(concept.path, concept);
+    if (!this.staging.originals.has(concept.path)) this.staging.originals.set(concept.path, concept);
     if (this.extentsRead.get(concept.path) !== "whole") this.extentsRead.set(concept.path, extent);
   }
 
@@ -129,7 +120,7 @@ export class Draft {
   }
 
   async search(query: SearchQuery): Promise<ConceptHit[]> {
-    const hits = await searchOverlay(this.options.reads ?? this.kb, this.overlay, query);
+    const hits = await searchOverlay(this.options.reads ?? this.kb, this.staging.overlay, query);
     for (const { path } of hits) this.seen.add(path);
     return hits;
   }
@@ -140,22 +131,21 @@ export class Draft {
   }
 
   list(folder = "/"): Promise<string[]> {
-    return listOverlay(this.kb, this.overlay, folder);
+    return listOverlay(this.kb, this.staging.overlay, folder);
   }
 
   lint(): Promise<Lint> {
-    return lintOverlay(this.kb, this.overlay);
+    return lintOverlay(this.kb, this.staging.overlay);
   }
 
   /** The concepts that the draft has created or changed. */
   get written(): Concept[] {
-    const concepts = [...this.overlay.values()].filter((concept) => concept !== null);
-    return concepts.filter(({ path, bytes }) => !sameBytes(bytes, this.originals.get(path)?.bytes ?? null));
+    return this.staging.written;
   }
 
   /** The paths that the draft deletes. */
   get deleted(): string[] {
-    return [...this.overlay].flatMap(([path, concept]) => (concept === null && this.originals.get(path) ? [path] : []));
+    return this.staging.deleted;
   }
 
   /** Creates a concept, or replaces the body of one that exists. Frontmatter that is not named stays. */
@@ -164,13 +154,13 @@ export class Draft {
     if (this.peek(path)) return this.patch(path, { frontmatter, body }, summary);
     checkNewName(input, path);
     const fields = Object.entries(withoutAttribution(frontmatter)).filter(([, value]) => value !== null);
-    const text = this.editMasked(path, "", () => printConcept(Object.fromEntries(fields), body));
+    const text = editKeepingSecrets(this.staging, path, "", () => printConcept(Object.fromEntries(fields), body));
     this.checkAndStage(path, null, encode(text), summary);
     return path;
   }
 
   patch(input: string, { frontmatter, body, section, text, append }: Patch, summary: string): string {
-    const old = this.existing(input);
+    const old = this.staging.existing(input);
     const apply = (masked: string): string => {
       let edited = frontmatter ? patchFrontmatter(masked, withoutAttribution(frontmatter)) : masked;
       if (body !== undefined) edited = replaceBody(edited, body);
@@ -178,104 +168,62 @@ export class Draft {
       if (text) edited = replaceText(edited, asMasked(text.old, edited, old.text), text.new);
       return append === undefined ? edited : appendText(edited, append);
     };
-    const bytes = editConcept(old, (original) => this.editMasked(old.path, original, apply, text?.old));
+    const bytes = editConcept(old, (original) =>
+      editKeepingSecrets(this.staging, old.path, original, apply, text?.old),
+    );
     this.checkAndStage(old.path, old, bytes, summary);
     return old.path;
   }
 
-  /**
-   * Replaces a concept's whole text with what a person saved in an editor. Lines that they left alone keep their bytes.
-   * `generated` will name them, unless that field is all that they changed.
-   */
+  /** Replaces a concept's whole text with what a person saved in an editor. */
   saveEditorText(input: string, text: string, summary: string): void {
-    const old = this.existing(input);
     this.checkIsPerson();
-    if (withEol(text) === withEol(old.text)) throw new UserError("Nothing was changed, so there is nothing to save.");
-    if (!readFrontmatter(old.text).error) checkFrontmatter(text);
-    const bytes = editConcept(old, (stored) => applyEditedLines(stored, text.toWellFormed()));
-    const saved = toConcept(old.path, bytes);
-    this.stage(old.path, old, saved);
-    this.addSummary(old.path, summary);
-    const sameContent = contentHash(old.frontmatter, old.body) === contentHash(saved.frontmatter, saved.body);
-    const onlyRestamped = sameContent && !Bun.deepEquals(old.frontmatter.generated, saved.frontmatter.generated);
-    if (!readFrontmatter(text).error && !onlyRestamped) this.toStamp.add(old.path);
+    saveEditorText(this.staging, input, text, summary);
   }
 
-  /** Creates a concept from what a person saved in an editor. Throws `ConflictError` when its path is taken. */
+  /** Creates a concept from what a person saved in an editor. */
   createFromEditor(input: string, text: string, summary: string): Concept {
-    const path = locateConcept(this.kb.root, input);
     this.checkIsPerson();
-    if (this.peek(path)) throw new ConflictError([path]);
-    checkNewName(input, path);
-    checkFrontmatter(text);
-    const created = toConcept(path, encode(text.toWellFormed()));
-    this.stage(path, null, created);
-    this.addSummary(path, summary);
-    this.toStamp.add(path);
-    return created;
+    return createFromEditor(this.staging, input, text, summary);
   }
 
-  /**
-   * Sets fields with which a person sorts a concept, such as its status; null removes one. The text is the same as
-   * before, so its author and its reviews stay.
-   */
+  /** Sets fields with which a person sorts a concept, such as its status. */
   label(input: string, fields: Fields, summary: string): void {
-    const old = this.existing(input);
     this.checkIsPerson();
-    const spelling = (name: string): string =>
-      Object.keys(old.frontmatter).findLast((key) => key.toLowerCase() === name) ?? name;
-    const patch = Object.fromEntries(Object.entries(fields).map(([name, value]) => [spelling(name), value]));
-    const bytes = editConcept(old, (text) => keepReviews(text, patchFrontmatter(text, patch)));
-    this.stage(old.path, old, toConcept(old.path, bytes));
-    this.addSummary(old.path, summary);
+    label(this.staging, input, fields, summary);
   }
 
-  /** Records a person's review in `verified`. It replaces their earlier review, and other people's stay. */
+  /** Records a person's review. */
   verify(input: string, reviewer: string): void {
-    const old = this.existing(input);
     this.checkIsPerson();
-    const at = reviewTime(old, this.kb.now());
-    const others = listOf(old.frontmatter.verified).filter((review) => (review as Fields | null)?.by !== reviewer);
-    const reviewed = readFrontmatter(repairFrontmatter(old.text)).fields;
-    const verified = [...others, { by: reviewer, at, content_hash: contentHash(reviewed, old.body) }];
-    const bytes = editConcept(old, (text) => patchFrontmatter(text, { verified }));
-    this.stage(old.path, old, toConcept(old.path, bytes));
-    this.addSummary(old.path, `Verified by ${reviewer}`);
-    if (old.changedAt && old.changedAt > at) {
-      this.warnings.add(`The review does not count yet: the concept says that it changed later, at ${old.changedAt}.`);
-    }
+    verify(this.staging, input, reviewer);
   }
 
   /** Sets or removes a concept's pin. By itself this is no edit of its text: its date and its reviews stay. */
   setPin(input: string, pin: Pin | undefined): void {
-    const old = this.existing(input);
+    const old = this.staging.existing(input);
     this.checkAccess(old);
     if (pin === "person") this.checkIsPerson();
     this.pinsSet.set(old.path, pin);
     if (old.pin === pin) return;
     const bytes = editConcept(old, (text) => withPin(text, pin));
-    this.stage(old.path, old, toConcept(old.path, bytes));
-    this.addSummary(old.path, pin ? "Pinned" : "Unpinned");
+    this.staging.stage(old.path, old, toConcept(old.path, bytes));
+    this.staging.addSummary(old.path, pin ? "Pinned" : "Unpinned");
     if (pin === "waiting") this.warnings.add(waitingPinWarning(old.path));
   }
 
   /** A secret that would be lost with this concept, since no other that the author has read or written holds it. */
-  secretOnlyIn({ path, text }: Concept): Secret | undefined {
-    return findSecrets(text).find(({ value }) => !this.holdsElsewhere(value, path));
+  secretOnlyIn(concept: Concept): Secret | undefined {
+    return secretOnlyIn(this.staging, concept);
   }
 
   delete(input: string, summary: string): string {
-    const old = this.existing(input);
+    const old = this.staging.existing(input);
     this.checkAccess(old);
     if (!this.isReviewed) checkComputation(old, null);
-    const lost = this.options.access === "person" ? undefined : this.secretOnlyIn(old);
-    if (lost) {
-      throw new UserError(
-        `Only ${old.path} holds ${lost.name} (line ${lost.line}). First copy ${maskOf(lost.value)}, after its name, to the concept that replaces it.`,
-      );
-    }
-    this.stage(old.path, old, null);
-    if (!isInbox(old.path)) this.summaries.set(old.path, summary);
+    if (this.options.access !== "person") checkLosesNoSecret(this.staging, old);
+    this.staging.stage(old.path, old, null);
+    if (!isInbox(old.path)) this.staging.summaries.set(old.path, summary);
     return old.path;
   }
 
@@ -287,25 +235,25 @@ export class Draft {
 
   /** Renames a concept and rewrites the links to it. Returns its new path, then the paths of those that link to it. */
   async move(input: string, destination: string, summary: string): Promise<string[]> {
-    const old = this.existing(input);
+    const old = this.staging.existing(input);
     const to = locateDestination(this.kb.root, old.path, destination);
     const occupant = this.peek(to);
     if (occupant && (occupant.path !== old.path || to === old.path))
       throw new UserError(`${to} exists. Choose another path, or merge the two with patch_concept.`);
-    const edits = await planMove({ kb: this.kb, overlay: this.overlay, peek: (path) => this.peek(path) }, old, to);
+    const edits = await planMove(this.staging, old, to);
     for (const { concept } of edits) this.checkAccess(concept);
     this.checkAccess({ path: to, types: old.types });
     for (const { concept, bytes } of edits) {
-      if (concept === old) this.stage(to, null, toConcept(to, bytes));
-      this.stage(concept.path, concept, concept === old ? null : toConcept(concept.path, bytes));
+      if (concept === old) this.staging.stage(to, null, toConcept(to, bytes));
+      this.staging.stage(concept.path, concept, concept === old ? null : toConcept(concept.path, bytes));
     }
     const extent = this.extentsRead.get(old.path);
     if (extent) this.extentsRead.set(to, extent);
-    if (this.toStamp.delete(old.path)) this.toStamp.add(to);
+    if (this.staging.toStamp.delete(old.path)) this.staging.toStamp.add(to);
     this.movedFrom.set(to, this.movedFrom.get(old.path) ?? old.path);
     this.groups.join([to, ...edits.map(({ concept }) => concept.path)]);
-    this.summaries.delete(old.path);
-    this.summaries.set(to, `${summary} (moved from \`${old.path}\`)`);
+    this.staging.summaries.delete(old.path);
+    this.staging.summaries.set(to, `${summary} (moved from \`${old.path}\`)`);
     return [to, ...edits.slice(1).map(({ concept }) => concept.path)];
   }
 
@@ -320,20 +268,20 @@ export class Draft {
     const hashOf =
       this.options.access === "person"
         ? undefined
-        : await sourceHasher(this.kb, this.overlay, this.options.reads?.checkout);
+        : await sourceHasher(this.kb, this.staging.overlay, this.options.reads?.checkout);
     const edits: Edit[] = [];
-    for (const [path, concept] of this.overlay) {
-      const before = this.originals.get(path)?.bytes ?? null;
+    for (const [path, concept] of this.staging.overlay) {
+      const before = this.staging.originals.get(path)?.bytes ?? null;
       let after = concept?.bytes ?? null;
       if (sameBytes(before, after)) continue;
-      if (concept && after && this.toStamp.has(path)) {
+      if (concept && after && this.staging.toStamp.has(path)) {
         after = editBytes(after, (text) => {
           const hashed = hashOf ? addSourceHashes(text, path, hashOf) : text;
           return stampGenerated(this.withAllowedPin(concept, hashed), actor, this.kb.now());
         });
       }
       const origins = { movedFrom: this.movedFrom.get(path), filedInto: this.filedInto.get(path) };
-      edits.push({ path, before, after, summary: this.summaries.get(path), ...origins });
+      edits.push({ path, before, after, summary: this.staging.summaries.get(path), ...origins });
     }
     // Only a proposal can be applied in part.
     if (this.options.access === "proposal") for (const pair of dependentEdits(edits)) this.groups.join(pair);
@@ -344,30 +292,10 @@ export class Draft {
   private withAllowedPin(concept: Concept, text: string): string {
     if (this.options.access === "person") return text;
     const { path } = concept;
-    const before = this.originals.get(this.movedFrom.get(path) ?? path) ?? null;
+    const before = this.staging.originals.get(this.movedFrom.get(path) ?? path) ?? null;
     const pin = pinAfterEdit(before, concept, this.pinsSet.get(path), this.options.project);
     if (pin === "waiting") this.warnings.add(waitingPinWarning(path));
     return pin === concept.pin ? text : withPin(text, pin);
-  }
-
-  /** Edits a file's text as a model sees it. `replaced` is exact text that the author has chosen to take out. */
-  private editMasked(path: string, text: string, edit: (masked: string) => string, replaced = ""): string {
-    const read = [...this.originals.values()].flatMap((concept) => concept?.text ?? []);
-    const mayRemove = (secret: string): boolean =>
-      replaced.includes(maskOf(secret)) || replaced.includes(secret) || this.holdsElsewhere(secret, path);
-    return editMasked(text, edit, { read, mayRemove });
-  }
-
-  /** Whether a concept other than `path`, among those that the author has read or written, now holds this text. */
-  private holdsElsewhere(text: string, path: string): boolean {
-    const others = [...this.originals.keys()].filter((other) => other !== path);
-    return others.some((other) => this.peek(other)?.text.includes(text));
-  }
-
-  private existing(input: string): Concept {
-    const concept = this.peek(input);
-    if (!concept) throw new UserError(`There is no concept ${input}. Search for it, or create it.`, "not-found");
-    return concept;
   }
 
   /** Stages new bytes for a concept, unless they forge its attribution or break frontmatter that was valid. */
@@ -384,21 +312,10 @@ export class Draft {
     if (old && sameBytes(old.bytes, bytes)) return;
     // Throws if `close` would be unable to stamp this text, while the author can still correct it.
     stampGenerated(concept.text, "librarian", this.kb.now());
-    this.stage(path, old, concept);
+    this.staging.stage(path, old, concept);
     if (!old) this.extentsRead.set(path, "whole");
-    this.toStamp.add(path);
-    this.addSummary(path, summary);
-  }
-
-  private addSummary(path: string, summary: string): void {
-    const earlier = this.summaries.get(path);
-    this.summaries.set(path, earlier && earlier !== summary ? `${earlier}; ${summary}` : summary);
-  }
-
-  private stage(path: string, old: Concept | null, concept: Concept | null): void {
-    if (!this.originals.has(path)) this.originals.set(path, old);
-    this.overlay.set(path, concept);
-    this.seen.add(path);
+    this.staging.toStamp.add(path);
+    this.staging.addSummary(path, summary);
   }
 
   /** Whether a person makes these edits, or will review them. */
@@ -418,16 +335,4 @@ export class Draft {
   private checkIsPerson(): void {
     if (this.options.access !== "person") throw new Error("Only a person's draft may make this edit.");
   }
-}
-
-/** Refuses a name for a new concept. `path` is `input`, located. */
-function checkNewName(input: string, path: string): void {
-  if (!/\.md$/i.test(input)) throw new UserError(`A concept's path ends in .md. Use ${path}.`);
-  if (isReserved(path.toLowerCase()))
-    throw new UserError(`${path} is too like index.md or log.md. Choose another name.`);
-}
-
-function checkFrontmatter(text: string): void {
-  const { error } = readFrontmatter(text);
-  if (error) throw new UserError(`The frontmatter cannot be read (line ${error.line}: ${error.message}). Correct it.`);
 }

@@ -2,36 +2,29 @@ import { editBytes } from "@librarian/base/encoding";
 import { sameBytes } from "@librarian/base/files";
 import { keepReviews } from "@librarian/okf";
 import { editConcept, toConcept } from "../concept.ts";
-import type { KnowledgeBase } from "../knowledge-base.ts";
 import { isInboxNote, isPlaybookOrBook } from "../paths.ts";
 import { citationsOf, conceptResource, hashOfPart } from "../sources.ts";
 import type { Concept } from "../types.ts";
-import { namesakesIn, type Overlay } from "./overlay.ts";
+import { namesakesIn } from "./overlay.ts";
 import { afterMove } from "./relink.ts";
-
-/** The bundle as a draft has it. */
-export interface DraftView {
-  kb: KnowledgeBase;
-  overlay: Overlay;
-  peek(path: string): Concept | null;
-}
+import type { Staging } from "./staging.ts";
 
 /** A concept, and the bytes that it must have after a move. */
 type Rewrite = { concept: Concept; bytes: Uint8Array };
 
 /** All that moving a concept rewrites: the concept itself, and then those whose links or sources must follow. */
-export async function planMove(view: DraftView, moved: Concept, to: string): Promise<Rewrite[]> {
-  const { kb, overlay, peek } = view;
+export async function planMove(staging: Staging, moved: Concept, to: string): Promise<Rewrite[]> {
+  const { kb, overlay } = staging;
   const move = { root: kb.root, from: moved.path, to, namesakes: await namesakesIn(kb, overlay) };
   const referrers = await kb.withIndex((index) =>
     [moved.path, ...move.namesakes(to)].flatMap((path) => index.links(path).map((link) => link.from)),
   );
-  const others = [...new Set([...referrers, ...overlay.keys()])].flatMap((path) => peek(path) ?? []);
+  const others = [...new Set([...referrers, ...overlay.keys()])].flatMap((path) => staging.peek(path) ?? []);
   const linking = others.filter((concept) => concept.path !== moved.path && !isInboxNote(concept));
   const rewrites = [moved, ...linking]
     .map((concept) => ({ concept, bytes: editConcept(concept, (text) => afterMove(text, concept.path, move)) }))
     .filter(({ concept, bytes }) => concept === moved || !sameBytes(concept.bytes, bytes));
-  const rehashed = await withCurrentHashes(view, rewrites);
+  const rehashed = await withCurrentHashes(staging, rewrites);
   return rehashed.map(({ concept, bytes }) => ({
     concept,
     bytes: editBytes(bytes, (text) => keepReviews(concept.text, text)),
@@ -39,7 +32,8 @@ export async function planMove(view: DraftView, moved: Concept, to: string): Pro
 }
 
 /** Updates the recorded hashes of sources in which only links changed, so that a move makes no concept look stale. */
-async function withCurrentHashes({ kb, overlay, peek }: DraftView, rewrites: Rewrite[]): Promise<Rewrite[]> {
+async function withCurrentHashes(staging: Staging, rewrites: Rewrite[]): Promise<Rewrite[]> {
+  const { kb, overlay } = staging;
   const byPath = new Map(rewrites.map((rewrite) => [rewrite.concept.path, rewrite]));
   const sources = new Map(byPath);
   const sourceOf = (resource: string, from: string): Rewrite | undefined =>
@@ -47,7 +41,7 @@ async function withCurrentHashes({ kb, overlay, peek }: DraftView, rewrites: Rew
   const citing = await kb.withIndex((index) =>
     index.citations().flatMap(({ path, resource }) => (sourceOf(resource, path) ? [path] : [])),
   );
-  for (const concept of [...new Set([...citing, ...overlay.keys()])].flatMap((path) => peek(path) ?? [])) {
+  for (const concept of [...new Set([...citing, ...overlay.keys()])].flatMap((path) => staging.peek(path) ?? [])) {
     if (isInboxNote(concept) || isPlaybookOrBook(concept.types)) continue;
     for (const { resource, hash } of citationsOf(concept.frontmatter)) {
       const source = sourceOf(resource, concept.path);
