@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { signatureOf } from "@librarian/base/files";
 
-/** The names in the folders that were last listed, by `fold`. Without them, reading a folder's files is quadratic. */
+/** The names in the folders that were last listed, by `foldCase`. Without them, reading a folder's files is quadratic. */
 const listings = new Map<string, { signature?: string; names: Map<string, string> }>();
 const MAX_LISTINGS = 100;
 
@@ -11,7 +11,7 @@ const MAX_LISTINGS = 100;
  */
 export function spellingOnDisk(folder: string, name: string): string {
   const stat = statIn(folder, name);
-  if (stat) return ignoresCase(folder, name, stat) ? (listingOf(folder).get(fold(name)) ?? name) : name;
+  if (stat) return ignoresCase(folder, name, stat) ? (listingOf(folder).get(foldCase(name)) ?? name) : name;
   if (/^[ -~]*$/.test(name) || !statIn(folder, ".")) return name;
   return readdirSync(folder).find((other) => other.normalize("NFC") === name.normalize("NFC")) ?? name;
 }
@@ -25,13 +25,14 @@ function listingOf(folder: string): Map<string, string> {
   const signature = signatureOf(statIn(folder, "."));
   const known = listings.get(folder);
   if (known && known.signature === signature) return known.names;
-  const names = new Map(readdirSync(folder).map((name) => [fold(name), name]));
+  const names = new Map(readdirSync(folder).map((name) => [foldCase(name), name]));
   if (listings.size === MAX_LISTINGS) listings.clear();
   listings.set(folder, { signature, names });
   return names;
 }
 
-function fold(name: string): string {
+/** A name or path in the form that all its spellings share on a file system that ignores case. */
+export function foldCase(name: string): string {
   return name.normalize("NFC").toLowerCase();
 }
 

@@ -24,7 +24,7 @@ import { Groups } from "./groups.ts";
 import { checkLosesNoSecret, editKeepingSecrets, secretOnlyIn } from "./kept-secrets.ts";
 import { asMasked } from "./masked-edit.ts";
 import { planMove } from "./move.ts";
-import { checkNewName } from "./new-name.ts";
+import { checkCaseClash, checkNewName } from "./new-name.ts";
 import { type Lint, lintOverlay, listOverlay, searchOverlay } from "./overlay.ts";
 import { createFromEditor, label, saveEditorText, verify } from "./person-edits.ts";
 import { pinAfterEdit, waitingPinWarning, withPin } from "./pins.ts";
@@ -152,7 +152,7 @@ export class Draft {
   write(input: string, frontmatter: Fields, body: string, summary: string): string {
     const path = locateConcept(this.kb.root, input);
     if (this.peek(path)) return this.patch(path, { frontmatter, body }, summary);
-    checkNewName(input, path);
+    checkNewName(this.staging, input, path);
     const fields = Object.entries(withoutAttribution(frontmatter)).filter(([, value]) => value !== null);
     const text = editKeepingSecrets(this.staging, path, "", () => printConcept(Object.fromEntries(fields), body));
     this.checkAndStage(path, null, encode(text), summary);
@@ -240,6 +240,7 @@ export class Draft {
     const occupant = this.peek(to);
     if (occupant && (occupant.path !== old.path || to === old.path))
       throw new UserError(`${to} exists. Choose another path, or merge the two with patch_concept.`);
+    checkCaseClash(this.staging, to, old.path);
     const edits = await planMove(this.staging, old, to);
     for (const { concept } of edits) this.checkAccess(concept);
     this.checkAccess({ path: to, types: old.types });

@@ -39,7 +39,7 @@ export function saveEditorText(staging: Staging, input: string, text: string, su
 export function createFromEditor(staging: Staging, input: string, text: string, summary: string): Concept {
   const path = locateConcept(staging.kb.root, input);
   if (staging.peek(path)) throw new ConflictError([path]);
-  checkNewName(input, path);
+  checkNewName(staging, input, path);
   checkFrontmatter(text);
   const created = toConcept(path, encode(text.toWellFormed()));
   staging.stage(path, null, created);
