@@ -214,7 +214,9 @@ test("the first conversation gets its pins though there is no index", async () =
 });
 
 test.each([3, 600])("among %d notes, one that came while no server ran is given at once", async (count) => {
-  const others = Array.from({ length: count }, (_, at) => [`a/b/${at}.md`, `Note ${at}.`]);
+  const second = new Date("2020-01-01T12:00:00Z");
+  const dated = `timestamp: ${second.toISOString()}`;
+  const others = Array.from({ length: count }, (_, at) => [`a/b/${at}.md`, note(`Note ${at}.`, dated)]);
   using it = await conversation({ ...Object.fromEntries(others), ".gitignore": "scratch.md" });
   writeFiles(it.bundle, {
     "a/new/pin.md": note("Never on Fridays.", "pinned: true"),
@@ -223,6 +225,8 @@ test.each([3, 600])("among %d notes, one that came while no server ran is given 
     "a/b/blue.md": note("Add a dependency with yarn.", "project: blue/api"),
     "retry.md": note("Back off.", "project: api\nsources: [retry.ts]"),
   });
+  // It is among the newest though all the others share its date.
+  utimesSync(`${it.bundle}/a/b/pm.md`, second, second);
   expect(await it.send("SessionStart")).toMatch(/Never on Fridays[\s\S]*\/a\/b\/pm\.md/);
   expect((await it.prompt("add a dependency")).match(/^\/\S+/gm)).toEqual(["/a/b/pm.md"]);
   const edit = { tool_name: "Edit", tool_input: { file_path: "retry.ts" } };

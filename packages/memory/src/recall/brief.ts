@@ -72,12 +72,11 @@ function pinnedHere(listener: Listener): Concept[] {
 function newestTitles(listener: Listener): string[] {
   const { bundle, project } = listener;
   const selection = { project, onlyProject: true, withoutDocs: true, notType: PLAYBOOK_AND_BOOK_TYPES };
-  const found = [
-    ...bundle.find(selection, 5 * MAX_TITLES),
-    ...bundle.unindexed().filter(({ owner }) => owner !== "docs"),
-  ];
-  const byPath = new Map(found.map((entry) => [entry.path, entry]));
-  const entries = [...byPath.values()].sort((a, b) => b.date.localeCompare(a.date));
+  const unindexed = bundle.unindexed().filter(({ owner }) => owner !== "docs");
+  const changed = new Set(unindexed.map(({ path }) => path));
+  const indexed = bundle.find(selection, 5 * MAX_TITLES).filter(({ path }) => !changed.has(path));
+  // Dates count whole seconds. Of two notes with one date, the one that the index has yet to see came later.
+  const entries = [...unindexed, ...indexed].sort((a, b) => b.date.localeCompare(a.date));
   const ownFirst = entries.toSorted((a, b) => Number(Boolean(b.project)) - Number(Boolean(a.project)));
   const isBrought = ({ frontmatter: { from_project: origin } }: Concept): boolean =>
     origin !== undefined && !isSameProject(String(origin), project);
