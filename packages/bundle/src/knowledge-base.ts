@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type Disk, realDisk } from "@librarian/base/disk";
-import { codeOf, messageOf, UserError } from "@librarian/base/errors";
+import { UserError } from "@librarian/base/errors";
 import { readBytes } from "@librarian/base/files";
 import { lock, tryLock } from "@librarian/base/lock";
 import { instant, type LogEntry } from "@librarian/okf";
 import { writeChange } from "./changes/commit.ts";
-import { type ChangeRecord, changeHeaders, changeIds, pruneHistory, readRecord } from "./changes/history.ts";
+import { type ChangeRecord, changeHeaders, changeIds, readRecord } from "./changes/history.ts";
 import { findChanges } from "./changes/history-index.ts";
 import { newestEntries } from "./changes/log-file.ts";
 import { loadEdit } from "./changes/payloads.ts";
@@ -14,18 +14,18 @@ import { hasUnfinishedCommit, recoverCommit } from "./changes/transaction.ts";
 import { loadConcept } from "./concept.ts";
 import { Exclusions } from "./exclusions.ts";
 import { clearForeignState } from "./foreign-state.ts";
-import { Autocommit } from "./git/autocommit.ts";
-import { Git } from "./git/git.ts";
-import { ignoredByGit, ignoredWarning } from "./git/ignored.ts";
+import type { Git } from "./git/git.ts";
+import { ignoredByGit } from "./git/ignored.ts";
 import type { BundleIndex } from "./index/bundle-index.ts";
-import { Indexer } from "./index/indexer.ts";
 import { allProblems } from "./index/reserved-files.ts";
 import { searchIndex } from "./index/search.ts";
 import { writeOverview } from "./overview.ts";
-import { isInbox, locate, locateConcept, type Roots, STATE } from "./paths.ts";
-import { removeUnusedPayloads } from "./proposals/unused-payloads.ts";
-import { type Citation, citationsOf, Sources } from "./sources.ts";
+import { isInbox, locate, locateConcept, STATE } from "./paths.ts";
+import { type Citation, citationsOf, type Sources } from "./sources.ts";
 import { stateFolder } from "./state.ts";
+import { AfterWrite } from "./store/after-write.ts";
+import { type Folder, openFolder, realPath } from "./store/folder.ts";
+import { explainWriteError } from "./store/write-errors.ts";
 import { acrossDisks } from "./team/across-disks.ts";
 import { withDocFields } from "./team/docs.ts";
 import type { Team } from "./team/team.ts";
@@ -49,17 +49,6 @@ import type {
   Selection,
 } from "./types.ts";
 
-/** The parts of a bundle that are bound to its real folder. */
-interface Folder extends Roots {
-  git: Git;
-  sources: Sources;
-  indexer: Indexer;
-  autocommit?: Autocommit;
-}
-
-/** A reply names this many of the new files that Git ignores. Status lists them all. */
-const MAX_IGNORED_WARNINGS = 5;
-
 /** One bundle: reads from its files, answers from its index, and the only way to write it. */
 export class KnowledgeBase {
   readonly exclusions: Exclusions;
@@ -73,7 +62,7 @@ export class KnowledgeBase {
   private running = 0;
   private readonly listeners = new Set<() => void>();
   private writers: Promise<unknown> = Promise.resolve();
-  private commits = 0;
+  private readonly afterWrite = new AfterWrite(() => this.now());
 
   /** Creates no file: the index is opened by the first call that needs it. */
   constructor(private readonly options: BundleOptions) {
@@ -82,7 +71,7 @@ export class KnowledgeBase {
     this.home = options.home;
     this.now = options.now ?? (() => new Date());
     this.disk = options.disk ?? (options.stateRoot ? acrossDisks(realDisk) : realDisk);
-    this.folder = this.openFolder(realPath(resolve(options.root)));
+    this.folder = openFolder(realPath(resolve(options.root)), options, () => this.notify());
   }
 
   /** The bundle's real path. It changes when a symbolic link to the bundle is pointed elsewhere. */
@@ -274,24 +263,8 @@ export class KnowledgeBase {
     this.folder.indexer.close();
   }
 
-  private openFolder(root: string): Folder {
-    const { stateRoot = root, team } = this.options;
-    clearForeignState(stateRoot);
-    const { env = {}, autocommit, waitMs, ...context } = this.options.git ?? {};
-    const git = new Git(root, env, context);
-    const onChange = (): void => {
-      for (const listener of this.listeners) listener();
-    };
-    const indexer = new Indexer(root, { ...this.options, onChange });
-    const sources = new Sources(root, team?.checkout ?? this.options.checkout, team !== undefined);
-    return {
-      root,
-      stateRoot,
-      git,
-      sources,
-      indexer,
-      autocommit: autocommit ? new Autocommit(root, git, waitMs) : undefined,
-    };
+  private notify(): void {
+    for (const listener of this.listeners) listener();
   }
 
   /** Moves to the folder that the bundle's path now leads to, unless work is under way in the old one. */
@@ -300,7 +273,7 @@ export class KnowledgeBase {
     const root = realpathSync.native(this.options.root);
     if (root === this.root) return;
     this.folder.indexer.close();
-    this.folder = this.openFolder(root);
+    this.folder = openFolder(root, this.options, () => this.notify());
   }
 
   private async inOneFolder<T>(work: () => Promise<T>): Promise<T> {
@@ -323,31 +296,7 @@ export class KnowledgeBase {
       change,
       options,
     );
-    const warnings: string[] = [];
-    const warnOnFailure = async (failure: string, step: () => unknown): Promise<void> => {
-      try {
-        await step();
-      } catch (error) {
-        warnings.push(`The change is saved, but ${failure}: ${messageOf(error)}`);
-      }
-    };
-    await warnOnFailure("the index was not updated", () => this.folder.indexer.refresh(paths));
-    const large = change.edits.some(({ before, after }) => (before?.length ?? 0) + (after?.length ?? 0) > 100_000);
-    const pruneIsDue = this.commits % 100 === 0;
-    this.commits++;
-    if (pruneIsDue || large) {
-      await warnOnFailure("history was not pruned", () => {
-        const freedPayloads = pruneHistory(this.stateRoot, this.now(), large);
-        if (freedPayloads) removeUnusedPayloads(this.stateRoot);
-      });
-    }
-    if (this.folder.autocommit && paths.length > 0) {
-      const gitWarnings = await this.folder.autocommit.add(header.summary, paths);
-      warnings.push(...gitWarnings);
-    }
-    const created = header.files.flatMap(({ path, action }) => (action === "create" && !isInbox(path) ? [path] : []));
-    const ignored = await ignoredByGit(this.git, this.root, created);
-    warnings.push(...ignored.slice(0, MAX_IGNORED_WARNINGS).map(ignoredWarning));
+    const warnings = await this.afterWrite.run(this.folder, change, header, paths);
     return { ...header, warnings };
   }
 
@@ -362,23 +311,4 @@ export class KnowledgeBase {
   private staleReasons(entry: Entry, citations: Citation[], checkout?: Checkout): string[] {
     return this.sources.staleReasons(entry, citations, this.now(), checkout);
   }
-}
-
-/** The real path of a folder that may not exist yet. */
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync.native(path) : join(realPath(dirname(path)), basename(path));
-}
-
-/** Turns a disk error into a message with its remedy. Any other error is returned as it is. */
-function explainWriteError(error: unknown, root: string): unknown {
-  const code = codeOf(error) ?? "";
-  const notWritten = (cause: string): UserError => new UserError(`Nothing was written: ${cause} (${messageOf(error)})`);
-  if (/ENOSPC|EDQUOT|SQLITE_FULL/.test(code))
-    return notWritten(`the disk that holds ${root} is full. Free some space.`);
-  if (/EROFS|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN/.test(code)) {
-    return notWritten(`${root} may not be written. Check its permissions, or choose another bundle.`);
-  }
-  if (/ENOTDIR|EEXIST|EISDIR/.test(code))
-    return notWritten("a file stands where a folder is needed. Choose another path.");
-  return error;
 }
