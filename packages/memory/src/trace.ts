@@ -95,6 +95,12 @@ export function saveTrace(root: string, trace: Trace): void {
   } catch {}
 }
 
+/** Adds an error to a stored trace. One that has been purged meanwhile stays gone. */
+export function markTraceFailed(root: string, id: string, error: string): void {
+  const trace = readTrace(root, id);
+  if (trace) saveTrace(root, { ...trace, error });
+}
+
 export function readTrace(root: string, id: string): Trace | undefined {
   try {
     return ID.test(id) ? (JSON.parse(String(readPrivately(`${root}${TRACES}/${id}.json`))) ?? undefined) : undefined;

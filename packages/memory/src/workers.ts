@@ -15,7 +15,7 @@ import { backendTitles } from "@librarian/harness/backends";
 import type { PrivateServer, RunRules, Step } from "@librarian/okf-mcp";
 import { pauseUntilReset, spendBackgroundTurn } from "./budget.ts";
 import type { MemoryOptions } from "./options.ts";
-import { beginTrace, notationOf, type Trace } from "./trace.ts";
+import { beginTrace, markTraceFailed, notationOf, type Trace } from "./trace.ts";
 
 /** One turn for a worker to run. */
 export interface Run {
@@ -60,6 +60,17 @@ export class Workers {
   /** Runs one turn and stores its trace, even if it fails. A failed turn throws, usually a `HarnessError`. */
   run(run: Run): Promise<{ turn: Turn; trace: Trace }> {
     return this.track(this.turn(run));
+  }
+
+  /** Runs one turn, then has `commit` store its work. If that throws, the turn's trace has failed too. */
+  async runAndCommit<T>(run: Run, commit: (turn: Turn, trace: Trace) => Promise<T>): Promise<T> {
+    const { turn, trace } = await this.run(run);
+    try {
+      return await commit(turn, trace);
+    } catch (error) {
+      markTraceFailed(this.options.kb.root, trace.id, messageOf(error));
+      throw error;
+    }
   }
 
   /** Starts the spare worker, if spares are on, there is none, and a slot is free. */

@@ -37,20 +37,22 @@ export async function runFilingTurn(
     return filingPrompt(memory, notes, draft, guard);
   };
   const input = (): string => notes.map(({ body }) => body.trim()).join("\n\n");
-  const { turn, trace } = await memory.workers.run({ kind, input, draft, prompt, rules: guard, ...job });
-  const summary = clip(turn.text.trim(), 1500);
-  const settled = await guard.settle(turn.text);
-
-  const change = await draft.close(actor, summary);
-  const removes = kind === "update" && notes.some(({ body }) => isRemoval(body, change.edits));
-  const recorded = { ...(removes ? withoutQuotes(change) : change), follows: captureOf(memory, settled) };
-  const committed = change.edits.length > 0 ? await kb.commit(recorded, { merge: true }) : undefined;
-  committed?.warnings.push(...draft.warnings);
-  if (removes) committed?.warnings.push(WHAT_REMAINS);
+  const run = { kind, input, draft, prompt, rules: guard, ...job };
+  const { settled, committed, ...report } = await memory.workers.runAndCommit(run, async (turn, trace) => {
+    const summary = clip(turn.text.trim(), 1500);
+    const settled = await guard.settle(turn.text);
+    const change = await draft.close(actor, summary);
+    const removes = kind === "update" && notes.some(({ body }) => isRemoval(body, change.edits));
+    const recorded = { ...(removes ? withoutQuotes(change) : change), follows: captureOf(memory, settled) };
+    const committed = change.edits.length > 0 ? await kb.commit(recorded, { merge: true }) : undefined;
+    committed?.warnings.push(...draft.warnings);
+    if (removes) committed?.warnings.push(WHAT_REMAINS);
+    return { settled, committed, summary, traceId: trace.id };
+  });
 
   const filings = new Map<string, Filing>();
   for (const outcome of settled) {
-    const filing = filingOf(outcome, { summary, traceId: trace.id }, committed);
+    const filing = filingOf(outcome, report, committed);
     filings.set(outcome.note.path, filing);
     if (filing.state === "kept") await cache.set("kept", outcome.note.path, true);
     else {

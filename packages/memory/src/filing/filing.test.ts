@@ -4,7 +4,7 @@ import { scratch } from "../../../../test/support/scratch.ts";
 import { finish, replace, write } from "../../../../test/support/workers.ts";
 import { readBudget, spendBackgroundTurn } from "../budget.ts";
 import { concept, HEALTHY, openDreams } from "../dreams/dreams.fixture.ts";
-import { add, maintain, query, search, status, update } from "../index.ts";
+import { add, listTraces, maintain, query, search, status, update } from "../index.ts";
 
 const append = (path, text) => ({ name: "patch_concept", args: { path, append: text, log_summary: "Added" } });
 const remove = (path) => ({ name: "delete_concept", args: { path, log_summary: "Filed" } });
@@ -227,4 +227,17 @@ describe("the budget", () => {
     other.kb.now = () => resetsAt;
     expect(readBudget(other.memory).paused).toBeUndefined();
   });
+});
+
+test.each([
+  ["add", (it) => add(it.memory, { content: "Kiwis cost 2." })],
+  ["maintain", (it) => leave(it, "Kiwis cost 2.").then(() => maintain(it.memory, {}))],
+])("when the commit of a good %s turn fails, its trace says so", async (kind, call) => {
+  await using it = openDreams(HEALTHY);
+  it.worker.script = () => {
+    it.kb.commit = () => Promise.reject(new Error("The disk is full."));
+    return [write("/kiwi.md", "Kiwis cost 2."), finish("Filed.")];
+  };
+  await Promise.allSettled([call(it)]);
+  expect(listTraces(it.kb.root)).toMatchObject([{ kind, error: "The disk is full." }]);
 });

@@ -107,14 +107,15 @@ async function runBatch(
       prompt: () => fillTemplate(template, values),
       ...job,
     };
-    const { turn } = await memory.workers.run(run);
-    for (const path of new Set(paths)) await cache.set("attempts", path, attemptsAt(memory, path) + 1);
+    return await memory.workers.runAndCommit(run, async (turn) => {
+      for (const path of new Set(paths)) await cache.set("attempts", path, attemptsAt(memory, path) + 1);
 
-    const kept = (await guard.settle(turn.text)).filter(({ filed }) => !filed);
-    const summary = clip(turn.text.trim(), 3000);
-    const change = await kb.commit(await draft.close(actor, summary), { merge: true });
-    change.warnings.push(...kept.map(({ note, fault }) => `${note.path} stays in the inbox. ${fault}`));
-    return { summary, change };
+      const kept = (await guard.settle(turn.text)).filter(({ filed }) => !filed);
+      const summary = clip(turn.text.trim(), 3000);
+      const change = await kb.commit(await draft.close(actor, summary), { merge: true });
+      change.warnings.push(...kept.map(({ note, fault }) => `${note.path} stays in the inbox. ${fault}`));
+      return { summary, change };
+    });
   } finally {
     release();
   }

@@ -33,19 +33,28 @@ export interface TeamOutcome {
 
 /** Has a worker carry out a task. Throws, with nothing changed, when it fails or loses any of the note's facts. */
 export async function runTeamTurn(memory: TeamMemory, task: TeamTask, job: Job): Promise<TeamOutcome> {
-  const { kb, actor } = memory;
-  const { note, corrects, follows } = task;
-  const draft = new Draft(kb, { access: "write" });
+  const draft = new Draft(memory.kb, { access: "write" });
   const prompt = (): Promise<string> => teamPrompt(memory, task, draft);
-  const kind = corrects ? "update" : "add";
-  const { turn, trace } = await memory.workers.run({ kind, input: note.body.trim(), draft, prompt, ...job });
-  const summary = clip(turn.text.trim(), 1500);
+  const run = { kind: task.corrects ? "update" : "add", input: task.note.body.trim(), draft, prompt, ...job };
+  return memory.workers.runAndCommit(run, async (turn, trace) => {
+    const outcome = await commitDraft(memory, task, draft, turn.text);
+    return { ...outcome, traceId: trace.id };
+  });
+}
 
+/** Commits a worker's edits, if they hold the note's facts. `reply` is what the worker said last. */
+async function commitDraft(
+  { kb, actor }: TeamMemory,
+  { note, corrects, follows }: TeamTask,
+  draft: Draft,
+  reply: string,
+): Promise<Omit<TeamOutcome, "traceId">> {
+  const summary = clip(reply.trim(), 1500);
   const { edits } = await draft.close(actor, summary);
   const changed = edits.map(
     ({ path, before }): Holder => ({ path, before: before && toConcept(path, before), after: draft.peek(path) }),
   );
-  const named = citationsIn(turn.text, draft).cited.flatMap((path) => conceptAt(kb, path) ?? []);
+  const named = citationsIn(reply, draft).cited.flatMap((path) => conceptAt(kb, path) ?? []);
   const unchanged = [corrects ?? note, ...named].filter(({ path }) => !edits.some((edit) => edit.path === path));
   const holders = [
     ...changed,
@@ -58,7 +67,7 @@ export async function runTeamTurn(memory: TeamMemory, task: TeamTask, job: Job):
   const change = await draft.close(actor, summary);
   const committed = change.edits.length > 0 ? await kb.commit({ ...change, follows }, { merge: true }) : undefined;
   committed?.warnings.push(...draft.warnings);
-  return { summary, traceId: trace.id, change: committed };
+  return { summary, change: committed };
 }
 
 async function teamPrompt({ kb, harness }: TeamMemory, { note, corrects }: TeamTask, draft: Draft): Promise<string> {
