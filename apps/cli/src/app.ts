@@ -20,6 +20,8 @@ export class App {
   readonly version: string = version;
   readonly actor = `librarian/${version}`;
   readonly installation: Installation;
+  /** Where the catalog's caches and the health of its sources go, if not in Librarian's home. */
+  catalogState?: string;
   private readonly services = new Map<Service<unknown>, Promise<unknown>>();
   private readonly opened: unknown[] = [];
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { commandLine, librarian, offlineEnv } from "../../../test/support/librarian.ts";
-import { repoRoot, scratch, snapshot } from "../../../test/support/scratch.ts";
+import { everyByte, repoRoot, scratch, snapshot } from "../../../test/support/scratch.ts";
 import { importOf, startWeb } from "./service.fixture.ts";
 
 test("the first start makes a token, and --example serves a copy that is gone after a clean stop", async () => {
@@ -23,6 +23,18 @@ test("the first start makes a token, and --example serves a copy that is gone af
   expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining(`Port ${new URL(web.url).port}`) });
   expect(await web.stop("SIGINT")).toBe(0);
   expect(existsSync(copy)).toBe(false);
+});
+
+test("a source that is added under --example leaves nothing in the user's catalog or home", async () => {
+  const env = offlineEnv(scratch());
+  const address = scratch({ "quokka/SKILL.md": "---\nname: quokka\ndescription: Feeds quokkas.\n---\nFeed them.\n" });
+  await using web = await startWeb(env, { command: commandLine(["web", "--example"]) });
+  expect((await web.api("POST", "/capabilities/sources/add", { address, id: "wombat" })).status).toBe(201);
+  const { body } = await web.api("GET", "/capabilities");
+  expect(body.sources).toMatchObject([{ id: "wombat", capabilities: 1 }]);
+  await web.stop();
+  expect(existsSync(body.root)).toBe(false);
+  expect(everyByte(env.HOME)).not.toContain("wombat");
 });
 
 test("without AUTH_TOKEN it reads, and every control fails closed", async () => {

@@ -99,14 +99,25 @@ function httpServerOptions(app: App): ServerOptions {
   return { ...options, toolsets: options.toolsets.map((toolset) => readOnly(toolset, remedy)) };
 }
 
-/** An app on a scratch copy of the example. It schedules no dreams, which would spend the user's tokens on a toy. */
+/**
+ * An app on a scratch copy of the example, with an empty scratch catalog. It schedules no dreams, which would spend the
+ * user's tokens on a toy.
+ */
 async function exampleApp(cli: Cli): Promise<App> {
-  const copy = mkdtempSync(join(tmpdir(), "librarian-example-"));
+  const folder = mkdtempSync(join(tmpdir(), "librarian-example-"));
+  const copy = join(folder, "example");
   const app = cli.app({
     resident: true,
-    env: { BUNDLE_ROOT: copy, GIT_AUTOCOMMIT: "false", DREAM_INTERVAL: "off", LIBRARIAN_CONVERSATIONS: "false" },
+    env: {
+      BUNDLE_ROOT: copy,
+      LIBRARIAN_CATALOG: join(folder, "catalog"),
+      GIT_AUTOCOMMIT: "false",
+      DREAM_INTERVAL: "off",
+      LIBRARIAN_CONVERSATIONS: "false",
+    },
   });
-  await app.get(async () => ({ close: () => rmSync(copy, { recursive: true, force: true }) }));
+  app.catalogState = folder;
+  await app.get(async () => ({ close: () => rmSync(folder, { recursive: true, force: true }) }));
   cpSync(join(app.installation.root, "examples/bundle"), copy, { recursive: true });
   return app;
 }

@@ -5,7 +5,8 @@ import type { Feature } from "../feature.ts";
 import { meaningOf } from "../meaning.ts";
 
 export const capabilitiesOf: Service<Capabilities> = async (app) => {
-  const { LIBRARIAN_CATALOG: root, LIBRARIAN_HOME: home, HOME, env } = app.settings;
+  const { LIBRARIAN_CATALOG: root, LIBRARIAN_HOME, HOME, env } = app.settings;
+  const home = app.catalogState ?? LIBRARIAN_HOME;
   const [{ Capabilities }, meaning] = await Promise.all([import("@librarian/capabilities"), app.get(meaningOf)]);
   return new Capabilities({ root, home, env: { ...env, HOME }, meaning });
 };
