@@ -8,7 +8,7 @@ import { loadConcept } from "./concept.ts";
 import { Exclusions } from "./exclusions.ts";
 import { clearForeignState, isCacheMadeHere } from "./foreign-state.ts";
 import { BundleIndex } from "./index/bundle-index.ts";
-import { GitIgnores } from "./index/git-ignores.ts";
+import { GitIgnores } from "./index/disk/git-ignores.ts";
 import { INDEX_FILE_VERSION } from "./index/schema.ts";
 import { searchIndex } from "./index/search.ts";
 import { findUnindexed, type Unindexed } from "./index/unindexed.ts";

@@ -1,22 +1,18 @@
-import { type Dirent, readdirSync, readFileSync, type Stats } from "node:fs";
-import { signatureOf } from "@librarian/base/files";
-import { sha256 } from "@librarian/base/hash";
-import { Exclusions } from "../exclusions.ts";
-import { isConceptPath, isHidden, isReserved, STATE, statOf } from "../paths.ts";
+import type { Stats } from "node:fs";
+import { isConceptPath, STATE, statOf } from "../paths.ts";
 import { createStateRoot } from "../state.ts";
 import type { BundleOptions, FileProblem } from "../types.ts";
-import { inBatches } from "./batches.ts";
 import { BundleIndex } from "./bundle-index.ts";
 import { CacheFile, isDamaged, isUnwritable } from "./cache-file.ts";
-import { asIgnored, type FileRecord, readForIndex, statIfAllowed } from "./file-record.ts";
-import { GitIgnores } from "./git-ignores.ts";
+import { inBatches } from "./disk/batches.ts";
+import { isIndexed, Scanner } from "./disk/scanner.ts";
+import { identityOf, Watcher } from "./disk/watcher.ts";
+import { type FileRecord, statIfAllowed } from "./file-record.ts";
 import { indexingLock } from "./indexing-lock.ts";
 import { INDEX_FILE_VERSION } from "./schema.ts";
 import { changedFolders } from "./unindexed.ts";
-import { identityOf, Watcher } from "./watcher.ts";
 
 const DEBOUNCE_MS = 100;
-const IGNORED_MARK = ":ignored";
 const BULK_FILES = 500;
 /** With no watches, a read sweeps again once this many times the last sweep's length has passed, and a second. */
 const PAUSE_PER_SWEEP = 60;
@@ -47,8 +43,7 @@ export class Indexer {
   private timer?: Timer;
   private readonly watcher?: Watcher;
   private readonly stateRoot: string;
-  private readonly exclusions: Exclusions;
-  private readonly gitIgnores: GitIgnores;
+  private readonly scanner: Scanner;
 
   constructor(
     private readonly root: string,
@@ -61,10 +56,9 @@ export class Indexer {
     },
   ) {
     this.inMemory = options.inMemory ?? false;
-    this.exclusions = new Exclusions(options.exclude, options.team);
     this.stateRoot = options.stateRoot ?? root;
-    this.gitIgnores = new GitIgnores(root);
     if (options.watch) this.watcher = new Watcher(root, () => this.catchUpSoon());
+    this.scanner = new Scanner(root, options, this.watcher);
   }
 
   /** Runs `read` on an up-to-date index. */
@@ -194,7 +188,7 @@ export class Indexer {
     const paths = this.watcher.take();
     const sweptAt = paths[0] === "/" ? index.sweptAt() : 0;
     if (sweptAt <= this.watcher.lastEventAt || sweptAt > Date.now()) return paths;
-    this.gitIgnores.clear();
+    this.scanner.forgetGitIgnores();
     return this.watcher.unwatchedFolders();
   }
 
@@ -224,59 +218,19 @@ export class Indexer {
     }
   }
 
-  /** The files under a folder that are not as the index has them. Only metadata is read. */
+  /** The changed files under a folder. How long they take to find sets the pause before the next sweep. */
   private sweep(top: string): string[] {
     const started = performance.now();
-    const known = this.current().index.signatures(top);
-    const changed: string[] = [];
-    this.gitIgnores.clear();
-    this.watcher?.drop(top);
-    const folders = statOf(this.root + top.replace(/\/$/, ""))?.isDirectory() ? [top] : [];
-    for (const folder of folders) {
-      if (this.exclusions.has(folder, true)) continue;
-      this.watcher?.add(folder);
-      let entries: Dirent[] = [];
-      try {
-        entries = readdirSync(this.root + folder, { withFileTypes: true });
-      } catch {
-        if (folder !== "/") changed.push(folder);
-      }
-      for (const entry of entries) {
-        if (isHidden(entry.name)) continue;
-        const path = `${folder === "/" ? "" : folder}/${entry.name}`;
-        if (entry.isDirectory()) folders.push(path);
-        else if (entry.isSymbolicLink() || isIndexed(path)) {
-          const isCurrent =
-            known.has(path) && known.get(path) === this.signature(path, statIfAllowed(this.root + path));
-          if (!isCurrent) changed.push(path);
-          known.delete(path);
-        }
-      }
-    }
+    const changed = this.scanner.changedUnder(this.current().index, top);
     const ended = performance.now();
     this.nextSweepAt = ended + Math.max(1000, (ended - started) * PAUSE_PER_SWEEP);
-    return [...changed, ...known.keys()];
+    return changed;
   }
 
-  /** Changes when a file does, or whether Git ignores it. Undefined for a file that is absent or left out. */
-  private signature(path: string, stat: Stats | undefined): string | undefined {
-    if (!stat || this.exclusions.has(path)) return undefined;
-    return signatureOf(stat) + (this.gitIgnores.has(path) ? IGNORED_MARK : "");
-  }
-
-  /** A record as `.gitignore` leaves it. */
-  private withGitIgnores(record: FileRecord): FileRecord {
-    if (!record.signature || !this.gitIgnores.has(record.path)) return record;
-    return { ...asIgnored(record), signature: record.signature + IGNORED_MARK };
-  }
-
-  /** Indexes changed files. An edit can keep size and times, so `reported` files are compared by hash too. */
+  /** Indexes changed files. Those that were `reported` are compared by hash too. */
   private async index(paths: string[], reported = new Set<string>()): Promise<void> {
-    const needsIndexing = (path: string, stat: Stats | undefined): boolean => {
-      const { index } = this.open ?? this.current();
-      if (index.signature(path) !== this.signature(path, stat)) return true;
-      return reported.has(path) && !isReserved(path) && !hasHash(this.root + path, index.entry(path)?.hash);
-    };
+    const needsIndexing = (path: string, stat: Stats | undefined): boolean =>
+      this.scanner.differs((this.open ?? this.current()).index, path, stat, reported.has(path));
     for await (const batch of inBatches(this.root, paths, needsIndexing, this.options.readAhead)) {
       const { file, index } = this.current();
       // Each file is looked at inside the transaction, so an older record never replaces another process's newer one.
@@ -284,26 +238,10 @@ export class Indexer {
         const records = batch.paths.flatMap((path, at): FileRecord | FileRecord[] => {
           const stat = statIfAllowed(this.root + path);
           if (!needsIndexing(path, stat)) return [];
-          if (this.exclusions.has(path)) return { path, problems: [] };
-          const readAhead = batch.records[at];
-          if (readAhead && readAhead.signature === signatureOf(stat)) return readAhead;
-          return readForIndex(this.root, path, index.fullText.counter, this.options.team);
+          return this.scanner.record(index, path, stat, batch.records[at]);
         });
-        index.put(records.map((record) => this.withGitIgnores(record)));
+        index.put(records);
       });
     }
-  }
-}
-
-function isIndexed(path: string): boolean {
-  return isConceptPath(path) || isReserved(path);
-}
-
-/** Whether a file's SHA-256 is `hash`. False when it cannot be read. */
-function hasHash(file: string, hash: string | undefined): boolean {
-  try {
-    return hash !== undefined && sha256(readFileSync(file)) === hash;
-  } catch {
-    return false;
   }
 }

@@ -5,7 +5,7 @@ import { found, note, open, put } from "../bundle.fixture.ts";
 import { repair } from "../repair.ts";
 import { exportBundle } from "../transfer/export.ts";
 import { stageImport } from "../transfer/import.ts";
-import { Watcher } from "./watcher.ts";
+import { Watcher } from "./disk/watcher.ts";
 
 const finds = (kb, text, paths) => eventually(async () => Bun.deepEquals(await found(kb, text), paths));
 

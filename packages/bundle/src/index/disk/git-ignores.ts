@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { readText } from "@librarian/base/encoding";
 import ignore, { type Ignore } from "ignore";
-import { statIfAllowed } from "./file-record.ts";
+import { statIfAllowed } from "../file-record.ts";
 
 interface FolderRules {
   /** Git looks no further into a folder that is ignored. */

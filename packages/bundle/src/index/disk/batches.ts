@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
-import { type FileRecord, statIfAllowed } from "./file-record.ts";
-import { ReadAhead } from "./read-ahead.ts";
+import { type FileRecord, statIfAllowed } from "../file-record.ts";
+import { ReadAhead } from "../read-ahead.ts";
 
 /**
  * A batch is one transaction, for which this process and other writers of the index wait. The first are small, so that

@@ -2,7 +2,7 @@ import { type FSWatcher, watch } from "node:fs";
 import { posix } from "node:path";
 import { codeOf } from "@librarian/base/errors";
 import { entriesIn } from "@librarian/base/private-files";
-import { isHidden, statOf } from "../paths.ts";
+import { isHidden, statOf } from "../../paths.ts";
 
 /** The system drops events when too many come at once, so after this many everything is looked at again. */
 const MAX_EVENTS = 2000;
