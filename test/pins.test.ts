@@ -112,3 +112,19 @@ test("an imported pin waits", async () => {
   expect(Buffer.from(proposal.edits[0].after).toString()).toContain("pinned_by: unconfirmed");
   expect(proposal.reasons.join()).toContain("librarian pin");
 });
+
+test("a pin that no brief gives is listed apart, with the reason", async () => {
+  const bundle = scratch({
+    "broken.md": "---\npinned: true\nproject: [blue/api\n---\nQuokka.",
+    "dead.md": note("Wombat.", "pinned: true\nstatus: deprecated"),
+    "red.md": note("Numbat.", "title: Red\npinned: true\nproject: red/api"),
+  });
+  const { stdout } = await librarian(["pin"], { env: offlineEnv(bundle) });
+  expect(stdout).toBe(`Pinned:
+  /red.md (red/api): Red
+
+Pinned, but in no brief:
+  /broken.md: its frontmatter cannot be read, so its project is unknown
+  /dead.md: it is deprecated
+`);
+});

@@ -10,6 +10,7 @@ const HEADINGS = {
   waiting: "Waiting for you. Accept one with `librarian pin <path>`, or add --remove",
   person: "Pinned",
   agent: "Pinned by an agent, in its own project",
+  withheld: "Pinned, but in no brief",
 };
 
 export function addCommands(program: Command, cli: Cli): void {
@@ -39,8 +40,9 @@ export function addCommands(program: Command, cli: Cli): void {
 function printPins(pins: PinnedNote[]): string {
   const sections = Object.entries(HEADINGS).flatMap(([kind, heading]) => {
     const lines = pins
-      .filter(({ pin }) => pin === kind)
-      .map(({ path, project, title, text }) => {
+      .filter(({ pin, withheld }) => (withheld ? "withheld" : pin) === kind)
+      .map(({ path, project, title, text, withheld }) => {
+        if (withheld) return `  ${path}: ${withheld}`;
         const head = `  ${path} (${project ?? "every project"}): ${title}`;
         return kind === "waiting" ? `${head}\n${indented(text)}` : head;
       });

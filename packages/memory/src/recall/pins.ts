@@ -3,11 +3,14 @@ import { agentPin, type Concept, Draft, isInboxNote, type KnowledgeBase, waiting
 import type { Pin } from "@librarian/okf";
 import { joinLines } from "../input.ts";
 import type { Reply } from "../types.ts";
+import { whyWithheld } from "./withheld.ts";
 
 export interface PinnedNote extends Pick<Concept, "path" | "title" | "project" | "hash"> {
   pin: Pin;
   /** What briefs give of it. Show this to a person before they accept a waiting pin. */
   text: string;
+  /** Why no brief gives it, whatever its pin. */
+  withheld?: string;
 }
 
 export interface PinReply extends Reply {
@@ -23,7 +26,8 @@ export async function listPins(kb: Pick<KnowledgeBase, "find" | "read">): Promis
     const concept = kb.read(entry.path);
     if (!concept?.pin) return [];
     const { path, title, project, hash, pin, body, description } = concept;
-    return { path, title, project, hash, pin, text: body.trim() || description };
+    const withheld = whyWithheld(concept, { project });
+    return { path, title, project, hash, pin, text: body.trim() || description, withheld };
   });
 }
 

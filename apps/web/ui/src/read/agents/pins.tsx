@@ -46,17 +46,18 @@ export function Pins() {
 
 function PinList({ pins }: { pins: PinnedNote[] }) {
   const { signedIn } = useSession();
-  const row = ({ path, title, project, pin, text }: PinnedNote) => (
+  const row = ({ path, title, project, pin, text, withheld }: PinnedNote) => (
     <li key={path} class="with-actions">
       <div>
         <div class="row tight">
           <a class="title" href={pathHref(path)}>
             {title}
           </a>
-          <Badge>{project ?? "Every project"}</Badge>
+          <Badge>{withheld ? "In no brief" : (project ?? "Every project")}</Badge>
           {pin === "agent" && <Badge tone="accent">By an agent</Badge>}
         </div>
         <p class="muted clamp">{text}</p>
+        {withheld && <p class="fine">It is withheld, as {withheld}.</p>}
       </div>
       {signedIn && (
         <fieldset class="row" aria-label={`Pin of ${title}`}>
