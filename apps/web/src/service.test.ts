@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, statSync } from "node:fs";
+import { claudeCode, lines } from "../../../packages/conversations/src/transcripts.fixture.ts";
 import { commandLine, librarian, offlineEnv } from "../../../test/support/librarian.ts";
-import { everyByte, repoRoot, scratch, snapshot } from "../../../test/support/scratch.ts";
+import { everyByte, repoRoot, scratch, snapshot, writeFiles } from "../../../test/support/scratch.ts";
 import { importOf, startWeb } from "./service.fixture.ts";
 
 test("the first start makes a token, and --example serves a copy that is gone after a clean stop", async () => {
@@ -52,4 +53,17 @@ test("it does not open to other machines without both tokens", async () => {
     code: 1,
     stderr: expect.stringContaining("Set MCP_TOKEN"),
   });
+});
+
+test("the preview of a brief is the real one, with the last conversation's line", async () => {
+  const env = offlineEnv(scratch({ "tabs.md": "Use tabs." }), { LIBRARIAN_CONVERSATIONS: "true" });
+  const cwd = scratch({ ".git/config": '[remote "origin"]\n\turl = git@example.com:red/api.git\n' });
+  writeFiles(env.HOME, { ".claude/projects/api/one.jsonl": lines(claudeCode(cwd, "one").agent("The heron flies.")) });
+  await librarian(["conversations", "search"], { env });
+  await using web = await startWeb(env);
+  const preview = async (project) => (await web.api("GET", `/brief?project=${project}`)).body.text;
+  const text = await preview("red/api");
+  expect(text).toContain("The last conversation here was in claude-code");
+  expect((await librarian(["brief"], { env, cwd })).stdout).toBe(`${text}\n`);
+  expect(await preview("blue/api")).not.toContain("The last conversation");
 });

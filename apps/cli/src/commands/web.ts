@@ -12,6 +12,7 @@ import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { conversationsOf, dreamsOf } from "../conversations.ts";
 import { FEATURES } from "../features/index.ts";
+import { lastConversation } from "../hooks/last-conversation.ts";
 import { serverOptions } from "../server-options.ts";
 import { notesAt } from "../team.ts";
 import { accessOf, describeMcpAccess, describeSchedule } from "../web-settings.ts";
@@ -69,6 +70,7 @@ async function openService(app: App, report: (message: string) => void, example 
       routes({
         memory,
         conversations: example ? undefined : await app.get(conversationsOf),
+        lastTurnIn: (project) => lastConversation(app, { folder: app.cwd, project }),
         notes: () => notesAt(app, example ? undefined : app.cwd),
         activity,
         person,

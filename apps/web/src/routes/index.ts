@@ -8,7 +8,7 @@ import { z } from "zod";
 import { checked } from "../body.ts";
 import type { WebEnv } from "../guards.ts";
 import { activityRoutes } from "./activity.ts";
-import { agentRoutes, pinRoutes } from "./agents.ts";
+import { agentRoutes, type LastTurnIn, pinRoutes } from "./agents.ts";
 import type { Config } from "./api-types.ts";
 import { watchChangeStamps } from "./change-stamps.ts";
 import { changeRoutes } from "./changes.ts";
@@ -28,6 +28,8 @@ export interface RouteOptions {
   notes?: () => Promise<CombinedNotes>;
   /** What is forgotten leaves these too. */
   conversations?: PastConversations;
+  /** For the preview of a brief. */
+  lastTurnIn?: LastTurnIn;
   activity: ActivityLog;
   /** Who an edit, a review or an undo is attributed to: `human:<name>`. */
   person: string;
@@ -92,7 +94,7 @@ export function routes(options: RouteOptions): Hono<WebEnv> {
   });
   const parts = [
     ...bundleRoutes(kb, person),
-    agentRoutes(kb, home),
+    agentRoutes(kb, home, options.lastTurnIn),
     chatRoutes(memory),
     activityRoutes(activity),
     pages(uiFolder),
