@@ -67,3 +67,10 @@ test("the preview of a brief is the real one, with the last conversation's line"
   expect((await librarian(["brief"], { env, cwd })).stdout).toBe(`${text}\n`);
   expect(await preview("blue/api")).not.toContain("The last conversation");
 });
+
+test("a --bundle that does not exist is refused, and not made", async () => {
+  const missing = `${scratch()}/missing`;
+  const refused = await librarian(["web", "--bundle", missing], { env: offlineEnv(scratch(), { PORT: "0" }) });
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("Check --bundle") });
+  expect(existsSync(missing)).toBe(false);
+});

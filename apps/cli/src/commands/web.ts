@@ -28,7 +28,7 @@ export function addCommands(program: Command, cli: Cli): void {
 /** `librarian web`: serves until the process is told to stop. */
 async function serveWeb(cli: Cli, { example }: { example?: boolean }): Promise<never> {
   createTokens(cli);
-  const app = example ? await exampleApp(cli) : cli.app({ resident: true });
+  const app = example ? await exampleApp(cli) : cli.appOnExistingBundle({ resident: true });
   checkAccess(accessOf(app.settings));
   const { url } = await app.get(() => openService(app, cli.warn, example));
   const { AUTH_TOKEN, BUNDLE_ROOT, file } = app.settings;
