@@ -3,7 +3,7 @@ import { readText } from "@librarian/base/encoding";
 import { redact } from "@librarian/base/secrets/redact";
 import { clip, oneLine } from "@librarian/base/text";
 import { Draft, type Edit, linkedNames, linkName } from "@librarian/bundle";
-import { type Proposal, pendingProposals, propose } from "@librarian/bundle/proposals";
+import { type Proposal, propose } from "@librarian/bundle/proposals";
 import { claimNotes } from "../filing/claims.ts";
 import { FilingGuard } from "../filing/guard/guard.ts";
 import { noteForPrompt } from "../filing/inbox.ts";
@@ -11,6 +11,7 @@ import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import { conceptAt } from "../query/citations.ts";
 import type { Memory } from "../types.ts";
 import { findRepeated } from "./declined.ts";
+import { heldPaths } from "./held.ts";
 import template from "./prompts/dream.md" with { type: "text" };
 import type { Outcome, Signal, Watch } from "./types.ts";
 
@@ -100,11 +101,6 @@ export async function consolidate(memory: Memory, work: Consolidation, watch: Wa
   } finally {
     release();
   }
-}
-
-/** The paths that waiting proposals change. No new proposal may share one. */
-export function heldPaths(root: string): Set<string> {
-  return new Set(pendingProposals(root).flatMap(({ paths }) => paths));
 }
 
 function withoutHeldGroups(root: string, edits: Edit[]): Edit[] {

@@ -1,7 +1,11 @@
 // A file that a waiting proposal changes is held: no other proposal is drafted for its signals.
 import { PendingError, pendingProposals } from "@librarian/bundle/proposals";
-import { heldPaths } from "./consolidate.ts";
 import type { Signal } from "./types.ts";
+
+/** The paths that waiting proposals change. No new proposal may share one. */
+export function heldPaths(root: string): Set<string> {
+  return new Set(pendingProposals(root).flatMap(({ paths }) => paths));
+}
 
 /** The signals that are about no file of a waiting proposal. */
 export function withoutHeld(root: string, signals: Signal[]): Signal[] {

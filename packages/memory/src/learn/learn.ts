@@ -6,7 +6,8 @@ import { Draft, type Edit, type KnowledgeBase, toConcept } from "@librarian/bund
 import { listProposals, PendingError, pendingProposals, propose, readProposal } from "@librarian/bundle/proposals";
 import { sharedTerms } from "@librarian/search";
 import { readBudget } from "../budget.ts";
-import { heldPaths, summaryOf, unchangedOutcome } from "../dreams/consolidate.ts";
+import { summaryOf, unchangedOutcome } from "../dreams/consolidate.ts";
+import { heldPaths } from "../dreams/held.ts";
 import type { DreamRun, Outcome, Watch } from "../dreams/types.ts";
 import { fillTemplate, fitInPrompt, layoutOf } from "../prompt.ts";
 import type { Memory } from "../types.ts";
