@@ -8,7 +8,7 @@ import { plural } from "@librarian/base/text";
 import { hasUnfinishedCommit } from "./changes/transaction.ts";
 import { Git } from "./git/git.ts";
 import { Indexer } from "./index/indexer.ts";
-import { allProblems } from "./index/reserved-files.ts";
+import { ReservedFileChecks } from "./index/reserved-files.ts";
 import { STATE } from "./paths.ts";
 import { checkFormat } from "./state.ts";
 import type { BundleOptions } from "./types.ts";
@@ -38,7 +38,7 @@ async function contentCheck(root: string, exclude?: string[]): Promise<Check> {
     checkFormat(root);
     const inventory = await indexer.use((index) => index.inventory());
     const { concepts, conflicts } = inventory;
-    const problems = allProblems(root, inventory);
+    const problems = new ReservedFileChecks().allProblems(root, inventory);
     const faulty = new Set([
       ...problems.filter(({ severity }) => severity === "error").map(({ path }) => path),
       ...conflicts,

@@ -15,9 +15,9 @@ import { loadConcept } from "./concept.ts";
 import { Exclusions } from "./exclusions.ts";
 import { clearForeignState } from "./foreign-state.ts";
 import type { Git } from "./git/git.ts";
-import { ignoredByGit } from "./git/ignored.ts";
+import { ignoredByGit, isInRepository } from "./git/ignored.ts";
 import type { BundleIndex } from "./index/bundle-index.ts";
-import { allProblems } from "./index/reserved-files.ts";
+import { ReservedFileChecks } from "./index/reserved-files.ts";
 import { searchIndex } from "./index/search.ts";
 import { writeOverview } from "./overview.ts";
 import { isInbox, locate, locateConcept, STATE } from "./paths.ts";
@@ -60,6 +60,7 @@ export class KnowledgeBase {
   private folder: Folder;
   /** How many writes and reads of the index are under way. They end in the folder that they began in. */
   private running = 0;
+  private readonly reservedFiles = new ReservedFileChecks();
   private readonly listeners = new Set<() => void>();
   private writers: Promise<unknown> = Promise.resolve();
   private readonly afterWrite = new AfterWrite(() => this.now());
@@ -147,7 +148,7 @@ export class KnowledgeBase {
   /** The inventory's problems, and those of a bundle's `index.md` and `log.md` files. */
   async problems(): Promise<FileProblem[]> {
     const inventory = await this.inventory();
-    return this.team ? inventory.problems : allProblems(this.root, inventory);
+    return this.team ? inventory.problems : this.reservedFiles.allProblems(this.root, inventory);
   }
 
   /** Why a concept may be out of date: it is past `stale_after`, or a source has changed. `repo:` means `checkout`. */
@@ -176,6 +177,7 @@ export class KnowledgeBase {
   /** The typed concepts that Git ignores, and that other clones therefore never get. */
   ignoredByGit(): Promise<string[]> {
     return this.withIndex(async (index) => {
+      if (!isInRepository(this.root)) return [];
       const ignored = await ignoredByGit(this.git, this.root, index.paths("/"));
       return ignored.filter((path) => !isInbox(path) && index.entry(path)?.type);
     });

@@ -10,8 +10,7 @@ const OWN_FILES = ["/index.md", "/log.md"];
  * the rule may lie above the bundle or in the user's own settings.
  */
 export async function ignoredByGit(git: Git, root: string, paths: string[]): Promise<string[]> {
-  const isInRepository = [root, ...foldersOf(root)].some((folder) => existsSync(`${folder}/.git`));
-  if (paths.length === 0 || !isInRepository) return [];
+  if (paths.length === 0 || !isInRepository(root)) return [];
   const input = [...OWN_FILES, ...paths].map((path) => `.${path}\0`).join("");
   // With the index, the time grows with the square of the bundle. `check-ignore` refuses the setting for literal paths.
   const matched = await git.ask(["check-ignore", "--no-index", "--stdin", "-z"], {
@@ -22,6 +21,10 @@ export async function ignoredByGit(git: Git, root: string, paths: string[]): Pro
   if (ignored.size === 0 || OWN_FILES.every((path) => ignored.has(path))) return [];
   const tracked = new Set((await git.ask(["ls-files", "-z"]))?.split("\0"));
   return paths.filter((path) => ignored.has(path) && !tracked.has(path.slice(1)));
+}
+
+export function isInRepository(root: string): boolean {
+  return [root, ...foldersOf(root)].some((folder) => existsSync(`${folder}/.git`));
 }
 
 export function ignoredWarning(path: string): string {

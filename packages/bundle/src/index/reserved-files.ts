@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { posix } from "node:path";
 import { decode } from "@librarian/base/encoding";
+import { signatureOf } from "@librarian/base/files";
 import { reservedFileProblems } from "@librarian/okf";
 import { encodingProblem } from "../concept.ts";
 import { foldersOf } from "../paths.ts";
@@ -10,11 +11,24 @@ import { statIfAllowed } from "./file-record.ts";
 /** Only this much of a file is checked, so that a long log costs no more than a short one. */
 const CHECKED_BYTES = 256 * 1024;
 
-/** The problems of a bundle's concepts, and then those of its `index.md` and `log.md` files, which are read now. */
-export function allProblems(root: string, { problems, folders }: Inventory): FileProblem[] {
-  const withParents = new Set(["/", ...Object.keys(folders).flatMap((folder) => foldersOf(posix.join(folder, "x")))]);
-  const paths = [...withParents].flatMap((folder) => [posix.join(folder, "index.md"), posix.join(folder, "log.md")]);
-  return [...problems, ...paths.flatMap((path) => problemsOf(root, path))];
+/** Checks a bundle's `index.md` and `log.md` files. Each is read again only when it has changed. */
+export class ReservedFileChecks {
+  private checked = new Map<string, { signature: string; problems: FileProblem[] }>();
+
+  /** The problems of a bundle's concepts, and then those of these files. */
+  allProblems(root: string, { problems, folders }: Inventory): FileProblem[] {
+    const withParents = new Set(["/", ...Object.keys(folders).flatMap((folder) => foldersOf(posix.join(folder, "x")))]);
+    const paths = [...withParents].flatMap((folder) => [posix.join(folder, "index.md"), posix.join(folder, "log.md")]);
+    const earlier = this.checked;
+    this.checked = new Map();
+    for (const path of paths) {
+      const signature = signatureOf(statIfAllowed(root + path));
+      if (!signature) continue;
+      const known = earlier.get(path);
+      this.checked.set(path, known?.signature === signature ? known : { signature, problems: problemsOf(root, path) });
+    }
+    return [...problems, ...this.checked.values().flatMap((file) => file.problems)];
+  }
 }
 
 function problemsOf(root: string, path: string): FileProblem[] {
