@@ -9,6 +9,7 @@ import { boostPhrase } from "./phrase.ts";
 import { pickHits } from "./pick-hits.ts";
 import { type DocumentSlots, SlotTable } from "./slot-table.ts";
 import { Tables } from "./tables.ts";
+import { tellingWords } from "./telling-words.ts";
 import type { Frequencies, Query, Results, SearchDocument, Statistics } from "./types.ts";
 import { type CountedDocument, countWords } from "./words/count-words.ts";
 import { queryTerms, weightedTerms } from "./words/query-terms.ts";
@@ -93,6 +94,11 @@ export class SearchIndex {
       const holding = new Map([...held].map(([term, { frequency }]) => [term, frequency]));
       return { documents, passages, words, holding };
     });
+  }
+
+  /** A quick query for passages like a long text. */
+  tellingWords(text: string): string {
+    return this.read((slotTable) => tellingWords(this.tables, slotTable, text));
   }
 
   /** Completions of a half-typed word that occur in the index, the most common first. */

@@ -110,6 +110,14 @@ export class Tables implements TermStore {
     return groups.filter(({ term }) => !term.includes(PAIR_MARK));
   }
 
+  /** How many passages hold a term just once, up to `atMost`. A quick measure of how common the term is. */
+  countHoldingOnce(term: string, atMost: number): number {
+    const select = this.sql<{ passages: number }>(
+      "SELECT count(*) AS passages FROM (SELECT 1 FROM search_terms WHERE search_terms MATCH ? LIMIT ?)",
+    );
+    return select.get(`"${term}_1"`, atMost)?.passages ?? 0;
+  }
+
   /** The terms that start with a prefix, those that the most passages hold first. */
   termsFrom(prefix: string): string[] {
     const select = this.sql(`SELECT substr(term, 1, instr(term, '_') - 1) AS whole FROM (

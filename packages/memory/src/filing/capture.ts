@@ -60,7 +60,9 @@ export function capture(memory: Memory, note: Note, caller: Caller): Promise<Cap
 export async function similarNoteHint({ kb }: Memory, note: Note, caller: Caller): Promise<string | undefined> {
   const scope = { project: note.project, onlyProject: true, notType: PLAYBOOK_AND_BOOK_TYPES };
   const text = note.text.slice(0, 2000);
-  const search = kb.search({ text, limit: 3, ...scope, exclude: [notePath(note)] });
+  const search = kb
+    .withIndex((index) => index.fullText.tellingWords(text))
+    .then((words) => kb.search({ text: words, limit: 3, ...scope, exclude: [notePath(note)] }));
   const results = await within(
     search.catch(() => undefined),
     { deadline: Date.now() + HINT_WAIT_MS },
