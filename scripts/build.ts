@@ -1,6 +1,7 @@
 // Builds every program into dist/. Bytecode is what makes the server start quickly.
 import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { BunPlugin } from "bun";
 import { PROGRAMS } from "../apps/cli/src/programs.ts";
 import { buildWorker } from "../apps/edge/build.ts";
 import { buildUi } from "../apps/web/ui/build.ts";
@@ -13,6 +14,15 @@ const staging = mkdtempSync(join(dist, ".build-"));
 const stamp = join(staging, ".built");
 const BYTECODE = { outdir: staging, target: "bun", format: "cjs", bytecode: true, minify: true } as const;
 const KEEP_OLD_PARTS_MS = 30 * 86_400_000;
+const ICONV_PART = "part-iconv-lite.js";
+
+/** Bun does not split at a `require`, so iconv-lite, which is large and seldom needed, is built as a part by itself. */
+const iconvAsPart: BunPlugin = {
+  name: "iconv-lite as a part",
+  setup(build) {
+    build.onResolve({ filter: /^iconv-lite$/ }, () => ({ path: `./${ICONV_PART}`, external: true }));
+  },
+};
 
 /**
  * Builds a program so that what it imports lazily is also read lazily, which saves the server 10 MB. Bun splits only
@@ -28,6 +38,7 @@ async function buildInParts(name: string, source: string): Promise<void> {
     naming,
     target: "bun",
     splitting: true,
+    plugins: [iconvAsPart],
   });
   const entrypoints = outputs.map(({ path }) => path);
   await Bun.build({
@@ -45,6 +56,8 @@ try {
   const started = new Date(Math.ceil(statSync(stamp).mtimeMs));
   const { librarian, ...small } = PROGRAMS;
   await buildInParts("librarian", librarian);
+  const iconv = Bun.resolveSync("iconv-lite", join(root, "packages/base"));
+  await Bun.build({ ...BYTECODE, entrypoints: [iconv], naming: { entry: ICONV_PART } });
   for (const [name, source] of Object.entries(small)) {
     await Bun.build({ ...BYTECODE, entrypoints: [join(root, source)], naming: { entry: `${name}.js` } });
   }

@@ -282,3 +282,8 @@ test("the log holds paths and counts, no prompt, and nothing of a forgotten note
   await it.run("forget", "/pm.md", "--yes");
   expect(log()).not.toContain("pm.md");
 });
+
+test("a note in Windows-1252 is given with its letters", async () => {
+  using it = await conversation({ "pm.md": Buffer.from("use pnpm to add a dependency to caf\xe9 \x80\n", "latin1") });
+  expect(await it.prompt("add a dependency")).toContain("café €");
+});

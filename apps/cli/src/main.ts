@@ -8,6 +8,8 @@ import { Cli } from "./cli.ts";
 import { loadCommand } from "./commands/index.ts";
 
 const EXIT = { failure: 1, usage: 2 };
+/** A hook runs before every prompt, so it does without `process.stdout`, whose first use loads Node's streams. */
+const isHook = commandName() === "hook";
 
 async function main(): Promise<void> {
   // With either set, the `yaml` package prints what it parses to stdout, which belongs to the MCP client.
@@ -32,7 +34,7 @@ async function main(): Promise<void> {
     process.once(signal, () => void end(isServer() ? 0 : 128 + constants.signals[signal]));
   }
   // A reader such as `head` may stop reading.
-  process.stdout.on("error", () => void end());
+  if (!isHook) process.stdout.on("error", () => void end());
 
   try {
     await loadCommand(commandName(), program, cli);
@@ -54,7 +56,8 @@ function commandName(): string {
 
 /** Leaves once all output is written. A hook always succeeds: a client takes any other code as a fault, and 2 as a veto. */
 function exit(code?: number): void {
-  process.stdout.write("", () => process.exit(commandName() === "hook" ? 0 : code));
+  if (isHook) process.exit(0);
+  process.stdout.write("", () => process.exit(code));
 }
 
 void main();

@@ -19,7 +19,8 @@ export function addCommands(program: Command, cli: Cli): void {
     .action(async (client: HookClient) => {
       setTimeout(() => process.exit(0), DEADLINE_MS);
       try {
-        process.stdout.write(await answer(cli, client, await readEventText()));
+        const text = await answer(cli, client, await readEventText());
+        if (text) await Bun.stdout.write(text);
       } catch (error) {
         cli.warn(`Librarian's hook says nothing: ${messageOf(error)}`);
       }
