@@ -29,7 +29,8 @@ export interface Section {
   offset: number;
 }
 
-const markdown = new MarkdownIt("commonmark");
+/** Made at first use: that takes milliseconds, and most hooks need no outline. */
+let markdown: InstanceType<typeof MarkdownIt> | undefined;
 const PROSE = new Set(["inline", "reference_definition", "html_block"]);
 
 /** The structure of a Markdown text, whose body starts at `from`. A `#` line in code or a quote is not a heading. */
@@ -39,6 +40,7 @@ export function outline(text: string, from = 0): Outline {
   for (const end of body.matchAll(/\r\n|\r|\n/g)) lineStarts.push(from + end.index + end[0].length);
   const offsetOf = (line: number): number => lineStarts[line] ?? text.length;
   const tokens: Token[] = [];
+  markdown ??= new MarkdownIt("commonmark");
   markdown.block.parse(body.includes("\r") ? withEol(body) : body, markdown, {}, tokens);
 
   const result: Outline = { headings: [], prose: [], code: [] };

@@ -88,7 +88,7 @@ export class Tables implements TermStore {
   }
 
   documentsFrom(key: number): Iterable<{ key: number; id: string; weight: number; lengths: string }> {
-    return this.sql<never>("SELECT key, id, weight, lengths FROM search_documents WHERE key >= ? ORDER BY key").iterate(
+    return this.sql<never>("SELECT key, id, weight, lengths FROM search_documents WHERE key >= ? ORDER BY key").all(
       key,
     );
   }
