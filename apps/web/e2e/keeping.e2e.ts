@@ -34,7 +34,7 @@ describe.if(hasChromium())("keeping a memory", () => {
     const { promise: answered, resolve: letAnswer } = Promise.withResolvers();
     await page.route("**/api/concept?*", (route) => answered.then(() => route.continue()));
     await page.keyboard.press("Control+s");
-    await page.locator(".concept-page .loading").waitFor();
+    await page.locator("textarea.editor").waitFor({ state: "detached" });
     expect(await page.getByText("Not found").count()).toBe(0);
     letAnswer();
     await heading(page, "Zürich: office").waitFor();

@@ -25,7 +25,7 @@ test.if(hasChromium())(
     await link(page, "Edit").click();
     await page.locator("textarea").first().fill(note("Thursdays.", "title: Deploy days"));
     await button(page, "Save").click();
-    await link(page, "Edit").waitFor();
+    await page.locator("textarea").first().waitFor({ state: "detached" });
     expect(snapshot(cwd)["/memory/deploys.md"]).toMatch(/human:ada@example\.com.*Thursdays/s);
     expect([tab.faults, await tab.axe()]).toEqual([[], []]);
 
