@@ -27,7 +27,7 @@ export {
 export { addLogEntry, type LogEntry, logEntries, removeLogEntries } from "./log.ts";
 export { findHeading, type Heading, outline, sections } from "./outline.ts";
 export { type Pin, pinFields } from "./pins.ts";
-export { type Problem, reservedFileProblems } from "./problems.ts";
+export { lineAt, type Problem, reservedFileProblems } from "./problems.ts";
 export { replaceText } from "./replace-text.ts";
 export { reservedProse } from "./reserved-prose.ts";
 export { contentHash, keepReviews } from "./reviews.ts";

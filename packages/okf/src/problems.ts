@@ -90,6 +90,7 @@ function logProblems(text: string): Problem[] {
   return [{ severity: "error", line: lineAt(text, wrong.index), message }];
 }
 
-function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split(/\r\n|\r|\n/).length;
+/** The line, from 1, at an offset. The -1 of a text that was not found gives line 1. */
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, Math.max(offset, 0)).split(/\r\n|\r|\n/).length;
 }

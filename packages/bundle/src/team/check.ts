@@ -3,7 +3,7 @@ import { readText } from "@librarian/base/encoding";
 import { messageOf, UserError } from "@librarian/base/errors";
 import { findSecrets } from "@librarian/base/secrets/find";
 import { clip } from "@librarian/base/text";
-import { type Problem, reservedFileProblems } from "@librarian/okf";
+import { lineAt, type Problem, reservedFileProblems } from "@librarian/okf";
 import { loadConcept } from "../concept.ts";
 import { foldName } from "../links.ts";
 import { isConflictPath, isReserved, locate } from "../paths.ts";
@@ -122,8 +122,4 @@ function report(files: number, findings: Finding[]): CheckReport {
 
 function fault(line: number, message: string): Problem {
   return { severity: "error", line, message };
-}
-
-function lineAt(text: string, offset: number): number {
-  return text.slice(0, Math.max(offset, 0)).split(/\r\n|\r|\n/).length;
 }

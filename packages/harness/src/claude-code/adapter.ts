@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { namesIn } from "@librarian/base/files";
 import { type Adapter, STEP_LIMIT } from "../adapter.ts";
 import { type Launch, RUN_FOLDER_PREFIX } from "../child.ts";
 import { homeOf, SERVER_NAME, textOrEmpty, withoutVariables } from "../locate.ts";
-import { namesIn } from "../profile/files.ts";
 import { mapping, textOf, type Values } from "../profile/inherit.ts";
 import { shellWord } from "../quote.ts";
 import systemPrompt from "../system-prompt.md" with { type: "text" };

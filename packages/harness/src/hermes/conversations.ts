@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { namesIn } from "../profile/files.ts";
+import { namesIn } from "@librarian/base/files";
 import type { Env } from "../types.ts";
 import { namedFolder } from "./locate.ts";
 

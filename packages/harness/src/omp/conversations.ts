@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { namesIn } from "@librarian/base/files";
 import { homeOf, textOrEmpty } from "../locate.ts";
-import { namesIn } from "../profile/files.ts";
 import type { Env } from "../types.ts";
 import { type OmpHost, ompFolders, workerProfileName } from "./locate.ts";
 

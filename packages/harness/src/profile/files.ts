@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { readText } from "@librarian/base/encoding";
 import { codeOf, messageOf } from "@librarian/base/errors";
@@ -15,11 +15,6 @@ export function readProfileFile(path: string): string | undefined {
     if (codeOf(error) === "ENOENT") return undefined;
     throw new HarnessError("profile", `Cannot read ${path} (${codeOf(error)}). Make it a file that you can read.`);
   }
-}
-
-/** The names in a folder, or none if there is no such folder. */
-export function namesIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder) : [];
 }
 
 /** Any of a profile's files may hold a key, so each is readable only by its owner. */
