@@ -5,6 +5,7 @@ import type { BunPlugin } from "bun";
 import { PROGRAMS } from "../apps/cli/src/programs.ts";
 import { buildWorker } from "../apps/edge/build.ts";
 import { buildUi } from "../apps/web/ui/build.ts";
+import { leanSdk } from "./lean-sdk.ts";
 
 const root = join(import.meta.dir, "..");
 const dist = join(root, "dist");
@@ -38,7 +39,7 @@ async function buildInParts(name: string, source: string): Promise<void> {
     naming,
     target: "bun",
     splitting: true,
-    plugins: [iconvAsPart],
+    plugins: [iconvAsPart, leanSdk],
   });
   const entrypoints = outputs.map(({ path }) => path);
   await Bun.build({
