@@ -8,8 +8,9 @@ import { Cli } from "./cli.ts";
 import { loadCommand } from "./commands/index.ts";
 
 const EXIT = { failure: 1, usage: 2 };
-/** A hook runs before every prompt, so it does without `process.stdout`, whose first use loads Node's streams. */
-const isHook = commandName() === "hook";
+const COMMAND = commandName();
+/** A client waits for these two to start, so they do without `process.stdout`, whose first use loads Node's streams. */
+const usesStreams = COMMAND !== "hook" && COMMAND !== "mcp";
 
 async function main(): Promise<void> {
   // With either set, the `yaml` package prints what it parses to stdout, which belongs to the MCP client.
@@ -34,10 +35,10 @@ async function main(): Promise<void> {
     process.once(signal, () => void end(isServer() ? 0 : 128 + constants.signals[signal]));
   }
   // A reader such as `head` may stop reading.
-  if (!isHook) process.stdout.on("error", () => void end());
+  if (usesStreams) process.stdout.on("error", () => void end());
 
   try {
-    await loadCommand(commandName(), program, cli);
+    await loadCommand(COMMAND, program, cli);
     await program.parseAsync();
     await end();
   } catch (error) {
@@ -56,7 +57,7 @@ function commandName(): string {
 
 /** Leaves once all output is written. A hook always succeeds: a client takes any other code as a fault, and 2 as a veto. */
 function exit(code?: number): void {
-  if (isHook) process.exit(0);
+  if (!usesStreams) process.exit(COMMAND === "hook" ? 0 : code);
   process.stdout.write("", () => process.exit(code));
 }
 

@@ -1,15 +1,14 @@
 import { StdioTransport } from "@librarian/base/mcp/stdio-transport";
-import type { McpServer, Transport } from "@modelcontextprotocol/server";
+import type { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { type ActivityLog, logCalls } from "./activity.ts";
 import { createServer, type ServerOptions, watchTools } from "./server.ts";
 
 /** Serves the public tools on stdio, and resolves when the client has gone. */
-export async function serveOnStdio(
-  options: ServerOptions,
-  activity: ActivityLog,
-  transport: Transport = new StdioTransport(),
-): Promise<void> {
+export async function serveOnStdio(options: ServerOptions, activity: ActivityLog): Promise<void> {
+  // Bun's own ends of stdio, since the first use of `process.stdin` or `process.stdout` loads Node's streams.
+  const output = Bun.stdout.writer();
+  const transport = new StdioTransport(Bun.stdin.stream(), (line) => Promise.all([output.write(line), output.flush()]));
   let server: McpServer | undefined;
   const create = (): McpServer => {
     server = logCalls(createServer(options), activity, "stdio");
@@ -17,10 +16,7 @@ export async function serveOnStdio(
   };
   const connection = serveStdio(create, { transport });
   const stop = watchTools(options, () => server?.sendToolListChanged());
-  await new Promise((resolve) => {
-    process.stdin.once("end", resolve).once("close", resolve);
-    process.stdout.once("error", resolve);
-  });
+  await transport.ended;
   stop();
   await connection.close();
 }

@@ -95,7 +95,8 @@ export async function servePrivateTools(): Promise<PrivateServer> {
   const listener = createServer((connection) => {
     connections.add(connection);
     connection.on("error", () => connection.destroy()).on("close", () => connections.delete(connection));
-    serveStdio(createMcpServer, { transport: new StdioTransport(connection, connection) });
+    const transport = new StdioTransport(connection, (line) => connection.write(line));
+    serveStdio(createMcpServer, { transport });
   });
   const folder = socketFolder();
   const socket = join(folder, "run.sock");

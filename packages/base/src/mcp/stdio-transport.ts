@@ -1,4 +1,3 @@
-import type { Readable, Writable } from "node:stream";
 import {
   type JSONRPCMessage,
   ProtocolErrorCode,
@@ -9,6 +8,7 @@ import {
 
 const MAX_MESSAGE_MIB = 10;
 const MAX_BATCH_MESSAGES = 1000;
+const LINE_FEED = 0x0a;
 /** How much of each end of an oversized message is kept, to find its id in. */
 const END_BYTES = 1024;
 const ID = String.raw`"id"\s*:\s*(-?\d+|"[^"\\\p{Cc}]*")`;
@@ -22,6 +22,9 @@ interface Batch {
   answers: object[];
 }
 
+/** Writes a line, and settles once it has been handed to the system. */
+type WriteLine = (line: string) => unknown;
+
 /**
  * A server's end of stdio. Unlike the SDK's, it answers a message that is too large or malformed and goes on serving,
  * and it takes the batches of protocol 2025-03-26.
@@ -30,21 +33,24 @@ export class StdioTransport implements Transport {
   onmessage?: Transport["onmessage"];
   onerror?: Transport["onerror"];
   onclose?: Transport["onclose"];
+  private readonly closing = Promise.withResolvers<void>();
+  /** Resolves when the client has gone, or `close` was called, and what was sent has been written. */
+  readonly ended: Promise<void> = this.closing.promise.then(() => this.written);
+  private written = Promise.resolve();
   /** The line so far. Past the limit, only its start and its end are kept. */
-  private pieces: Buffer[] = [];
+  private pieces: Uint8Array[] = [];
   private bytes = 0;
   private readonly batches = new Set<Batch>();
   private closed = false;
 
   constructor(
-    private readonly input: Readable = process.stdin,
-    private readonly output: Writable = process.stdout,
+    private readonly input: AsyncIterable<Uint8Array>,
+    private readonly writeLine: WriteLine,
   ) {}
 
   async start(): Promise<void> {
-    const close = (): void => void this.close();
-    this.input.on("data", this.onData).on("end", close).on("close", close).on("error", close);
-    this.output.on("error", close);
+    const close = (): Promise<void> => this.close();
+    void this.read().then(close, close);
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
@@ -55,25 +61,28 @@ export class StdioTransport implements Transport {
   async close(): Promise<void> {
     if (this.closed) return;
     this.closed = true;
-    this.input.off("data", this.onData).pause();
+    this.closing.resolve();
     this.onclose?.();
   }
 
-  private readonly onData = (chunk: Buffer): void => {
-    let start = 0;
-    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
-      this.append(chunk.subarray(start, end));
-      this.endLine();
-      start = end + 1;
+  private async read(): Promise<void> {
+    for await (const chunk of this.input) {
+      if (this.closed) return;
+      let start = 0;
+      for (let end = chunk.indexOf(LINE_FEED); end >= 0; end = chunk.indexOf(LINE_FEED, start)) {
+        this.append(chunk.subarray(start, end));
+        this.endLine();
+        start = end + 1;
+      }
+      this.append(chunk.subarray(start));
     }
-    this.append(chunk.subarray(start));
-  };
+  }
 
   private get isOversized(): boolean {
     return this.bytes > MAX_MESSAGE_MIB * 2 ** 20;
   }
 
-  private append(piece: Buffer): void {
+  private append(piece: Uint8Array): void {
     this.pieces.push(piece);
     this.bytes += piece.length;
     if (!this.isOversized) return;
@@ -156,7 +165,13 @@ export class StdioTransport implements Transport {
 
   /** Never rejects: an output that fails closes the transport. */
   private write(json: object): Promise<void> {
-    return new Promise((resolve) => this.output.write(`${JSON.stringify(json)}\n`, () => resolve()));
+    const line = `${JSON.stringify(json)}\n`;
+    this.written = this.written
+      .then(async () => {
+        await this.writeLine(line);
+      })
+      .catch(() => this.close());
+    return this.written;
   }
 }
 

@@ -22,6 +22,9 @@ type Output = string | object;
 
 export const READ_ONLY: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
 
+/** The schema of each tool's arguments, made at its first call. */
+const schemas = new WeakMap<z.ZodRawShape, z.ZodObject>();
+
 /** A tool's entry in `tools/list`, without the parts of a schema that only cost context. */
 export function listingOf<Context>(tool: Tool<Context>): Listing {
   const { name, description, input, annotations, alwaysLoad } = tool;
@@ -63,8 +66,8 @@ function parseArguments<Context>(tool: Tool<Context>, args: Record<string, unkno
   // Models often send null for an argument that they mean to leave out.
   const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
   checkInputLimits(given);
-  // A misspelt filter must not pass unnoticed. But some clients make up an argument for a tool that takes none.
-  const schema = Object.keys(tool.input).length > 0 ? z.strictObject(tool.input) : z.object({});
+  const schema = schemas.get(tool.input) ?? schemaOf(tool.input);
+  schemas.set(tool.input, schema);
   const first = schema.safeParse(given);
   if (first.success) return first.data;
 
@@ -81,6 +84,11 @@ function parseArguments<Context>(tool: Tool<Context>, args: Record<string, unkno
     path.length > 0 ? `${path.join(".")}: ${message}` : message,
   );
   throw new UserError(`${clip(faults.join("; "), 1500)}. ${tool.name} takes: ${Object.keys(tool.input).join(", ")}.`);
+}
+
+/** A misspelt filter must not pass unnoticed. But some clients make up an argument for a tool that takes none. */
+function schemaOf(input: z.ZodRawShape): z.ZodObject {
+  return Object.keys(input).length > 0 ? z.strictObject(input) : z.object({});
 }
 
 /** Some clients send a number, a flag or a list as its JSON text, and some send the text "404" as a number. */
