@@ -31,8 +31,9 @@ export function entriesOf(server: Server): SearchEntry[] {
     const document = {
       id: `${server.name}/${tool.name}`,
       title: tool.name,
-      // The server's name is half of the tool's, so it counts twice, as a title does.
-      tags: [server.name, server.name, ...aliasesOf(server, tool)],
+      // The server's name is half of the tool's, so it counts twice, as a title does. A description is embedded too.
+      description: server.name,
+      tags: [server.name, ...aliasesOf(server, tool)],
       // A definition stays in one piece, however long: a task's words are spread over all of it.
       passages: [
         { heading: "", text: [tool.description, ...parameters, tool.remarks ?? ""].join("\n"), offset: 0 },

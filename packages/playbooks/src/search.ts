@@ -11,7 +11,7 @@ import type { Server } from "./types.ts";
 
 const MAX_HITS = 50;
 /** A task often takes several tools of one server, so a hit gains this share of its server's best score. */
-const SERVER_SHARE = 0.2;
+const SERVER_SHARE = 0.5;
 
 /** Search over every server's tools, aliases, notes and playbook. */
 export class ToolSearch {

@@ -1,5 +1,5 @@
 import type { TermStore } from "./term-store.ts";
-import { OTHER_FORM_WEIGHT, otherForms } from "./words/terms.ts";
+import { OTHER_FORM_WEIGHT, otherForms, relatedTerms } from "./words/terms.ts";
 
 /** The passages that hold a term or another form of it. */
 export interface Postings {
@@ -18,6 +18,8 @@ interface SlotLookup {
   slotsOf(keys: number[]): Int32Array;
 }
 
+/** However often a passage has other forms of a term, they count for less than the term itself does once. */
+const MAX_OTHERS = 0.6;
 /** Postings of at least this many passages are cached: they are slow to read and likely to be needed again. */
 const MIN_CACHED = 500;
 /** How many postings stay in memory for each passage in the index, at eight bytes each. */
@@ -57,29 +59,35 @@ export class PostingsReader {
 
   private readTerm(term: string): Postings {
     const forms = otherForms(term);
-    const groups = forms ? this.tables.postingsFrom(forms.prefix, forms.maxChars) : this.tables.postings(term);
+    const groups = [
+      ...(forms ? this.tables.postingsFrom(forms.prefix, forms.maxChars) : this.tables.postings(term)),
+      ...relatedTerms(term).flatMap((related) => this.tables.postings(related)),
+    ];
+    const { exact = [], others = [] } = Object.groupBy(groups, (group) => (group.term === term ? "exact" : "others"));
     this.countBySlot ??= new Float32Array(this.slotTable.keys.length);
     const bySlot = this.countBySlot;
-    const found: number[] = [];
-    let exact = 0;
-    for (const group of groups) {
-      const isExact = group.term === term;
-      const count = isExact ? group.count : group.count * OTHER_FORM_WEIGHT;
+    const found = new Int32Array(groups.reduce((sum, { keys }) => sum + keys.length, 0));
+    let size = 0;
+    let holding = 0;
+    for (const group of [...others, ...exact]) {
       const slots = this.slotTable.slotsOf(group.keys);
-      if (isExact) exact += slots.length;
-      for (const slot of slots) {
-        if (bySlot[slot] === 0) found.push(slot);
-        (bySlot[slot] as number) += count;
+      const isExact = group.term === term;
+      if (isExact) holding += slots.length;
+      for (let at = 0; at < slots.length; at++) {
+        const slot = slots[at] as number;
+        const before = bySlot[slot] as number;
+        if (before === 0) found[size++] = slot;
+        bySlot[slot] = isExact ? before + group.count : Math.min(before + group.count * OTHER_FORM_WEIGHT, MAX_OTHERS);
       }
     }
-    const slots = Int32Array.from(found).sort();
-    const counts = new Float32Array(slots.length);
-    for (let at = 0; at < slots.length; at++) {
+    const slots = found.subarray(0, size).sort();
+    const counts = new Float32Array(size);
+    for (let at = 0; at < size; at++) {
       const slot = slots[at] as number;
       counts[at] = bySlot[slot] as number;
       bySlot[slot] = 0;
     }
-    return { slots, counts, frequency: exact + (slots.length - exact) * OTHER_FORM_WEIGHT };
+    return { slots, counts, frequency: holding + (size - holding) * OTHER_FORM_WEIGHT };
   }
 
   private cached(name: string, read: () => Postings): Postings {

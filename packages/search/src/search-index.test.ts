@@ -28,6 +28,9 @@ describe("what is found", () => {
     ["Резервная КОПИЯ", "копия"],
     ["A ﬁle in ＡＳＣＩＩ", "file"],
     ["It was deployed twice", "deploying"],
+    ["We bought two licences", "buy"],
+    ["Remove the old branch", "deleting"],
+    ["The k8s cluster", "Kubernetes"],
     ["To be or not to be", "to be"],
   ])("%p by %p", async (text, query) => {
     expect(await ids(indexOf([note("other", "Plain C, nothing else"), note("it", text)]), query)).toEqual(["it"]);
@@ -85,6 +88,12 @@ describe("ranking", () => {
     ["a repeated word beats a single one", { a: "otter x y", b: "otter otter y" }, "otter", "b"],
     ["a short passage beats a long one", { a: "otter x y z", b: "otter x" }, "otter", "b"],
     ["a word that the query repeats counts more", { a: "otter", b: "heron" }, "otter heron heron", "b"],
+    [
+      "a word beats another for it, however often",
+      { a: "delete delete remove delete", b: "erase x y z" },
+      "erase",
+      "b",
+    ],
     ["function words do not decide", { a: "what is the x", b: "otter x y z" }, "what is the otter", "b"],
   ])("%s", async (_, texts, query, first) => {
     const index = indexOf(Object.entries(texts).map(([id, text]) => note(id, text)));

@@ -6,7 +6,7 @@ import { documentText, type TermCounter } from "./words/term-counter.ts";
 import { PAIR_MARK } from "./words/terms.ts";
 
 /** Changes when the tables or the terms in them do. An index made under another version must be rebuilt. */
-export const INDEX_VERSION = 5;
+export const INDEX_VERSION = 6;
 
 // No key is ever used twice.
 const SCHEMA = `

@@ -142,6 +142,11 @@ test("a reply shows the lines that answer, from all over a note, within its budg
   expect(reply.length).toBeLessThanOrEqual(1500);
 });
 
+test("a line that answers in another word is the one that is shown", async () => {
+  await using kb = open({ "a.md": note(`${chatter(40)}\nWe bought the kiln in March.\n${chatter(40)}`) });
+  expect(await printed(kb, "purchase or buy", 200)).toContain("We bought the kiln in March.");
+});
+
 test("code, a table and a wrapped sentence are shown whole", async () => {
   const code = "Restart it with:\n```py\nif stuck:\n    restart()\nwait()\n```";
   const table = "| Host | Role |\n|---|---|\n| otter | cache |\n| heron | queue |";

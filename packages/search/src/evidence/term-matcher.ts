@@ -1,5 +1,5 @@
 import { weightedTerms } from "../words/query-terms.ts";
-import { joinedPairs, OTHER_FORM_WEIGHT, otherForms, PAIR_MARK, termOf } from "../words/terms.ts";
+import { isFormOf, joinedPairs, OTHER_FORM_WEIGHT, PAIR_MARK, relatedTerms, termOf } from "../words/terms.ts";
 import { fold } from "../words/words.ts";
 
 const WORD_CHARACTER = "[a-z0-9\\u0080-\\uffff]";
@@ -9,6 +9,7 @@ export class TermMatcher {
   readonly terms: string[];
   /** How much each of `terms` counts in the query. */
   readonly weights: number[];
+  private readonly related: string[][];
   private readonly hasPairs: boolean;
   /** Matches the words that may have one of the terms. Stemming every word would cost more than the search did. */
   private readonly likelyWords: RegExp;
@@ -18,9 +19,12 @@ export class TermMatcher {
     const weighted = weightedTerms(query);
     this.terms = [...weighted.keys()];
     this.weights = [...weighted.values()];
+    this.related = this.terms.map(relatedTerms);
     this.hasPairs = this.terms.some((term) => term.includes(PAIR_MARK));
     // A stem may differ from its word in its last two letters: "tri" is the stem of "trying".
-    const starts = this.terms.map((term) => [...term].slice(0, Math.min(4, Math.max(1, term.length - 2))).join(""));
+    const starts = [...this.terms, ...this.related.flat()].map((term) =>
+      [...term].slice(0, Math.min(4, Math.max(1, term.length - 2))).join(""),
+    );
     const anyStart = [...new Set(starts)].map((start) => RegExp.escape(start)).join("|") || "(?!)";
     this.likelyWords = new RegExp(`(?<!${WORD_CHARACTER})0{0,20}(?:${anyStart})${WORD_CHARACTER}*`, "g");
   }
@@ -42,9 +46,7 @@ export class TermMatcher {
     const found = termOf(word);
     return this.terms.flatMap((term, at) => {
       if (term === found) return { at, count: 1 };
-      if (term[0] !== found[0] || found.includes(PAIR_MARK)) return [];
-      const forms = otherForms(term);
-      const isForm = forms && found.startsWith(forms.prefix) && found.length <= forms.maxChars;
+      const isForm = this.related[at]?.includes(found) || (term[0] === found[0] && isFormOf(found, term));
       return isForm ? { at, count: OTHER_FORM_WEIGHT } : [];
     });
   }

@@ -78,9 +78,18 @@ describe("ranking", () => {
   });
 
   test("a model that finds all texts alike is measured from its baseline", async () => {
-    const folder = install(scratch(), undefined, { baseline: 0.5 });
+    const folder = install(scratch(), undefined, { baseline: 0.55 });
     const index = indexOf([...pets, note("vague", "hound, cash and car")], processOn({ folder }));
     expect(await ids(index, "puppy")).toEqual(["dog"]);
+  });
+
+  test("a title that is one name is embedded as its words", async () => {
+    const { meaning, model } = processOn();
+    indexOf([note("a", "text", { title: "get_userProfile" }), note("b", "text", { title: "On get_user" })], {
+      meaning,
+    });
+    await meaning.embedAll();
+    expect(model.passages.sort()).toEqual(["On get_user\ntext", "get user Profile\ntext"]);
   });
 
   test("a passage that is not embedded yet keeps the place that its words earn", async () => {

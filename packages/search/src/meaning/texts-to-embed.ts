@@ -1,7 +1,7 @@
 import { clip } from "@librarian/base/text";
 import { split } from "../passages.ts";
 import type { StoredPassage } from "../tables.ts";
-import { withoutNoteLinks } from "../words/words.ts";
+import { spelledOut, withoutNoteLinks } from "../words/words.ts";
 
 /** The length of text that a small model was trained on, in characters. Longer texts get less precise vectors. */
 const WINDOW_CHARS = 500;
@@ -12,7 +12,8 @@ const NAME_CHARS = 150;
  * passage also gets its description. A passage scores as the one of these that is most similar to the query.
  */
 export function textsToEmbed({ title, description, heading, text }: StoredPassage): string[] {
-  const withTitle = (...parts: string[]): string => [clip(title, NAME_CHARS), ...parts].filter(Boolean).join("\n");
+  const name = clip(spelledOut(title), NAME_CHARS);
+  const withTitle = (...parts: string[]): string => [name, ...parts].filter(Boolean).join("\n");
   const section = heading === title ? "" : clip(heading, NAME_CHARS);
   const windows = split(withoutNoteLinks(text), WINDOW_CHARS).map((window) => withTitle(section, window.text));
   if (description) windows.push(withTitle(clip(description, 2 * WINDOW_CHARS)));

@@ -1,5 +1,6 @@
 import type { Passage, SearchDocument } from "../types.ts";
 import { documentText, type TermCounter } from "./term-counter.ts";
+import { spelledOut } from "./words.ts";
 
 /** A document with its words counted: all that the tables store of it. It is plain data, so another thread can make it. */
 export interface CountedDocument {
@@ -28,7 +29,7 @@ export function countWords(document: SearchDocument, counter: TermCounter, hashO
     const heading = passage.heading.toWellFormed();
     const text = passage.text.toWellFormed();
     const { tokens, length } = counter.tokens(about, heading, text);
-    const hash = hashOf(title, at === 0 ? description : "", heading, text);
+    const hash = hashOf(spelledOut(title), at === 0 ? description : "", heading, text);
     return { heading, text, offset: passage.offset, hash, tokens, length };
   });
   const labels = [...new Set(document.labels)];

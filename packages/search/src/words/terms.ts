@@ -1,4 +1,5 @@
 import { stem } from "porter2";
+import { RELATED_WORDS } from "./related-words.ts";
 import { withoutNoteLinks, words } from "./words.ts";
 
 /** Longer words, such as encoded data, are told apart by this many characters. */
@@ -49,5 +50,20 @@ export function otherForms(term: string): { prefix: string; maxChars: number } |
   return prefix.isWellFormed() ? { prefix, maxChars: term.length + ADDED_CHARS } : undefined;
 }
 
-/** How much another form of a term counts, where the term itself counts 1. */
-export const OTHER_FORM_WEIGHT = 0.5;
+const RELATED_TERMS = new Map<string, string[]>();
+for (const group of RELATED_WORDS.map((related) => related.map(termOf))) {
+  for (const term of group) RELATED_TERMS.set(term, [...(RELATED_TERMS.get(term) ?? []), ...group]);
+}
+
+/** The terms that stand for a term although `otherForms` does not find them: `bought` for `buy`, `remove` for `delete`. */
+export function relatedTerms(term: string): string[] {
+  return [...new Set(RELATED_TERMS.get(term))].filter((other) => other !== term && !isFormOf(other, term));
+}
+
+export function isFormOf(other: string, term: string): boolean {
+  const forms = otherForms(term);
+  return !!forms && other.startsWith(forms.prefix) && other.length <= forms.maxChars && !other.includes(PAIR_MARK);
+}
+
+/** How much another form of a term or a related one counts, where the term itself counts 1. */
+export const OTHER_FORM_WEIGHT = 0.3;

@@ -36,6 +36,11 @@ export function fold(text: string): string {
   return ascii ? folded : folded.replace(/[ßæœøłđıς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
+/** A name such as `get_userProfile` as the words that it stands for. Text with a space in it stays as it is. */
+export function spelledOut(name: string): string {
+  return /\s/.test(name) ? name : name.replace(/[_-]+/g, " ").replace(CASE_BOUNDARY, " ");
+}
+
 /** Removes the destinations of links to other notes, so that a search for a note does not match all that link to it. */
 export function withoutNoteLinks(text: string): string {
   return text.includes("](") ? text.replace(NOTE_DESTINATION, "]") : text;
