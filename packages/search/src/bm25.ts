@@ -24,6 +24,8 @@ export interface WordScores {
    * word of many therefore stays small even when it is the best there is.
    */
   scores: Float32Array;
+  /** By slot, how many of the query's terms it holds. */
+  termCounts: Uint16Array;
   /** The slots that hold every term of the query. */
   complete: number[];
 }
@@ -57,7 +59,7 @@ export function wordScores(slotTable: SlotTable, text: string, beside = NO_OTHER
     scores[slot] = (1 - share) * (scores[slot] as number) + share * (documentScores[start] as number);
     if (termCounts[slot] === terms.length) complete.push(slot);
   }
-  return { scores, complete };
+  return { scores, termCounts, complete };
 }
 
 /** Adds one term's part to the score of each passage that holds it, and to that of each such passage's document. */

@@ -1,7 +1,8 @@
+import type { WordScores } from "./bm25.ts";
 import type { SimilarityOf } from "./meaning/fusion.ts";
 import type { DocumentSlots, SlotTable } from "./slot-table.ts";
 import type { TermStore } from "./term-store.ts";
-import type { Hit, Query } from "./types.ts";
+import type { Hit, Passage, Query } from "./types.ts";
 import { queryTerms } from "./words/query-terms.ts";
 
 /** At least this many of the best documents have their titles compared with the query. */
@@ -21,35 +22,43 @@ type Candidate = { document: DocumentSlots; score: number; slot: number };
 type BestPassage = Candidate & { factor: number };
 
 /** Turns a score for each slot into the hits that a query asks for: filtered, weighted, best first, ties by id. */
-export function pickHits(query: Query, scores: Float32Array, factorOf: FactorOf, source: Source): Hit[] {
+export function pickHits(query: Query, scored: WordScores, factorOf: FactorOf, source: Source): Hit[] {
   const { tables, slotTable } = source;
-  const candidates = boostedPassages(query, scores, factorOf, source).sort(bestFirst);
+  const passageAt = (slot: number): Passage => tables.passage(slotTable.keys[slot] as number);
+  const candidates = boostedPassages(query, scored, factorOf, source).sort(bestFirst);
   const hits: Hit[] = [];
   const shownHeadings = new Map<DocumentSlots, Set<string>>();
   for (const { document, score, slot } of candidates) {
     if (hits.length >= query.limit) break;
     const headings = shownHeadings.get(document) ?? new Set();
     if (headings.size >= (query.perDocument ?? 1)) continue;
-    const passage = tables.passage(slotTable.keys[slot] as number);
+    const passage = passageAt(slot);
     if (headings.has(passage.heading)) continue;
     headings.add(passage.heading);
     shownHeadings.set(document, headings);
-    const context = query.context ? bestPassages(document, scores, query.context, source) : [];
+    const context = (query.context ? bestPassages(document, scored.scores, query.context) : []).map((other) => {
+      const { heading, text, offset } = other.slot === slot ? passage : passageAt(other.slot);
+      return { heading, text, offset, share: other.share };
+    });
     hits.push({ id: document.id, ...passage, score, similarity: source.similarityOf?.(slot), context });
   }
   return hits;
 }
 
 /** The matching passages of the best documents, with the title's boost applied. */
-function boostedPassages(query: Query, scores: Float32Array, factorOf: FactorOf, source: Source): Candidate[] {
+function boostedPassages(query: Query, scored: WordScores, factorOf: FactorOf, source: Source): Candidate[] {
+  const { scores, termCounts } = scored;
   const { tables, slotTable } = source;
   const asked = queryTerms(query.text);
   const best = bestDocuments(slotTable, scores, query, factorOf);
   const threshold = best[query.limit - 1]?.score ?? 0;
   const passages: Candidate[] = [];
-  for (const { document, factor } of best.filter(({ score }) => score * TITLE_BOOST >= threshold)) {
-    const names = tables.title(slotTable.keys[document.start] as number).split("\n");
-    const boost = Math.max(...names.map((name) => titleBoost(name, asked)));
+  for (const { document, factor, score: unboosted } of best) {
+    // A title's terms count in each of its passages, which tells without reading it how much it can gain at most.
+    const mostBoost = boostFor(termCounts[document.start] as number, asked.size);
+    if (unboosted * mostBoost < threshold) continue;
+    const names = mostBoost > 1 ? tables.title(slotTable.keys[document.start] as number).split("\n") : [];
+    const boost = Math.max(1, ...names.map((name) => titleBoost(name, asked)));
     for (let slot = document.start; slot < document.end; slot++) {
       const score = (scores[slot] as number) * factor * boost;
       if (score > 0) passages.push({ document, score, slot });
@@ -61,21 +70,23 @@ function boostedPassages(query: Query, scores: Float32Array, factorOf: FactorOf,
 /** Puts the document that a query names above those that only mention it. */
 function titleBoost(title: string, asked: Map<string, number>): number {
   const named = [...queryTerms(title).keys()];
-  if (2 * named.length < asked.size || !named.every((term) => asked.has(term))) return 1;
-  return named.length === asked.size ? TITLE_BOOST : SUBJECT_BOOST;
+  return named.every((term) => asked.has(term)) ? boostFor(named.length, asked.size) : 1;
+}
+
+/** The boost for a title that is made of `named` of the query's `asked` terms. */
+function boostFor(named: number, asked: number): number {
+  if (named >= asked) return TITLE_BOOST;
+  return 2 * named >= asked ? SUBJECT_BOOST : 1;
 }
 
 /** A document's first passage and its `count` best ones, in the document's order. */
-function bestPassages(document: DocumentSlots, scores: Float32Array, count: number, source: Source): Hit["context"] {
+function bestPassages(document: DocumentSlots, scores: Float32Array, count: number): { slot: number; share: number }[] {
   const slots = Array.from({ length: document.end - document.start }, (_, at) => document.start + at);
   const best = slots.sort((a, b) => (scores[b] as number) - (scores[a] as number)).slice(0, count);
   const highest = scores[best[0] as number] as number;
   return [...new Set([document.start, ...best])]
     .sort((a, b) => a - b)
-    .map((slot) => ({
-      ...source.tables.passage(source.slotTable.keys[slot] as number),
-      share: (scores[slot] as number) / highest,
-    }));
+    .map((slot) => ({ slot, share: (scores[slot] as number) / highest }));
 }
 
 /** The best passage of each of the best documents that pass the filter, best first. */

@@ -64,7 +64,8 @@ export class SearchIndex {
       const similarityOf = typeof compared === "string" ? undefined : compared;
       const source = { tables: this.tables, slotTable, similarityOf };
       const factorOf = documentFactors(slotTable, query);
-      const { scores, complete } = wordScores(slotTable, query.text, query.beside);
+      const scored = wordScores(slotTable, query.text, query.beside);
+      const { scores, complete } = scored;
       const allEmbedded = similarityOf && addMeaning(scores, slotTable, similarityOf, queryTerms(query.text).size);
       const howMuch = allEmbedded ? "used" : "partial";
       const meaning = typeof compared === "string" ? compared : howMuch;
@@ -72,7 +73,7 @@ export class SearchIndex {
         const selected = complete.filter((slot) => factorOf(slotTable.owners[slot] as DocumentSlots) > 0);
         boostPhrase(query.text, selected, scores, source);
       }
-      return { hits: pickHits(query, scores, factorOf, source), meaning };
+      return { hits: pickHits(query, scored, factorOf, source), meaning };
     });
   }
 

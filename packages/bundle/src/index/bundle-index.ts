@@ -89,9 +89,11 @@ export class BundleIndex {
     return this.entries("SELECT entry FROM concepts WHERE path = ?", path)[0];
   }
 
-  /** What is known of an `index.md` or a `log.md` in which a person has written. */
-  reservedEntry(path: string): Entry | undefined {
-    return this.entries("SELECT entry FROM reserved WHERE path = ?", path)[0];
+  /** What is known of search hits, by path: of concepts, and of an `index.md` or a `log.md` with a person's prose. */
+  entriesOfHits(paths: string[]): Map<string, Entry> {
+    const from = (table: string): string => `SELECT entry FROM json_each(?1) CROSS JOIN ${table} t ON t.path = value`;
+    const entries = this.entries(`${from("concepts")} UNION ALL ${from("reserved")}`, JSON.stringify(paths));
+    return new Map(entries.map((entry) => [entry.path, entry]));
   }
 
   /** The paths of all that is searched and is dated within a period. */

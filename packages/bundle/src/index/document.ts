@@ -2,7 +2,7 @@ import { type Heading, outline, sections } from "@librarian/okf";
 import { type SearchDocument, toPassages } from "@librarian/search";
 import { isConflictPath } from "../paths.ts";
 import type { Concept } from "../types.ts";
-import { BOOK_LABEL, labelsOf } from "./labels.ts";
+import { isBookText, labelsOf } from "./labels.ts";
 import { searchedProperties } from "./properties.ts";
 
 /** What multiplies the score of a deprecated concept, of a conflicting copy, and of a book's text. */
@@ -28,7 +28,7 @@ export function toDocument(
     weight:
       (isConflictPath(concept.path) ? CONFLICT_WEIGHT : 1) *
       (concept.status === "deprecated" ? DEPRECATED_WEIGHT : 1) *
-      (labels.includes(BOOK_LABEL) ? BOOK_WEIGHT : 1),
+      (isBookText(concept) ? BOOK_WEIGHT : 1),
     passages: toPassages([head, ...sections(concept.text, headings, concept.bodyStart)]),
   };
 }

@@ -12,6 +12,10 @@ export function label(kind: "type" | "tag" | "in" | "project" | "source" | "is",
   return `${kind}:${value.trim().normalize("NFC").toLowerCase()}`;
 }
 
+export function isBookText({ types }: Entry): boolean {
+  return types.some((type) => label("type", type) === BOOK_LABEL);
+}
+
 export function isTypeLabel(label: string): boolean {
   return label.startsWith("type:");
 }

@@ -1,7 +1,7 @@
 import type { Hit, Query } from "@librarian/search";
 import type { ConceptHit, Entry, SearchQuery, SearchResults } from "../types.ts";
 import type { BundleIndex } from "./bundle-index.ts";
-import { BOOK_LABEL, labelsOf, RESERVED_LABEL } from "./labels.ts";
+import { BOOK_LABEL, isBookText, RESERVED_LABEL } from "./labels.ts";
 import { resolveSelection } from "./selection.ts";
 import { correctionsBeside, newerNotesFirst } from "./waiting-notes.ts";
 
@@ -30,11 +30,13 @@ export async function searchIndex(
     return { hits: correctionsBeside(hits), meaning: "used", filtered };
   }
 
-  const toConceptHits = (hits: Hit[]): ConceptHit[] =>
-    hits.flatMap(({ id, text: passage, ...hit }) => {
-      const entry = index.entry(id) ?? index.reservedEntry(id);
+  const toConceptHits = (hits: Hit[]): ConceptHit[] => {
+    const entries = index.entriesOfHits(hits.map(({ id }) => id));
+    return hits.flatMap(({ id, text: passage, ...hit }) => {
+      const entry = entries.get(id);
       return entry ? [{ ...entry, ...hit, passage, stale: staleness(entry) }] : [];
     });
+  };
   const none = query.withReserved ? selected.none : [...selected.none, RESERVED_LABEL];
   const filter = { ...selected, none, ids: period && index.datedIn(period) };
   const request: Query = {
@@ -49,7 +51,7 @@ export async function searchIndex(
   };
   const results = await index.fullText.search(request);
   let hits = toConceptHits(results.hits);
-  const books = hits.filter((hit) => labelsOf(hit).includes(BOOK_LABEL));
+  const books = hits.filter(isBookText);
   const placesForBooks = Math.floor(limit / 3);
   if (books.length > placesForBooks && filter.any.length === 0) {
     // Books get a third of the hits, and more only when too few notes match.

@@ -1,5 +1,5 @@
 import type { BundleIndex } from "../index/bundle-index.ts";
-import { BOOK_LABEL, labelsOf } from "../index/labels.ts";
+import { isBookText } from "../index/labels.ts";
 import { searchIndex } from "../index/search.ts";
 import { PROJECT_BOOST } from "../index/selection.ts";
 import type { ConceptHit, SearchQuery, SearchResults } from "../types.ts";
@@ -62,7 +62,7 @@ function merged(first: ConceptHit[], second: ConceptHit[]): ConceptHit[] {
 
 /** Books get a third of the hits, as in one bundle, and more only when too few notes match. */
 function booksLast(hits: ConceptHit[], limit: number): ConceptHit[] {
-  const books = hits.filter((hit) => hit.owner === "personal" && labelsOf(hit).includes(BOOK_LABEL));
+  const books = hits.filter((hit) => hit.owner === "personal" && isBookText(hit));
   const surplus = books.slice(Math.floor(limit / 3));
   return [...hits.filter((hit) => !surplus.includes(hit)), ...surplus];
 }

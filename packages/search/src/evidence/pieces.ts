@@ -33,7 +33,7 @@ export function toPieces(text: string): string[] {
 }
 
 function sentencesOf(lines: string[]): string[] {
-  const prose = withoutNoteLinks(lines.join(" ")).replace(/\s+/g, " ");
+  const prose = withoutNoteLinks(lines.join(" ")).replace(/\s{2,}|[^\S ]/g, " ");
   return split(prose, PROSE_CHARS).map((part) => part.text.trim());
 }
 

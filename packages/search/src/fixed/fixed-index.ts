@@ -28,8 +28,8 @@ export class FixedIndex implements WordIndex {
   async search(query: WordQuery): Promise<Results> {
     const { tables, slotTable } = this;
     const factorOf = documentFactors(slotTable, query);
-    const { scores } = wordScores(slotTable, query.text);
-    return { hits: pickHits(query, scores, factorOf, { tables, slotTable }), meaning: "off" };
+    const scored = wordScores(slotTable, query.text);
+    return { hits: pickHits(query, scored, factorOf, { tables, slotTable }), meaning: "off" };
   }
 
   explain(text: string): ExplainedTerm[] {
