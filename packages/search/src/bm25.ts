@@ -24,10 +24,9 @@ export interface WordScores {
    * word of many therefore stays small even when it is the best there is.
    */
   scores: Float32Array;
-  /** By slot, how many of the query's terms it holds. */
+  /** How many terms the query has, and by slot how many of them it holds. */
+  terms: number;
   termCounts: Uint16Array;
-  /** The slots that hold every term of the query. */
-  complete: number[];
 }
 
 /** The weight of a term that occurs in `passageCount` of all `passages`. It is above zero even if it occurs in all. */
@@ -49,17 +48,18 @@ export function wordScores(slotTable: SlotTable, text: string, beside = NO_OTHER
   const sums = slotTable.blankSums();
   for (const { postings, weight } of terms) addTerm(sums, slotTable, postings, weight / totalWeight, average);
 
-  const { passageScores: scores, documentScores, termCounts } = sums;
   // Any long document holds many words of a long query, so it is only a short one that the whole document answers.
-  const share = DOCUMENT_SHARE * brevity(terms.length);
-  const complete: number[] = [];
-  for (let slot = 0; slot < scores.length; slot++) {
-    if (scores[slot] === 0) continue;
-    const { start } = slotTable.owners[slot] as DocumentSlots;
-    scores[slot] = (1 - share) * (scores[slot] as number) + share * (documentScores[start] as number);
-    if (termCounts[slot] === terms.length) complete.push(slot);
+  addDocuments(sums, slotTable, DOCUMENT_SHARE * brevity(terms.length));
+  return { scores: sums.passageScores, termCounts: sums.termCounts, terms: terms.length };
+}
+
+/** Makes a share of each matching passage's score that of its document. */
+function addDocuments({ passageScores, documentScores }: Sums, { owners }: SlotTable, share: number): void {
+  for (let slot = 0; slot < passageScores.length; slot++) {
+    if (passageScores[slot] === 0) continue;
+    const { start } = owners[slot] as DocumentSlots;
+    passageScores[slot] = (1 - share) * (passageScores[slot] as number) + share * (documentScores[start] as number);
   }
-  return { scores, termCounts, complete };
 }
 
 /** Adds one term's part to the score of each passage that holds it, and to that of each such passage's document. */

@@ -1,14 +1,10 @@
 import type { DocumentSlots, SlotTable } from "./slot-table.ts";
 import type { Query } from "./types.ts";
 
-/**
- * Applies a query's filter and boosts. The function that it returns gives what multiplies a document's scores: its
- * weight times its boosts, or 0 when the filter leaves it out.
- */
-export function documentFactors(
-  slotTable: SlotTable,
-  { filter = {}, boost = [] }: Query,
-): (document: DocumentSlots) => number {
+/** What multiplies a document's scores: its weight times a query's boosts, or 0 when the query's filter leaves it out. */
+export type FactorOf = (document: DocumentSlots) => number;
+
+export function documentFactors(slotTable: SlotTable, { filter = {}, boost = [] }: Query): FactorOf {
   const required = (filter.all ?? []).map((label) => markLabelled(slotTable, [label].flat()));
   if (filter.any?.length) required.push(markLabelled(slotTable, filter.any));
   const forbidden = filter.none?.length ? markLabelled(slotTable, filter.none) : undefined;

@@ -1,4 +1,6 @@
-import type { SlotTable } from "./slot-table.ts";
+import type { WordScores } from "./bm25.ts";
+import type { FactorOf } from "./document-factors.ts";
+import type { DocumentSlots, SlotTable } from "./slot-table.ts";
 import type { Tables } from "./tables.ts";
 
 /** A query of more words than this is not looked for as a phrase: a passage is unlikely to quote it. */
@@ -9,16 +11,20 @@ const MAX_READ = 4000;
 
 /**
  * Raises the scores of passages that hold the words of a short query in a row, with any spaces and punctuation between
- * them. `candidates` are the slots to look at.
+ * them.
  */
 export function boostPhrase(
   text: string,
-  candidates: number[],
-  scores: Float32Array,
+  { scores, terms, termCounts }: WordScores,
+  factorOf: FactorOf,
   { tables, slotTable }: { tables: Tables; slotTable: SlotTable },
 ): void {
   const words = text.match(/[\p{L}\p{N}\p{M}]{1,80}/gu) ?? [];
-  if (words.length < 2 || words.length > MAX_WORDS) return;
+  if (terms === 0 || words.length < 2 || words.length > MAX_WORDS) return;
+  const candidates: number[] = [];
+  for (let slot = termCounts.indexOf(terms); slot >= 0; slot = termCounts.indexOf(terms, slot + 1)) {
+    if (factorOf(slotTable.owners[slot] as DocumentSlots) > 0) candidates.push(slot);
+  }
   const phrase = new RegExp(words.join("[\\s!-/:-@[-`{-~’]+"), "i");
   // Two words are often in a row by chance, and three seldom are.
   const boost = words.length === 2 ? 1.5 : 2;

@@ -1,4 +1,5 @@
 import type { WordScores } from "./bm25.ts";
+import type { FactorOf } from "./document-factors.ts";
 import type { SimilarityOf } from "./meaning/fusion.ts";
 import type { DocumentSlots, SlotTable } from "./slot-table.ts";
 import type { TermStore } from "./term-store.ts";
@@ -13,7 +14,6 @@ const SUBJECT_BOOST = 1.5;
 const LEAST_SCORE = 1e-30;
 
 type Source = { tables: TermStore; slotTable: SlotTable; similarityOf?: SimilarityOf };
-type FactorOf = (document: DocumentSlots) => number;
 
 /** A passage with its weighted score. */
 type Candidate = { document: DocumentSlots; score: number; slot: number };
@@ -96,24 +96,39 @@ function bestDocuments(slotTable: SlotTable, scores: Float32Array, query: Query,
     (product, { factor }) => product * Math.max(1, factor),
     slotTable.maxWeight,
   );
-  let best: BestPassage[] = [];
+  const best: BestPassage[] = [];
   let threshold = LEAST_SCORE;
-  for (let slot = 0; slot < scores.length; slot++) {
-    const mayQualify = (scores[slot] as number) * maxFactor >= threshold;
-    const document = mayQualify ? slotTable.owners[slot] : undefined;
-    if (!document) continue;
-    const bestSlot = highestSlot(scores, slot, document.end);
-    slot = document.end - 1;
+  for (let from = 0; ; ) {
+    const first = nextReaching(scores, from, maxFactor, threshold);
+    const document = slotTable.owners[first];
+    if (!document) return best;
+    from = document.end;
+    const slot = highestSlot(scores, first, document.end);
     const factor = factorOf(document);
-    const score = (scores[bestSlot] as number) * factor;
+    const score = (scores[slot] as number) * factor;
     if (score < threshold) continue;
-    best.push({ document, factor, score, slot: bestSlot });
-    // Trimming the list now and then raises the threshold, so that most later slots are skipped at once.
-    if (best.length < 2 * limit + 32) continue;
-    best = best.sort(bestFirst).slice(0, limit);
-    threshold = best.at(-1)?.score ?? threshold;
+    insertInOrder(best, { document, factor, score, slot });
+    if (best.length > limit) best.pop();
+    threshold = best[limit - 1]?.score ?? threshold;
   }
-  return best.sort(bestFirst).slice(0, limit);
+}
+
+/** The first slot from `start` whose score, times `factor`, reaches a threshold. Past the last slot if there is none. */
+function nextReaching(scores: Float32Array, start: number, factor: number, threshold: number): number {
+  let slot = start;
+  while (slot < scores.length && (scores[slot] as number) * factor < threshold) slot++;
+  return slot;
+}
+
+function insertInOrder(best: BestPassage[], passage: BestPassage): void {
+  let low = 0;
+  let high = best.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (bestFirst(best[middle] as BestPassage, passage) < 0) low = middle + 1;
+    else high = middle;
+  }
+  best.splice(low, 0, passage);
 }
 
 /** The first slot with the highest score, from `start` up to `end`. */

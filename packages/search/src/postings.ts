@@ -1,4 +1,4 @@
-import type { TermStore } from "./term-store.ts";
+import type { PostingGroup, TermStore } from "./term-store.ts";
 import { OTHER_FORM_WEIGHT, otherForms, relatedTerms } from "./words/terms.ts";
 
 /** The passages that hold a term or another form of it. */
@@ -63,31 +63,16 @@ export class PostingsReader {
       ...(forms ? this.tables.postingsFrom(forms.prefix, forms.maxChars) : this.tables.postings(term)),
       ...relatedTerms(term).flatMap((related) => this.tables.postings(related)),
     ];
-    const { exact = [], others = [] } = Object.groupBy(groups, (group) => (group.term === term ? "exact" : "others"));
     this.countBySlot ??= new Float32Array(this.slotTable.keys.length);
-    const bySlot = this.countBySlot;
-    const found = new Int32Array(groups.reduce((sum, { keys }) => sum + keys.length, 0));
-    let size = 0;
-    let holding = 0;
-    for (const group of [...others, ...exact]) {
-      const slots = this.slotTable.slotsOf(group.keys);
-      const isExact = group.term === term;
-      if (isExact) holding += slots.length;
-      for (let at = 0; at < slots.length; at++) {
-        const slot = slots[at] as number;
-        const before = bySlot[slot] as number;
-        if (before === 0) found[size++] = slot;
-        bySlot[slot] = isExact ? before + group.count : Math.min(before + group.count * OTHER_FORM_WEIGHT, MAX_OTHERS);
-      }
+    const sum = { bySlot: this.countBySlot, found: new Int32Array(sizeOf(groups)), size: 0 };
+    const exact = groups.filter((group) => group.term === term);
+    for (const { keys, count } of groups.filter((group) => group.term !== term)) {
+      addCount(sum, this.slotTable.slotsOf(keys), count * OTHER_FORM_WEIGHT, MAX_OTHERS);
     }
-    const slots = found.subarray(0, size).sort();
-    const counts = new Float32Array(size);
-    for (let at = 0; at < size; at++) {
-      const slot = slots[at] as number;
-      counts[at] = bySlot[slot] as number;
-      bySlot[slot] = 0;
-    }
-    return { slots, counts, frequency: holding + (size - holding) * OTHER_FORM_WEIGHT };
+    for (const { keys, count } of exact) addCount(sum, this.slotTable.slotsOf(keys), count, Infinity);
+    const slots = sum.found.subarray(0, sum.size).sort();
+    const frequency = sizeOf(exact) + (slots.length - sizeOf(exact)) * OTHER_FORM_WEIGHT;
+    return { slots, counts: takeCounts(sum.bySlot, slots), frequency };
   }
 
   private cached(name: string, read: () => Postings): Postings {
@@ -104,4 +89,31 @@ export class PostingsReader {
     }
     return postings;
   }
+}
+
+/** A term's counts so far, and the first `size` slots that were `found` to have one. */
+type Sum = { bySlot: Float32Array; found: Int32Array; size: number };
+
+function sizeOf(groups: PostingGroup[]): number {
+  return groups.reduce((size, { keys }) => size + keys.length, 0);
+}
+
+function addCount(sum: Sum, slots: Int32Array, count: number, most: number): void {
+  const { bySlot, found } = sum;
+  for (let at = 0; at < slots.length; at++) {
+    const slot = slots[at] as number;
+    if (bySlot[slot] === 0) found[sum.size++] = slot;
+    bySlot[slot] = Math.min((bySlot[slot] as number) + count, most);
+  }
+}
+
+/** The counts of some slots, which are zero again afterwards. */
+function takeCounts(bySlot: Float32Array, slots: Int32Array): Float32Array {
+  const counts = new Float32Array(slots.length);
+  for (let at = 0; at < slots.length; at++) {
+    const slot = slots[at] as number;
+    counts[at] = bySlot[slot] as number;
+    bySlot[slot] = 0;
+  }
+  return counts;
 }

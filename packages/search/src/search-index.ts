@@ -7,7 +7,7 @@ import { addMeaning } from "./meaning/fusion.ts";
 import type { MeaningSource, PassageVectors } from "./meaning/source.ts";
 import { boostPhrase } from "./phrase.ts";
 import { pickHits } from "./pick-hits.ts";
-import { type DocumentSlots, SlotTable } from "./slot-table.ts";
+import { SlotTable } from "./slot-table.ts";
 import { Tables } from "./tables.ts";
 import { tellingWords } from "./telling-words.ts";
 import type { Frequencies, Query, Results, SearchDocument, Statistics } from "./types.ts";
@@ -65,14 +65,11 @@ export class SearchIndex {
       const source = { tables: this.tables, slotTable, similarityOf };
       const factorOf = documentFactors(slotTable, query);
       const scored = wordScores(slotTable, query.text, query.beside);
-      const { scores, complete } = scored;
-      const allEmbedded = similarityOf && addMeaning(scores, slotTable, similarityOf, queryTerms(query.text).size);
+      const allEmbedded =
+        similarityOf && addMeaning(scored.scores, slotTable, similarityOf, queryTerms(query.text).size);
       const howMuch = allEmbedded ? "used" : "partial";
       const meaning = typeof compared === "string" ? compared : howMuch;
-      if (query.favourPhrase) {
-        const selected = complete.filter((slot) => factorOf(slotTable.owners[slot] as DocumentSlots) > 0);
-        boostPhrase(query.text, selected, scores, source);
-      }
+      if (query.favourPhrase) boostPhrase(query.text, scored, factorOf, source);
       return { hits: pickHits(query, scored, factorOf, source), meaning };
     });
   }

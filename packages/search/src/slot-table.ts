@@ -69,21 +69,8 @@ export class SlotTable {
 
   /** The slots of passage keys, which must ascend. */
   slotsOf(keys: number[]): Int32Array {
-    const slots = new Int32Array(keys.length);
-    let found = 0;
-    let low = 0;
-    for (const key of keys) {
-      // Keys rise by at least one per slot, so the slot is no later than `high`. Without removals it is exactly `high`.
-      let high = Math.min(low + key - (this.keys[low] as number), this.keys.length - 1);
-      if (this.keys[high] === key) low = high;
-      while (low < high) {
-        const middle = (low + high) >>> 1;
-        if ((this.keys[middle] as number) < key) low = middle + 1;
-        else high = middle;
-      }
-      if (this.keys[low] === key) slots[found++] = low;
-    }
-    return slots.subarray(0, found);
+    const slots = new Int32Array(keys);
+    return slots.subarray(0, replaceByPlaces(slots, this.keys));
   }
 
   private canUpdateTo(now: StoreState): boolean {
@@ -117,6 +104,25 @@ export class SlotTable {
     this.documents--;
     this.words -= document.words;
   }
+}
+
+/** Replaces ascending keys by their places in `all`, leaving out those that it lacks. Returns how many are left. */
+function replaceByPlaces(keys: Int32Array, all: number[]): number {
+  let found = 0;
+  let low = 0;
+  for (let at = 0; at < keys.length && all.length > 0; at++) {
+    const key = keys[at] as number;
+    // Keys rise by at least one per slot, so the slot is no later than `high`. Without removals it is exactly `high`.
+    let high = Math.min(low + key - (all[low] as number), all.length - 1);
+    if (all[high] === key) low = high;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((all[middle] as number) < key) low = middle + 1;
+      else high = middle;
+    }
+    if (all[low] === key) keys[found++] = low;
+  }
+  return found;
 }
 
 function newSums(slots: number): Sums {

@@ -17,12 +17,12 @@ export interface Piece {
 
 /** How much the words of a piece count for the pieces around it, by distance. An answer often follows its question. */
 const NEIGHBOURS = [
-  [-2, 0.1],
-  [-1, 0.5],
-  [0, 1],
-  [1, 0.15],
-  [2, 0.1],
-] as const;
+  { distance: -2, share: 0.1 },
+  { distance: -1, share: 0.5 },
+  { distance: 0, share: 1 },
+  { distance: 1, share: 0.15 },
+  { distance: 2, share: 0.1 },
+];
 /** How much the scores of a piece's passage and of its hit count, where its own words count 1. */
 const PASSAGE_WEIGHT = 0.7;
 const HIT_WEIGHT = 0.5;
@@ -91,13 +91,11 @@ function runsOf(passages: Hit["context"]): Hit["context"][] {
 
 /** BM25 of a piece together with its neighbours. Length plays no part, since a longer piece costs more to show. */
 function wordScore(pieces: Counted[], at: number, weights: number[]): number {
-  const near = NEIGHBOURS.filter(([distance]) => pieces[at + distance]?.counts);
-  if (near.length === 0) return 0;
   let score = 0;
-  for (const [term, weight] of weights.entries()) {
+  for (let term = 0; term < weights.length; term++) {
     let count = 0;
-    for (const [distance, share] of near) count += share * (pieces[at + distance]?.counts?.[term] as number);
-    score += (weight * count) / (count + 1);
+    for (const { distance, share } of NEIGHBOURS) count += share * (pieces[at + distance]?.counts?.[term] ?? 0);
+    score += ((weights[term] as number) * count) / (count + 1);
   }
   return score;
 }
