@@ -1,7 +1,7 @@
-import { isMap, isScalar, isSeq } from "yaml";
 import { findBlock, parseYaml } from "./frontmatter.ts";
 import { MAX_FRONTMATTER_CHARS } from "./limits.ts";
 import type { Link } from "./links.ts";
+import { parsers } from "./parsers.ts";
 
 /** The keys whose value is a path, a map with the path as its `resource`, or a list of either. */
 const PATH_KEYS = ["resource", "sources", "replaces", "computation", "executor", "attester"];
@@ -13,6 +13,7 @@ const MAX_PATH_CHARS = 2000;
 export function findFieldLinks(text: string): Link[] {
   const block = findBlock(text);
   if (!block) return [];
+  const { isScalar } = parsers().yaml;
   return pathNodes(text.slice(block.start, block.end)).flatMap((node): Link[] => {
     if (!isScalar(node) || typeof node.value !== "string" || node.value.length > MAX_PATH_CHARS) return [];
     const [, target, anchor] = PATH.exec(node.value) ?? [];
@@ -24,6 +25,7 @@ export function findFieldLinks(text: string): Link[] {
 /** The YAML nodes that may hold a path. Frontmatter that cannot be read has none. */
 function pathNodes(source: string): unknown[] {
   if (source.length > MAX_FRONTMATTER_CHARS || !PATH_KEYS.some((key) => source.includes(key))) return [];
+  const { isMap, isSeq } = parsers().yaml;
   try {
     const { contents, errors } = parseYaml(source);
     if (errors.length > 0 || !isMap(contents)) return [];

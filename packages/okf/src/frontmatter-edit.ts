@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { eolOf, withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
-import { Document, isMap, isScalar, isSeq, type Pair, type ParsedNode, visit, type YAMLSeq } from "yaml";
+import type { Document, Pair, ParsedNode, YAMLSeq } from "yaml";
 import { type Fields, findBlock, parseYaml, readFrontmatter, toData } from "./frontmatter.ts";
+import { parsers } from "./parsers.ts";
 
 /** Frontmatter lines for new fields. Lists of words and `generated` take one line. */
 export function printFields(fields: Fields): string {
+  const { Document, isMap, isSeq, visit } = parsers().yaml;
   const document = new Document(fields, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
   for (const [key, value] of Object.entries(fields)) {
     const node = document.get(key, true);
@@ -74,6 +76,7 @@ export function repairFrontmatter(text: string): string {
 }
 
 function setField(source: string, key: string, value: unknown, eol: string): string {
+  const { isMap, isScalar, isSeq } = parsers().yaml;
   const document = parseYaml(source);
   const pairs = isMap(document.contents) ? (document.contents.items as Pair<ParsedNode, ParsedNode | null>[]) : [];
   const indent = pairs[0] ? source.slice(lineStart(source, pairs[0].key.range[0]), pairs[0].key.range[0]) : "";
@@ -108,6 +111,7 @@ function setItems(source: string, list: YAMLSeq.Parsed, values: unknown[], docum
   const items = values.map((value) => {
     const at = oldItems.findIndex((item) => isDeepStrictEqual(item.value, value));
     if (at >= 0) return oldItems.splice(at, 1)[0]?.lines;
+    const { Document } = parsers().yaml;
     const printed = new Document([value], { compat: "yaml-1.1" }).toString({ lineWidth: 0 });
     return withEol(printed.replace(/^(?=.)/gm, indent), eol);
   });

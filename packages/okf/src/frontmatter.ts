@@ -1,6 +1,7 @@
 import { messageOf } from "@librarian/base/errors";
-import { type Document, isAlias, isMap, isScalar, isSeq, parseDocument } from "yaml";
+import type { Document } from "yaml";
 import { MAX_FRONTMATTER_CHARS, MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_VALUES } from "./limits.ts";
+import { parsers } from "./parsers.ts";
 
 /** A long run of opening marks. Such text is refused before parsing, since the parser is recursive. */
 const DEEP_NESTING = new RegExp(`(?:[[{]\\s*|[-?] +){${MAX_YAML_DEPTH * 4}}`);
@@ -55,6 +56,7 @@ export function readFrontmatter(text: string): Frontmatter {
     error: { line: text.slice(0, block.start + offset).split(/\r\n|\r|\n/).length, message },
   });
   if (source.length > MAX_FRONTMATTER_CHARS) return broken(0, `it is over ${MAX_FRONTMATTER_CHARS / 1024} KiB`);
+  const { isMap } = parsers().yaml;
   try {
     const document = parseYaml(source);
     const [error] = document.errors;
@@ -71,11 +73,12 @@ export function readFrontmatter(text: string): Frontmatter {
 /** Parses YAML. Offsets in the result are offsets in `source`. */
 export function parseYaml(source: string): Document.Parsed {
   if (DEEP_NESTING.test(source)) throw tooDeep();
-  return parseDocument(source.replace(/\r(?!\n)/g, "\n"), { prettyErrors: false, uniqueKeys: false });
+  return parsers().yaml.parseDocument(source.replace(/\r(?!\n)/g, "\n"), { prettyErrors: false, uniqueKeys: false });
 }
 
 /** Where a map first repeats a key. The parser's own check compares every key with every other, so it is off. */
 function repeatedKeyOffset(node: unknown): number | undefined {
+  const { isMap, isScalar, isSeq } = parsers().yaml;
   const inAny = (nodes: unknown[]): number | undefined => nodes.map(repeatedKeyOffset).find((at) => at !== undefined);
   if (isSeq(node)) return inAny(node.items);
   if (!isMap(node)) return undefined;
@@ -89,6 +92,7 @@ function repeatedKeyOffset(node: unknown): number | undefined {
 
 /** A YAML node as data, within the limits on depth and size. */
 export function toData(root: unknown, document: Document): unknown {
+  const { isAlias, isMap, isScalar, isSeq } = parsers().yaml;
   let values = 0;
   let aliases = 0;
   const convert = (node: unknown, depth: number): unknown => {

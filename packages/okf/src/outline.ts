@@ -1,7 +1,8 @@
 import { withEol } from "@librarian/base/encoding";
 import { UserError } from "@librarian/base/errors";
 import { clip } from "@librarian/base/text";
-import MarkdownIt, { type Token } from "markdown-it";
+import type { Token } from "markdown-it";
+import { parsers } from "./parsers.ts";
 
 /** A heading of a Markdown text. All positions are offsets in that text. */
 export interface Heading {
@@ -29,8 +30,6 @@ export interface Section {
   offset: number;
 }
 
-/** Made at first use: that takes milliseconds, and most hooks need no outline. */
-let markdown: InstanceType<typeof MarkdownIt> | undefined;
 const PROSE = new Set(["inline", "reference_definition", "html_block"]);
 
 /** The structure of a Markdown text, whose body starts at `from`. A `#` line in code or a quote is not a heading. */
@@ -40,7 +39,7 @@ export function outline(text: string, from = 0): Outline {
   for (const end of body.matchAll(/\r\n|\r|\n/g)) lineStarts.push(from + end.index + end[0].length);
   const offsetOf = (line: number): number => lineStarts[line] ?? text.length;
   const tokens: Token[] = [];
-  markdown ??= new MarkdownIt("commonmark");
+  const { markdown } = parsers();
   markdown.block.parse(body.includes("\r") ? withEol(body) : body, markdown, {}, tokens);
 
   const result: Outline = { headings: [], prose: [], code: [] };
