@@ -19,13 +19,19 @@ const WRITES = { readOnlyHint: false, destructiveHint: false, idempotentHint: tr
 
 const loadPackage = (): Promise<typeof import("@librarian/memory")> => import("@librarian/memory");
 
-/** The seven `memory_*` tools. `home` is the user's home folder. */
-export function memoryToolset(
-  openAt: (folder?: string) => Promise<Memory>,
-  openConversations: () => Promise<Conversations>,
-  home: string,
-): Toolset {
-  const open = async (call: Call): Promise<Memory> => openAt(await call.folder());
+/** `folder` is where the caller works. */
+interface MemoryAccess {
+  memoryAt(folder?: string): Promise<Memory>;
+  /** The notes alone, for a search, which needs no harness. */
+  notesAt(folder?: string): Promise<Memory["notes"]>;
+  openConversations(): Promise<Conversations>;
+  /** The user's home folder. */
+  home: string;
+}
+
+/** The seven `memory_*` tools. */
+export function memoryToolset({ memoryAt, notesAt, openConversations, home }: MemoryAccess): Toolset {
+  const open = async (call: Call): Promise<Memory> => memoryAt(await call.folder());
   const projectFor = async (call: Call, named?: string): Promise<string | undefined> => {
     const folder = named ? undefined : await call.folder();
     return named || (folder && projectOf(folder, home));
@@ -66,8 +72,8 @@ export function memoryToolset(
       async run({ only_project: onlyProject, in: source, ...request }, call) {
         const scoped = { ...request, onlyProject, project: await projectFor(call) };
         if (source) return searchConversations(await openConversations(), scoped);
-        const { search } = await loadPackage();
-        const { notes } = await open(call);
+        const { search } = await import("@librarian/memory/lookup");
+        const notes = await notesAt(await call.folder());
         const reply = await search(notes, scoped, call);
         return reply.text;
       },

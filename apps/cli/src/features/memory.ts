@@ -1,15 +1,16 @@
 import { memoryToolset } from "@librarian/mcp/memory";
 import { conversationsOf } from "../conversations.ts";
 import type { Feature } from "../feature.ts";
-import { memoryAt } from "../team.ts";
+import { memoryAt, notesAt } from "../team.ts";
 
 export const memory: Feature = {
   toolset: (app) =>
-    memoryToolset(
-      (folder) => memoryAt(app, folder),
-      () => app.get(conversationsOf),
-      app.settings.HOME,
-    ),
+    memoryToolset({
+      memoryAt: (folder) => memoryAt(app, folder),
+      notesAt: (folder) => notesAt(app, folder),
+      openConversations: () => app.get(conversationsOf),
+      home: app.settings.HOME,
+    }),
 
   async checks(app) {
     const { bundleChecks } = await import("@librarian/bundle/checks");
