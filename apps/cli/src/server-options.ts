@@ -5,6 +5,7 @@ import { pinsForInstructions } from "@librarian/memory/pin-instructions";
 import { projectOf } from "@librarian/memory/project";
 import type { App } from "./app.ts";
 import { FEATURES } from "./features/index.ts";
+import { collectAfterCall, collectAll } from "./garbage.ts";
 import { notesAt } from "./team.ts";
 
 /** How long after a change the overview for the next server is saved. */
@@ -25,6 +26,7 @@ export function serverOptions(app: App, folder?: string): ServerOptions {
       app.get(keepOverview).catch(() => {});
       indexCheckout(app, folder).catch(() => {});
     },
+    onCalled: collectAfterCall,
   };
 }
 
@@ -63,6 +65,7 @@ async function keepOverview(app: App): Promise<{ close(): Promise<void> }> {
   let ready = false;
   void save().then(() => {
     ready = true;
+    collectAll();
   });
   const stop = kb.onChange(() => {
     timer ??= setTimeout(save, OVERVIEW_DELAY_MS).unref();

@@ -17,6 +17,8 @@ export interface ServerOptions {
   folder?: string;
   /** Called once `tools/list` is answered, which is the time for slow preparations. */
   onListed?(): void;
+  /** Called when one of our own tools has done its work. */
+  onCalled?(): void;
 }
 
 /** Claude Code cuts `instructions` at 2 KB. */
@@ -56,7 +58,7 @@ export function createServer(options: ServerOptions): McpServer {
       server: mcp,
     };
     const known = toolsets.flatMap(({ tools }) => tools).find((tool) => tool.name === name);
-    if (known) return callTool(known, args, call);
+    if (known) return callTool(known, args, call).finally(options.onCalled);
     for (const toolset of toolsets) {
       const result = await toolset.callOther?.(name, args, call);
       if (result) return resultForModel(result);
