@@ -116,7 +116,12 @@ export class Sources {
   }
 
   /** Why a concept may be out of date: it is past `stale_after`, or one of its citations no longer holds. */
-  staleReasons({ path, staleAfter }: Entry, citations: Citation[], now: Date, checkout?: Checkout): string[] {
+  staleReasons(
+    { path, staleAfter }: Pick<Entry, "path" | "staleAfter">,
+    citations: Citation[],
+    now: Date,
+    checkout?: Checkout,
+  ): string[] {
     const expired = staleAfter && staleAfter <= instant(now) ? [`it expired on ${localDay(staleAfter)}`] : [];
     return [...expired, ...citations.flatMap((citation) => this.staleReason(citation, path, checkout) ?? [])];
   }

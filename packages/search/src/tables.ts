@@ -81,6 +81,11 @@ export class Tables implements TermStore {
     this.sql("DELETE FROM search_removals WHERE number = ?").run(removal - REMEMBERED_REMOVALS);
   }
 
+  /** Merges the word index into one piece, so that a term is looked up in one place. */
+  compact(): void {
+    this.db.run("INSERT INTO search_terms (search_terms) VALUES ('optimize')");
+  }
+
   state(): StoreState {
     return this.sql<StoreState>(
       "SELECT *, (SELECT coalesce(max(number), 0) FROM search_removals) AS removals FROM search_state",

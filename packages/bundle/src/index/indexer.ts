@@ -210,12 +210,18 @@ export class Indexer {
     if (bulk) opened.file.db.run(FOR_BULK);
     await this.index(free, new Set(paths));
     if (this.open !== opened) return;
-    if (bulk) opened.file.db.run(FOR_SERVING);
+    if (bulk) await this.endBulk(opened, free.length);
     // A first sweep with no news is not recorded, so that a start writes nothing.
     const hasNews = (): boolean => !sweepIsDue || free.length > 0 || changedFolders(this.root, opened.index).length > 0;
     if (paths.includes("/") && busy.length === 0 && hasNews()) {
       await opened.file.write(() => opened.index.recordSweep(startedAt));
     }
+  }
+
+  private async endBulk({ file, index }: OpenIndex, files: number): Promise<void> {
+    const isMostlyNew = !index.holdsMoreThan(2 * files);
+    if (isMostlyNew) await file.write(() => index.fullText.compact());
+    file.db.run(FOR_SERVING);
   }
 
   /** The changed files under a folder. How long they take to find sets the pause before the next sweep. */

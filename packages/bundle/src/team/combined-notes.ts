@@ -2,7 +2,7 @@ import { UserError } from "@librarian/base/errors";
 import type { BundleIndex } from "../index/bundle-index.ts";
 import { searchIndex } from "../index/search.ts";
 import type { KnowledgeBase } from "../knowledge-base.ts";
-import type { Checkout, Concept, ConceptHit, Entry, SearchQuery, SearchResults, Selection } from "../types.ts";
+import type { Checkout, Concept, Entry, SearchQuery, SearchResults, Selection } from "../types.ts";
 import { CONFIG_FILE } from "./config.ts";
 import { asPersonal, asTeams, joinEntries, splitSelection } from "./presentation.ts";
 import { searchBoth } from "./ranking.ts";
@@ -101,11 +101,11 @@ export class CombinedNotes {
   }
 
   private withStaleness(results: SearchResults, indexOf: (kb: KnowledgeBase) => BundleIndex): SearchResults {
-    const hits = results.hits.map((hit): ConceptHit => {
+    for (const hit of results.hits) {
       const { kb, path } = this.locate(hit.path);
       const citations = indexOf(kb).citations(path);
-      return { ...hit, stale: kb.sources.staleReasons({ ...hit, path }, citations, kb.now(), this.checkout) };
-    });
-    return { ...results, hits };
+      hit.stale = kb.sources.staleReasons({ path, staleAfter: hit.staleAfter }, citations, kb.now(), this.checkout);
+    }
+    return results;
   }
 }

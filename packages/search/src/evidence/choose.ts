@@ -1,11 +1,9 @@
 import { clip } from "@librarian/base/text";
 import { snippet } from "../snippet.ts";
-import { type Found, type Piece, scorePieces } from "./score-pieces.ts";
+import { type Found, MIN_VALUE, type Piece, scorePieces } from "./score-pieces.ts";
 
 /** The best piece of each of this many hits is shown before any other piece. */
 const LEADING_HITS = 5;
-/** A piece of less value is not shown just to fill the room, unless it is the best of its hit. */
-const MIN_VALUE = 0.45;
 /** What a line costs beside its text: an indent and a line end. */
 const LINE_CHARS = 4;
 const GAP = "… ";

@@ -15,6 +15,8 @@ export interface Piece {
   value: number;
 }
 
+/** A piece of less value is not shown just to fill the room, unless it is the best of its hit. */
+export const MIN_VALUE = 0.45;
 /** How much the words of a piece count for the pieces around it, by distance. An answer often follows its question. */
 const NEIGHBOURS = [
   { distance: -2, share: 0.1 },
@@ -37,7 +39,9 @@ type Counted = Piece & { share: number; counts?: number[] };
 /** Each hit's pieces in order, valued by how likely they are to hold what the query asks for. */
 export function scorePieces(query: string, hits: Found[]): Piece[][] {
   const matcher = new TermMatcher(query);
-  const byHit = hits.map((hit) => countedPieces(hit, matcher));
+  const bestHit = Math.max(...hits.map(({ score }) => score));
+  const shareOf = ({ score }: Found): number => (bestHit > 0 ? score / bestHit : 1);
+  const byHit = hits.map((hit) => countedPieces(hit, matcher, HIT_WEIGHT * shareOf(hit) >= MIN_VALUE));
   const all = byHit.flat();
   // What sets a piece apart is a word that the other hits' pieces lack, whatever the whole collection holds.
   const weights = matcher.weights.map((weight, term) => {
@@ -48,9 +52,8 @@ export function scorePieces(query: string, hits: Found[]): Piece[][] {
     for (const [at, piece] of pieces.entries()) piece.value = wordScore(pieces, at, weights);
   }
   const bestWords = all.reduce((best, { value }) => Math.max(best, value), 0) || 1;
-  const bestHit = Math.max(...hits.map(({ score }) => score));
-  for (const [at, { score }] of hits.entries()) {
-    const hitShare = bestHit > 0 ? score / bestHit : 1;
+  for (const [at, hit] of hits.entries()) {
+    const hitShare = shareOf(hit);
     for (const piece of byHit[at] as Counted[]) {
       const label = piece.counts && LABEL.exec(piece.text)?.[1];
       const boost = label && matcher.count(label) ? LABEL_BOOST : 1;
@@ -60,8 +63,10 @@ export function scorePieces(query: string, hits: Found[]): Piece[][] {
   return byHit;
 }
 
-function countedPieces({ context, title }: Found, matcher: TermMatcher): Counted[] {
-  const pieces = runsOf(context).flatMap((run) => {
+/** Without `withUnmatched`, a later stretch of text that matches nothing is left out: it is not worth showing. */
+function countedPieces({ context, title }: Found, matcher: TermMatcher, withUnmatched: boolean): Counted[] {
+  const runs = runsOf(context).filter((run, at) => withUnmatched || at === 0 || run.some(({ share }) => share > 0));
+  const pieces = runs.flatMap((run) => {
     const texts = toPieces(run.map(({ text }) => text).join("\n"));
     let passage = 0;
     return texts.map((text, at): Counted => {
