@@ -53,6 +53,14 @@ test("an index that a second thread read equals one that it did not", async () =
   expect(await threaded).toEqual(alone);
 });
 
+test("a long log.md starts no thread", async () => {
+  const thread = heldThread();
+  const log = `# Log\n\n## 2026-01-01\n\n${"* **Update**: Changed [A](/a.md).\n".repeat(10_000)}\nWe moved to otters.\n`;
+  await using kb = open({ "a.md": note("apple"), "log.md": log }, { readAhead: thread.program });
+  const { hits } = await kb.search({ text: "otters", limit: 1, withReserved: true });
+  expect(hits.map(({ path }) => path)).toEqual(["/log.md"]);
+});
+
 test("searches are answered while a large concept is read, and find it once its commit returns", async () => {
   const thread = heldThread();
   await using kb = open({ "a.md": note("apple") }, { readAhead: thread.program, watch: true });

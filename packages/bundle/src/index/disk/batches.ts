@@ -1,4 +1,5 @@
 import type { Stats } from "node:fs";
+import { isReserved } from "../../paths.ts";
 import { type FileRecord, statIfAllowed } from "../file-record.ts";
 import { ReadAhead } from "../read-ahead.ts";
 
@@ -61,7 +62,8 @@ function* grouped(
     const stat = statIfAllowed(root + path);
     if (!needsIndexing(path, stat)) continue;
     group.paths.push(path);
-    group.bytes += stat?.size ?? 0;
+    // A long `log.md` changes with every write, and is quick to read: its generated entries are not parsed.
+    if (!isReserved(path)) group.bytes += stat?.size ?? 0;
     const files = Math.min(Math.max(BATCH.leastFiles, done * BATCH.shareOfDone), BATCH.mostFiles);
     if (group.paths.length < files && group.bytes < BATCH.mostBytes) continue;
     done += group.paths.length;
