@@ -48,6 +48,8 @@ async function bench(options: Options, folder: string, measured: Measurements): 
 
     const [ours] = entrants;
     if (ours && !ours.result.stopped) {
+      // With a harness, the notes of the row `add` would be filed in the background while other rows are timed.
+      rmSync(join(place, librarian.name, "bundle/inbox"), { recursive: true, force: true });
       try {
         if (rows.has("cached") && harnesses[0])
           ours.result.figures.cached = await measureCached(ours, corpus, harnesses[0]);
