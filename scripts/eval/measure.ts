@@ -18,6 +18,7 @@ export interface Run {
 
 /** How one query fared. `evidence` and `chars` are those of the default reply, for a query that names its evidence. */
 export interface Outcome {
+  isHeldOut: boolean;
   recall: number;
   evidence?: number;
   chars?: number;
@@ -77,14 +78,15 @@ async function search(
   try {
     if (first && !byMeaning) await call(first, {});
     const outcomes: Outcome[] = [];
-    for (const { text, wanted, evidence } of queries) {
+    for (const { text, wanted, evidence, isHeldOut } of queries) {
       const reply = await call(tool, { query: text, limit: k });
       // A figure counts only if it was measured the way that its column says.
       if (/^Matched (?:partly )?by words/m.test(reply) === byMeaning) throw new Error(`Unexpected reply: ${reply}`);
       const shown = [...reply.matchAll(/^\d+\. (.+)$/gm)].map(([, id = ""]) => ids.get(id) ?? `other: ${id}`);
       const recall = recallAt(k, shown, wanted);
       const usual = evidence.length > 0 ? await call(tool, { query: text }) : undefined;
-      outcomes.push(usual ? { recall, evidence: evidenceShown(usual, evidence), chars: usual.length } : { recall });
+      const inReply = usual === undefined ? {} : { evidence: evidenceShown(usual, evidence), chars: usual.length };
+      outcomes.push({ isHeldOut, recall, ...inReply });
     }
     return outcomes;
   } finally {

@@ -24,6 +24,7 @@ test("measures notes, tools and skills through their public tools", async () => 
     ...Object.fromEntries(["notes", "tools", "skills"].map((set) => [`${set}/queries.jsonl`, queries])),
   });
   for (const set of ["notes", "tools", "skills"]) expect(stdout).toContain(`| ${set} | 2 | 50.0 (0.0 to 100.0) |`);
+  expect(stdout).toContain("| notes, held-out half | 1 | 0.0 (0.0 to 0.0) |");
   expect(stdout).toMatch(/\| notes, evidence in \d+ characters \| 2 \| 50\.0 /);
   expect(code).toBe(0);
 });

@@ -7,10 +7,18 @@ import { measure, type Outcome } from "./measure.ts";
 import { readSets } from "./sets.ts";
 import { interval } from "./statistics.ts";
 
-const USAGE =
-  "Usage: bun scripts/eval/recall.ts --data <folder> [--held-out] [--k 5] [--words-only | --model <name or folder>]";
+const USAGE = "Usage: bun scripts/eval/recall.ts --data <folder> [--k 5] [--words-only | --model <name or folder>]";
 
-function printRow(name: string, outcomes: Record<"words" | "meaning", Outcome[]>, figure: keyof Outcome): void {
+type Outcomes = Record<"words" | "meaning", Outcome[]>;
+type Figure = "recall" | "evidence";
+
+function printRows(name: string, outcomes: Outcomes, figure: Figure): void {
+  const heldOut = (all: Outcome[]): Outcome[] => all.filter(({ isHeldOut }) => isHeldOut);
+  printRow(name, outcomes, figure);
+  printRow(`${name}, held-out half`, { words: heldOut(outcomes.words), meaning: heldOut(outcomes.meaning) }, figure);
+}
+
+function printRow(name: string, outcomes: Outcomes, figure: Figure): void {
   const words = outcomes.words.flatMap((outcome) => outcome[figure] ?? []);
   const meaning = outcomes.meaning.flatMap((outcome) => outcome[figure] ?? []);
   const gain = meaning.map((value, at) => value - (words[at] as number));
@@ -26,7 +34,6 @@ try {
       data: { type: "string" },
       k: { type: "string", default: "5" },
       model: { type: "string" },
-      "held-out": { type: "boolean" },
       "words-only": { type: "boolean" },
     },
   });
@@ -38,12 +45,10 @@ try {
   console.log(`Recall@${k} and evidence shown, in percent, with 95% bootstrap intervals over queries.\n`);
   console.log("| Set | Queries | Words alone | With meaning | Gain |\n|---|---|---|---|---|");
   for (const set of sets) {
-    // Constants are tuned on the first query of each two, so the second shows what carries over.
-    const queries = set.queries.filter((_, at) => !values["held-out"] || at % 2 === 1);
-    const outcomes = await measure({ ...set, queries }, { folder, k, meaning });
-    printRow(set.name, outcomes, "recall");
+    const outcomes = await measure(set, { folder, k, meaning });
+    printRows(set.name, outcomes, "recall");
     const sizes = [...outcomes.words, ...outcomes.meaning].flatMap(({ chars }) => chars ?? []);
-    if (sizes.length > 0) printRow(`${set.name}, evidence in ${Math.max(...sizes)} characters`, outcomes, "evidence");
+    if (sizes.length > 0) printRows(`${set.name}, evidence in ${Math.max(...sizes)} characters`, outcomes, "evidence");
   }
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);

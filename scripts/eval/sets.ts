@@ -20,6 +20,8 @@ export interface LabelledQuery {
   wanted: string[][];
   /** The lines that answer it, where the set names them. */
   evidence: string[];
+  /** Constants are tuned on the first query of each two, so the second shows what carries over. */
+  isHeldOut: boolean;
 }
 
 export interface LabelledSet {
@@ -51,7 +53,9 @@ function readSet(folder: string): LabelledSet {
     }
     return { text, group, wanted, evidence };
   });
-  const answerable = queries.filter(({ wanted }) => wanted.length > 0);
+  const answerable = queries
+    .filter(({ wanted }) => wanted.length > 0)
+    .map((query, at) => ({ ...query, isHeldOut: at % 2 === 1 }));
   return { name: basename(resolve(folder)), corpus, queries: answerable };
 }
 
