@@ -5,11 +5,12 @@ import type { Corpus } from "./corpus.ts";
 import { figureOf, sample, timed } from "./figure.ts";
 import { run } from "./install.ts";
 import { Session } from "./session.ts";
-import type { Prepared, Result, Row, System } from "./types.ts";
+import type { Figure, Prepared, Result, Row, System } from "./types.ts";
 
 const STARTS = 9;
-/** A server that is slow to start is started only until its starts add up to this. */
-const STARTS_MS = 10_000;
+const SEARCH_ROUNDS = 5;
+/** A slow server gets no more rounds of a row once they add up to this. */
+const ROUNDS_MS = 10_000;
 const WARM_UPS = 3;
 const SEARCHES = 100;
 const CALLS = 30;
@@ -26,6 +27,15 @@ export interface Entrant extends Prepared {
   cap: number;
 }
 
+interface SearchRound {
+  search: Figure;
+  /** The share of the searches that found their concept. */
+  found: number;
+  megabytes: number;
+  /** How long the whole round took. */
+  ms: number;
+}
+
 /** Measures the systems side by side on one corpus. Only one of them runs at any moment. */
 export async function measure(systems: System[], corpus: Corpus, folder: string, plan: Plan): Promise<Entrant[]> {
   const entrants = systems.map((system): Entrant => {
@@ -40,6 +50,7 @@ export async function measure(systems: System[], corpus: Corpus, folder: string,
   await each(entrants, "first index", (entrant) => firstIndex(entrant, corpus));
   if (plan.rows.has("start")) await starts(entrants);
   if (plan.rows.has("hook")) await each(entrants, "hook", (entrant) => hooks(entrant, corpus));
+  if (plan.rows.has("search") || plan.rows.has("memory")) await searches(entrants, corpus);
   await each(entrants, "calls", (entrant) => calls(entrant, corpus, plan.rows));
   return entrants;
 }
@@ -77,7 +88,7 @@ async function starts(entrants: Entrant[]): Promise<void> {
   for (let round = 0; round < STARTS; round++) {
     await each(entrants, "start", async (entrant) => {
       const taken = times.get(entrant) ?? [];
-      if (taken.reduce((sum, ms) => sum + ms, 0) > STARTS_MS) return;
+      if (taken.reduce((sum, ms) => sum + ms, 0) > ROUNDS_MS) return;
       const [session, ms] = await timed(() => Session.open(entrant.server, entrant.cap));
       await session[Symbol.asyncDispose]();
       taken.push(ms);
@@ -106,32 +117,58 @@ async function hooks({ hook, result }: Entrant, corpus: Corpus): Promise<void> {
   result.figures.hook = figure;
 }
 
-async function calls(
-  { server, search, add, status, result, cap }: Entrant,
-  corpus: Corpus,
-  rows: Set<Row>,
-): Promise<void> {
-  if (!(["search", "memory", "status", "add"] as const).some((row) => rows.has(row))) return;
+/** The systems take turns, each in a new process every round. The round with the middle median is reported. */
+async function searches(entrants: Entrant[], corpus: Corpus): Promise<void> {
+  console.error("  all: search");
+  const rounds = new Map(entrants.map((entrant): [Entrant, SearchRound[]] => [entrant, []]));
+  for (let round = 0; round < SEARCH_ROUNDS; round++) {
+    await each(entrants, "search", async (entrant) => {
+      const done = rounds.get(entrant) ?? [];
+      if (done.reduce((sum, { ms }) => sum + ms, 0) > ROUNDS_MS) return;
+      done.push(await searchRound(entrant, corpus));
+      const { search, found } = done.toSorted((a, b) => a.search.median - b.search.median)[
+        done.length >> 1
+      ] as SearchRound;
+      entrant.result.found = found;
+      entrant.result.figures.search = search;
+      entrant.result.figures.memory = figureOf(done.map(({ megabytes }) => megabytes));
+    });
+  }
+}
+
+async function searchRound(entrant: Entrant, corpus: Corpus): Promise<SearchRound> {
+  const start = performance.now();
+  await using session = await warmSession(entrant, corpus);
+  let hits = 0;
+  const search = await sample(SEARCHES, async (serial) => {
+    const { text, name } = corpus.question(serial);
+    const [answer, ms] = await timed(() => session.call(entrant.search(text)));
+    if (answer.includes(name)) hits++;
+    return ms;
+  });
+  if (hits === 0) throw new Error("no search found its concept");
+  const megabytes = await session.residentMegabytes();
+  return { search, found: hits / search.samples, megabytes, ms: performance.now() - start };
+}
+
+/** A new server, after a few searches that are not counted. */
+async function warmSession({ server, search, cap }: Entrant, corpus: Corpus): Promise<Session> {
+  const session = await Session.open(server, cap);
+  try {
+    for (let serial = 1; serial <= WARM_UPS; serial++) await session.call(search(corpus.question(-serial).text));
+    return session;
+  } catch (error) {
+    await session[Symbol.asyncDispose]();
+    throw error;
+  }
+}
+
+async function calls(entrant: Entrant, corpus: Corpus, rows: Set<Row>): Promise<void> {
+  const { add, status, result } = entrant;
+  if (!rows.has("status") && !rows.has("add")) return;
   console.error(`  ${result.system}: calls`);
   const { figures } = result;
-  await using session = await Session.open(server, cap);
-  for (let serial = 1; serial <= WARM_UPS; serial++) await session.call(search(corpus.question(-serial).text));
-
-  if (rows.has("search") || rows.has("memory")) {
-    let found = 0;
-    figures.search = await sample(SEARCHES, async (serial) => {
-      const { text, name } = corpus.question(serial);
-      const [answer, ms] = await timed(() => session.call(search(text)));
-      if (answer.includes(name)) found++;
-      return ms;
-    });
-    result.found = found / figures.search.samples;
-    if (found === 0) {
-      figures.search = undefined;
-      throw new Error("no search found its concept");
-    }
-    figures.memory = figureOf([await session.residentMegabytes()]);
-  }
+  await using session = await warmSession(entrant, corpus);
   if (status && rows.has("status")) {
     await session.call(status);
     figures.status = await sample(CALLS, async () => (await timed(() => session.call(status)))[1]);
