@@ -63,6 +63,17 @@ test("a batch is answered as one, and a line that is not JSON with an error", as
   expect(await server.exited).toBe(0);
 });
 
+test("requests are answered although the input ends straight after them", async () => {
+  const hello = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "script", version: "1" } };
+  const lines = [["initialize", hello], ["tools/list"], ["ping"]].map(
+    ([method, params], id) => `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`,
+  );
+  const { stdout, code } = await librarian(["mcp"], { env: offlineEnv(scratch(NOTES)), stdin: lines.join("") });
+  const answers = stdout.trim().split("\n").map(JSON.parse);
+  expect(answers.flatMap(({ id, result }) => (result ? id : [])).sort()).toEqual([0, 1, 2]);
+  expect(code).toBe(0);
+});
+
 test("a command refuses an option or standard input past its limit", async () => {
   const env = offlineEnv(scratch(NOTES));
   expect((await librarian(["search", "a", "--type", "t".repeat(5000)], { env })).stderr).toContain("limit is 4,096");

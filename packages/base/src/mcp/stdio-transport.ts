@@ -9,6 +9,8 @@ import {
 const MAX_MESSAGE_MIB = 10;
 const MAX_BATCH_MESSAGES = 1000;
 const LINE_FEED = 0x0a;
+/** How long requests may go on after the input has ended. Clients wait two seconds before they send a signal. */
+const LAST_ANSWERS_MS = 1500;
 /** How much of each end of an oversized message is kept, to find its id in. */
 const END_BYTES = 1024;
 const ID = String.raw`"id"\s*:\s*(-?\d+|"[^"\\\p{Cc}]*")`;
@@ -22,7 +24,7 @@ interface Batch {
   answers: object[];
 }
 
-/** Writes a line, and settles once it has been handed to the system. */
+/** Writes a line. If it returns a promise, the next line waits for that. */
 type WriteLine = (line: string) => unknown;
 
 /**
@@ -41,6 +43,9 @@ export class StdioTransport implements Transport {
   private pieces: Uint8Array[] = [];
   private bytes = 0;
   private readonly batches = new Set<Batch>();
+  /** The ids of the requests that are owed an answer. */
+  private readonly unanswered = new Set<unknown>();
+  private hasInputEnded = false;
   private closed = false;
 
   constructor(
@@ -49,13 +54,15 @@ export class StdioTransport implements Transport {
   ) {}
 
   async start(): Promise<void> {
-    const close = (): Promise<void> => this.close();
-    void this.read().then(close, close);
+    const onEnd = (): void => this.closeWhenAnswered();
+    void this.read().then(onEnd, onEnd);
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
     const isAnswer = "id" in message && !("method" in message);
     if (!isAnswer || !this.settleInBatch(message.id, message)) await this.write(message);
+    if (isAnswer) this.unanswered.delete(message.id);
+    if (this.hasInputEnded && this.unanswered.size === 0) await this.close();
   }
 
   async close(): Promise<void> {
@@ -76,6 +83,13 @@ export class StdioTransport implements Transport {
       }
       this.append(chunk.subarray(start));
     }
+  }
+
+  /** A script may write its requests and end the input at once. */
+  private closeWhenAnswered(): void {
+    this.hasInputEnded = true;
+    if (this.unanswered.size === 0) void this.close();
+    else setTimeout(() => this.close(), LAST_ANSWERS_MS);
   }
 
   private get isOversized(): boolean {
@@ -137,9 +151,13 @@ export class StdioTransport implements Transport {
   }
 
   private deliver(message: JSONRPCMessage): void {
-    // A cancelled request gets no answer, so its batch must not wait for one.
-    if ("method" in message && message.method === "notifications/cancelled")
+    // A cancelled request gets no answer, so nothing must wait for one. A subscription gets none while it lasts.
+    if ("method" in message && message.method === "notifications/cancelled") {
       this.settleInBatch(message.params?.requestId);
+      this.unanswered.delete(message.params?.requestId);
+    } else if ("method" in message && "id" in message && message.method !== "subscriptions/listen") {
+      this.unanswered.add(message.id);
+    }
     try {
       this.onmessage?.(message);
     } catch (error) {
