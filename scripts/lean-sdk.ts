@@ -29,7 +29,7 @@ export const leanSdk: BunPlugin = {
     build.onLoad({ filter: SCHEMA_FILES }, async ({ path }) => ({
       contents: withLazySchemas(await Bun.file(path).text()),
     }));
-    // The SDK's other JSON Schema validator is a seventh of Ajv's size. It checks only a person's answer to a form.
+    // The SDK's other JSON Schema validator is a seventh of Ajv's size. Only `elicitInput` uses one, and we do not call that.
     build.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, ({ importer }) => ({
       path: join(dirname(Bun.resolveSync("@modelcontextprotocol/server", dirname(importer))), "shimsBrowser.mjs"),
     }));

@@ -6,7 +6,7 @@ const PAUSE_MS = 25;
 
 let isDue = false;
 
-/** Collects what recent calls have left, once the reply is out. */
+/** Collects what recent calls have left, after a pause in which the reply goes out. */
 export function collectAfterCall(): void {
   if (isDue) return;
   isDue = true;

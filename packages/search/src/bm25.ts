@@ -86,5 +86,7 @@ function addTerm(sums: Sums, slotTable: SlotTable, postings: Postings, weight: n
 
 /** What a count is worth in a text of this length, where 1 is the average length. */
 function saturated(count: number, length: number, b: number): number {
-  return (count * (K1 + 1)) / (count + K1 * (1 - b + b * length));
+  // A text that has only other forms of a term gains nothing by being short, or it would pass one with the term itself.
+  const counted = count < 1 ? Math.max(length, 1) : length;
+  return (count * (K1 + 1)) / (count + K1 * (1 - b + b * counted));
 }

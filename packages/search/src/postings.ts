@@ -19,7 +19,7 @@ interface SlotLookup {
 }
 
 /** However often a passage has other forms of a term, they count for less than the term itself does once. */
-const MAX_OTHERS = 0.6;
+const MAX_OTHERS = 0.45;
 /** Postings of at least this many passages are cached: they are slow to read and likely to be needed again. */
 const MIN_CACHED = 500;
 /** How many postings stay in memory for each passage in the index, at eight bytes each. */

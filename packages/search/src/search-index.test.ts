@@ -100,6 +100,13 @@ describe("ranking", () => {
     expect((await ids(index, query))[0]).toBe(first);
   });
 
+  test("a long passage with a word beats a short one with its synonym", async () => {
+    const long = note("word", `Your badge photo is taken at the desk. ${"More is said here. ".repeat(20)}`);
+    const usual = ["a", "b", "c", "d"].map((id) => note(id, "Other things are said here. ".repeat(4)));
+    const index = indexOf([...usual, long, note("synonym", "Prune images", { title: "Docker images" })]);
+    expect(await ids(index, "photo")).toEqual(["word", "synonym"]);
+  });
+
   test("a title beats a mention", async () => {
     const index = indexOf([note("a", "otter", { title: "heron" }), note("b", "heron", { title: "otter" })]);
     expect(await ids(index, "otter")).toEqual(["b", "a"]);

@@ -50,6 +50,7 @@ export class RelevanceScorer {
   private readonly codes: string[];
 
   constructor(prompt: string, project: string | undefined, frequenciesOf: (terms: string[]) => Frequencies) {
+    // Synonyms do not count here: one with another sense would make a hook speak out of turn.
     this.matcher = new TermMatcher(prompt);
     this.codes = [...new Set(prompt.match(/\w+/g))].filter((word) => CODE.test(word));
     const projectTerms = new Set(terms(project ?? ""));

@@ -1,5 +1,6 @@
 import { inverseFrequency } from "../bm25.ts";
 import type { Hit } from "../types.ts";
+import { relatedTerms } from "../words/terms.ts";
 import { toPieces } from "./pieces.ts";
 import { TermMatcher } from "./term-matcher.ts";
 
@@ -38,7 +39,7 @@ type Counted = Piece & { share: number; counts?: number[] };
 
 /** Each hit's pieces in order, valued by how likely they are to hold what the query asks for. */
 export function scorePieces(query: string, hits: Found[]): Piece[][] {
-  const matcher = new TermMatcher(query);
+  const matcher = new TermMatcher(query, relatedTerms);
   const bestHit = Math.max(...hits.map(({ score }) => score));
   const shareOf = ({ score }: Found): number => (bestHit > 0 ? score / bestHit : 1);
   const byHit = hits.map((hit) => countedPieces(hit, matcher, HIT_WEIGHT * shareOf(hit) >= MIN_VALUE));

@@ -1,10 +1,10 @@
 import { weightedTerms } from "../words/query-terms.ts";
-import { isFormOf, joinedPairs, OTHER_FORM_WEIGHT, PAIR_MARK, relatedTerms, termOf } from "../words/terms.ts";
+import { isFormOf, joinedPairs, OTHER_FORM_WEIGHT, PAIR_MARK, termOf } from "../words/terms.ts";
 import { fold } from "../words/words.ts";
 
 const WORD_CHARACTER = "[a-z0-9\\u0080-\\uffff]";
 
-/** Counts one query's terms in short texts, as the index would. */
+/** Counts one query's terms in short texts. */
 export class TermMatcher {
   readonly terms: string[];
   /** How much each of `terms` counts in the query. */
@@ -15,11 +15,12 @@ export class TermMatcher {
   private readonly likelyWords: RegExp;
   private readonly matchesByWord = new Map<string, { at: number; count: number }[]>();
 
-  constructor(query: string) {
+  /** `relatedTo` gives the terms that count as other forms of one. */
+  constructor(query: string, relatedTo: (term: string) => string[] = () => []) {
     const weighted = weightedTerms(query);
     this.terms = [...weighted.keys()];
     this.weights = [...weighted.values()];
-    this.related = this.terms.map(relatedTerms);
+    this.related = this.terms.map(relatedTo);
     this.hasPairs = this.terms.some((term) => term.includes(PAIR_MARK));
     // A stem may differ from its word in its last two letters: "tri" is the stem of "trying".
     const starts = [...this.terms, ...this.related.flat()].map((term) =>

@@ -62,7 +62,7 @@ function* grouped(
     const stat = statIfAllowed(root + path);
     if (!needsIndexing(path, stat)) continue;
     group.paths.push(path);
-    // A long `log.md` changes with every write, and is quick to read: its generated entries are not parsed.
+    // A `log.md` or an `index.md` changes with most writes. Its bulk is generated entries, which are not parsed.
     if (!isReserved(path)) group.bytes += stat?.size ?? 0;
     const files = Math.min(Math.max(BATCH.leastFiles, done * BATCH.shareOfDone), BATCH.mostFiles);
     if (group.paths.length < files && group.bytes < BATCH.mostBytes) continue;
