@@ -63,6 +63,12 @@ test("chatter and pasted code are given nothing", async () => {
   for (const prompt of ["yes", "go on", "try again", "", pasted]) expect(await it.prompt(prompt)).toBe("");
 });
 
+test("synonyms of a prompt's words bring no note", async () => {
+  using it = await conversation({ "cache.md": note("A large image takes long to pull.", "title: Large images") });
+  expect(await it.prompt("the photo is huge")).toBe("");
+  expect(await it.prompt("the image is large")).toContain("/cache.md");
+});
+
 test("an error code or a path brings its own note, and none that only shares a part of it", async () => {
   using it = await conversation({
     "shop.md": note("ERR_SHOP_BAD_AMOUNT means that cents were wanted.", "title: ERR_SHOP_BAD_AMOUNT"),
