@@ -54,7 +54,15 @@ async function userOf(harness, model, flags, files = {}) {
 async function converse(model, user, commands, calls) {
   const replies = calls.map((call) => (call === "Done." ? call : { calls: [call] }));
   const isTurn = (request) => request.tools.length > 0;
-  model.script = (request) => (isTurn(request) && replies.shift()) || "Done.";
+  let last = "Done.";
+  model.script = (request) => {
+    if (!isTurn(request)) return "Done.";
+    // OMP waits only 250 ms for its servers, and adds their tools later.
+    const wasEarly = /^Tool \S+ not found/.test(request.results.at(-1) ?? "") && request.step > 0 && request.step < 5;
+    if (wasEarly) return { ...last, delayMs: 2000 };
+    last = replies.shift() ?? "Done.";
+    return last;
+  };
   for (const command of commands) expect(await run(command, user)).toMatchObject({ code: 0 });
   const bodies = model.requests.filter(isTurn).map(({ body }) => JSON.stringify(body));
   const count = (body, text) => body.split(text).length - 1;
