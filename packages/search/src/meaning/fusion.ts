@@ -5,7 +5,7 @@ import { brevity } from "../words/query-terms.ts";
 export type SimilarityOf = (slot: number) => number | undefined;
 
 /** A passage that shares no word with the query must be at least this similar to be a hit. */
-const MIN_SIMILARITY = 0.15;
+const MIN_SIMILARITY = 0.2;
 const MEANING_WEIGHT = 1.25;
 
 /**

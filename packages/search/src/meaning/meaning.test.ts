@@ -78,7 +78,7 @@ describe("ranking", () => {
   });
 
   test("a model that finds all texts alike is measured from its baseline", async () => {
-    const folder = install(scratch(), undefined, { baseline: 0.55 });
+    const folder = install(scratch(), undefined, { baseline: 0.5 });
     const index = indexOf([...pets, note("vague", "hound, cash and car")], processOn({ folder }));
     expect(await ids(index, "puppy")).toEqual(["dog"]);
   });
