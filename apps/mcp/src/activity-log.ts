@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { tryLock } from "@librarian/base/lock";
 import { appendPrivately, privateFolder, privateRoot } from "@librarian/base/private-files";
@@ -46,7 +46,6 @@ export class ActivityLog {
   private readonly folder: string;
   private readonly maxBytes: number;
   private readonly archives: number;
-  private hasFolder = false;
 
   /** `home` is `LIBRARIAN_HOME`. Touches nothing until the first call is logged. */
   constructor(
@@ -64,9 +63,7 @@ export class ActivityLog {
     const line = `${JSON.stringify(call)}\n`;
     const bytes = Buffer.byteLength(line);
     try {
-      const isStillThere = this.hasFolder && lstatSync(this.folder, { throwIfNoEntry: false })?.isDirectory();
-      if (!isStillThere) privateFolder(privateRoot(this.home), "logs");
-      this.hasFolder = true;
+      privateFolder(privateRoot(this.home), "logs");
       try {
         if (this.lacksRoom(bytes)) this.rotate(bytes);
       } finally {
