@@ -1,3 +1,4 @@
+import { firstNotBefore } from "./binary-search.ts";
 import type { WordScores } from "./bm25.ts";
 import type { FactorOf } from "./document-factors.ts";
 import type { SimilarityOf } from "./meaning/fusion.ts";
@@ -121,14 +122,8 @@ function nextReaching(scores: Float32Array, start: number, factor: number, thres
 }
 
 function insertInOrder(best: BestPassage[], passage: BestPassage): void {
-  let low = 0;
-  let high = best.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (bestFirst(best[middle] as BestPassage, passage) < 0) low = middle + 1;
-    else high = middle;
-  }
-  best.splice(low, 0, passage);
+  const place = firstNotBefore(best, (other) => bestFirst(other, passage) < 0);
+  best.splice(place, 0, passage);
 }
 
 /** The first slot with the highest score, from `start` up to `end`. */

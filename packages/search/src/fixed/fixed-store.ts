@@ -1,3 +1,4 @@
+import { firstNotBefore } from "../binary-search.ts";
 import type { PostingGroup, StoreState, TermStore } from "../term-store.ts";
 import type { Passage } from "../types.ts";
 import { PAIR_MARK } from "../words/terms.ts";
@@ -47,22 +48,11 @@ export class FixedStore implements TermStore {
   private startingWith(prefix: string): PostingGroup[] {
     const { postings } = this.data;
     const groups: PostingGroup[] = [];
-    for (let at = firstNotBefore(postings, prefix); postings[at]?.startsWith(prefix); at++) {
+    const first = firstNotBefore(postings, (line) => line < prefix);
+    for (let at = first; postings[at]?.startsWith(prefix); at++) {
       const [term = "", count, keys] = (postings[at] as string).split(/[_ ]/);
       groups.push({ term, count: Number(count), keys: JSON.parse(`[${keys}]`) });
     }
     return groups;
   }
-}
-
-/** Where `wanted` is in a sorted list, or where it would go. */
-function firstNotBefore(sorted: string[], wanted: string): number {
-  let low = 0;
-  let high = sorted.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] as string) < wanted) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
