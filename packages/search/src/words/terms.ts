@@ -50,14 +50,14 @@ export function otherForms(term: string): { prefix: string; maxChars: number } |
   return prefix.isWellFormed() ? { prefix, maxChars: term.length + ADDED_CHARS } : undefined;
 }
 
-const RELATED_TERMS = new Map<string, string[]>();
-for (const group of RELATED_WORDS.map((related) => related.map(termOf))) {
-  for (const term of group) RELATED_TERMS.set(term, [...(RELATED_TERMS.get(term) ?? []), ...group]);
-}
+/** Made at first use: stemming the words takes milliseconds, and only a search needs them. */
+let groups: string[][] | undefined;
 
 /** The terms that stand for a term although `otherForms` does not find them: `bought` for `buy`, `remove` for `delete`. */
 export function relatedTerms(term: string): string[] {
-  return [...new Set(RELATED_TERMS.get(term))].filter((other) => other !== term && !isFormOf(other, term));
+  groups ??= RELATED_WORDS.map((related) => related.map(termOf));
+  const related = new Set(groups.filter((group) => group.includes(term)).flat());
+  return [...related].filter((other) => other !== term && !isFormOf(other, term));
 }
 
 export function isFormOf(other: string, term: string): boolean {
