@@ -81,20 +81,39 @@ async function firstIndex({ indexer, server, search, result, cap }: Entrant, cor
   }
 }
 
-/** The systems take turns, so that a busy moment on the machine falls on all alike. */
-async function starts(entrants: Entrant[]): Promise<void> {
-  console.error("  all: start");
-  const times = new Map(entrants.map((entrant): [Entrant, number[]] => [entrant, []]));
-  for (let round = 0; round < STARTS; round++) {
-    await each(entrants, "start", async (entrant) => {
-      const taken = times.get(entrant) ?? [];
-      if (taken.reduce((sum, ms) => sum + ms, 0) > ROUNDS_MS) return;
-      const [session, ms] = await timed(() => Session.open(entrant.server, entrant.cap));
-      await session[Symbol.asyncDispose]();
-      taken.push(ms);
-      entrant.result.figures.start = figureOf(taken);
+/**
+ * Measures in rounds, and reports each entrant's rounds so far. The systems take turns, so that a busy moment on the
+ * machine falls on all alike.
+ */
+async function inRounds<Round extends { ms: number }>(
+  entrants: Entrant[],
+  step: string,
+  most: number,
+  measureRound: (entrant: Entrant) => Promise<Round>,
+  report: (result: Result, rounds: Round[]) => void,
+): Promise<void> {
+  console.error(`  all: ${step}`);
+  const rounds = new Map(entrants.map((entrant): [Entrant, Round[]] => [entrant, []]));
+  for (let round = 0; round < most; round++) {
+    await each(entrants, step, async (entrant) => {
+      const done = rounds.get(entrant) ?? [];
+      if (done.reduce((sum, { ms }) => sum + ms, 0) > ROUNDS_MS) return;
+      done.push(await measureRound(entrant));
+      report(entrant.result, done);
     });
   }
+}
+
+function starts(entrants: Entrant[]): Promise<void> {
+  return inRounds(entrants, "start", STARTS, startRound, ({ figures }, rounds) => {
+    figures.start = figureOf(rounds.map(({ ms }) => ms));
+  });
+}
+
+async function startRound({ server, cap }: Entrant): Promise<{ ms: number }> {
+  const [session, ms] = await timed(() => Session.open(server, cap));
+  await session[Symbol.asyncDispose]();
+  return { ms };
 }
 
 /** Each prompt comes in a new conversation, so that its notes are given and logged. */
@@ -117,23 +136,16 @@ async function hooks({ hook, result }: Entrant, corpus: Corpus): Promise<void> {
   result.figures.hook = figure;
 }
 
-/** The systems take turns, each in a new process every round. The round with the middle median is reported. */
-async function searches(entrants: Entrant[], corpus: Corpus): Promise<void> {
-  console.error("  all: search");
-  const rounds = new Map(entrants.map((entrant): [Entrant, SearchRound[]] => [entrant, []]));
-  for (let round = 0; round < SEARCH_ROUNDS; round++) {
-    await each(entrants, "search", async (entrant) => {
-      const done = rounds.get(entrant) ?? [];
-      if (done.reduce((sum, { ms }) => sum + ms, 0) > ROUNDS_MS) return;
-      done.push(await searchRound(entrant, corpus));
-      const { search, found } = done.toSorted((a, b) => a.search.median - b.search.median)[
-        done.length >> 1
-      ] as SearchRound;
-      entrant.result.found = found;
-      entrant.result.figures.search = search;
-      entrant.result.figures.memory = figureOf(done.map(({ megabytes }) => megabytes));
-    });
-  }
+/** Each round has a new process. The round with the middle median is reported. */
+function searches(entrants: Entrant[], corpus: Corpus): Promise<void> {
+  const measureRound = (entrant: Entrant): Promise<SearchRound> => searchRound(entrant, corpus);
+  return inRounds(entrants, "search", SEARCH_ROUNDS, measureRound, (result, rounds) => {
+    const byMedian = rounds.toSorted((a, b) => a.search.median - b.search.median);
+    const { search, found } = byMedian[rounds.length >> 1] as SearchRound;
+    result.found = found;
+    result.figures.search = search;
+    result.figures.memory = figureOf(rounds.map(({ megabytes }) => megabytes));
+  });
 }
 
 async function searchRound(entrant: Entrant, corpus: Corpus): Promise<SearchRound> {
