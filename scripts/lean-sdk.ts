@@ -1,5 +1,5 @@
-// The MCP SDK makes some 300 zod schemas and loads Ajv before it answers a handshake, which took a third of the server's
-// start. A server uses few of those schemas, so the build has each one made at its first use.
+// The MCP SDK makes some 300 zod schemas and loads Ajv before it answers a handshake, which slows the server's start. A
+// server uses few of those schemas, so the build has each one made at its first use.
 import { dirname, join } from "node:path";
 import type { BunPlugin } from "bun";
 
